@@ -1,0 +1,1 @@
+"""Text in, analysis out. Knows nothing of cases, databases or Qt."""
