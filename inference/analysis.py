@@ -1,0 +1,99 @@
+"""The result of analysing one text. Encoded as JSON, it is the format of `docs/format.md`."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+DateOrder = Literal["dmy", "mdy"]
+
+
+class Quantity(Struct, frozen=True, omit_defaults=True):
+    """An amount in a UCUM unit. A frequency is the interval between two administrations."""
+
+    amount: float
+    unit: str
+    # Doses only: what the amount measures. Absent where that is doubtful.
+    basis: Literal["administration", "strength", "total"] | None = None
+    comparator: Literal["<", "<=", ">", ">="] | None = None
+
+
+class Entity(Struct, frozen=True, omit_defaults=True):
+    """A half-open span of code points. `source` is `model`, `reviewer` or a rule's name; only the model has a score."""
+
+    start: int
+    end: int
+    type: str
+    source: str
+    score: float | None = None
+    assertion: str | None = None
+    uncertain: bool = False
+    bleeding: bool = False
+    role: str | None = None
+    kind: str | None = None
+    value: str | Quantity | None = None
+    value_source: str | None = None
+    # A date that reads two ways has no `value`, and both readings here.
+    ambiguous: tuple[str, ...] = ()
+    method: str | None = None
+    by: str | None = None
+
+    @property
+    def occurred(self) -> bool:
+        return self.assertion in (None, "occurred")
+
+    def words(self, text: str) -> str:
+        return text[self.start : self.end]
+
+
+class Relation(Struct, frozen=True, omit_defaults=True):
+    """`head` and `tail` index the entities."""
+
+    type: str
+    head: int
+    tail: int
+    source: str
+    score: float | None = None
+
+
+class Frame(Struct, frozen=True):
+    """One regimen of one drug."""
+
+    drug: int
+    attributes: tuple[int, ...]
+
+
+class Outcome(Struct, frozen=True):
+    probability: float
+    predicted: bool
+    evidence: tuple[tuple[int, int], ...] = ()
+
+
+class Prompt(Struct, frozen=True, omit_defaults=True):
+    """Words that state a seriousness criterion or name an important event. A rule found them, so there is no score."""
+
+    criterion: str  # an outcome's name, `congenital_anomaly` or `medically_important`
+    start: int
+    end: int
+    source: str
+    # Why the words do not count for this patient: `negated`, `hypothetical`, `other_person` or `history`.
+    set_aside: str | None = None
+
+
+class Triage(Struct, frozen=True):
+    """How early a text should be read. A text that could not be assessed has no outcomes."""
+
+    lang: str | None
+    assessed: bool
+    outcomes: dict[str, Outcome]
+    look_first: bool
+    # The probability of at least one of death, admission, threat to life and disability.
+    serious: float | None = None
+    # The eight combinations of death, hospitalisation and er_visit, such as `death+hospitalisation` and `none`.
+    combinations: dict[str, float] = {}
+    prompts: tuple[Prompt, ...] = ()
+
+
+class Extraction(Struct, frozen=True):
+    entities: tuple[Entity, ...] = ()
+    relations: tuple[Relation, ...] = ()
+    frames: tuple[Frame, ...] = ()

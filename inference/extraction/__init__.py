@@ -1,0 +1,1 @@
+"""Entities, their labels, relations and frames, from one encoder pass."""

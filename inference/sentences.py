@@ -1,0 +1,22 @@
+"""Sentence borders, for causality spans and for the distance between two entities."""
+
+import re
+
+ABBREVIATIONS = ("dr", "mr", "mrs", "ms", "mme", "pr", "prof", "st", "vs", "fig", "approx", "e.g", "i.e", "cf", "env")
+_NOT_ABBREVIATED = "".join(rf"(?<!\b{re.escape(word)})" for word in ABBREVIATIONS)
+# A single line break inside a sentence is only wrapping, unless the next line starts like a heading or a list item.
+_BORDER = re.compile(
+    rf"(?:(?i:{_NOT_ABBREVIATED})(?<!\b[A-Z])\.|[!?。])[\"')]?(?=\s)|(?<=[가-힣])\.(?=[가-힣])|\n(?=[ \t\r]*\n|[A-Z*•-])"
+)
+
+
+def sentences(text: str) -> list[tuple[int, int]]:
+    """The spans of the text's sentences, without the white space between them."""
+    spans, start = [], 0
+    for end in (*(border.end() for border in _BORDER.finditer(text)), len(text)):
+        piece = text[start:end]
+        if words := piece.strip():
+            first = start + len(piece) - len(piece.lstrip())
+            spans.append((first, first + len(words)))
+        start = end
+    return spans

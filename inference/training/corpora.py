@@ -1,0 +1,32 @@
+"""Reads the public corpora and the project's own labelled narratives."""
+
+import gzip
+import json
+from functools import cache
+from pathlib import Path
+
+from inference.training import markup
+from inference.training.markup import Document
+
+NARRATIVES = Path(__file__).parent / "narratives"
+
+
+@cache
+def public(shared: Path, name: str) -> list[Document]:
+    """A corpus by its file's name, such as `phee.train`."""
+    with gzip.open(shared / "corpora" / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def written(split: str) -> list[Document]:
+    """The invented reports of `train` or `dev`."""
+    paths = sorted(NARRATIVES.glob(f"*.{split}.txt"))
+    return [document | {"corpus": "written"} for path in paths for document in markup.read(path)]
+
+
+def labelled_vaers(shared: Path, split: str) -> list[Document]:
+    """The real reports that the project labelled, joined to their text."""
+    texts = {(d["corpus"], d["id"]): d["text"] for n in ("vaers", "vaers_modern") for d in public(shared, f"{n}.train")}
+    paths = NARRATIVES.glob(f"vaers.{split}.jsonl")
+    labels = [json.loads(line) for path in paths for line in path.read_text(encoding="utf-8").splitlines()]
+    return [d | {"text": texts[d["corpus"], d["id"]], "corpus": "labelled_vaers"} for d in labels]
