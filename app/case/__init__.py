@@ -1,0 +1,1 @@
+"""The one case model that every importer makes and every exporter reads."""

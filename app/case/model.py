@@ -1,0 +1,166 @@
+"""A case, shaped like an E2B(R3) report.
+
+`None` is "unknown", and never "no". A date is ISO 8601 at the precision known: "2024", "2024-03" or "2024-03-03".
+The words that a field may hold are listed in `fields.py`.
+"""
+
+from msgspec import Struct
+
+from inference.analysis import Quantity
+
+CRITERIA = ("death", "life_threatening", "hospitalisation", "disability", "congenital_anomaly", "medically_important")
+
+
+class Part(Struct, frozen=True, omit_defaults=True):
+    """Any block of a case."""
+
+
+class Report(Part):
+    report_type: str | None = None  # C.1.3
+    # When the source received it, which for a download is another body's date. It starts no clock.
+    received: str | None = None
+    day_zero: str | None = None  # C.1.4
+    latest_information: str | None = None  # C.1.5; day zero where absent
+    expedited: bool | None = None  # C.1.7
+    worldwide_id: str | None = None  # C.1.8.1
+    other_id: str | None = None  # C.1.9.1.r.2
+    linked_report: str | None = None  # C.1.10.r
+    country: str | None = None  # E.i.9, ISO 3166 alpha-2
+    # What the source says of the event as a whole, where it does not say it of each reaction.
+    onset: str | None = None
+    outcome: str | None = None
+    emergency_visit: bool | None = None
+    reporter_comment: str | None = None  # H.2
+    sender_comment: str | None = None  # H.4
+
+
+class Reporter(Part):
+    given_name: str | None = None
+    family_name: str | None = None
+    organisation: str | None = None
+    telephone: str | None = None
+    qualification: str | None = None  # C.2.r.4
+    country: str | None = None  # C.2.r.3
+
+
+class Patient(Part):
+    initials: str | None = None  # D.1
+    record_number: str | None = None  # D.1.1.3
+    birth_date: str | None = None
+    age: Quantity | None = None  # D.2.2, at onset
+    age_group: str | None = None
+    sex: str | None = None
+    weight: Quantity | None = None  # kg
+    height: Quantity | None = None  # cm
+    last_menstrual_period: str | None = None  # D.6
+    gestation: Quantity | None = None  # D.2.2.1, of a foetus at onset
+    history_text: str | None = None  # D.7.2
+    death_date: str | None = None  # D.9.1
+    cause_of_death: str | None = None  # D.9.2.r.2
+    autopsy: bool | None = None  # D.9.3
+
+
+class Parent(Part):
+    """D.10: the mother or father through whom a child or foetus was exposed."""
+
+    initials: str | None = None
+    age: Quantity | None = None
+    sex: str | None = None
+    last_menstrual_period: str | None = None
+
+
+class Condition(Part):
+    """D.7.1.r: one item of medical history."""
+
+    name: str
+    start: str | None = None
+    end: str | None = None
+
+
+class Reaction(Part):
+    name: str  # E.i.1.1a, the reported words
+    site: str | None = None
+    severity: str | None = None
+    bleeding: bool | None = None
+    uncertain: bool | None = None  # a suspected diagnosis
+    start: str | None = None
+    end: str | None = None
+    duration: Quantity | None = None
+    outcome: str | None = None  # E.i.7
+    meddra_code: str | None = None  # E.i.2.1b, only ever from the source or the reviewer
+    meddra_version: str | None = None
+    criteria: tuple[str, ...] = ()  # E.i.3.2, of CRITERIA
+    # The names of the drugs, tests and other causes that the reviewer linked to it.
+    suspected_drugs: tuple[str, ...] = ()
+    evidence: tuple[str, ...] = ()
+    alternative_causes: tuple[str, ...] = ()
+
+    @property
+    def wording(self) -> str:
+        """The name with its site, since "gastric bleeding" is another term than "bleeding"."""
+        return f"{self.name} ({self.site})" if self.site else self.name
+
+
+class Dosage(Part):
+    """G.k.4.r: one regimen."""
+
+    dose: Quantity | None = None  # each administration, never a strength or a total
+    interval: Quantity | None = None
+    start: str | None = None
+    end: str | None = None
+    duration: Quantity | None = None
+    route: str | None = None  # one of inference.values.ROUTES, or the reported words
+    form: str | None = None
+    lot: str | None = None
+    text: str | None = None  # G.k.4.r.8: the dosing as worded, which alone carries what is doubtful
+
+
+class Drug(Part):
+    """G.k, or D.8.r where its role is `past`. A `treatment` was given for the reaction and is no G.k block."""
+
+    name: str
+    role: str | None = None  # of inference.scheme.ROLES
+    manufacturer: str | None = None
+    indication: str | None = None
+    action: str | None = None  # G.k.8, of inference.scheme.CHOICES["action"]; `restarted` has no E2B code
+    dosages: tuple[Dosage, ...] = ()
+
+
+class Investigation(Part):
+    """F.r: one test."""
+
+    name: str
+    date: str | None = None
+    result: str | None = None  # as worded
+    value: Quantity | None = None
+
+
+class Assessment(Part):
+    """G.k.9.i: one drug against one reaction, by their names. Without them it is about the case as a whole."""
+
+    result: str
+    drug: str | None = None
+    reaction: str | None = None
+    method: str | None = None  # only where stated or chosen
+    by: str | None = None
+    statement: str | None = None  # the narrative's sentence
+
+
+class Case(Part):
+    source: str  # such as "VAERS", "sheet", "text"
+    id: str  # the source's own
+    narrative: str
+    report: Report = Report()
+    reporter: Reporter = Reporter()
+    patient: Patient = Patient()
+    parent: Parent = Parent()
+    # The criteria of the case as a whole. One that is absent is unknown. Where one holds and no reaction carries it,
+    # the source gave it for the whole report.
+    seriousness: dict[str, bool] = {}
+    history: tuple[Condition, ...] = ()
+    reactions: tuple[Reaction, ...] = ()
+    drugs: tuple[Drug, ...] = ()
+    tests: tuple[Investigation, ...] = ()
+    assessments: tuple[Assessment, ...] = ()
+    # The source's other fields, by a readable label, such as "Other medicines". Nothing that came in is dropped.
+    notes: dict[str, str] = {}

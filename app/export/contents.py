@@ -1,0 +1,28 @@
+"""What a writer is given, and what it reports back."""
+
+from dataclasses import dataclass
+
+from app.case.model import Case
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    """One case to write. It holds only imported values and what a reviewer accepted or entered."""
+
+    case: Case
+    number: int  # unique in the workspace, unlike the source's id
+    version: int
+    status: str  # to_review, signed_off, submitted or closed
+    signed_by: str | None = None
+    signed_at: str | None = None  # ISO 8601, with its offset
+    # C.1.11: "nullification" or "amendment", with its reason.
+    change: tuple[str, str] | None = None
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A mandatory value that is unknown, or one that the format could not carry as it stands."""
+
+    case_id: str | None  # None for the batch as a whole
+    element: str  # such as "C.1.4"
+    message: str

@@ -1,0 +1,20 @@
+"""The one place that loads ONNX Runtime, so that its telemetry is always off first."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+import onnxruntime
+
+onnxruntime.disable_telemetry_events()
+onnxruntime.set_default_logger_severity(4)
+
+Session = Any
+
+
+def cpu_session(path: Path, threads: int = 1) -> Session:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
