@@ -5,19 +5,22 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
+from app.case.model import Code
 from app.errors import UserError
 from inference import scheme
 from inference.analysis import DateOrder, Quantity
 from inference.values import ROUTES, read_date, read_value
 
-Value = str | bool | Quantity | None
-Kind = Literal["text", "paragraph", "date", "choice", "flag", "country", "quantity"]
+Value = str | bool | Quantity | Code | None
+Kind = Literal["text", "paragraph", "date", "choice", "flag", "country", "quantity", "code"]
 
 OUTCOMES = scheme.CHOICES["outcome"]
 SEXES = ("female", "male")
 REPORT_TYPES = ("spontaneous", "study", "other", "not_available")
 QUALIFICATIONS = ("physician", "pharmacist", "other_health_professional", "lawyer", "consumer")
 AGE_GROUPS = ("foetus", "neonate", "infant", "child", "adolescent", "adult", "elderly")
+RECHALLENGES = ("recurred", "did_not_recur", "outcome_unknown", "not_done")
+SITUATIONS = ("overdose", "medication_error", "misuse", "abuse", "off_label", "occupational")
 TIME_UNITS = {"a": "year", "mo": "month", "wk": "week", "d": "day", "h": "hour", "min": "minute", "s": "second"}
 _YEARS = {"a": 1, "mo": 1 / 12, "wk": 7 / 365.25, "d": 1 / 365.25, "h": 1 / 8766}
 _WORDING = {
@@ -36,7 +39,7 @@ class Field:
     label: str
     kind: Kind = "text"
     choices: tuple[str, ...] = ()
-    # For a quantity: the entity type whose rules read it, and an example for the form.
+    # For a quantity, the entity type whose rules read it; for a code, the kind of dictionary.
     reads_as: str = ""
     example: str = ""
 
@@ -86,12 +89,14 @@ FIELDS: dict[str, tuple[Field, ...]] = {
         Field("history_text", "History", "paragraph"),
         Field("death_date", "Date of death", "date"),
         Field("cause_of_death", "Cause of death"),
+        Field("cause_code", "Cause coded as", "code", reads_as="reaction"),
         Field("autopsy", "Autopsy done", "flag"),
     ),
     "parent": (_INITIALS, _AGE, _SEX, _PERIOD),
     "reactions": (
         Field("name", "Reaction"),
         Field("site", "Site"),
+        Field("code", "Coded as", "code", reads_as="reaction"),
         Field("severity", "Severity"),
         Field("outcome", "Outcome", "choice", OUTCOMES),
         Field("start", "Onset", "date"),
@@ -99,13 +104,13 @@ FIELDS: dict[str, tuple[Field, ...]] = {
         _DURATION,
         Field("bleeding", "Bleeding", "flag"),
         Field("uncertain", "Only suspected", "flag"),
-        Field("meddra_code", "MedDRA code"),
-        Field("meddra_version", "MedDRA version"),
     ),
     "drugs": (
         Field("name", "Drug"),
         Field("role", "Role", "choice", scheme.ROLES),
+        Field("code", "Coded as", "code", reads_as="drug"),
         Field("indication", "Indication"),
+        Field("indication_code", "Indication coded as", "code", reads_as="reaction"),
         Field("action", "Action taken", "choice", scheme.CHOICES["action"]),
         Field("manufacturer", "Manufacturer"),
     ),
@@ -126,13 +131,16 @@ FIELDS: dict[str, tuple[Field, ...]] = {
         Field("value", "Value", "quantity", reads_as="test_result", example="7.1 g/dL"),
         Field("date", "Date", "date"),
     ),
-    "history": (Field("name", "Condition"), _START, _END),
+    "history": (Field("name", "Condition"), Field("code", "Coded as", "code", reads_as="reaction"), _START, _END),
     "assessments": (
         Field("result", "Result", "choice", scheme.CATEGORIES),
         Field("drug", "Drug"),
         Field("reaction", "Reaction"),
         Field("method", "Method"),
         Field("by", "Assessed by"),
+        Field("rechallenge", "Rechallenge", "choice", RECHALLENGES),
+        Field("expected", "Expected", "flag"),
+        Field("label_version", "Label version"),
         Field("statement", "Statement", "paragraph"),
     ),
 }
@@ -150,6 +158,8 @@ def show(value: Value, kind: Kind = "text") -> str:
     if isinstance(value, Quantity):
         unit = TIME_UNITS[value.unit] + "s" * (value.amount != 1) if value.unit in TIME_UNITS else value.unit
         return f"{value.comparator or ''}{value.amount:.10g} {unit}"
+    if isinstance(value, Code):
+        return f"{value.term or ''} ({' '.join(filter(None, (value.system, value.version, value.code)))})".strip()
     return wording(value or "") if kind == "choice" else value or ""
 
 

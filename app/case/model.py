@@ -4,6 +4,8 @@
 The words that a field may hold are listed in `fields.py`.
 """
 
+from typing import Any
+
 from msgspec import Struct
 
 from inference.analysis import Quantity
@@ -11,8 +13,20 @@ from inference.analysis import Quantity
 CRITERIA = ("death", "life_threatening", "hospitalisation", "disability", "congenital_anomaly", "medically_important")
 
 
-class Part(Struct, frozen=True, omit_defaults=True):
+class Code(Struct, frozen=True, omit_defaults=True):
+    """A dictionary's term. It comes from the source or from a reviewer's choice, and is never made up."""
+
+    system: str  # "MedDRA" only for a real MedDRA code; otherwise the dictionary's name
+    code: str | None = None
+    term: str | None = None
+    version: str | None = None
+
+
+class Part(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """Any block of a case."""
+
+    # What an E2B file said of this block beyond the fields below. Review hands it through to the export untouched.
+    kept: dict[str, Any] = {}
 
 
 class Report(Part):
@@ -57,6 +71,7 @@ class Patient(Part):
     history_text: str | None = None  # D.7.2
     death_date: str | None = None  # D.9.1
     cause_of_death: str | None = None  # D.9.2.r.2
+    cause_code: Code | None = None
     autopsy: bool | None = None  # D.9.3
 
 
@@ -73,6 +88,7 @@ class Condition(Part):
     """D.7.1.r: one item of medical history."""
 
     name: str
+    code: Code | None = None
     start: str | None = None
     end: str | None = None
 
@@ -87,8 +103,7 @@ class Reaction(Part):
     end: str | None = None
     duration: Quantity | None = None
     outcome: str | None = None  # E.i.7
-    meddra_code: str | None = None  # E.i.2.1b, only ever from the source or the reviewer
-    meddra_version: str | None = None
+    code: Code | None = None  # E.i.2.1
     criteria: tuple[str, ...] = ()  # E.i.3.2, of CRITERIA
     # The names of the drugs, tests and other causes that the reviewer linked to it.
     suspected_drugs: tuple[str, ...] = ()
@@ -120,9 +135,12 @@ class Drug(Part):
 
     name: str
     role: str | None = None  # of inference.scheme.ROLES
+    code: Code | None = None  # its term is the substance, G.k.2.3.r.1
     manufacturer: str | None = None
     indication: str | None = None
+    indication_code: Code | None = None
     action: str | None = None  # G.k.8, of inference.scheme.CHOICES["action"]; `restarted` has no E2B code
+    situations: tuple[str, ...] = ()  # G.k.10.r, of fields.SITUATIONS
     dosages: tuple[Dosage, ...] = ()
 
 
@@ -138,12 +156,15 @@ class Investigation(Part):
 class Assessment(Part):
     """G.k.9.i: one drug against one reaction, by their names. Without them it is about the case as a whole."""
 
-    result: str
+    result: str | None = None
     drug: str | None = None
     reaction: str | None = None
     method: str | None = None  # only where stated or chosen
     by: str | None = None
-    statement: str | None = None  # the narrative's sentence
+    statement: str | None = None  # the narrative's sentence, or the answers behind a score
+    rechallenge: str | None = None  # G.k.9.i.4, of fields.RECHALLENGES
+    expected: bool | None = None  # by the product's label
+    label_version: str | None = None
 
 
 class Case(Part):
