@@ -1,0 +1,68 @@
+"""A span's words and their neighbours, in the one spelling that rules are written for."""
+
+import re
+import unicodedata
+
+from msgspec import Struct
+
+from inference.analysis import Quantity
+from inference.values import rules
+
+# Longer spans get no value, which also bounds the work that any pattern can do.
+LONGEST = 120
+LONGEST_SENTENCE = 1500
+CONTEXT = 60
+
+_SIGNS = str.maketrans(
+    {
+        **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"),
+        **dict.fromkeys("\u2018\u2019", "'"),
+        **dict.fromkeys("\u223c\u301c", "~"),
+        **dict.fromkeys("\u200b\u00ad\ufeff", ""),
+        **{"\u03bc": "u", "\u00d7": "x", "\u2044": "/", "≤": "<=", "≥": ">=", "œ": "oe"},
+    }
+)
+
+
+class Span(Struct, frozen=True):
+    words: str
+    before: str = ""
+    after: str = ""
+    lang: str | None = None
+
+
+class Reading(Struct, frozen=True):
+    value: str | Quantity | None
+    rule: str
+    ambiguous: tuple[str, ...] = ()
+
+
+def plain(words: str) -> str:
+    """Without accents, wide forms or runs of space. Case stays, because G/L is not g/L."""
+    if not words.isascii():
+        # Compatibility forms would read 10³ as 103 and 1½ as 11/2.
+        words = re.sub("(?<=10)(?=[⁰¹²³⁴-⁹])", "^", words)
+        words = re.sub("(?=[¼½¾])", " ", words.replace("º", "°"))
+        words = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", words))
+        words = unicodedata.normalize("NFC", words).translate(_SIGNS)
+    return re.sub(r"\s+", " ", words)
+
+
+def fold(words: str) -> str:
+    """`plain`, with a space for a hyphen before a word."""
+    return re.sub(r"(?<=[A-Za-z0-9])(?: - |- ?)(?=[A-Za-z])", " ", plain(words))
+
+
+def span_of(text: str, start: int, end: int, lang: str | None) -> Span:
+    before, after = text[max(0, start - CONTEXT) : start], text[end : end + CONTEXT]
+    return Span(fold(text[start:end]).strip(), fold(before), fold(after), lang)
+
+
+def trimmed(words: str) -> str:
+    """Without the punctuation, prepositions and particles that a span's border may have taken in."""
+    while True:
+        shorter = words.lstrip(" ,;:(\"'").rstrip(" ,;:.)\"'")
+        shorter = rules.pattern("trail", "end").sub("", rules.pattern("lead", "start").sub("", shorter))
+        if shorter == words or not shorter:
+            return words
+        words = shorter
