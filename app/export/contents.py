@@ -26,3 +26,10 @@ class Gap:
     case_id: str | None  # None for the batch as a whole
     element: str  # such as "C.1.4"
     message: str
+    # Where it is put right: a key of fields.FIELDS, "seriousness" or "settings"; which reaction, drug, test, history
+    # item or assessment; and the field. Under "dosages", `index` is the drug's and `dosage` the regimen's.
+    section: str | None = None
+    index: int | None = None
+    field: str | None = None
+    dosage: int | None = None
+    blocking: bool = True  # False where the case may be sent all the same

@@ -8,6 +8,8 @@ from inference.extraction.tokens import Ints
 # `dated` says that a date belongs to an entity at all. The five date relations then say how, which lets a corpus
 # that never tells start from stop still teach the first question.
 OUTPUTS = (*scheme.RELATIONS, "dated")
+DATED = OUTPUTS.index("dated")
+DATE_KINDS = [OUTPUTS.index(name) for name in scheme.DATE_RELATIONS]
 ALLOWED = np.array(
     [
         [

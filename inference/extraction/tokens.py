@@ -69,9 +69,9 @@ def tokenise(tokenizer: Tokenizer, text: str) -> Tokens:
     return Tokens(ids, shapes, starts, ends, joins.astype(np.bool_), sentence.clip(min=0), spans)
 
 
-def windows(count: int, overlap: int) -> list[Window]:
+def windows(count: int, overlap: int, longest: int = WINDOW) -> list[Window]:
     """Windows of equal length over `count` tokens. Each token is kept from the window where it has most context."""
-    number = max(1, -(-(count - overlap) // (WINDOW - overlap)))
+    number = max(1, -(-(count - overlap) // (longest - overlap)))
     length = -(-(count + (number - 1) * overlap) // number)
     firsts = [round(i * (count - length) / max(number - 1, 1)) for i in range(number)]
     cuts = [0, *((firsts[i] + length + firsts[i + 1]) // 2 for i in range(number - 1)), count]

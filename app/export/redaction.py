@@ -1,0 +1,187 @@
+"""De-identification: rules propose redactions, a reviewer chooses among them, and direct identifiers are removed."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+from msgspec import structs
+
+from app.case.fields import FIELDS
+from app.case.model import Case, Parent, Part, Reporter
+from app.errors import UserError
+from app.export.identifier_rules import DATE, RULES
+from inference.analysis import Quantity
+from inference.values import read_date
+
+_WORDS = re.compile(r"[가-힣]+|[^\W\d_가-힣]+")
+_DATES = re.compile(rf"(?<![\dA-Za-z]){DATE}(?!\d)")
+# What sources write in place of an identifier, and the parts of a name that name nobody.
+_NOBODY = {"unk", "unknown", "privacy", "msk", "asku", "nask", "none", "inconnu", "dr", "mr", "mrs", "de", "la", "le"}
+# Besides the text fields of the form, these can hold a reporter's own words.
+_ALSO_FREE = {"route", "suspected_drugs", "evidence", "alternative_causes"}
+
+
+@dataclass(frozen=True, order=True)
+class Redaction:
+    """A half-open span of code points in one of `free_texts(case)`. It leaves as its kind in brackets: "[name]"."""
+
+    field: str
+    start: int
+    end: int
+    kind: str
+    rule: str = field(default="reviewer", compare=False)
+
+
+def free_texts(case: Case) -> dict[str, str]:
+    """Every text that a de-identified case still carries: "narrative", each section under its heading, and the other
+    fields under paths such as "report.reporter_comment" and "drugs.0.dosages.1.text"."""
+    texts: dict[str, str] = {}
+    _rewrite(case, lambda name, text: texts.setdefault(name, text))
+    return texts
+
+
+def identifiers(case: Case) -> list[Redaction]:
+    """What the rules would redact, in reading order and without overlaps."""
+    texts = free_texts(case)
+    rules = [*_own_rules(case), *RULES]
+    found = {
+        name: [
+            Redaction(name, *match.span("it" if "it" in pattern.groupindex else 0), kind, rule)
+            for rule, kind, pattern in rules
+            for match in pattern.finditer(text)
+        ]
+        for name, text in texts.items()
+    }
+    # Whoever was "Mrs Okafor" once is "Okafor" afterwards.
+    named = (texts[each.field][each.start : each.end] for spans in found.values() for each in spans if each.kind == "name")
+    seen, own = _name_parts(named), _name_parts((case.reporter.given_name, case.reporter.family_name))
+    if len(initials := case.patient.initials or "") > 4 or re.search("[가-힣]", initials):
+        own |= _name_parts((initials,))  # some sources put the whole name there
+    redactions = []
+    for name, text in texts.items():
+        spans = [*found[name], *_names(name, text, own, seen), *_birth_dates(name, text, case.patient.birth_date)]
+        redactions += _merged(spans, text)
+    return redactions
+
+
+def deidentify(case: Case, redactions: Sequence[Redaction]) -> Case:
+    """The case with those redactions made, and without the structured identifiers, `notes` and `kept`."""
+    texts = free_texts(case)
+    by_field = defaultdict(list)
+    for redaction in redactions:
+        if not 0 <= redaction.start < redaction.end <= len(texts.get(redaction.field, "")):
+            raise UserError(f"A redaction lies outside the text of “{redaction.field}”. Preview the case again.")
+        by_field[redaction.field].append(redaction)
+
+    def redact(name: str, text: str) -> str:
+        pieces, at = [], 0
+        for redaction in _merged(by_field[name], text):
+            pieces += [text[at : redaction.start], f"[{redaction.kind}]"]
+            at = redaction.end
+        return "".join(pieces) + text[at:]
+
+    return _rewrite(case, redact)
+
+
+def _rewrite(case: Case, change: Callable[[str, str], str]) -> Case:
+    """The one walk behind both the preview and the export, so that no text leaves which could not be previewed."""
+    narrative = change("narrative", case.narrative)
+    sections = {}
+    for heading, text in case.sections.items():
+        clashes = heading == "narrative" or heading.split(".")[0] in (*FIELDS, "sections") and "." in heading
+        sections[heading] = change(f"sections.{heading}" if clashes else heading, text)
+    anonymous = structs.replace(
+        case,
+        narrative=narrative,
+        sections=sections,
+        notes={},
+        reporter=Reporter(qualification=case.reporter.qualification, country=case.reporter.country),
+        patient=structs.replace(case.patient, initials=None, record_number=None, birth_date=None, age=_age(case)),
+        parent=Parent(age=case.parent.age, sex=case.parent.sex, last_menstrual_period=case.parent.last_menstrual_period),
+    )
+
+    def walk(value: Any, path: str, name: str, free: bool) -> Any:
+        if isinstance(value, tuple):
+            return tuple(walk(item, f"{path}{number}.", name, free) for number, item in enumerate(value))
+        if isinstance(value, Part):
+            worded = _ALSO_FREE | {each.name for each in FIELDS.get(name, ()) if each.kind in ("text", "paragraph")}
+            inner = {key: walk(item, f"{path}{key}.", key, key in worded) for key, item in structs.asdict(value).items()}
+            return structs.replace(value, **inner | {"kept": {}})
+        return change(path[:-1], value) if free and value else value
+
+    rewritten: Case = walk(anonymous, "", "", False)
+    return rewritten
+
+
+def _age(case: Case) -> Quantity | None:
+    """The stated age or, since the birth date is about to go, the age that it gives at the first onset."""
+    onset = case.report.onset or min((each.start for each in case.reactions if each.start), default="")
+    if not case.patient.age:
+        with suppress(ValueError):  # a missing or partial date gives no age
+            born, then = date.fromisoformat(case.patient.birth_date or ""), date.fromisoformat(onset)
+            months = 12 * (then.year - born.year) + then.month - born.month - (then.day < born.day)
+            if months >= 0:
+                return Quantity(months // 12, "a") if months >= 24 else Quantity(months, "mo")
+    return case.patient.age
+
+
+def _own_rules(case: Case) -> Iterator[tuple[str, str, re.Pattern[str]]]:
+    """The case's own identifiers, however they are spaced or punctuated."""
+    reporter = case.reporter
+    for kind, value in (
+        ("record number", case.patient.record_number),
+        ("telephone", reporter.telephone),
+        ("organisation", reporter.organisation),
+        ("name", f"{reporter.family_name or ''}{reporter.given_name or ''}"),
+        ("initials", case.patient.initials),
+        ("initials", case.parent.initials),
+    ):
+        characters = re.findall(r"[^\W_]", value or "")[:200]
+        if len(characters) > 1 and "".join(characters).casefold() not in _NOBODY:
+            # Initials count only in capitals: "A.N." is not the word "an".
+            capitals = kind == "initials" and len(characters) <= 4
+            body = r"[ .,'’()/-]{0,2}".join(map(str.upper, characters) if capitals else characters)
+            pattern = rf"(?<![^\W가-힣]){body}(?![^\W가-힣])"
+            yield f"own-{kind.replace(' ', '-')}", kind, re.compile(pattern, 0 if capitals else re.IGNORECASE)
+
+
+def _name_parts(names: Iterable[str | None]) -> set[str]:
+    return {_fold(word) for name in names for word in _WORDS.findall(name or "") if len(word) > 1} - _NOBODY
+
+
+def _names(name: str, text: str, own: set[str], seen: set[str]) -> Iterator[Redaction]:
+    for match in _WORDS.finditer(text) if own or seen else ():
+        word = match[0]
+        # A Korean name runs straight into its particle.
+        for part in (word[:4], word[:3], word[:2]) if "가" <= word[0] <= "힣" else (word,):
+            if _fold(part) in own or (_fold(part) in seen and not part.islower()):
+                rule = "own-name" if _fold(part) in own else "repeated-name"
+                yield Redaction(name, match.start(), match.start() + len(part), "name", rule)
+                break
+
+
+def _birth_dates(name: str, text: str, birth_date: str | None) -> Iterator[Redaction]:
+    for match in _DATES.finditer(text) if birth_date and len(birth_date) == len("2024-03-03") else ():
+        if birth_date in read_date(match[0], None):
+            yield Redaction(name, *match.span(), "birth date", "own-birth-date")
+
+
+def _merged(redactions: Iterable[Redaction], text: str) -> list[Redaction]:
+    """Spans that overlap become one, and so do the neighbouring parts of a name."""
+    merged: list[Redaction] = []
+    for each in sorted(redactions, key=lambda each: (each.start, -each.end)):
+        last = merged[-1] if merged else None
+        if last and (each.start < last.end or (each.kind == last.kind and text[last.end : each.start] in (" ", "-"))):
+            merged[-1] = Redaction(last.field, last.start, max(last.end, each.end), last.kind, last.rule)
+        else:
+            merged.append(each)
+    return merged
+
+
+def _fold(word: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word.casefold()))

@@ -1,0 +1,166 @@
+"""The Excel workbook: which sheets it has, and what each column holds."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import date, datetime
+from typing import BinaryIO
+
+from app.case.fields import FIELDS, TIME_UNITS, Field, Value, show, wording, years
+from app.case.model import CRITERIA, Case, Code, Dosage, Part
+from app.export.contents import Gap, Outgoing
+from app.export.sheets import LONG_TEXT, Book, Column, Content, Sheet
+from inference.analysis import Quantity
+
+DRAFT = "DRAFT: cases as they stand, signed off or not. Not for submission."
+
+_KEY = (Column("Case number", 10), Column("Case id", 18))
+_WIDTHS = {"date": 13, "flag": 13, "country": 11, "choice": 17, "text": 22, "paragraph": 50}
+# The blocks that share the row of their case, with the word that keeps their headings apart.
+_CASE_BLOCKS = {"patient": "", "report": "", "reporter": "Reporter: ", "parent": "Parent: "}
+_AUDIT = (
+    Column("Entry", 9),
+    Column("When (UTC)", 20),
+    Column("Who"),
+    Column("Case"),
+    Column("Action"),
+    Column("What", 30, wrap=True),
+    Column("Old value", 40, wrap=True),
+    Column("New value", 40, wrap=True),
+    Column("Reason", 30, wrap=True),
+    Column("Model pack"),
+)
+
+
+def write_workbook(
+    cases: Iterable[Outgoing], audit: Iterable[Sequence[str | int | datetime | None]], out: BinaryIO, draft: bool
+) -> list[Gap]:
+    """Reads `cases` once and then `audit` once, whose rows are (number, when, who, case, action, what, old, new,
+    reason, pack). Nothing reaches `out` until both have been read. A gap names each text too long for its cell."""
+    gaps = []
+    with Book(DRAFT if draft else "Caselight cases", "9C1C1C" if draft else "1F3A5F") as book:
+        if draft:
+            notice = Sheet(book, "Draft", (Column(DRAFT, 90, wrap=True),))
+            notice.add(("The column “Status” of the sheet “Cases” says which cases a reviewer has signed off.",))
+        sheets = {name: Sheet(book, name, (*_KEY, *columns), len(_KEY)) for name, columns in _layout().items()}
+        trail = Sheet(book, "Audit", _AUDIT)
+        for outgoing in cases:
+            case = outgoing.case
+            for name, row in _rows(outgoing):
+                for heading in sheets[name].add((outgoing.number, case.id, *row)):
+                    gaps.append(_moved(case.id, f"{name}: {heading}"))
+        for entry in audit:
+            gaps += [_moved(None, f"Audit entry {entry[0]}: {heading}") for heading in trail.add(entry)]
+        book.save(out)
+    return gaps
+
+
+def _moved(case_id: str | None, element: str) -> Gap:
+    return Gap(case_id, element, f"This text is too long for one cell. It is whole on the sheet “{LONG_TEXT}”.")
+
+
+def _layout() -> dict[str, list[Column]]:
+    criteria = [Column(wording(criterion).capitalize(), 16) for criterion in CRITERIA]
+    return {
+        "Cases": [
+            Column("Status", 12),
+            Column("Suspect drugs", 28, wrap=True),
+            Column("Reactions", 36, wrap=True),
+            *criteria,
+            Column("Narrative", 80, wrap=True),
+            Column("Age in years", 10),
+            *(column for block, prefix in _CASE_BLOCKS.items() for column in _columns(block, prefix)),
+            Column("Source", 12),
+            Column("Version", 10),
+            Column("Signed by"),
+            Column("Signed at (UTC)", 20),
+            Column("Change"),
+            Column("Reason for the change", 30, wrap=True),
+        ],
+        "Reactions": [
+            *_columns("reactions"),
+            *criteria,
+            *(Column(heading, 24, wrap=True) for heading in ("Suspected drugs", "Evidence", "Alternative causes")),
+        ],
+        "Drugs and dosages": [
+            *_columns("drugs"),
+            Column("Special situations"),
+            Column("Regimen", 11),
+            *_columns("dosages"),
+        ],
+        "Tests": _columns("tests"),
+        "History": _columns("history"),
+        "Assessments": _columns("assessments"),
+        "Other fields": [Column("Heading", 28), Column("Text", 100, wrap=True)],
+    }
+
+
+def _rows(outgoing: Outgoing) -> Iterator[tuple[str, Sequence[Content]]]:
+    case = outgoing.case
+    yield "Cases", _case_row(outgoing, case)
+    for reaction in case.reactions:
+        criteria = ("yes" if criterion in reaction.criteria else None for criterion in CRITERIA)
+        links = map("; ".join, (reaction.suspected_drugs, reaction.evidence, reaction.alternative_causes))
+        yield "Reactions", (*_cells("reactions", reaction), *criteria, *links)
+    for drug in case.drugs:
+        described = (*_cells("drugs", drug), "; ".join(map(wording, drug.situations)))
+        for number, dosage in enumerate(drug.dosages or (Dosage(),), 1):
+            yield "Drugs and dosages", (*described, number if drug.dosages else None, *_cells("dosages", dosage))
+    for block in ("tests", "history", "assessments"):
+        for part in getattr(case, block):
+            yield block.capitalize(), _cells(block, part)
+    for field in (*case.sections.items(), *case.notes.items()):
+        yield "Other fields", field
+
+
+def _case_row(outgoing: Outgoing, case: Case) -> Sequence[Content]:
+    carried = {criterion: True for reaction in case.reactions for criterion in reaction.criteria}
+    seriousness = case.seriousness | carried
+    return (
+        wording(outgoing.status),
+        "; ".join(drug.name for drug in case.drugs if drug.role in ("suspect", "interacting")),
+        "; ".join(reaction.wording for reaction in case.reactions),
+        *(show(seriousness.get(criterion)) for criterion in CRITERIA),
+        case.narrative,
+        years(case.patient.age),
+        *(cell for block in _CASE_BLOCKS for cell in _cells(block, getattr(case, block))),
+        case.source,
+        outgoing.version,
+        outgoing.signed_by,
+        datetime.fromisoformat(outgoing.signed_at) if outgoing.signed_at else None,
+        *(outgoing.change or (None, None)),
+    )
+
+
+def _columns(block: str, prefix: str = "") -> list[Column]:
+    columns = []
+    for field in FIELDS[block]:
+        label = prefix + field.label.lower() if prefix else field.label
+        if field.kind == "quantity":
+            columns += [Column(label, 11), Column(f"{label} unit", 11)]
+        elif field.kind == "code":
+            columns += [Column(label, 24), Column(f"{label} (code)", 14), Column(f"{label} (dictionary)", 18)]
+        else:
+            columns.append(Column(label, _WIDTHS[field.kind], wrap=field.kind == "paragraph"))
+    return columns
+
+
+def _cells(block: str, part: Part) -> list[Content]:
+    return [cell for field in FIELDS[block] for cell in _spread(field, getattr(part, field.name))]
+
+
+def _spread(field: Field, value: Value) -> Sequence[Content]:
+    if value is None:
+        return (None,) * {"quantity": 2, "code": 3}.get(field.kind, 1)
+    if isinstance(value, Quantity):
+        unit = TIME_UNITS[value.unit] + "s" if value.unit in TIME_UNITS else value.unit
+        # "<5" stays text, so that no sum or filter takes it for 5.
+        amount = f"{value.comparator}{value.amount:.10g}" if value.comparator else value.amount
+        return amount, f"{unit} ({value.basis})" if value.basis in ("strength", "total") else unit
+    if isinstance(value, Code):
+        return value.term, value.code, " ".join(filter(None, (value.system, value.version)))
+    text = show(value, field.kind)
+    if field.kind == "date" and re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+        with suppress(ValueError):  # a source's impossible date stays as it came
+            return (date.fromisoformat(text),)
+    return (text,)

@@ -1,0 +1,1 @@
+"""Suggestions and a reviewer's decisions, and the case that they make together."""

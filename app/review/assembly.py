@@ -1,0 +1,138 @@
+"""Builds a case's items from its import, its marks and what the reviewer typed."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from app.case.followup import LIST_SECTIONS, SINGLE_SECTIONS
+from app.case.model import Case
+from app.review.dosages import dosages
+from app.review.grouping import gather
+from app.review.items import Entry, Item, Overrides, first, joined, told
+from app.review.marks import Mark, Marking
+from inference import scheme
+from inference.analysis import Quantity
+
+Items = dict[str, list[Item]]
+Found = dict[str, Entry | None]
+
+
+def assemble(case: Case, marking: Marking, overrides: Overrides, apart: set[str]) -> Items:
+    items: Items = {section: [Item(section, [section], getattr(case, section))] for section in SINGLE_SECTIONS}
+    items |= {section: gather(section, case, marking, overrides, apart) for section in LIST_SECTIONS}
+    for section, members in items.items():
+        for item in members:
+            attributes = marking.heads(item.mentions, "attribute_of", *scheme.DATE_RELATIONS)
+            item.parts = [mark for mark in attributes if mark.entity.occurred]
+            overrides.fill(item, _READERS[section](item, marking) if section in _READERS else {})
+    for drug in items["drugs"]:
+        drug.dosages = dosages(drug, marking, overrides)
+    _follow_names(items)
+    return items
+
+
+def _of(item: Item, kind: str) -> list[Mark]:
+    return [mark for mark in item.parts if mark.type == kind]
+
+
+def _values(marks: list[Mark]) -> Entry | None:
+    return first(told(mark.entity.value, mark) for mark in marks)
+
+
+def _name(item: Item) -> Entry | None:
+    return first(told(mark.words, mark) for mark in item.mentions)
+
+
+def _outcome(marks: list[Mark]) -> Entry | None:
+    """A death outweighs anything else that is said. Otherwise the last word counts."""
+    return _values([mark for mark in marks if mark.entity.value == "fatal"] or marks[::-1])
+
+
+def _patient(item: Item, marking: Marking) -> Found:
+    item.parts = [m for m in marking.marks.values() if m.type in ("age", "sex", "weight") and m.entity.occurred]
+    return {name: _values(_of(item, name)) for name in ("age", "sex", "weight")}
+
+
+def _report(item: Item, marking: Marking) -> Found:
+    """An outcome or a visit that the narrative ties to no one reaction belongs to the event as a whole."""
+    stated = [mark for mark in marking.marks.values() if mark.entity.occurred]
+    visits = [mark for mark in stated if mark.type == "hospitalisation" and mark.entity.value == "emergency"]
+    outcomes = [mark for mark in stated if mark.type == "outcome" and not marking.links_of(mark)]
+    item.parts = visits + outcomes
+    return {"outcome": _outcome(outcomes), "emergency_visit": first(told(True, mark) for mark in visits)}
+
+
+def _finding(item: Item, marking: Marking) -> Found:
+    return {
+        "name": _name(item),
+        "site": joined(_of(item, "body_site")),
+        "severity": first(told(mark.words, mark) for mark in _of(item, "severity")),
+        "outcome": _outcome(_of(item, "outcome")),
+        "duration": _values(_of(item, "duration")),
+        "start": _values(marking.heads(item.mentions, "start_of")),
+        "end": _values(marking.heads(item.mentions, "stop_of")[::-1]),
+        "bleeding": _agreed(item, lambda mark: mark.entity.bleeding or None),
+        # A diagnosis that is later stated plainly is no longer only suspected.
+        "uncertain": _agreed(item, lambda mark: all(m.entity.uncertain for m in item.mentions) or None),
+    }
+
+
+def _agreed(item: Item, label: Callable[[Mark], str | bool | None]) -> Entry | None:
+    """The label that most of the item's mentions carry."""
+    counts = Counter(map(label, item.mentions))
+    return first(told(label(mark), mark) for mark in sorted(item.mentions, key=lambda mark: -counts[label(mark)]))
+
+
+def _drug(item: Item, marking: Marking) -> Found:
+    # What was done because of the reaction is the withdrawal, even if the drug was given again later.
+    actions = sorted(_of(item, "action")[::-1], key=lambda mark: mark.entity.value != "withdrawn")
+    return {
+        "name": _name(item),
+        "role": _agreed(item, lambda mark: mark.entity.role),
+        "indication": joined(mark for mark in marking.heads(item.mentions, "indication_of") if mark.entity.occurred),
+        "action": _values(actions),
+    }
+
+
+def _test(item: Item, marking: Marking) -> Found:
+    results = _of(item, "test_result")
+    numbers = [mark for mark in results if isinstance(mark.entity.value, Quantity)]
+    return {
+        "name": _name(item),
+        "result": joined(results, "; "),
+        "value": _values(numbers) if len(numbers) == 1 else None,
+        "date": _values(_of(item, "date")),
+    }
+
+
+def _assessment(item: Item, marking: Marking) -> Found:
+    return {
+        name: first([told(value, mark)])
+        for mark in item.mentions
+        for name, value in (
+            ("result", mark.entity.value),
+            ("method", mark.entity.method),
+            ("by", mark.entity.by),
+            ("statement", mark.words),
+        )
+    }
+
+
+_READERS: dict[str, Callable[[Item, Marking], Found]] = {
+    "report": _report,
+    "patient": _patient,
+    "reactions": _finding,
+    "history": _finding,
+    "drugs": _drug,
+    "tests": _test,
+    "assessments": _assessment,
+}
+
+
+def _follow_names(items: Items) -> None:
+    """An assessment keeps its drug and reaction when the reviewer renames them."""
+    for assessment in items["assessments"]:
+        for name, section in (("drug", "drugs"), ("reaction", "reactions")):
+            if entry := assessment.entries.get(name):
+                for item in items[section]:
+                    if set(entry.refers_to) & set(item.ids) or getattr(item.imported, "name", "") == entry.value:
+                        assessment.entries[name] = Entry(item.name, entry.origin, refers_to=entry.refers_to)

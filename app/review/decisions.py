@@ -1,0 +1,87 @@
+"""What a reviewer has decided about a case: values under keys, stored apart from the suggestions.
+
+| Key | Value |
+|---|---|
+| `span/ID` | `SpanDecision`. The id is the span's offsets when it was first decided, and survives a moved border. |
+| `link/TYPE/HEAD/TAIL` | `accepted` or `rejected` |
+| `item/ID` | `added` or `removed`, for a block that stands on no span |
+| `field/ID/NAME` | `FieldDecision`, kept under every id of its block |
+| `criterion/NAME` | `CriterionDecision` |
+| `status` | `Status` |
+| `change` | A nullification or amendment, and its reason |
+| `acknowledgement` | Whether the receiver accepted the case, and why not |
+| `distinct/NUMBER` | That case is no duplicate of this one |
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+import msgspec
+
+from app.case.model import Case
+from app.errors import UserError
+from inference.analysis import Entity
+
+T = TypeVar("T")
+
+Decisions = Mapping[str, Any]
+Verdict = Literal["accepted", "rejected"]
+
+
+class SpanDecision(msgspec.Struct, frozen=True):
+    """Holds the whole span, so that no later analysis can change what was decided."""
+
+    verdict: Verdict
+    entity: Entity
+
+
+class FieldDecision(msgspec.Struct, frozen=True, omit_defaults=True):
+    value: Any
+    # The imported value that this one replaced. If a follow-up brings another, the reviewer is asked again.
+    over: Any = None
+    # Where the value names a drug or reaction of the case: its ids, so that it follows a change of name.
+    refers_to: tuple[str, ...] = ()
+
+
+class CriterionDecision(msgspec.Struct, frozen=True):
+    applies: bool
+    reactions: tuple[str, ...]
+    version: int  # a follow-up asks for a new confirmation
+
+
+class Status(msgspec.Struct, frozen=True, omit_defaults=True):
+    name: Literal["to_review", "signed_off", "submitted", "closed"] = "to_review"
+    by: str | None = None
+    at: str | None = None
+    # The case as it was signed. This is what is exported, whatever packs and rules change later.
+    signed: Case | None = None
+    submitted_on: str | None = None
+    reference: str | None = None
+    closed_as: str | None = None
+
+
+class ReasonNeeded(UserError):
+    """The change is allowed, but only with a reason for the audit trail."""
+
+
+@dataclass(frozen=True)
+class Change:
+    """One command. A value of None takes the decision back."""
+
+    action: str
+    values: Mapping[str, Any]
+    # Why this command needs a reason, where it does.
+    needs_reason: str | None = None
+
+
+def decided(decisions: Decisions, key: str, kind: type[T]) -> T | None:
+    return msgspec.convert(decisions[key], kind) if key in decisions else None
+
+
+def under(decisions: Decisions, prefix: str) -> Iterator[tuple[str, Any]]:
+    """The rest of each key that starts with `prefix/`, and its value."""
+    for key, value in decisions.items():
+        group, _, rest = key.partition("/")
+        if group == prefix:
+            yield rest, value

@@ -1,0 +1,109 @@
+"""A drug's dosage rows: its imported dosages, its frames in the narrative, and those that the reviewer typed."""
+
+from collections import Counter
+
+from app.case.fields import FIELDS, Value
+from app.review.items import Entry, Item, Overrides, agree, first, joined, told
+from app.review.marks import Link, Mark, Marking
+from inference.analysis import Quantity
+
+Found = dict[str, Entry | None]
+
+_BEGINS = ("start_of", "increase_of", "decrease_of")
+_DOSING = ("dose", "form", "frequency", "duration", "condition")
+_SPECS = {spec.name: spec for spec in FIELDS["dosages"]}
+
+
+def dosages(drug: Item, marking: Marking, overrides: Overrides) -> list[Item]:
+    imported = getattr(drug.imported, "dosages", ())
+    rows: list[tuple[Item, Found]] = [(Item("dosages", [f"{drug.ids[0]}+{n}"], part), {}) for n, part in enumerate(imported)]
+    for mention in drug.mentions:
+        frames = marking.frames.get(mention.id, [])
+        uses = Counter(part.id for frame in frames for part in frame)
+        used: list[Item] = []
+        for position, frame in enumerate(frames):
+            found = _read(frame, mention, marking, [part for earlier in frames[:position] for part in earlier], uses)
+            if not found:
+                continue
+            # "Warfarin 5 mg daily ... warfarin was stopped on 4 March" is one regimen told in two places.
+            open_rows = [row for row in rows if not any(row[0] is item for item in used)]
+            fitting = [row for row in open_rows if _fits(*row, found)]
+            if not fitting and len(imported) == 1 == len(open_rows) and not found.keys() & {"dose", "interval"}:
+                fitting = open_rows  # shown as a disagreement, not as a second dose
+            if not fitting:
+                rows.append((Item("dosages"), {}))
+            item, known = (fitting or rows)[-1]
+            used.append(item)
+            item.ids += [f"{mention.id}+{part.id}" for part in frame if uses[part.id] == 1] or [f"{mention.id}+f{position}"]
+            item.parts += frame
+            known |= {name: first(filter(None, (known.get(name), entry))) for name, entry in found.items()}
+            known["text"] = _wording(item.parts)
+    shown = [overrides.fill(item, found) for item, found in rows if overrides.items.get(item.ids[0]) != "removed"]
+    # What was typed outlives the spans that it was typed over.
+    taken = {name for item, _ in rows for name in item.ids}
+    for name in sorted(overrides):
+        if "+" in name and name.partition("+")[0] in drug.ids and name not in taken:
+            typed = overrides.fill(Item("dosages", [name]), {})
+            copy = any(all(row.value(key) == typed.value(key) for key in typed.entries) for row in shown)
+            if "+new" in name or not copy:
+                shown.append(typed)
+    return shown
+
+
+def _read(frame: list[Mark], drug: Mark, marking: Marking, earlier: list[Mark], uses: Counter[str]) -> Found:
+    def values(kind: str) -> list[Entry]:
+        return [told(mark.entity.value, mark) for mark in frame if mark.type == kind]
+
+    def linked(mark: Mark, *relations: str) -> bool:
+        return any(Link(name, mark.id, drug.id) in marking.links_of(mark) for name in relations)
+
+    starts, ends = [], []
+    for mark in frame:
+        begins, stops = linked(mark, *_BEGINS), linked(mark, "stop_of")
+        # A date in two regimens ends the earlier and starts the later.
+        if uses[mark.id] > 1 and (linked(mark, "increase_of", "decrease_of") or (begins and stops)):
+            begins, stops = mark in earlier, mark not in earlier
+        starts += [told(mark.entity.value, mark)] * begins
+        ends += [told(mark.entity.value, mark)] * stops
+    found = {
+        "dose": _each_time([mark for mark in frame if mark.type == "dose"]),
+        "interval": _only(values("frequency")),
+        "duration": _only(values("duration")),
+        "route": first(told(mark.entity.value or mark.words, mark) for mark in frame if mark.type == "route"),
+        "form": joined(mark for mark in frame if mark.type == "form"),
+        "lot": first(told(mark.entity.value or mark.words, mark) for mark in frame if mark.type == "lot"),
+        "start": first(starts),
+        "end": first(ends[::-1]),
+        "text": _wording(frame),
+    }
+    return {name: entry for name, entry in found.items() if entry}
+
+
+def _wording(parts: list[Mark]) -> Entry | None:
+    return joined((mark for mark in parts if mark.type in _DOSING), " ")
+
+
+def _only(entries: list[Entry]) -> Entry | None:
+    """Two different values in one regimen are doubtful, and go out only as dosage text."""
+    return first(entries) if len({entry.value for entry in entries} - {None}) == 1 else None
+
+
+def _each_time(doses: list[Mark]) -> Entry | None:
+    """What one administration holds: two 500 mg tablets are 1000 mg. A total or a concentration says nothing of it."""
+    amounts = [(mark.entity.value, mark) for mark in doses if isinstance(mark.entity.value, Quantity)]
+    each = [(value, mark) for value, mark in amounts if value.basis == "administration"]
+    strengths = [(value, mark) for value, mark in amounts if value.basis == "strength" and value.unit in ("g", "mg", "ug")]
+    if len(each) == len(strengths) == 1 and each[0][0].unit == "{DF}":
+        (count, counted), (strength, stated) = each[0], strengths[0]
+        return told(Quantity(round(count.amount * strength.amount, 6), strength.unit, "administration"), counted, stated)
+    return _only([told(value, mark) for value, mark in each]) if len(amounts) == len(doses) else None
+
+
+def _fits(item: Item, known: Found, found: Found) -> bool:
+    """Whether a frame says nothing against this row. Doses that no rule could read must be worded alike."""
+    held: dict[str, Value] = {name: getattr(item.imported, name, None) for name in _SPECS}
+    held |= {name: entry.value for name, entry in known.items() if entry}
+    new = {name: entry.value for name, entry in found.items() if entry}
+    if held["text"] and "text" in new and not (held["dose"] and "dose" in new):
+        return str(held["text"]).casefold() == str(new["text"]).casefold()
+    return all(held[name] is None or agree(_SPECS[name], held[name], value) for name, value in new.items())

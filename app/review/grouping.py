@@ -1,0 +1,70 @@
+"""Gathers the mentions of one drug, reaction or condition, with its imported block, into one item."""
+
+import re
+from collections import defaultdict
+
+from app.case.model import Case
+from app.review.items import Item, Overrides
+from app.review.marks import Link, Mark, Marking
+
+SECTION_OF = {"ade": "reactions", "drug": "drugs", "disease": "history", "test_name": "tests", "causality": "assessments"}
+_GENERIC = {"vaccine", "vaccines", "vaccination", "vax", "shot", "the"}
+
+
+def gather(section: str, case: Case, marking: Marking, overrides: Overrides, apart: set[str]) -> list[Item]:
+    """`apart` holds the mentions that the reviewer has said are not the same as an earlier one."""
+    items = [Item(section, [f"{section}.{index}"], part) for index, part in enumerate(getattr(case, section))]
+    items += [Item(section, [name]) for name in sorted(overrides.items, key=_number) if name.startswith(f"{section}.new")]
+    items = [item for item in items if overrides.items.get(item.ids[0]) != "removed" and "+" not in item.ids[0]]
+    mentions = [m for m in marking.marks.values() if SECTION_OF.get(m.type) == section and m.entity.occurred]
+    # A test taken twice is two tests, and each causality sentence is its own assessment.
+    if section in ("tests", "assessments"):
+        return items + [Item(section, [mark.id], mentions=[mark]) for mark in mentions]
+
+    def typed(ids: list[str], name: str) -> str:
+        return str(decision.value or "") if (decision := overrides.of(ids, name)) else ""
+
+    named: dict[str, list[Item]] = defaultdict(list)
+    sites: dict[str, str] = {}
+    for item in items:
+        for name in filter(None, (getattr(item.imported, "name", ""), typed(item.ids, "name"))):
+            named[_folded(name)].append(item)
+    listed = {name: found[0] for name, found in named.items()} if section == "drugs" else {}
+    item_of: dict[str, Item] = {}
+    for mark in mentions:
+        name = _folded(typed([mark.id], "name") or mark.words)
+        site = " ".join(_folded(m.words) for m in marking.heads([mark], "attribute_of") if m.type == "body_site")
+        same = [item_of[m.id] for m in marking.tails([mark], "same_as") if m.id in item_of and _holds(marking, mark, m)]
+        options = same + ([] if mark.id in apart else named[name] + _containing(name, listed))
+        # Bleeding from the nose and from the stomach are two reactions.
+        item = next((o for o in options if not site or sites.get(o.ids[0], site) == site), None) or Item(section)
+        if not item.ids:
+            items.append(item)
+        item.ids.append(mark.id)
+        item.mentions.append(mark)
+        item_of[mark.id] = item
+        if not any(known is item for known in named[name]):
+            named[name].append(item)
+        if site:
+            sites[item.ids[0]] = site
+    return items
+
+
+def _holds(marking: Marking, later: Mark, earlier: Mark) -> bool:
+    """A mere suggestion never joins two things that were accepted apart."""
+    return marking.links[Link("same_as", later.id, earlier.id)] == "accepted" or "suggested" in (later.state, earlier.state)
+
+
+def _containing(name: str, listed: dict[str, Item]) -> list[Item]:
+    """The one imported drug whose name holds all these words, as "COVID19 (MODERNA)" holds "Moderna vaccine"."""
+    words = set(name.split()) - _GENERIC
+    found = [item for full, item in listed.items() if words and words <= set(full.split())]
+    return found if len(found) == 1 else []
+
+
+def _folded(name: str) -> str:
+    return " ".join(re.findall(r"\w+", re.sub(r"(?<=\w)[- ](?=\d)", "", name.casefold())))
+
+
+def _number(name: str) -> tuple[int, str]:
+    return len(name), name

@@ -1,0 +1,133 @@
+"""The blocks of a case under review. Each field knows where its value came from."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import msgspec
+
+from app.case.fields import FIELDS, Field, Value, years
+from app.case.model import Code, Part
+from app.review.decisions import Decisions, FieldDecision, under
+from app.review.marks import Mark
+from inference.analysis import Quantity
+
+Origin = Literal["imported", "suggested", "accepted", "entered"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    value: Value
+    origin: Origin
+    marks: tuple[Mark, ...] = ()
+    # Another value for the same field, which the reviewer has yet to choose for or against.
+    rival: "Entry | None" = None
+    refers_to: tuple[str, ...] = ()
+
+
+@dataclass
+class Item:
+    section: str
+    # Its id as an imported or added block, if it is one, and the ids of its mentions.
+    ids: list[str] = field(default_factory=list)
+    imported: Part | None = None
+    mentions: list[Mark] = field(default_factory=list)
+    # The spans that describe it, which are accepted with it.
+    parts: list[Mark] = field(default_factory=list)
+    entries: dict[str, Entry] = field(default_factory=dict)
+    dosages: list["Item"] = field(default_factory=list)
+
+    def value(self, name: str) -> Any:
+        return self.entries[name].value if name in self.entries else None
+
+    @property
+    def name(self) -> str:
+        return str(self.value("name") or "")
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({site})" if (site := self.value("site")) else self.name
+
+    @property
+    def marks(self) -> list[Mark]:
+        return [*self.mentions, *self.parts]
+
+    @property
+    def in_case(self) -> bool:
+        """False while it is only a suggestion."""
+        return len(self.ids) > len(self.mentions) or any(mark.state == "accepted" for mark in self.mentions)
+
+
+def told(value: Value, *marks: Mark) -> Entry:
+    """A value that these spans give."""
+    return Entry(value, "accepted" if all(mark.state == "accepted" for mark in marks) else "suggested", marks)
+
+
+def first(entries: Iterable[Entry]) -> Entry | None:
+    """The first known value, but a corrected span before an accepted one, and that before a suggestion."""
+    known = [entry for entry in entries if entry.value is not None]
+    return min(known, key=lambda e: (not any(m.corrected for m in e.marks), e.origin != "accepted"), default=None)
+
+
+def joined(marks: Iterable[Mark], separator: str = ", ") -> Entry | None:
+    """The words of all these spans, each wording once."""
+    marks = list(marks)
+    words = {mark.words.casefold(): mark.words for mark in marks}
+    return told(separator.join(words.values()), *marks) if marks else None
+
+
+class Overrides:
+    """What the reviewer typed, by the id that it is kept under."""
+
+    def __init__(self, decisions: Decisions) -> None:
+        self._fields: dict[str, dict[str, FieldDecision]] = defaultdict(dict)
+        for key, value in under(decisions, "field"):
+            owner, _, name = key.partition("/")
+            self._fields[owner][name] = msgspec.convert(value, FieldDecision)
+        self.items: dict[str, str] = dict(under(decisions, "item"))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._fields)
+
+    def of(self, ids: Iterable[str], name: str) -> FieldDecision | None:
+        return next((self._fields[owner][name] for owner in ids if name in self._fields.get(owner, ())), None)
+
+    def fill(self, item: Item, narrative: dict[str, Entry | None]) -> Item:
+        """Settles each field: what was typed, else a corrected span, else the import, else the narrative."""
+        for spec in FIELDS[item.section]:
+            imported, found = Entry(getattr(item.imported, spec.name, None), "imported"), narrative.get(spec.name)
+            marks = found.marks if found else ()
+            if typed := self.of(item.ids, spec.name):
+                value = _typed(spec, typed.value)
+                outdated = imported.value not in (None, value, _typed(spec, typed.over))
+                item.entries[spec.name] = Entry(value, "entered", marks, imported if outdated else None, typed.refers_to)
+            elif imported.value is None:
+                if found:
+                    item.entries[spec.name] = found
+            elif not found or agree(spec, imported.value, found.value):
+                item.entries[spec.name] = Entry(imported.value, "imported", marks)
+            elif any(mark.corrected for mark in marks):
+                item.entries[spec.name] = found
+            else:
+                item.entries[spec.name] = Entry(imported.value, "imported", rival=found)
+        return item
+
+
+def agree(spec: Field, one: Value, other: Value) -> bool:
+    """Whether two values can both be true. Free text has many wordings, so it never disagrees."""
+    if isinstance(one, Quantity) and isinstance(other, Quantity):
+        if spec.name == "age":
+            ages = [years(one) or 0, years(other) or 0]
+            return abs(ages[0] - ages[1]) < (1 if max(ages) >= 1 else 0.1)
+        return one.unit == other.unit and abs(one.amount - other.amount) <= 0.02 * abs(one.amount)
+    if spec.kind == "date":
+        return str(one).startswith(str(other)) or str(other).startswith(str(one))
+    return one == other or (spec.kind in ("text", "paragraph", "code") and spec.name != "lot")
+
+
+def _typed(spec: Field, stored: Any) -> Value:
+    value: Value = stored
+    if isinstance(stored, dict):
+        return msgspec.convert(stored, Code) if spec.kind == "code" else msgspec.convert(stored, Quantity)
+    return value

@@ -1,0 +1,129 @@
+"""The spans and links of a text as they stand: the model's suggestions, overlaid with the reviewer's decisions."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from app.review.decisions import Decisions, SpanDecision, under
+from inference import scheme
+from inference.analysis import DateOrder, Entity, Extraction, Relation
+from inference.frames import build_frames
+from inference.values import with_values
+
+State = Literal["suggested", "accepted", "rejected"]
+
+
+@dataclass(frozen=True)
+class Mark:
+    id: str
+    entity: Entity
+    state: State
+    words: str
+
+    @property
+    def type(self) -> str:
+        return self.entity.type
+
+    @property
+    def corrected(self) -> bool:
+        return "reviewer" in (self.entity.source, self.entity.value_source)
+
+
+class Link(NamedTuple):
+    type: str
+    head: str
+    tail: str
+
+    @property
+    def key(self) -> str:
+        return f"link/{self.type}/{self.head}/{self.tail}"
+
+
+def span_id(entity: Entity) -> str:
+    return f"{'s' * (entity.type == 'causality')}{entity.start}-{entity.end}"
+
+
+@dataclass(frozen=True)
+class Marking:
+    marks: dict[str, Mark]  # in the text's order
+    links: dict[Link, State]
+
+    @classmethod
+    def of(cls, text: str, found: Extraction, decisions: Decisions, lang: str | None, order: DateOrder | None) -> "Marking":
+        spans = _spans(text, found, decisions)
+        ids = [span_id(entity) for entity in found.entities]
+        states: dict[Link, State] = {Link(r.type, ids[r.head], ids[r.tail]): "suggested" for r in found.relations}
+        states |= {Link(*key.split("/")): verdict for key, verdict in under(decisions, "link")}
+        standing = {name: entity for name, (entity, state) in spans.items() if state != "rejected"}
+        links = {
+            link: state
+            for link, state in states.items()
+            if link.head in standing
+            and link.tail in standing
+            and scheme.may_link(link.type, standing[link.head].type, standing[link.tail].type)
+        }
+        relations = _indexed(standing, (link for link, state in links.items() if state != "rejected"))
+        valued = dict(zip(standing, with_values(text, list(standing.values()), relations, lang, order), strict=True))
+        marks = {name: Mark(name, valued.get(name, e), state, e.words(text)) for name, (e, state) in spans.items()}
+        return cls(marks, links)
+
+    def only(self, *states: State) -> "Marking":
+        marks = {name: mark for name, mark in self.marks.items() if mark.state in states}
+        return Marking(marks, {k: s for k, s in self.links.items() if s in states and k.head in marks and k.tail in marks})
+
+    @cached_property
+    def _touching(self) -> dict[str, list[Link]]:
+        touching = defaultdict(list)
+        for link, state in self.links.items():
+            if state != "rejected":
+                touching[link.head].append(link)
+                touching[link.tail].append(link)
+        return touching
+
+    def links_of(self, mark: Mark) -> list[Link]:
+        return self._touching.get(mark.id, [])
+
+    def heads(self, tails: Iterable[Mark], *relations: str) -> list[Mark]:
+        """The marks that point at these by one of the relations, in the text's order."""
+        ends = {k.head for mark in tails for k in self.links_of(mark) if k.tail == mark.id and k.type in relations}
+        return sorted((self.marks[name] for name in ends), key=lambda mark: mark.entity.start)
+
+    def tails(self, heads: Iterable[Mark], *relations: str) -> list[Mark]:
+        ends = {k.tail for mark in heads for k in self.links_of(mark) if k.head == mark.id and k.type in relations}
+        return sorted((self.marks[name] for name in ends), key=lambda mark: mark.entity.start)
+
+    @cached_property
+    def frames(self) -> dict[str, list[list[Mark]]]:
+        """Each drug mention's regimens."""
+        marks, frames = list(self.marks.values()), defaultdict(list)
+        relations = _indexed(self.marks, (link for link, state in self.links.items() if state != "rejected"))
+        for frame in build_frames([mark.entity for mark in marks], relations):
+            frames[marks[frame.drug].id].append([marks[part] for part in frame.attributes])
+        return dict(frames)
+
+
+def _indexed(ids: Iterable[str], links: Iterable[Link]) -> list[Relation]:
+    index = {name: position for position, name in enumerate(ids)}
+    return [Relation(link.type, index[link.head], index[link.tail], "reviewer") for link in links]
+
+
+def _spans(text: str, found: Extraction, decisions: Decisions) -> dict[str, tuple[Entity, State]]:
+    """Where spans overlap, an accepted one hides a rejected one, and either hides a suggestion."""
+    decided = {name: msgspec.convert(value, SpanDecision) for name, value in under(decisions, "span")}
+    ranked: list[tuple[str, Entity, State]] = [
+        (name, decision.entity, decision.verdict)
+        for name, decision in sorted(decided.items(), key=lambda pair: (pair[1].verdict, pair[0]))
+    ]
+    ranked += [(span_id(entity), entity, "suggested") for entity in found.entities if span_id(entity) not in decided]
+    taken = {sentence: bytearray(len(text)) for sentence in (False, True)}
+    spans = {}
+    for name, entity, state in ranked:
+        layer = taken[entity.type == "causality"]
+        if entity.start < entity.end and layer.find(1, entity.start, entity.end) < 0:
+            layer[entity.start : entity.end] = b"\1" * (entity.end - entity.start)
+            spans[name] = (entity, state)
+    return dict(sorted(spans.items(), key=lambda pair: (pair[1][0].start, -pair[1][0].end)))

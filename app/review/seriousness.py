@@ -1,0 +1,94 @@
+"""The six criteria: what raises each, which reactions it is proposed for, and what the reviewer decided."""
+
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from app.case.model import CRITERIA, Case
+from app.review.decisions import CriterionDecision, Decisions, decided
+from app.review.items import Item
+from app.review.marks import Mark, Marking
+from inference.analyser import criterion_of, refine
+from inference.analysis import Prompt, Triage
+
+
+@dataclass(frozen=True)
+class Criterion:
+    name: str
+    reported: bool
+    probability: float | None
+    predicted: bool
+    stated: tuple[Prompt, ...]
+    # Its words that were taken as negated, hypothetical, past or someone else's.
+    set_aside: tuple[Prompt, ...]
+    evidence: tuple[tuple[int, int], ...]
+    # The decision once confirmed, and the proposal until then.
+    applies: bool
+    reactions: tuple[Item, ...]
+    confirmed: bool
+
+    @property
+    def raised(self) -> bool:
+        return self.reported or self.predicted or bool(self.stated)
+
+    @property
+    def unplaced(self) -> bool:
+        """It holds, but for no reaction yet. Only a death may stay so, once the reviewer has confirmed that."""
+        return self.applies and not self.reactions and not (self.name == "death" and self.confirmed)
+
+
+def standing(triage: Triage | None, marking: Marking) -> Triage | None:
+    """The triage with the spans that stand as further evidence. A span that was decided speaks for its words."""
+    if triage is None:
+        return None
+    named = [mark for mark in marking.marks.values() if criterion_of(mark.entity)]
+    overruled = [mark for mark in named if mark.state == "rejected" or mark.corrected]
+    prompts = tuple(p for p in triage.prompts if not any(_overlap(p, mark) for mark in overruled))
+    kept = replace(triage, prompts=prompts)
+    return refine(kept, [mark.entity for mark in named if mark.state != "rejected"])
+
+
+def criteria(
+    case: Case, version: int, triage: Triage | None, reactions: list[Item], decisions: Decisions
+) -> dict[str, Criterion]:
+    found = {}
+    for name in CRITERIA:
+        outcome = triage.outcomes.get(name) if triage else None
+        prompts = [prompt for prompt in (triage.prompts if triage else ()) if prompt.criterion == name]
+        stated = tuple(prompt for prompt in prompts if not prompt.set_aside)
+        linked = [item for item in reactions if _carries(item, name, stated)]
+        reported = bool(case.seriousness.get(name)) or any(name in reaction.criteria for reaction in case.reactions)
+        predicted = bool(outcome and outcome.predicted)
+        applies = reported or predicted or bool(stated or linked)
+        placed = linked or (reactions if applies and len(reactions) == 1 else [])
+        decision = decided(decisions, f"criterion/{name}", CriterionDecision)
+        confirmed = decision is not None and decision.version == version
+        # After a follow-up an earlier "yes" is proposed again. An earlier "no" gives way to what is known now.
+        if decision and (confirmed or decision.applies):
+            applies, placed = decision.applies, [item for item in reactions if set(item.ids) & set(decision.reactions)]
+        found[name] = Criterion(
+            name,
+            reported,
+            outcome.probability if outcome else None,
+            predicted,
+            stated,
+            tuple(prompt for prompt in prompts if prompt.set_aside),
+            (*((prompt.start, prompt.end) for prompt in stated), *(outcome.evidence if outcome else ())),
+            applies,
+            tuple(placed),
+            confirmed,
+        )
+    return found
+
+
+def _carries(reaction: Item, name: str, stated: tuple[Prompt, ...]) -> bool:
+    return (
+        name in getattr(reaction.imported, "criteria", ())
+        or (name == "death" and reaction.value("outcome") == "fatal")
+        or any(criterion_of(mark.entity) == name for mark in reaction.parts)
+        or any(_overlap(prompt, mark) for prompt in stated for mark in reaction.mentions)
+    )
+
+
+def _overlap(prompt: Prompt, mark: Mark) -> bool:
+    return prompt.start < mark.entity.end and mark.entity.start < prompt.end

@@ -1,0 +1,118 @@
+"""Where a case stands in the queue, and what the queue says of it."""
+
+import unicodedata
+from collections import Counter
+from typing import Any
+
+from app.assessment import deadline
+from app.case.fields import show, wording, years
+from app.review.decisions import under
+from app.review.items import Item
+from app.review.marks import span_id
+from app.review.state import Review
+
+# The fields whose filling the overview counts, as imported and with the narrative's suggestions.
+KEY_FIELDS = (
+    ("patient", "age"),
+    ("patient", "sex"),
+    ("patient", "weight"),
+    ("reactions", "name"),
+    ("reactions", "start"),
+    ("reactions", "outcome"),
+    ("drugs", "name"),
+    ("drugs", "indication"),
+    ("drugs", "action"),
+    ("dosages", "dose"),
+    ("dosages", "route"),
+    ("dosages", "start"),
+    ("history", "name"),
+    ("tests", "name"),
+)
+
+
+def queue_row(review: Review) -> dict[str, Any]:
+    priority, concern = _priority(review)
+    waiting = review.status.name in ("to_review", "signed_off")
+    due = deadline(review.case, review.settings.profile, review.seriousness_confirmed).due if waiting else None
+    reactions, suspects = review.items["reactions"], [d for d in review.items["drugs"] if d.value("role") == "suspect"]
+    summary = " · ".join(filter(None, (", ".join(item.name for item in items[:4]) for items in (reactions, suspects))))
+    return {
+        "status": review.status.name,
+        "priority": priority,
+        "concern": concern,
+        "serious": priority >= 2,
+        "beyond_ticks": bool(beyond_ticks(review)),
+        "bleeding": any(item.value("bleeding") for item in reactions),
+        "due": due.isoformat() if due else None,
+        "received": review.case.report.received,
+        "patient": patient_line(review.items["patient"][0]),
+        "summary": " ".join((summary or review.text.text)[:160].split()),
+    }
+
+
+def findings_row(review: Review) -> dict[str, Any]:
+    names = {section: [item.name for item in review.items[section]] for section in ("drugs", "reactions")}
+    suggested = set(map(span_id, review.extraction.entities))
+    fates: Counter[str] = Counter()
+    for name, decision in under(review.decisions, "span"):
+        entity = decision["entity"]
+        changed = "reviewer" in (entity["source"], entity.get("value_source"))
+        if name in suggested:
+            fates["corrected" if changed and decision["verdict"] == "accepted" else decision["verdict"]] += 1
+        else:
+            fates["added"] += changed and decision["verdict"] == "accepted"
+    filled = {(item.section, name) for item in review.all_items() for name in item.entries if item.value(name) is not None}
+    imported = {(item.section, name) for item in review.all_items() for name in item.entries if getattr(item.imported, name, None)}
+    searched = (review.imported.id, review.text.text, *review.imported.notes.values(), *names["drugs"], *names["reactions"])
+    return {
+        **{section: "\n".join(dict.fromkeys(name.casefold() for name in found)) for section, found in names.items()},
+        **{fate: fates[fate] for fate in ("accepted", "corrected", "rejected", "added")},
+        "filled_before": sum(1 << bit for bit, key in enumerate(KEY_FIELDS) if key in imported),
+        "filled_after": sum(1 << bit for bit, key in enumerate(KEY_FIELDS) if key in filled),
+        "words": fold(" ".join(searched)),
+    }
+
+
+def fold(text: str) -> str:
+    """Without case, accents or differences of spacing, so that "Hémorragie" is found by "hemorragie"."""
+    if not text.isascii():
+        bare = "".join(character for character in unicodedata.normalize("NFKD", text) if not unicodedata.combining(character))
+        text = unicodedata.normalize("NFC", bare)
+    return " ".join(text.casefold().split())
+
+
+def patient_line(patient: Item) -> str:
+    age, sex = patient.value("age"), patient.value("sex")
+    in_years = years(age) or 0
+    aged = f"{int(in_years)} y" if in_years >= 2 else f"{round(in_years * 12)} mo" if age and age.unit == "a" else show(age)
+    return " ".join(filter(None, (aged, sex and sex[0].upper())))
+
+
+def beyond_ticks(review: Review) -> list[str]:
+    """The criteria that the narrative raises and the source's tick boxes do not."""
+    if review.imported.source in ("text", "entered") or review.seriousness_confirmed:
+        return []
+    return [name for name, criterion in review.criteria.items() if criterion.raised and not criterion.reported]
+
+
+def _priority(review: Review) -> tuple[float, str]:
+    """Deaths lie above 5, other serious cases above 3, and what must be looked at above 2. A probability orders each band."""
+    triage, held = review.triage, [name for name, criterion in review.criteria.items() if criterion.applies]
+    chance = (triage.serious or 0.0) if triage else 0.0
+    if review.seriousness_confirmed and not held:
+        return 0.0, "not serious"
+    if "death" in held:
+        return 5 + chance, "death"
+    # What could not be assessed might be a death, so it comes straight after them.
+    if not review.seriousness_confirmed:
+        if review.stage == "failed":
+            return 4.5, "analysis failed"
+        if not review.imported.narrative.strip():
+            return 4.5, wording(held[0]) if held else "no narrative"
+        if triage and not triage.assessed:
+            return 4.5, wording(held[0]) if held else "not assessed"
+    if held or review.imported.report.serious:
+        return 3 + chance, wording(held[0]) if held else "reported serious"
+    if triage is None:
+        return 1.5, ""
+    return (2 + chance, "look first") if triage.look_first else (chance, "")

@@ -1,0 +1,129 @@
+"""One case under review: everything stored about it, and all that follows from that."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from app.case.followup import current
+from app.case.model import Case
+from app.review import seriousness
+from app.review.assembly import Items, assemble
+from app.review.decisions import Decisions, Status, decided
+from app.review.items import Item, Overrides
+from app.review.marks import Link, Mark, Marking
+from app.review.result import resulting_case
+from app.review.text import ReviewText
+from app.settings import Settings
+from inference.analysis import Extraction, Triage
+
+
+@dataclass(frozen=True)
+class Review:
+    number: int
+    versions: tuple[Case, ...]
+    settings: Settings
+    # Counts the case's changes, so that an edit made on an old view is refused.
+    revision: int = 0
+    stage: str = "waiting"  # then `triaged`, and `analysed` or `failed`
+    fast_triage: Triage | None = None
+    extraction: Extraction = field(default_factory=Extraction)
+    pack: str | None = None
+    decisions: Decisions = field(default_factory=dict)
+
+    @cached_property
+    def imported(self) -> Case:
+        return current(self.versions)
+
+    @cached_property
+    def text(self) -> ReviewText:
+        return ReviewText.of(self.versions)
+
+    @cached_property
+    def status(self) -> Status:
+        return decided(self.decisions, "status", Status) or Status()
+
+    @cached_property
+    def marking(self) -> Marking:
+        lang = self.fast_triage.lang if self.fast_triage else None
+        # VAERS is an American form, whatever the site's own habit.
+        order = "mdy" if self.imported.source == "VAERS" else self.settings.date_order
+        return Marking.of(self.text.text, self.extraction, self.decisions, lang, order)
+
+    @cached_property
+    def triage(self) -> Triage | None:
+        return seriousness.standing(self.fast_triage, self.marking)
+
+    @cached_property
+    def items(self) -> Items:
+        """What the reviewer sees: the case with its open suggestions."""
+        return self._assemble(self.marking.only("accepted", "suggested"))
+
+    @cached_property
+    def accepted_items(self) -> Items:
+        """The blocks of `case`, in its order."""
+        return self._assemble(self.marking.only("accepted"))
+
+    @cached_property
+    def criteria(self) -> dict[str, seriousness.Criterion]:
+        reactions = self.items["reactions"]
+        return seriousness.criteria(self.imported, len(self.versions), self.triage, reactions, self.decisions)
+
+    @property
+    def seriousness_confirmed(self) -> bool:
+        return all(criterion.confirmed for criterion in self.criteria.values())
+
+    @cached_property
+    def case(self) -> Case:
+        """What an export holds."""
+        return self.status.signed or resulting_case(
+            self.imported, self.accepted_items, self.marking.only("accepted"), self.criteria
+        )
+
+    def all_items(self) -> Iterator[Item]:
+        for members in self.items.values():
+            for item in members:
+                yield item
+                yield from item.dosages
+
+    def item(self, ids: list[str]) -> Item | None:
+        """The item that has any of these ids now."""
+        return next((item for item in self.all_items() if set(ids) & set(item.ids)), None)
+
+    def items_of(self, mark: Mark) -> list[Item]:
+        """The item that the mark names, or else those that it describes."""
+        return self._items_by_mark.get(mark.id, [])
+
+    def open_marks(self, item: Item) -> list[Mark]:
+        """The item's spans that await a decision, or whose links do."""
+        return [
+            mark
+            for mark in item.marks
+            if mark.state == "suggested" or (mark in item.mentions and any(map(self._awaits, self.marking.links_of(mark))))
+        ]
+
+    @cached_property
+    def open_items(self) -> list[Item]:
+        """One for each decision still to make, the most doubtful first."""
+        found = [item for members in self.items.values() for item in members if self.open_marks(item)]
+        return sorted(found, key=self.doubt)
+
+    def doubt(self, item: Item) -> float:
+        """The lowest score among the item's open spans."""
+        return min((mark.entity.score or 1.0 for mark in self.open_marks(item)), default=1.0)
+
+    def _awaits(self, link: Link) -> bool:
+        ends = (self.marking.marks[link.head], self.marking.marks[link.tail])
+        return self.marking.links[link] == "suggested" and all(mark.state == "accepted" for mark in ends)
+
+    @cached_property
+    def _items_by_mark(self) -> dict[str, list[Item]]:
+        found: dict[str, list[Item]] = {}
+        for members in self.items.values():
+            for item in members:
+                for mark in item.marks:
+                    found.setdefault(mark.id, []).append(item)
+        return found
+
+    def _assemble(self, marking: Marking) -> Items:
+        apart = {link.head for link, state in self.marking.links.items() if (link.type, state) == ("same_as", "rejected")}
+        return assemble(self.imported, marking, Overrides(self.decisions), apart)

@@ -1,0 +1,75 @@
+"""The text that is analysed and reviewed: the narrative, the other text fields, and what each follow-up added.
+
+It only ever grows, so the offsets of a decision stay true through every follow-up.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec.structs import replace
+
+from app.case.followup import unsaid
+from app.case.model import Case
+from inference.analysis import Entity, Extraction
+
+# What a heading settles about the spans under it. These fields tell of the time before the event.
+BACKGROUND: dict[str, dict[str, dict[str, Any]]] = {
+    "History": {"ade": {"type": "disease"}},
+    "Current illness": {"ade": {"type": "disease"}},
+    "Allergies": {"ade": {"type": "disease"}, "drug": {"role": "past"}},
+    "Other medicines": {"ade": {"type": "disease"}, "drug": {"role": "concomitant"}},
+}
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One field of one version. Its heading runs from `start` to `body`."""
+
+    field: str | None  # None for the narrative
+    version: int
+    start: int
+    body: int
+    end: int
+
+
+@dataclass(frozen=True)
+class ReviewText:
+    text: str
+    pieces: tuple[Piece, ...]
+
+    @classmethod
+    def of(cls, versions: Sequence[Case]) -> "ReviewText":
+        text, pieces = "", []
+        told: dict[str | None, str] = {}
+        for number, version in enumerate(versions, 1):
+            for field, words in [(None, version.narrative), *version.sections.items()]:
+                new = " ".join(unsaid(words, told[field])) if told.get(field) else words
+                told[field] = f"{told.get(field, '')}\n\n{words}"
+                if new.strip():
+                    title = ", ".join(filter(None, (f"Follow-up {number - 1}" * (number > 1), field)))
+                    text += "\n\n" * bool(text)
+                    start, heading = len(text), f"{title}: " * bool(title)
+                    text += heading + new
+                    pieces.append(Piece(field, number, start, start + len(heading), len(text)))
+        return cls(text, tuple(pieces))
+
+    def of_the_event(self) -> str:
+        """The text with its background blanked, for triage: an admission in the history is no outcome."""
+        characters = list(self.text)
+        for piece in self.pieces:
+            if piece.field in BACKGROUND:
+                characters[piece.start : piece.end] = " " * (piece.end - piece.start)
+        return "".join(characters)
+
+    def under_headings(self, found: Extraction) -> Extraction:
+        """The suggestions as their headings settle them. A span on a heading itself is emptied, and never shown."""
+        return replace(found, entities=tuple(map(self._settled, found.entities)))
+
+    def _settled(self, entity: Entity) -> Entity:
+        piece = next(piece for piece in reversed(self.pieces) if piece.start <= entity.start)
+        if entity.start < piece.body:
+            return replace(entity, start=piece.body, end=max(entity.end, piece.body))
+        if piece.field in BACKGROUND and entity.type == "hospitalisation":
+            return replace(entity, value="unrelated")
+        return replace(entity, **BACKGROUND.get(piece.field or "", {}).get(entity.type, {}))

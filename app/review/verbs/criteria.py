@@ -1,0 +1,57 @@
+"""Deciding seriousness."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from app.case.fields import wording
+from app.errors import UserError
+from app.review.decisions import Change, CriterionDecision
+from app.review.items import Item
+from app.review.state import Review
+from app.review.verbs.spans import accepting
+
+
+def decide(review: Review, choices: Mapping[str, Sequence[Item] | None]) -> Change:
+    """Each criterion with the reactions that it holds for, or None where it does not apply."""
+    values: dict[str, Any] = {}
+    for name, reactions in choices.items():
+        if reactions is not None and not reactions and name != "death":
+            raise UserError(f"Pick the reaction that {wording(name)} holds for.")
+        ids = tuple(each for item in reactions or () for each in item.ids)
+        values[f"criterion/{name}"] = CriterionDecision(reactions is not None, ids, len(review.versions))
+    # A reaction that is called serious is in the case.
+    named = [mark for reactions in choices.values() for item in reactions or () for mark in item.mentions]
+    held = [wording(name) for name, reactions in choices.items() if reactions is not None]
+    action = f"Confirm {', '.join(held)}" if held else f"Rule out {', '.join(map(wording, choices)) if len(choices) == 1 else 'seriousness'}"
+    return Change(action, values | accepting(review, named), _lowering(review, choices))
+
+
+def proposal(review: Review) -> dict[str, Sequence[Item] | None]:
+    return {name: criterion.reactions if criterion.applies else None for name, criterion in review.criteria.items()}
+
+
+def confirm(review: Review) -> Change:
+    """Confirms all six as they are proposed."""
+    if unplaced := [wording(name) for name, criterion in review.criteria.items() if criterion.unplaced]:
+        raise UserError(f"Pick the reactions for {' and '.join(unplaced)} first.")
+    return decide(review, proposal(review))
+
+
+def toggle(review: Review, name: str, reaction: Item | None) -> Change:
+    """Turns a criterion on or off for one reaction, or with none given for them all."""
+    criterion = review.criteria[name]
+    if reaction is None:
+        on = not (criterion.applies and not criterion.unplaced)
+        return decide(review, {name: [item for item in review.items["reactions"] if item.in_case] if on else None})
+    others = [item for item in criterion.reactions if item is not reaction]
+    return decide(review, {name: (others or None) if len(others) < len(criterion.reactions) else [*others, reaction]})
+
+
+def _lowering(review: Review, choices: Mapping[str, Sequence[Item] | None]) -> str | None:
+    before, after = review.criteria, proposal(review) | dict(choices)
+    dropped = [name for name in choices if choices[name] is None and not (before[name].confirmed and not before[name].applies)]
+    if lowered := [wording(name) for name in dropped if before[name].reported]:
+        return f"The source reported {' and '.join(lowered)}. Why does it not apply?"
+    if dropped and review.imported.report.serious and all(reactions is None for reactions in after.values()):
+        return "The source reported this case as serious. Why is it not?"
+    return None

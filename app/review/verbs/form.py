@@ -1,0 +1,71 @@
+"""Typing into the case form: changing fields, and adding and removing blocks."""
+
+from collections.abc import Mapping
+from itertools import count
+from typing import Any
+
+from app.case.fields import FIELDS, Value
+from app.case.followup import SINGLE_SECTIONS
+from app.errors import UserError
+from app.review.decisions import Change, FieldDecision
+from app.review.items import Item
+from app.review.state import Review
+from app.review.verbs.spans import accepting, rejecting
+
+_NAMES = {"drug": "drugs", "reaction": "reactions"}
+
+
+def set_fields(review: Review, item: Item, typed: Mapping[str, Value], accept_rest: bool = True) -> Change:
+    """The form shows the item's suggested values too, so saving it accepts them."""
+    if "name" in typed and not typed["name"]:
+        raise UserError("It needs a name.")
+    owner = next((drug for drug in review.items["drugs"] if any(item is row for row in drug.dosages)), None)
+    values = accepting(review, [*(item.marks if accept_rest else item.mentions), *(owner.mentions if owner else ())])
+    for name, value in typed.items():
+        named = [other for other in review.items[_NAMES[name]] if other.name == value] if name in _NAMES else []
+        decision = FieldDecision(value, getattr(item.imported, name, None), tuple(named[0].ids) if named else ())
+        values |= {f"field/{each}/{name}": decision for each in item.ids}
+    labels = ", ".join(spec.label.lower() for spec in FIELDS[item.section] if spec.name in typed)
+    what = item.title or (owner.title if owner else item.section)
+    return Change(f"Set {labels} of {what}" if labels else f"Accept {what}", values)
+
+
+def add_item(review: Review, section: str, typed: Mapping[str, Value], drug: Item | None = None) -> Change:
+    """A block that the narrative does not give. A dosage needs its `drug`."""
+    needed = "name" if FIELDS[section][0].name == "name" else None
+    if not (typed.get(needed) if needed else any(value is not None for value in typed.values())):
+        raise UserError("It needs a name." if needed else "Fill in at least one field.")
+    stem = f"{drug.ids[0]}+new" if drug else f"{section}.new"
+    name = next(f"{stem}{number}" for number in count(1) if f"item/{stem}{number}" not in review.decisions)
+    values = {f"item/{name}": "added", **set_fields(review, Item(section, [name]), typed).values}
+    if drug:
+        values |= accepting(review, drug.mentions)
+    return Change(f"Add {typed.get('name') or 'to ' + section}", values)
+
+
+def remove_item(review: Review, item: Item) -> Change:
+    if item.section in SINGLE_SECTIONS:
+        return Change(f"Reject the suggestions for {item.section}", rejecting(m for m in item.parts if m.state == "suggested"))
+    values: dict[str, Any] = rejecting(item.mentions)
+    if item.section == "dosages":
+        values |= {key: None for key in review.decisions if any(key.startswith(f"field/{each}/") for each in item.ids)}
+        for drug, _, part in (each.partition("+") for each in item.ids):
+            links = [link for link in review.marking.links if (link.head, link.tail) == (part, drug)]
+            values |= {link.key: "rejected" for link in links}
+    if item.imported or "new" in item.ids[0]:
+        values[f"item/{item.ids[0]}"] = "removed"
+    serious = bool(getattr(item.imported, "criteria", ()))
+    why = "The source reported this reaction as serious. Why is it removed?" if serious else None
+    return Change(f"Remove {item.title or 'from ' + item.section}", values, why)
+
+
+def assess(review: Review, drug: Item, reaction: Item, typed: Mapping[str, Value]) -> Change:
+    """The reviewer's assessment of one pair by one method. It replaces their earlier one."""
+    pair = {"drug": drug.name, "reaction": reaction.name, "method": typed.get("method")}
+    for item in review.items["assessments"]:
+        if not item.imported and not item.mentions and all(item.value(name) == value for name, value in pair.items()):
+            change = set_fields(review, item, typed)
+            break
+    else:
+        change = add_item(review, "assessments", {**pair, **typed})
+    return Change(f"Assess {reaction.name} with {drug.name}", accepting(review, drug.mentions + reaction.mentions) | dict(change.values))

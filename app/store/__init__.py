@@ -1,0 +1,1 @@
+"""The workspace: a folder with one SQLite database of cases, suggestions, decisions and their audit trail."""

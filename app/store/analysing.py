@@ -1,0 +1,90 @@
+"""Works through the cases that await analysis: triage for them all, then extraction, riskiest first."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import msgspec
+from sqlalchemy import select
+
+from app.review.state import Review
+from app.store import queue, tables
+from app.store.workspace import Workspace, load, restate
+from inference.analyser import Analyser
+from inference.analysis import Extraction, Triage
+from inference.gpu import GpuError
+
+TRIAGE_BATCH = 200
+
+
+@dataclass(frozen=True)
+class Step:
+    kind: str  # `triage` or `extraction`
+    done: int
+    total: int
+    numbers: tuple[int, ...]
+
+
+def analyse(workspace: Workspace, analyser: Analyser, first: Callable[[], int | None] = lambda: None) -> Iterator[Step]:
+    """Each step is stored before it is yielded, so the work may stop anywhere. `first` names a case to jump the line."""
+    done = {"triage": 0, "extraction": 0}
+    left = queue.counts(workspace, "stage")
+    while True:
+        urgent = first()
+        if waiting := _next(workspace, "waiting", TRIAGE_BATCH, urgent):
+            kind, reviews = "triage", waiting
+        elif triaged := _next(workspace, "triaged", 4 * analyser.workers, urgent):
+            kind, reviews = "extraction", triaged
+        else:
+            return
+        _store(workspace, analyser, kind, reviews)
+        done[kind] += len(reviews)
+        total = left.get("waiting", 0) + left.get("triaged", 0) * (kind == "extraction")
+        if done[kind] > total:  # more was imported meanwhile
+            left, done = queue.counts(workspace, "stage"), dict.fromkeys(done, 0)
+        yield Step(kind, done[kind], max(total, 1), tuple(review.number for review in reviews))
+
+
+def analyse_again(workspace: Workspace, numbers: Sequence[int] | None = None) -> None:
+    """Puts these cases, or all that are under review, back in line. Their decisions stay."""
+    cases = tables.cases
+    with workspace.database.writing() as connection:
+        chosen = cases.c.status == "to_review" if numbers is None else cases.c.number.in_(numbers)
+        connection.execute(cases.update().where(chosen).values(stage="waiting"))
+
+
+def _next(workspace: Workspace, stage: str, count: int, urgent: int | None) -> list[Review]:
+    query = select(tables.cases.c.number).where(tables.cases.c.stage == stage)
+    with workspace.database.reading() as connection:
+        numbers = connection.scalars(query.where(tables.cases.c.number == urgent)).all()
+        return load(connection, numbers or connection.scalars(query.order_by(tables.cases.c.priority.desc()).limit(count)).all())
+
+
+def _results(analyser: Analyser, kind: str, reviews: list[Review]) -> Sequence[Triage | Extraction | None]:
+    """None for a case that the models fail on. It goes near the top of the queue, and never stops the others."""
+    try:
+        if kind == "triage":
+            return analyser.triage([review.text.of_the_event() for review in reviews])
+        found = analyser.extract([review.text.text for review in reviews])
+        return [review.text.under_headings(each) for review, each in zip(reviews, found, strict=True)]
+    except GpuError:
+        raise
+    except Exception:  # whatever the fault, it is this text's alone
+        return [None] if len(reviews) == 1 else [_results(analyser, kind, [review])[0] for review in reviews]
+
+
+def _store(workspace: Workspace, analyser: Analyser, kind: str, reviews: list[Review]) -> None:
+    results = _results(analyser, kind, reviews)
+    cases, pack = tables.cases, analyser.pack.name
+    with workspace.database.writing() as connection:
+        numbers = [review.number for review in reviews]
+        rows, stages = [], {"failed": list[int](), "triaged": [], "analysed": []}
+        for review, result, now in zip(reviews, results, load(connection, numbers), strict=True):
+            if len(now.versions) == len(review.versions):  # else a follow-up came meanwhile, and the case waits again
+                stages["failed" if result is None else "triaged" if kind == "triage" else "analysed"].append(review.number)
+                if result is not None:
+                    rows.append({"case": review.number, "kind": kind, "pack": pack, "body": msgspec.json.encode(result).decode()})
+        if rows:
+            connection.execute(tables.suggestions.insert(), rows)
+        for stage, moved in stages.items():
+            connection.execute(cases.update().where(cases.c.number.in_(moved)).values(stage=stage))
+        restate(connection, load(connection, numbers))

@@ -1,0 +1,154 @@
+"""Stores imported reports as new cases or as follow-ups."""
+
+import hashlib
+import uuid
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from itertools import islice
+
+import msgspec
+from msgspec.structs import replace
+from sqlalchemy import Connection, func, select
+
+from app import duplicates
+from app.case.followup import merge
+from app.case.model import Case, Reporter
+from app.intake.records import Failure, Record
+from app.review.standing import findings_row, queue_row
+from app.review.state import Review
+from app.settings import Settings
+from app.store import audit, site, tables
+from app.store.workspace import Workspace, load, restate, write_decisions
+
+BATCH = 250
+# As `day_zero`: the date that the file gives as received is when this organisation got the report.
+AS_RECEIVED = "received"
+
+
+@dataclass
+class Tally:
+    new: list[int] = field(default_factory=list)
+    updated: int = 0
+    skipped: int = 0
+    failures: list[Failure] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return f"{len(self.new):,} new, {self.updated:,} updated, {self.skipped:,} skipped, {len(self.failures):,} failed"
+
+
+def store(
+    workspace: Workspace,
+    items: Iterable[Record | Failure],
+    day_zero: str | None = None,
+    progress: Callable[[Tally], None] = lambda tally: None,
+) -> Tally:
+    """Each batch is one transaction. An import that was stopped is finished by running it again."""
+    tally, remaining = Tally(), iter(items)
+    while batch := list(islice(remaining, BATCH)):
+        tally.failures += [item for item in batch if isinstance(item, Failure)]
+        with workspace.database.writing() as connection:
+            _store_batch(connection, workspace.reviewer, [item for item in batch if isinstance(item, Record)], day_zero, tally)
+        progress(tally)
+    return tally
+
+
+def new_case(workspace: Workspace) -> int:
+    """A blank case, for a report taken by telephone."""
+    blank = Case("entered", f"New-{uuid.uuid4().hex[:6].upper()}", "")
+    return store(workspace, [Record(blank, "entered in Caselight")]).new[0]
+
+
+def add_follow_up(workspace: Workspace, number: int, case: Case, origin: str) -> None:
+    with workspace.database.writing() as connection:
+        _follow_up(connection, workspace.reviewer, number, case, _fingerprint(case), origin)
+
+
+def _store_batch(connection: Connection, who: str, records: list[Record], day_zero: str | None, tally: Tally) -> None:
+    settings = site.settings(connection)
+    prints = [_fingerprint(record.case) for record in records]
+    stored = set(connection.scalars(select(tables.versions.c.fingerprint).where(tables.versions.c.fingerprint.in_(prints))))
+    query = select(tables.cases.c.identity, tables.cases.c.number)
+    known = {row.identity: row.number for row in connection.execute(query.where(tables.cases.c.identity.in_(set(map(_identity, records)) - {None})))}
+    number = connection.scalar(select(func.max(tables.cases.c.number))) or 0
+    fresh: list[tuple[Review, Record, str]] = []
+    later = []
+    for record, fingerprint in zip(records, prints, strict=True):
+        if fingerprint in stored:
+            tally.skipped += 1
+            continue
+        stored.add(fingerprint)
+        tally.warnings += [f"{record.origin}: {warning}" for warning in record.warnings]
+        case = _with_site_values(record.case, day_zero, settings)
+        if identity := _identity(record):
+            if identity in known:
+                later.append((known[identity], case, fingerprint, record.origin))
+                continue
+            known[identity] = number + 1
+        number += 1
+        fresh.append((Review(number, (case,), settings), record, fingerprint))
+    _insert(connection, who, fresh)
+    tally.new += [review.number for review, _, _ in fresh]
+    for follow_up in later:
+        changed = _follow_up(connection, who, *follow_up)
+        tally.updated += changed
+        tally.skipped += not changed
+
+
+def _insert(connection: Connection, who: str, fresh: list[tuple[Review, Record, str]]) -> None:
+    if not fresh:
+        return
+    start = {"revision": 0, "stage": "waiting"}
+    connection.execute(
+        tables.cases.insert(),
+        [queue_row(r) | start | {"number": r.number, "source_id": record.case.id, "identity": _identity(record)} for r, record, _ in fresh],
+    )
+    connection.execute(tables.versions.insert(), [_version(r.number, 1, r.imported, f, record.origin) for r, record, f in fresh])
+    connection.execute(tables.findings.insert(), [findings_row(review) | {"case": review.number} for review, _, _ in fresh])
+    if keys := [{"key": key, "case": review.number} for review, _, _ in fresh for key in set(duplicates.keys(review.imported))]:
+        connection.execute(tables.match_keys.insert(), keys)
+    audit.record(connection, who, (_imported(r.number, 1, r.imported, record.origin) for r, record, _ in fresh))
+
+
+def _follow_up(connection: Connection, who: str, number: int, case: Case, fingerprint: str, origin: str) -> bool:
+    """Adds a version and puts the case back in the queue, unless the report says nothing new."""
+    (review,) = load(connection, [number])
+    undated = replace(case, report=replace(case.report, day_zero=None))
+    if merge(review.imported, undated) == review.imported:
+        return False
+    version = len(review.versions) + 1
+    connection.execute(tables.versions.insert(), _version(number, version, case, fingerprint, origin))
+    connection.execute(tables.cases.update().where(tables.cases.c.number == number).values(stage="waiting", revision=review.revision + 1))
+    event = _imported(number, version, case, origin)
+    cleared = [key for key in ("status", "change", "acknowledgement") if key in review.decisions]
+    event.changes.extend((key, review.decisions[key], None) for key in cleared)
+    if cleared:
+        write_decisions(connection, number, dict.fromkeys(cleared))
+    audit.record(connection, who, [event])
+    restate(connection, load(connection, [number]))
+    return True
+
+
+def _with_site_values(case: Case, day_zero: str | None, settings: Settings) -> Case:
+    chosen = case.report.received if day_zero == AS_RECEIVED else day_zero
+    case = replace(case, report=replace(case.report, day_zero=case.report.day_zero or chosen))
+    return replace(case, reporter=settings.reporter) if case.source == "entered" and case.reporter == Reporter() else case
+
+
+def _identity(record: Record) -> str | None:
+    case = record.case
+    return f"{case.source}:{case.report.worldwide_id or case.id.lstrip('0')}" if record.follows_up else None
+
+
+def _fingerprint(case: Case) -> str:
+    return hashlib.sha256(msgspec.json.encode(case)).hexdigest()[:32]
+
+
+def _version(number: int, version: int, case: Case, fingerprint: str, origin: str) -> dict[str, object]:
+    record = msgspec.json.encode(case).decode()
+    return {"case": number, "number": version, "fingerprint": fingerprint, "origin": origin, "record": record}
+
+
+def _imported(number: int, version: int, case: Case, origin: str) -> audit.Event:
+    action = f"Import {'a follow-up ' * (version > 1)}from {origin}"
+    return audit.Event("import", action, number, [(f"version/{version}", None, _fingerprint(case))])

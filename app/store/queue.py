@@ -1,0 +1,84 @@
+"""The queue: which cases match a filter, in what order, and the line that each shows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from datetime import date, timedelta
+from typing import Any
+
+from sqlalchemy import ColumnElement, func, select
+
+from app.review.standing import fold
+from app.review.state import Review
+from app.store.tables import cases, findings
+from app.store.workspace import Workspace, load
+
+ORDERS: dict[str, tuple[Any, ...]] = {
+    "Riskiest first": (cases.c.priority.desc(),),
+    # A possibly serious case whose clock is unknown may be overdue already.
+    "Due first": ((cases.c.due.is_(None) & cases.c.serious).desc(), cases.c.due.nulls_last(), cases.c.priority.desc()),
+    "Newest first": (cases.c.received.desc().nulls_last(),),
+    "By id": (func.length(cases.c.source_id), cases.c.source_id),
+}
+
+
+@dataclass(frozen=True)
+class Filter:
+    status: str | None = None
+    serious: bool = False
+    beyond_ticks: bool = False
+    bleeding: bool = False
+    due_within: int | None = None  # days
+    drug: str = ""
+    reaction: str = ""
+    words: str = ""
+    order: str = "Riskiest first"
+
+
+@dataclass(frozen=True)
+class Line:
+    number: int
+    source_id: str
+    status: str
+    stage: str
+    priority: float
+    concern: str
+    serious: bool
+    beyond_ticks: bool
+    due: str | None
+    patient: str
+    summary: str
+
+
+def matching(workspace: Workspace, wanted: Filter) -> list[int]:
+    conditions: list[ColumnElement[bool]] = [cases.c[name] for name in ("serious", "beyond_ticks", "bleeding") if getattr(wanted, name)]
+    if wanted.status:
+        conditions.append(cases.c.status == wanted.status)
+    if wanted.due_within is not None:
+        conditions.append(cases.c.due <= (date.today() + timedelta(wanted.due_within)).isoformat())
+    # Substrings, not words: Korean writes a particle against its noun.
+    sought = [(findings.c.drugs, wanted.drug.strip().casefold()), (findings.c.reactions, wanted.reaction.strip().casefold())]
+    sought += [(findings.c.words, word) for word in fold(wanted.words).split()[:50]]
+    if found := [column.contains(words[:500], autoescape=True) for column, words in sought if words]:
+        conditions.append(cases.c.number.in_(select(findings.c.case).where(*found)))
+    with workspace.database.reading() as connection:
+        return list(connection.scalars(select(cases.c.number).where(*conditions).order_by(*ORDERS[wanted.order], cases.c.number)))
+
+
+def lines(workspace: Workspace, numbers: Sequence[int]) -> dict[int, Line]:
+    query = select(*(cases.c[field.name] for field in fields(Line))).where(cases.c.number.in_(numbers))
+    with workspace.database.reading() as connection:
+        return {row.number: Line(*row) for row in connection.execute(query)}
+
+
+def counts(workspace: Workspace, by: str = "status") -> dict[str, int]:
+    """How many cases have each `status`, or are at each `stage`."""
+    with workspace.database.reading() as connection:
+        return {name: count for name, count in connection.execute(select(cases.c[by], func.count()).group_by(cases.c[by]))}
+
+
+def reviews(workspace: Workspace, numbers: Sequence[int]) -> Iterator[Review]:
+    """These cases in their order, a few in memory at a time."""
+    for start in range(0, len(numbers), 200):
+        with workspace.database.reading() as connection:
+            loaded = load(connection, numbers[start : start + 200])
+        yield from loaded

@@ -1,0 +1,33 @@
+"""What belongs to the site and to no case: its settings, dictionaries and remembered codes."""
+
+from functools import lru_cache
+
+import msgspec
+from sqlalchemy import Connection, select
+
+from app.settings import Settings
+from app.store.tables import site
+
+
+def get(connection: Connection, key: str) -> str | None:
+    return connection.scalar(select(site.c.value).where(site.c.key == key))
+
+
+def put(connection: Connection, key: str, value: object) -> None:
+    """None removes the key."""
+    connection.execute(site.delete().where(site.c.key == key))
+    if value is not None:
+        connection.execute(site.insert().values(key=key, value=msgspec.json.encode(value).decode()))
+
+
+def keys(connection: Connection, prefix: str) -> list[str]:
+    return list(connection.scalars(select(site.c.key).where(site.c.key.startswith(prefix)).order_by(site.c.key)))
+
+
+def settings(connection: Connection) -> Settings:
+    return _decoded(get(connection, "settings") or "{}")
+
+
+@lru_cache(maxsize=1)
+def _decoded(stored: str) -> Settings:
+    return msgspec.json.decode(stored, type=Settings)

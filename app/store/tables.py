@@ -1,0 +1,133 @@
+"""The tables as they are today. Every change to them comes with a migration."""
+
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Float, ForeignKey, Index, Integer, MetaData, Table, Text
+
+metadata = MetaData()
+
+
+def _case(primary_key: bool = False, index: bool = False) -> Column[int]:
+    return Column("case", Integer, ForeignKey("cases.number"), nullable=False, primary_key=primary_key, index=index)
+
+
+# One row a case. Everything after `stage` is derived from the other tables, so that the queue is one quick query.
+cases = Table(
+    "cases",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("source_id", Text, nullable=False),
+    # What a follow-up is matched on. Empty where the source's ids are not unique everywhere.
+    Column("identity", Text, index=True),
+    Column("revision", Integer, nullable=False),
+    Column("stage", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("priority", Float, nullable=False),
+    Column("concern", Text, nullable=False),
+    Column("serious", Boolean, nullable=False),
+    Column("beyond_ticks", Boolean, nullable=False),
+    Column("bleeding", Boolean, nullable=False),
+    Column("due", Text),
+    Column("received", Text),
+    Column("patient", Text, nullable=False),
+    Column("summary", Text, nullable=False),
+    Index("cases_by_status", "status", "priority"),
+    Index("cases_by_stage", "stage", "priority"),
+)
+
+# Each report as it was imported. Never changed.
+versions = Table(
+    "versions",
+    metadata,
+    _case(primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("fingerprint", Text, nullable=False, index=True),
+    Column("origin", Text, nullable=False),
+    Column("record", Text, nullable=False),
+)
+
+# What a pack made of a case's text. Never changed; the latest of each kind counts.
+suggestions = Table(
+    "suggestions",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    _case(index=True),
+    Column("kind", Text, nullable=False),
+    Column("pack", Text, nullable=False),
+    Column("body", Text, nullable=False),
+)
+
+decisions = Table(
+    "decisions",
+    metadata,
+    _case(primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("value", JSON, nullable=False),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("at", Text, nullable=False),
+    Column("who", Text, nullable=False),
+    Column("case", Integer, ForeignKey("cases.number"), index=True),
+    Column("kind", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("changes", Text, nullable=False),
+    Column("reason", Text),
+    Column("pack", Text),
+    Column("digest", Text, nullable=False),
+)
+
+# Derived too: folded text for searching, and figures for the overview.
+findings = Table(
+    "findings",
+    metadata,
+    _case(primary_key=True),
+    Column("drugs", Text, nullable=False),
+    Column("reactions", Text, nullable=False),
+    Column("accepted", Integer, nullable=False),
+    Column("corrected", Integer, nullable=False),
+    Column("rejected", Integer, nullable=False),
+    Column("added", Integer, nullable=False),
+    Column("filled_before", Integer, nullable=False),
+    Column("filled_after", Integer, nullable=False),
+    Column("words", Text, nullable=False),
+)
+
+match_keys = Table(
+    "match_keys",
+    metadata,
+    Column("key", BigInteger, primary_key=True),
+    _case(primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+exports = Table(
+    "exports",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("at", Text, nullable=False),
+    Column("file", Text, nullable=False),
+    Column("format", Text, nullable=False),
+    Column("draft", Boolean, nullable=False),
+    Column("batch", Text, nullable=False),
+    Column("receiver", Text),
+)
+
+exported = Table(
+    "exported",
+    metadata,
+    Column("export", Integer, ForeignKey("exports.number"), primary_key=True),
+    _case(primary_key=True, index=True),
+    Column("version", Integer, nullable=False),
+    Column("signed_at", Text),
+    Column("message_id", Text, nullable=False, index=True),
+)
+
+# `settings`, each loaded dictionary, and the code last chosen for each wording.
+site = Table(
+    "site",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)

@@ -1,0 +1,162 @@
+"""Loads a case for review, and stores each change in one transaction with its audit entry."""
+
+import getpass
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+import msgspec
+from sqlalchemy import Connection, bindparam, select
+
+from app.case.model import Case
+from app.errors import UserError
+from app.review.decisions import Change, ReasonNeeded
+from app.review.standing import findings_row, queue_row
+from app.review.state import Review
+from app.settings import Settings
+from app.store import audit, site, tables
+from app.store.database import Database
+from inference.analysis import Extraction, Triage
+
+# These say what became of a case, and are no change to what was signed.
+_AFTERMATH = ("status", "acknowledgement", "distinct")
+
+
+class Workspace:
+    def __init__(self, folder: Path, create: bool = False) -> None:
+        self.folder = folder
+        self.database = Database(folder, create)
+        self.reviewer = getpass.getuser()
+
+    @property
+    def settings(self) -> Settings:
+        with self.database.reading() as connection:
+            return site.settings(connection)
+
+    def review(self, number: int) -> Review:
+        with self.database.reading() as connection:
+            return load(connection, [number])[0]
+
+    def apply(self, seen: Review, change: Change, reason: str | None = None, kind: audit.Kind = "edit") -> Review:
+        """Stores a change that was made on the view `seen`, and returns the case as it now stands."""
+        values = msgspec.to_builtins(dict(change.values))
+        question = change.needs_reason
+        if seen.status.name != "to_review" and any(key.partition("/")[0] not in _AFTERMATH for key in values):
+            question = question or "This case is no longer under review, and the change reopens it. Why is it needed?"
+            values.setdefault("status", None)
+        # Through JSON, so that a tuple equals the list that it is stored as.
+        values = msgspec.json.decode(msgspec.json.encode(values))
+        changes = [(key, seen.decisions.get(key), new) for key, new in values.items() if new != seen.decisions.get(key)]
+        if not changes:
+            return seen
+        if question and not (reason and reason.strip()):
+            raise ReasonNeeded(question)
+        with self.database.writing() as connection:
+            return self._store(connection, seen, audit.Event(kind, change.action, seen.number, changes, reason, seen.pack))
+
+    def undo(self, seen: Review) -> tuple[Review, str]:
+        """Takes back the case's last edit, as one more audited command. Also returns what that edit was."""
+        with self.database.writing() as connection:
+            done, _ = audit.stacks(connection, seen.number)
+            if not done:
+                raise UserError("There is nothing to undo in this case.")
+            back = [(key, new, old) for key, old, new in done[-1].changes]
+            event = audit.Event("undo", f"Undo: {done[-1].action}", seen.number, back, pack=seen.pack)
+            return self._store(connection, seen, event), event.action
+
+    def redo(self, seen: Review) -> tuple[Review, str]:
+        with self.database.writing() as connection:
+            _, undone = audit.stacks(connection, seen.number)
+            if not undone:
+                raise UserError("There is nothing to redo in this case.")
+            event = replace(undone[-1], kind="redo", action=f"Redo: {undone[-1].action}")
+            return self._store(connection, seen, event), event.action
+
+    def history(self, number: int | None = None, latest: int | None = None) -> list[audit.Entry]:
+        with self.database.reading() as connection:
+            return list(audit.entries(connection, number, latest))
+
+    def change_settings(self, new: Settings, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
+        with self.database.writing() as connection:
+            old = site.settings(connection)
+            before, after = (msgspec.structs.asdict(settings) for settings in (old, new))
+            if changes := [(name, before[name], value) for name, value in after.items() if value != before[name]]:
+                site.put(connection, "settings", new)
+                audit.record(connection, self.reviewer, [audit.Event("site", "Change settings", changes=changes)])
+            numbers = connection.scalars(select(tables.cases.c.number).where(tables.cases.c.status != "closed")).all()
+        if (old.profile, old.labels, old.date_order) != (new.profile, new.labels, new.date_order):
+            for start in range(0, len(numbers), 200):
+                with self.database.writing() as connection:
+                    restate(connection, load(connection, numbers[start : start + 200]))
+                progress(min(start + 200, len(numbers)), len(numbers))
+
+    def close(self) -> None:
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
+        self.close()
+
+    def _store(self, connection: Connection, seen: Review, event: audit.Event) -> Review:
+        cases = tables.cases
+        mine = cases.update().where(cases.c.number == seen.number, cases.c.revision == seen.revision)
+        if not connection.execute(mine.values(revision=seen.revision + 1)).rowcount:
+            raise Outdated("This case was changed elsewhere since you opened it. It is shown as it now stands.")
+        write_decisions(connection, seen.number, {key: new for key, _, new in event.changes})
+        audit.record(connection, self.reviewer, [event])
+        (review,) = load(connection, [seen.number])
+        restate(connection, [review])
+        return review
+
+
+class Outdated(UserError):
+    """Someone else changed the case first."""
+
+
+def load(connection: Connection, numbers: Sequence[int]) -> list[Review]:
+    settings = site.settings(connection)
+    versions, decisions = defaultdict(list), defaultdict[int, dict[str, Any]](dict)
+    latest: dict[tuple[int, str], Any] = {}
+    for row in connection.execute(select(tables.versions).where(tables.versions.c.case.in_(numbers)).order_by("case", "number")):
+        versions[row.case].append(msgspec.json.decode(row.record, type=Case))
+    for row in connection.execute(select(tables.decisions).where(tables.decisions.c.case.in_(numbers))):
+        decisions[row.case][row.key] = row.value
+    for row in connection.execute(select(tables.suggestions).where(tables.suggestions.c.case.in_(numbers)).order_by("number")):
+        latest[row.case, row.kind] = row
+    reviews = {}
+    for row in connection.execute(select(tables.cases).where(tables.cases.c.number.in_(numbers))):
+        triage, found = latest.get((row.number, "triage")), latest.get((row.number, "extraction"))
+        reviews[row.number] = Review(
+            row.number,
+            tuple(versions[row.number]),
+            settings,
+            row.revision,
+            row.stage,
+            msgspec.json.decode(triage.body, type=Triage) if triage else None,
+            msgspec.json.decode(found.body, type=Extraction) if found else Extraction(),
+            (found or triage).pack if found or triage else None,
+            decisions[row.number],
+        )
+    if missing := [number for number in numbers if number not in reviews]:
+        raise UserError(f"There is no case number {missing[0]}.")
+    return [reviews[number] for number in numbers]
+
+
+def write_decisions(connection: Connection, number: int, values: Mapping[str, Any]) -> None:
+    table = tables.decisions
+    connection.execute(table.delete().where(table.c.case == number, table.c.key == bindparam("old")), [{"old": key} for key in values])
+    if rows := [{"case": number, "key": key, "value": value} for key, value in values.items() if value is not None]:
+        connection.execute(table.insert(), rows)
+
+
+def restate(connection: Connection, reviews: Sequence[Review]) -> None:
+    """Brings the queue's derived rows into line with these cases."""
+    if reviews:
+        for table, key, derive in ((tables.cases, "number", queue_row), (tables.findings, "case", findings_row)):
+            rows = [derive(review) | {"which": review.number} for review in reviews]
+            connection.execute(table.update().where(table.c[key] == bindparam("which")), rows)

@@ -1,0 +1,120 @@
+"""One pass of the encoder over a text, and every head that it feeds."""
+
+from typing import Any
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from inference import pack, scheme
+from inference.analysis import Entity, Extraction, Relation
+from inference.encoder import Device, Encoder
+from inference.extraction import pairs, tags
+from inference.extraction.relations import choose_relations
+from inference.extraction.tokens import Floats, Tokens, tokenise, windows
+from inference.frames import build_frames
+from inference.runtime import cpu_session
+
+OVERLAP = 48
+# Entities are linked in blocks, so that a long text costs no more a word than a short one. Two entities with fewer
+# than BLOCK_OVERLAP between them always share a block.
+BLOCK, BLOCK_OVERLAP = 128, 48
+SELF_TEST = "She was admitted with melena two days after starting warfarin 5 mg daily."
+
+
+class Extractor:
+    def __init__(self, source: pack.Pack, device: Device) -> None:
+        self._manifest = source.manifest
+        self._tokenizer = Tokenizer.from_file(str(source.folder / pack.TOKENIZER))
+        self._links = cpu_session(source.folder / pack.LINKS)
+        self.encoder = Encoder(source, device, tokenise(self._tokenizer, SELF_TEST).ids)
+
+    def extract(self, text: str) -> Extraction:
+        """Entities in the text's order, then causality sentences. Values that rules read are not filled in yet."""
+        tokens = tokenise(self._tokenizer, text)
+        if not len(tokens):
+            return Extraction()
+        vectors, scores = self._encode(tokens)
+        tag_scores = scores[:, : tags.TAGS]
+        tag_scores[:, 0] += self._manifest.thresholds.get("outside", 0)
+        spans = [
+            span
+            for span in tags.decode(tag_scores, tokens)
+            if any(map(str.isalnum, text[tokens.starts[span.first] : tokens.ends[span.last]]))
+        ]
+        labels, linked = self._link(vectors, tokens, spans)
+        entities = [self._entity(span, tokens, row) for span, row in zip(spans, labels, strict=True)]
+        relations: tuple[Relation, ...] = choose_relations(text, entities, linked, self._manifest.thresholds)
+        entities += self._causality(scores[:, tags.TAGS :], tokens)
+        return Extraction(tuple(entities), relations, build_frames(entities, relations))
+
+    def _encode(self, tokens: Tokens) -> tuple[Floats, Floats]:
+        pieces = [
+            [output[window.kept] for output in self.encoder.run(tokens.ids[window.read], tokens.shapes[window.read])]
+            for window in windows(len(tokens), OVERLAP)
+        ]
+        vectors, scores = map(np.concatenate, zip(*pieces, strict=True))
+        return vectors, scores
+
+    def _link(self, vectors: Floats, tokens: Tokens, spans: list[tags.Span]) -> tuple[Floats, dict[tuple[int, int], Floats]]:
+        """Each span's label scores, and each likely pair's probability of each output."""
+        if not spans:
+            return np.empty((0, 0), np.float32), {}
+        labels, linked = [], {}
+        table = np.array([span[:3] for span in spans], np.int64)
+        for block in windows(len(spans), BLOCK_OVERLAP, BLOCK):
+            firsts, lasts, types = table[block.read].T
+            heads, tails = pairs.candidates(types)
+            label_scores, logits = self._links.run(
+                None,
+                {
+                    "vectors": vectors[firsts[0] : lasts[-1] + 1],
+                    "firsts": firsts - firsts[0],
+                    "lasts": lasts - firsts[0],
+                    "types": types,
+                    "passages": np.zeros_like(types),
+                    "heads": heads,
+                    "tails": tails,
+                    "distances": pairs.distances(types, firsts, lasts, tokens.sentence[firsts], heads, tails),
+                },
+            )
+            labels.append(label_scores[block.kept])
+            chances = pairs.allowed(types, heads, tails) * (1 + np.tanh(logits / 2)) / 2
+            # The five date relations mean something only where `dated` holds.
+            chances[:, pairs.DATE_KINDS] *= chances[:, [pairs.DATED]] > 0.02
+            for row in np.flatnonzero(chances.max(1, initial=0) > 0.02).tolist():
+                pair = int(heads[row]) + block.read.start, int(tails[row]) + block.read.start
+                # A pair in two blocks is judged in the one that keeps its head.
+                if pair not in linked or block.kept.start <= heads[row] < block.kept.stop:
+                    linked[pair] = chances[row]
+        return np.concatenate(labels), linked
+
+    def _entity(self, span: tags.Span, tokens: Tokens, scores: Floats) -> Entity:
+        kind, confidence, offset = scheme.TYPES[span.type], span.confidence, 0
+        labels: dict[str, Any] = {}
+        for key, types, values in scheme.LABELS:
+            if kind in types:
+                shares = tags.softmax(scores[offset : offset + len(values)])
+                labels[key] = values[shares.argmax()]
+                # A span is only as sure as the labels that decide what it means for the case.
+                if key in ("assertion", "value"):
+                    confidence *= float(shares.max())
+            offset += len(values)
+        score = round(float(np.interp(confidence, *self._manifest.calibration)), 3)
+        start, end = int(tokens.starts[span.first]), int(tokens.ends[span.last])
+        return Entity(start, end, kind, "model", score, value_source="model" if "value" in labels else None, **labels)
+
+    def _causality(self, scores: Floats, tokens: Tokens) -> list[Entity]:
+        numbers, firsts, lengths = np.unique(tokens.sentence, return_index=True, return_counts=True)
+        shares = tags.softmax(np.add.reduceat(scores, firsts) / lengths[:, None])
+        return [
+            Entity(
+                *tokens.sentences[number],
+                "causality",
+                "model",
+                round(float(row[1:].max()), 3),
+                value=scheme.CATEGORIES[row[1:].argmax()],
+                value_source="model",
+            )
+            for number, row in zip(numbers, shares, strict=True)
+            if row[0] < 0.5
+        ]

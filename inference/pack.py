@@ -1,0 +1,87 @@
+"""A model pack: a folder of data with a manifest. Loading one runs none of its contents."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from inference import scheme
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+TOKENIZER = "tokenizer.json"
+# Both encoder graphs read the same 8-bit weights. The float one, for the GPU, widens them as it loads.
+INT8_ENCODER, FLOAT_ENCODER, ENCODER_WEIGHTS = "encoder.int8.onnx", "encoder.float.onnx", "encoder.weights"
+LINKS = "links.onnx"
+
+
+class PackError(Exception):
+    """The pack is missing, damaged or of another format."""
+
+
+class Manifest(msgspec.Struct, frozen=True):
+    format: int
+    version: str
+    labels: dict[str, list[str]]
+    encoder: dict[str, Any]
+    training: dict[str, Any]
+    thresholds: dict[str, float] = {}
+    # Raw span confidences, and the share of spans that were right at each on dev.
+    calibration: tuple[list[float], list[float]] = ([0.0, 1.0], [0.0, 1.0])
+    # The lowest calibrated score that the window calls confident.
+    confident: float = 1.0
+    scores: dict[str, dict[str, float]] = {}
+    checksums: dict[str, str] = {}
+
+
+def labels() -> dict[str, list[str]]:
+    """The order of the graphs' outputs, which a pack and the program must agree on."""
+    return {
+        "types": list(scheme.TYPES),
+        "labels": [f"{types[0]}.{key}={value}" for key, types, values in scheme.LABELS for value in values],
+        "relations": list(scheme.RELATIONS),
+        "categories": list(scheme.CATEGORIES),
+    }
+
+
+@dataclass(frozen=True)
+class Pack:
+    folder: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, folder: Path) -> "Pack":
+        """Checks every file against its checksum first."""
+        try:
+            manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
+            damaged = [name for name, expected in manifest.checksums.items() if _checksum(folder / name) != expected]
+        except OSError as error:
+            raise PackError(f"The model pack cannot be read: {error.filename}: {error.strerror}.") from error
+        except msgspec.DecodeError as error:
+            raise PackError(f"The model pack in {folder} is damaged: {MANIFEST} is not valid ({error}).") from error
+        damaged += {TOKENIZER, INT8_ENCODER, FLOAT_ENCODER, ENCODER_WEIGHTS, LINKS} - set(manifest.checksums)
+        if damaged:
+            raise PackError(f"The model pack in {folder} is damaged: {damaged[0]} fails its checksum. Copy it again.")
+        if manifest.format != FORMAT or manifest.labels != labels():
+            raise PackError(f"The model pack in {folder} was made for another release of Caselight.")
+        return cls(folder, manifest)
+
+    @classmethod
+    def seal(cls, folder: Path, manifest: Manifest) -> "Pack":
+        """Writes the manifest, with the checksums of what the folder holds now."""
+        checksums = {path.name: _checksum(path) for path in sorted(folder.iterdir()) if path.name != MANIFEST}
+        manifest = msgspec.structs.replace(manifest, checksums=checksums)
+        (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest), indent=1) + b"\n")
+        return cls(folder, manifest)
+
+    @property
+    def name(self) -> str:
+        """The version, and a digest that tells two packs of one version apart."""
+        return f"{self.manifest.version}+{hashlib.sha256(msgspec.json.encode(self.manifest)).hexdigest()[:8]}"
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,159 @@
+"""Writes a network as a pack's ONNX graphs, and reads those back into torch."""
+
+import copy
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from onnx import TensorProto, helper, numpy_helper
+from transformers import AutoConfig, AutoModel
+
+from inference import pack
+from inference.extraction import pairs
+from inference.extraction.tokens import WINDOW
+from inference.training.network import Network
+
+Array = np.typing.NDArray[np.generic]
+
+FUSED = "com.microsoft"
+OPSET = 18
+# Weights use seven bits, because eight overflow the sums of processors without VNNI.
+WEIGHT_RANGE = 63
+
+
+class EncoderGraph:
+    """A BERT encoder written directly in ONNX Runtime's fused operators. Each tensor keeps its name in torch."""
+
+    def __init__(self, network: Network, quantised: bool) -> None:
+        self.state = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
+        self.quantised = quantised
+        self.nodes: list[onnx.NodeProto] = []
+        self.tensors: dict[str, Array] = {}
+        config = network.encoder.config
+        self.epsilon = config.layer_norm_eps
+        x = self.embeddings()
+        for number in range(config.num_hidden_layers):
+            layer = f"encoder.encoder.layer.{number}"
+            parts = [self.linear(x, f"{layer}.attention.self.{part}") for part in ("query", "key", "value")]
+            mixed = self.node("MultiHeadAttention", *parts, domain=FUSED, num_heads=config.num_attention_heads)
+            x = self.residual(mixed, x, f"{layer}.attention.output")
+            x = self.residual(self.node("Gelu", self.linear(x, f"{layer}.intermediate.dense"), domain=FUSED), x, f"{layer}.output")
+        self.tensors["words.weight.T"] = self.state["words.weight"].T
+        scores = self.node("Add", self.node("MatMul", x, "words.weight.T"), self.plain("words.bias"))
+        self.nodes += [helper.make_node("Identity", [x], ["vectors"]), helper.make_node("Identity", [scores], ["scores"])]
+
+    def node(self, operator: str, *inputs: str, **attributes: object) -> str:
+        output = f"{operator}{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))  # type: ignore[arg-type]
+        return output
+
+    def plain(self, name: str) -> str:
+        self.tensors[name] = self.state[name]
+        return name
+
+    def narrow(self, name: str, limit: int) -> tuple[Array, Array]:
+        """Each row as integers, and its scale."""
+        scale = np.abs(self.state[name]).max(1).clip(min=1e-8) / limit
+        return np.round(self.state[name] / scale[:, None]).astype(np.int8), scale.astype(np.float32)
+
+    def embeddings(self) -> str:
+        table = "encoder.embeddings.{}_embeddings.weight".format
+        words, scales = self.narrow(table("word"), 127)
+        self.tensors |= {
+            table("word"): words,
+            table("word") + ".scale": scales[:, None],
+            table("position"): self.state[table("position")][: WINDOW + 2],
+            "zero": np.array([0]),
+        }
+        widened = self.node("Cast", self.node("Gather", table("word"), "ids"), to=TensorProto.FLOAT)
+        x = self.node("Mul", widened, self.node("Gather", table("word") + ".scale", "ids"))
+        x = self.node("Add", x, self.node("Slice", table("position"), "zero", self.node("Shape", "ids", start=1)))
+        x = self.node("Add", x, self.node("Gather", self.plain(table("token_type")), "shapes"))
+        norm = (self.plain(f"encoder.embeddings.LayerNorm.{part}") for part in ("weight", "bias"))
+        return self.node("LayerNormalization", x, *norm, epsilon=self.epsilon)
+
+    def linear(self, x: str, name: str) -> str:
+        weight, scale, bias = f"{name}.weight.T", f"{name}.weight.T.scale", self.plain(f"{name}.bias")
+        rows, self.tensors[scale] = self.narrow(f"{name}.weight", WEIGHT_RANGE)
+        self.tensors[weight] = rows.T
+        if self.quantised:
+            return self.node("DynamicQuantizeMatMul", x, weight, scale, "", bias, domain=FUSED)
+        widened = self.node("Mul", self.node("Cast", weight, to=TensorProto.FLOAT), scale)
+        return self.node("Add", self.node("MatMul", x, widened), bias)
+
+    def residual(self, x: str, skip: str, name: str) -> str:
+        norm = (self.plain(f"{name}.LayerNorm.{part}") for part in ("weight", "bias"))
+        dense = self.linear(x, f"{name}.dense")
+        return self.node("SkipLayerNormalization", dense, skip, *norm, domain=FUSED, epsilon=self.epsilon)
+
+    def save(self, path: Path) -> None:
+        graph = helper.make_graph(
+            self.nodes,
+            "encoder",
+            [helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]) for name in ("ids", "shapes")],
+            [helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, "tokens", None]) for name in ("vectors", "scores")],
+            [numpy_helper.from_array(array, name) for name, array in self.tensors.items()],
+        )
+        opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(FUSED, 1)]
+        # Both graphs hold the same tensors in the same order, so each writes the same weights file.
+        (path.parent / pack.ENCODER_WEIGHTS).unlink(missing_ok=True)
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=10)
+        onnx.save(model, path, save_as_external_data=True, location=pack.ENCODER_WEIGHTS)
+
+
+def export(network: Network, folder: Path) -> None:
+    network.eval()
+    EncoderGraph(network, quantised=True).save(folder / pack.INT8_ENCODER)
+    EncoderGraph(network, quantised=False).save(folder / pack.FLOAT_ENCODER)
+    (folder / pack.ENCODER_WEIGHTS).chmod(0o644)
+    _export_links(network, folder / pack.LINKS)
+
+
+def _export_links(network: Network, path: Path) -> None:
+    entity, pair = ({0: torch.export.Dim(name)} for name in ("entities", "pairs"))
+    inputs = {
+        "vectors": (torch.zeros(9, network.encoder.config.hidden_size), {0: torch.export.Dim("tokens")}),
+        **{name: (torch.arange(3), entity) for name in ("firsts", "lasts", "types", "passages")},
+        "heads": (torch.tensor([0, 1, 2, 0, 1]), pair),
+        "tails": (torch.tensor([1, 2, 0, 2, 0]), pair),
+        "distances": (torch.zeros(5, pairs.FEATURES, dtype=torch.int64), pair),
+    }
+    examples, shapes = zip(*inputs.values(), strict=True)
+    program = torch.onnx.export(
+        copy.deepcopy(network.links),
+        examples,
+        input_names=list(inputs),
+        output_names=["labels", "relations"],
+        dynamic_shapes=shapes,
+        opset_version=OPSET,
+        optimize=False,
+        verbose=False,
+    )
+    assert program is not None
+    model = program.model_proto
+    # The exporter notes where each node came from, with the paths of the machine that ran it.
+    for item in (model.graph, *model.graph.node, *model.graph.input, *model.graph.output):
+        del item.metadata_props[:]
+    del model.graph.value_info[:]
+    # Stored in half precision to keep the pack small, and widened once as the graph loads.
+    for tensor in model.graph.initializer:
+        if tensor.data_type == TensorProto.FLOAT:
+            name = tensor.name
+            tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float16), f"links.{name}"))
+            model.graph.node.insert(0, helper.make_node("Cast", [tensor.name], [name], to=TensorProto.FLOAT))
+    onnx.save(model, path)
+
+
+def restore(source: pack.Pack) -> Network:
+    """The network whose weights are the pack's, so that training can go on from it."""
+    graphs = (onnx.load(source.folder / name).graph for name in (pack.INT8_ENCODER, pack.LINKS))
+    stored = {tensor.name: numpy_helper.to_array(tensor) for graph in graphs for tensor in graph.initializer}
+    config = AutoConfig.for_model(**source.manifest.encoder)
+    network = Network(AutoModel.from_config(config, add_pooling_layer=False))  # type: ignore[no-untyped-call]
+    for name, tensor in network.state_dict().items():
+        key = name if name in stored else f"{name}.T"
+        values = stored[key] * stored.get(f"{key}.scale", 1)
+        values = values if key == name else values.T
+        tensor[: len(values)] = torch.tensor(values)
+    return network

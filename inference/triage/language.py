@@ -1,0 +1,53 @@
+"""Whether a text is English, French or Korean throughout. Anything else must not be scored as harmless."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+_WORD = re.compile(r"[a-z]{2,}|[가-힣]+")
+_OTHER_SCRIPT = re.compile(r"[^\W\d_a-z가-힣ㄱ-ㅣ\u1100-\u11ff]{2,}")
+# A word is of one language, of `b`oth English and French, known to be of another (`x`), or unknown (`?`, or `!` if
+# short). Drug names are unknown too, but long: a language's small words give it away.
+KINDS = {"en": "e", "fr": "f", "both": "b", "other": "x"}
+_PASSAGE = 8
+
+
+def words_of(folded: str) -> list[str]:
+    return _WORD.findall(folded)
+
+
+class LanguageDetector:
+    def __init__(self, lexicon: Mapping[str, Sequence[str]]) -> None:
+        self._kinds = {word: kind for name, kind in KINDS.items() for word in lexicon[name]}
+
+    def detect(self, folded: str) -> str | None:
+        """The language of a folded text, or None if it has no words or a passage in a language that is not known."""
+        words = words_of(folded)
+        known = self._kinds.get
+        kinds = "".join([known(word) or ("k" if word >= "가" else "!" if len(word) < 6 else "?") for word in words])
+        if not kinds or _has_foreign_passage(kinds):
+            return None
+        if not folded.isascii():
+            other_letters = sum(map(len, _OTHER_SCRIPT.findall(folded)))
+            # Korean may gloss a word in Chinese characters.
+            if other_letters >= (12 if "k" in kinds else 4) or other_letters > sum(map(len, words)):
+                return None
+        english, french, both, korean, other = map(kinds.count, "efbkx")
+        if 3 * korean > english + french + both:
+            return "ko"
+        understood = english + french + both
+        if understood < 0.3 * len(kinds) or (other and 2 * other >= understood):
+            return None
+        if len(kinds) >= 4 and understood < 0.55 * len(kinds) and max(english, french) < 0.25 * len(kinds):
+            return None
+        return "fr" if french > english else "en"
+
+
+def _has_foreign_passage(kinds: str) -> bool:
+    for hit in re.finditer("[x!]", kinds):
+        window = kinds[hit.start() : hit.start() + _PASSAGE]
+        other, short, long = map(window.count, "x!?")
+        if other >= 3 or (other == 2 and short + long >= 2) or "xx" in window[:2]:
+            return True
+        if short >= 3 and long >= 2 and other + short + long >= _PASSAGE - 1:
+            return True
+    return False

@@ -1,0 +1,70 @@
+"""The outcome model of a pack: tokens in, calibrated probabilities and each token's part in them out."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from inference.runtime import cpu_session
+from inference.scheme import OUTCOMES
+from inference.triage.features import MARK, PAIR, STEM, WORD, Keys, look_up, windows
+
+Floats = NDArray[np.float32]
+
+GRAPH, SETTINGS, VOCABULARY, LEXICON = "triage.onnx", "triage.json", "triage.vocabulary.npz", "triage.lexicon.json"
+SERIOUS = ("death", "hospitalisation", "life_threatening", "disability")
+TARGETS = (*OUTCOMES, "serious")
+
+
+class Settings(Struct, frozen=True):
+    # For each target, the weights of a window's signals: linear logit, network logit, modern form, and 1.
+    calibration: dict[str, tuple[float, float, float, float]]
+    thresholds: dict[str, float]
+    look_first: float
+    # The least probability of an outcome that the text plainly states. It lies above every threshold.
+    stated: float
+
+
+class Reading(NamedTuple):
+    """The model's view of one window."""
+
+    window: slice
+    signals: Floats  # target, signal
+    parts: Floats  # distinct key, target
+    places: NDArray[np.intp]  # token, kind of key: its row in `parts`
+
+    def token_parts(self, target: int) -> Floats:
+        """What each token adds to the linear logit. A pair's part is shared by its two tokens."""
+        parts = self.parts[self.places, target]
+        total: Floats = parts[:, WORD] + parts[:, STEM] + parts[:, PAIR] / 2
+        total[:-1] += parts[1:, PAIR] / 2
+        return total
+
+
+class Model:
+    def __init__(self, folder: Path) -> None:
+        with np.load(folder / VOCABULARY, allow_pickle=False) as vocabulary:
+            self._grams, self._words = vocabulary["grams"], vocabulary["words"]
+        self._session = cpu_session(folder / GRAPH)
+
+    def read(self, keys: Keys) -> list[Reading]:
+        return [self._read(keys[window], window) for window in windows(len(keys))]
+
+    def _read(self, keys: Keys, window: slice) -> Reading:
+        distinct, places = np.unique(keys[:, :MARK], return_inverse=True)
+        marks = keys[:, MARK].astype(np.int64)
+        inputs = {
+            "grams": look_up(distinct, self._grams),
+            "present_marks": np.array(sorted({0, *marks.tolist()})),
+            "words": look_up(keys[:, :PAIR], self._words),
+            "marks": marks,
+        }
+        signals, parts = self._session.run(("signals", "parts"), inputs)
+        return Reading(window, signals, parts, places.reshape(-1, MARK))
+
+
+def read_settings(folder: Path) -> Settings:
+    return msgspec.json.decode((folder / SETTINGS).read_bytes(), type=Settings)

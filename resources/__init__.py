@@ -1,0 +1,8 @@
+"""What ships beside the code: the model pack, the icon and the invented demo cases."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+PACK = FOLDER / "pack"
+DEMO = FOLDER / "demo.csv"
+ICON = FOLDER / "icon.svg"
