@@ -11,6 +11,7 @@ from msgspec import Struct
 from inference.analysis import Quantity
 
 CRITERIA = ("death", "life_threatening", "hospitalisation", "disability", "congenital_anomaly", "medically_important")
+SECTIONS = ("History", "Current illness", "Tests", "Other medicines", "Allergies", "Reporter's comments")
 
 
 class Code(Struct, frozen=True, omit_defaults=True):
@@ -44,6 +45,7 @@ class Report(Part):
     onset: str | None = None
     outcome: str | None = None
     emergency_visit: bool | None = None
+    serious: bool | None = None  # the source's flag, where it names no criterion
     reporter_comment: str | None = None  # H.2
     sender_comment: str | None = None  # H.4
 
@@ -171,6 +173,8 @@ class Case(Part):
     source: str  # such as "VAERS", "sheet", "text"
     id: str  # the source's own
     narrative: str
+    # Further text of the report, by a heading of SECTIONS. Each is analysed with the narrative.
+    sections: dict[str, str] = {}
     report: Report = Report()
     reporter: Reporter = Reporter()
     patient: Patient = Patient()
@@ -183,5 +187,5 @@ class Case(Part):
     drugs: tuple[Drug, ...] = ()
     tests: tuple[Investigation, ...] = ()
     assessments: tuple[Assessment, ...] = ()
-    # The source's other fields, by a readable label, such as "Other medicines". Nothing that came in is dropped.
+    # The source's other fields, by a readable label. Nothing that came in is dropped.
     notes: dict[str, str] = {}
