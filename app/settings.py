@@ -1,9 +1,30 @@
 """A workspace's settings."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from app.case.model import Reporter
 from inference.analysis import DateOrder
+
+
+class Profile(Struct, frozen=True):
+    """The calendar days that a region allows from day zero. `None` leaves such a case to the periodic report."""
+
+    name: str = "EU"
+    fatal_unexpected: int | None = 15  # fatal or life-threatening
+    serious_unexpected: int | None = 15
+    serious_expected: int | None = 15
+    non_serious: int | None = 90
+    quarterly: bool = False  # a case with no day count is due when its calendar quarter ends
+
+
+class Label(Struct, frozen=True):
+    """The reactions that a product's label lists."""
+
+    drug: str
+    version: str
+    reactions: tuple[str, ...] = ()
 
 
 class Settings(Struct, frozen=True, omit_defaults=True):
@@ -16,6 +37,11 @@ class Settings(Struct, frozen=True, omit_defaults=True):
     date_order: DateOrder | None = None
     important_events: tuple[str, ...] = ()  # the site's own, beside the bundled list
     reporter: Reporter = Reporter()  # filled into a new blank case
+    profile: Profile = Profile()
+    labels: tuple[Label, ...] = ()
+    device: Literal["auto", "cpu", "gpu"] = "auto"
+    pack: str | None = None  # a model pack's folder, in place of the bundled one
+    schema: str | None = None  # the path of the ICH XSD
 
 
 SENDER_TYPES = ("company", "regulator", "health_professional", "regional_centre", "who_centre", "other", "patient")

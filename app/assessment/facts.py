@@ -1,0 +1,70 @@
+"""What a case says, where it may say it in more than one place."""
+
+import unicodedata
+
+from app.case.model import CRITERIA, Assessment, Case, Drug, Reaction
+
+
+def fold(name: str | None) -> str:
+    """A name without case, accents or differences of spacing."""
+    name = name or ""
+    if not name.isascii():
+        bare = "".join(letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))
+        name = unicodedata.normalize("NFC", bare)
+    return " ".join(name.casefold().split())
+
+
+def names(item: Drug | Reaction) -> set[str]:
+    """The reported name and the coded term."""
+    return {fold(item.name), fold(item.code and item.code.term)} - {""}
+
+
+def is_suspect(drug: Drug) -> bool:
+    return drug.role in ("suspect", "interacting") and bool(drug.name.strip())
+
+
+def suspects(case: Case) -> list[Drug]:
+    return [drug for drug in case.drugs if is_suspect(drug)]
+
+
+def criteria(case: Case) -> list[str]:
+    """The seriousness criteria that hold, for the case or for any reaction."""
+    carried = {name for reaction in case.reactions for name in reaction.criteria}
+    return [name for name in CRITERIA if case.seriousness.get(name) or name in carried]
+
+
+def fatal_outcome(case: Case) -> bool:
+    return case.report.outcome == "fatal" or any(reaction.outcome == "fatal" for reaction in case.reactions)
+
+
+def died(case: Case) -> bool:
+    patient = case.patient
+    return "death" in criteria(case) or fatal_outcome(case) or bool(patient.death_date or patient.cause_of_death)
+
+
+def onset(case: Case, reaction: Reaction) -> str | None:
+    return reaction.start or case.report.onset
+
+
+def outcome(case: Case, reaction: Reaction) -> str | None:
+    """The event's outcome stands for each reaction's, but a death does not make every reaction fatal."""
+    shared = None if case.report.outcome == "fatal" and len(case.reactions) > 1 else case.report.outcome
+    known = reaction.outcome or shared
+    return None if known == "unknown" else known
+
+
+def assessments(case: Case, drug: Drug, reaction: Reaction) -> list[Assessment]:
+    """Those that name this drug and this reaction. One that leaves either out means the only one that there is."""
+
+    def means(named: str | None, item: Drug | Reaction, candidates: int) -> bool:
+        return fold(named) in names(item) if named else candidates == 1
+
+    return [
+        each
+        for each in case.assessments
+        if means(each.reaction, reaction, len(case.reactions)) and means(each.drug, drug, len(suspects(case)))
+    ]
+
+
+def recorded_expectedness(case: Case, drug: Drug, reaction: Reaction) -> Assessment | None:
+    return next((each for each in reversed(assessments(case, drug, reaction)) if each.expected is not None), None)

@@ -1,0 +1,15 @@
+"""Something that the reviewer should see before signing off."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Finding:
+    message: str
+    # Where it is put right: a key of fields.FIELDS or "seriousness", which item of a list, and the field or criterion.
+    # Under "dosages", `index` is the drug's.
+    section: str | None = None
+    index: int | None = None
+    field: str | None = None
+    level: Literal["stop", "warn", "note"] = "warn"
