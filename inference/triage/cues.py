@@ -147,7 +147,9 @@ class CueFinder:
     """`important_events` are a site's further terms: plain words, not patterns."""
 
     def __init__(self, important_events: Sequence[str] = ()) -> None:
-        terms = [re.split(r"[\s-]+", folded) for term in important_events if (folded := fold(term).text.strip(" \t\n-"))]
+        terms = [
+            re.split(r"[\s-]+", folded) for term in important_events if (folded := fold(term).text.strip(" \t\n-"))
+        ]
         latin = tuple(_SPACE.join(map(re.escape, words)) for words in terms if not re.search("[가-힣]", words[-1]))
         hangul = tuple(rf"{_SPACE}?".join(map(re.escape, words)) for words in terms if re.search("[가-힣]", words[-1]))
         self._languages = {code: _language(code, hangul if code == "ko" else latin) for code in LANGUAGES}
@@ -155,7 +157,11 @@ class CueFinder:
     def find(self, text: str, lang: str | None) -> list[Cue]:
         """The cues of a folded text. Reports mix languages, so all are tried, and the text's own has the first say."""
         own = self._languages[lang or "en"]
-        others = [other for code, other in self._languages.items() if other is not own and (code != "ko" or not text.isascii())]
+        others = [
+            other
+            for code, other in self._languages.items()
+            if other is not own and (code != "ko" or not text.isascii())
+        ]
         cues, taken = [], bytearray(len(text))
         searched: dict[re.Pattern[str], bool] = {}
         for language in (own, *others):
