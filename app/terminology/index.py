@@ -1,0 +1,161 @@
+"""Ranked candidates for a reported wording.
+
+A name scores by how much of the wording it explains and how much of itself the wording explains, with rare words
+counting most. A word is explained by itself, by a near spelling or by a synonym.
+"""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import reduce
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from app.case.model import Code
+from app.terminology.dictionary import Dictionary
+from app.terminology.thesaurus import Phrase, synonyms
+from app.terminology.words import fold, tokens
+
+MAX_CHARACTERS = 300
+MAX_TOKENS = 24
+_FLOOR = 0.3
+_PER_GROUP = 3
+_SITE = re.compile(r"(.*\S)\s*\(([^()]*)\)\s*", re.DOTALL)
+# These qualify a reaction or a drug, and never name one.
+_MINOR = frozenset(
+    tokens(
+        fold(
+            "a severe mild slight moderate very bad left right both some nos unspecified patient pt felt developed "
+            "sévère léger légère gauche droit droite mg mcg ml g iu ui tablet capsule comprimé gélule"
+        )
+    )
+)
+# A letter or two apart, and the opposite.
+_OPPOSITES = (("hiper", "hipo"), ("incr", "decr"), ("micro", "macro"), ("intra", "extra"))
+
+
+class Index:
+    """Built once for the dictionaries of one kind, and safe to ask from any thread."""
+
+    def __init__(self, dictionaries: Iterable[Dictionary]) -> None:
+        # An entry is one name or synonym of one term.
+        self._terms = [(dictionary, term) for dictionary in dictionaries for term in dictionary.terms]
+        self._exact: dict[str, list[int]] = defaultdict(list)
+        holders = defaultdict(list)
+        owners, favour = [], []
+        for owner, (dictionary, term) in enumerate(self._terms):
+            for rank, name in enumerate((term.name, *term.synonyms)):
+                folded = fold(name[:MAX_CHARACTERS])
+                self._exact[folded].append(len(owners))
+                for token in tokens(folded):
+                    holders[token].append(len(owners))
+                owners.append(owner)
+                # Among equals: a code that E2B takes, a term's own name, a preferred term.
+                favour.append(
+                    1 + 0.002 * bool(dictionary.meddra) + 0.001 * (not rank) + 0.001 * (term.group == term.code)
+                )
+        self._owners, self._favour = owners, np.array(favour, np.float32)
+        self._holders = {token: np.array(entries, np.int32) for token, entries in holders.items()}
+        self._sizes = np.full(len(owners), 1e-6, np.float32)
+        for token, entries in self._holders.items():
+            self._sizes[entries] += self._weight(token)
+        self._known = {*holders, *(token for each in synonyms().values() for phrase in each for token in phrase)}
+        self._by_length = defaultdict(list)
+        for token in sorted(self._known):
+            if token.isalpha() and len(token) > 2:
+                self._by_length[len(token)].append(token)
+
+    def candidates(self, wording: str, limit: int = 8) -> list[Code]:
+        """The best first, and none where nothing is like it. A site may follow in brackets: "bleeding (gastric)"."""
+        scores = self._scores(wording[:MAX_CHARACTERS]) * self._favour
+        likely = np.flatnonzero(scores >= _FLOOR)
+        found: dict[Code, None] = {}
+        groups: Counter[str] = Counter()
+        for entry in likely[np.argsort(-scores[likely], kind="stable")]:
+            if len(found) >= limit:
+                break
+            dictionary, term = self._terms[self._owners[entry]]
+            code = dictionary.code(term)
+            # The many wordings of one preferred term must not crowd out the next.
+            if code not in found and not (term.group and groups[term.group] == _PER_GROUP):
+                found[code] = None
+                groups[term.group or ""] += 1
+        return list(found)
+
+    def _scores(self, wording: str) -> NDArray[np.float32]:
+        name, site = sited.groups() if (sited := _SITE.fullmatch(wording)) else (wording, "")
+        named = set(tokens(fold(name)))
+        # The site goes first, as it does in a Korean compound.
+        asked = sorted(tokens(fold(f"{site} {name}")), key=lambda token: token not in named)[:MAX_TOKENS]
+        spellings = [self._spellings(token) for token in asked]
+        explained = np.zeros((len(asked), len(self._owners)), np.float32)
+        gained = np.zeros_like(explained)
+        for places, phrase, likeness in self._readings(asked, spellings):
+            if all(token in self._holders for token in phrase):
+                entries = reduce(_shared, sorted((self._holders[token] for token in phrase), key=len))
+                gain = likeness * sum(map(self._weight, phrase)) / len(places)
+                for place in places:
+                    explained[place, entries] = np.maximum(explained[place, entries], likeness)
+                    gained[place, entries] = np.maximum(gained[place, entries], gain)
+        weights = np.array([self._weight(token) * (1 if token in named else 0.6) for token in asked], np.float32)
+        # A site or a word such as "severe" is no match alone.
+        telling = [token in named and token not in _MINOR for token in asked]
+        entries = np.flatnonzero(explained[np.array(telling, bool)].any(axis=0))
+        of_wording = (weights[:, None] * explained[:, entries]).sum(axis=0) / weights.sum()
+        of_name = np.minimum(gained[:, entries].sum(axis=0) / self._sizes[entries], 1)
+        scores = np.zeros(len(self._owners), np.float32)
+        # A name that says more than was reported is worse than one that says less.
+        scores[entries] = of_wording**0.5 * of_name
+        if folded := fold(wording):
+            scores[self._exact.get(folded, [])] = 2
+        return scores
+
+    def _readings(
+        self, asked: list[str], spellings: list[dict[str, float]]
+    ) -> Iterator[tuple[list[int], Phrase, float]]:
+        """Some places in the wording, the tokens that they may stand for, and how closely."""
+        meant: dict[str, tuple[int, float]] = {}
+        for place, near in enumerate(spellings):
+            for token, likeness in near.items():
+                yield [place], frozenset([token]), likeness
+                # A word that is known is taken at its word.
+                if token == asked[place] or (asked[place] not in self._known and token not in asked):
+                    meant[token] = place, likeness
+        for token in meant:
+            for phrase, meanings in synonyms().get(token, {}).items():
+                if phrase <= meant.keys():
+                    places, likenesses = zip(*(meant[each] for each in phrase), strict=True)
+                    for meaning, closeness in meanings.items():
+                        yield list(set(places)), meaning, closeness * min(likenesses)
+
+    def _spellings(self, token: str) -> dict[str, float]:
+        found = {token: 1.0}
+        if len(token) < 4 or not token.isalpha():
+            return found
+        slips = 1 if len(token) < 7 else 2 if len(token) < 12 else 3
+        trust = 0.7 if token in self._known else 1
+        for length in range(len(token) - slips, len(token) + slips + 1):
+            words = self._by_length.get(length, [])
+            for other, distance, _ in process.extract(token, words, scorer=OSA.distance, score_cutoff=slips, limit=5):
+                if distance and not _opposed(token, other):
+                    found[other] = trust * (1 - 0.8 * distance / max(len(token), length))
+        return found
+
+    def _weight(self, token: str) -> float:
+        if token in _MINOR or token.isdigit():
+            return 0.5
+        # A word that no name holds says nothing of how rare it is.
+        held = len(self._holders[token]) if token in self._holders else math.sqrt(len(self._owners))
+        return 3 + math.log1p(len(self._owners) / (held + 1)) / 2
+
+
+def _shared(few: NDArray[np.int32], many: NDArray[np.int32]) -> NDArray[np.int32]:
+    return few[many[np.searchsorted(many, few) % len(many)] == few]  # type: ignore[no-any-return]
+
+
+def _opposed(one: str, other: str) -> bool:
+    return any((a in one and b in other) or (b in one and a in other) for a, b in _OPPOSITES)

@@ -1,0 +1,44 @@
+"""Words as they are compared: without case, accents, endings, or the differences between spellings."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from itertools import pairwise
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_SPELLINGS = {"ae": "e", "oe": "e", "our": "or", "ph": "f", "y": "i", "z": "s"}
+_SPELLING = re.compile("|".join(_SPELLINGS))
+_ENDING = re.compile(r"(?<=...)(?:ings?|i?ed|[aei]*s|[aei]+)$")
+_TOKENS = re.compile(r"[가-힣]+(?: [가-힣]+)*|[^\W가-힣]+")
+_EMPTY = {
+    *("the", "of", "in", "on", "at", "to", "and", "or", "with", "an", "my", "her", "his", "was", "is", "had", "s"),
+    *("de", "du", "des", "la", "le", "les", "l", "au", "aux", "en", "et", "un", "une"),
+}
+
+
+def fold(text: str) -> str:
+    """Lower-case words without accents, one space apart."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    return " ".join(re.findall(r"[^\W_]+", text.casefold().replace("œ", "oe").replace("æ", "ae")))
+
+
+def tokens(folded: str) -> list[str]:
+    """Stems, each once. Korean is spaced as its writer likes, so its tokens are pairs of syllables."""
+    found = []
+    for word in _TOKENS.findall(folded):
+        if "가" <= word[0] <= "힣":
+            found += [each for each in word.split() if len(each) == 1]
+            found += map("".join, pairwise(word.replace(" ", "")))
+        elif word not in _EMPTY:
+            found.append(_stem(word))
+    return list(dict.fromkeys(found))
+
+
+@lru_cache(maxsize=100_000)
+def _stem(word: str) -> str:
+    if len(word) < 4 or not word.isalpha():
+        return word
+    word = re.sub(r"(?<=...)ness$", "", word)
+    word = re.sub(r"(.)\1", r"\1", _SPELLING.sub(lambda found: _SPELLINGS[found[0]], word))
+    return _ENDING.sub("", word)
