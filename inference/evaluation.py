@@ -6,7 +6,10 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
+
 from inference import scheme
+from inference.analysis import Frame
 from inference.sentences import sentences
 
 Document = dict[str, Any]
@@ -34,6 +37,41 @@ class Score:
             "f1": 2 * self.right / max(2 * self.right + self.wrong + self.missed, 1),
             "labelled": self.right + self.missed,
         }
+
+
+class _Span(msgspec.Struct):
+    start: int
+    end: int
+    type: str
+
+
+class _Relation(msgspec.Struct):
+    type: str
+    head: int
+    tail: int
+
+
+class _Labelled(msgspec.Struct):
+    entities: list[_Span] = []
+    relations: list[_Relation] = []
+    frames: list[Frame] = []
+    ignore: list[tuple[int, int]] = []
+    outcomes: dict[str, bool | dict[str, Any]] = {}
+
+
+def fault(document: Document) -> str | None:
+    """Why a document's labels cannot be scored against."""
+    try:
+        labels = msgspec.convert(document, _Labelled)
+    except msgspec.ValidationError as error:
+        return f"document {document['id']} is not in the format ({error})."
+    indexes = [end for link in labels.relations for end in (link.head, link.tail)]
+    indexes += [part for frame in labels.frames for part in (frame.drug, *frame.attributes)]
+    if not all(0 <= span.start < span.end <= len(document["text"]) for span in labels.entities):
+        return f"document {document['id']} has a span outside its text."
+    if not all(0 <= index < len(labels.entities) for index in indexes):
+        return f"document {document['id']} links an entity that it does not have."
+    return None
 
 
 def types_of(item: Document) -> set[str]:
@@ -76,6 +114,7 @@ def evaluate(labelled: Sequence[Document], analysed: Iterable[Document]) -> dict
     has_bleeding = any(entity.get("bleeding") for document in labelled for entity in document.get("entities", []))
     for gold, found in zip(labelled, analysed, strict=True):
         for name, held in gold.get("outcomes", {}).items():
+            held = held.get("predicted") if isinstance(held, dict) else held
             said = found["outcomes"].get(name, {}).get("predicted")
             scores[f"outcome {name}"].count({1} if held else set(), {1} if said else set())
         if "entities" in gold:

@@ -50,6 +50,24 @@ def queue_row(review: Review) -> dict[str, Any]:
     }
 
 
+def listing(review: Review) -> dict[str, Any]:
+    """A case as `caselight-cli list` gives it. Its age and sex are imported or accepted, never merely suggested."""
+    case, row = review.case, queue_row(review)
+    return {
+        "id": case.id,
+        "number": review.number,
+        "source": case.source,
+        "versions": len(review.versions),
+        "narrative": case.narrative,
+        "age_years": years(case.patient.age),
+        "sex": case.patient.sex,
+        "day_zero": case.report.day_zero,
+        "analysis": review.stage,
+        "look_first": row["serious"],
+        **{name: row[name] for name in ("status", "received", "due", "concern", "summary")},
+    }
+
+
 def findings_row(review: Review) -> dict[str, Any]:
     names = {section: [item.name for item in review.items[section]] for section in ("drugs", "reactions")}
     suggested = set(map(span_id, review.extraction.entities))

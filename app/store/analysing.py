@@ -2,16 +2,20 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import msgspec
 from sqlalchemy import select
 
+import resources
 from app.review.state import Review
+from app.settings import Settings
 from app.store import queue, tables
 from app.store.workspace import Workspace, load, restate
 from inference.analyser import Analyser
 from inference.analysis import Extraction, Triage
 from inference.gpu import GpuError
+from inference.pack import Pack
 
 TRIAGE_BATCH = 200
 
@@ -22,6 +26,10 @@ class Step:
     done: int
     total: int
     numbers: tuple[int, ...]
+
+
+def analyser_for(settings: Settings) -> Analyser:
+    return Analyser(Pack.open(Path(settings.pack or resources.PACK)), settings.device, settings.important_events)
 
 
 def analyse(workspace: Workspace, analyser: Analyser, first: Callable[[], int | None] = lambda: None) -> Iterator[Step]:

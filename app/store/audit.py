@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 
 import msgspec
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, or_, select
 
-from app.store.tables import audit
+from app.store.tables import audit, cases
 
 Kind = Literal["import", "edit", "undo", "redo", "export", "answer", "site"]
 # A key, its old value and its new one.
@@ -48,9 +48,13 @@ def record(connection: Connection, who: str, events: Iterable[Event]) -> None:
         connection.execute(audit.insert(), rows)
 
 
-def entries(connection: Connection, case: int | None = None, latest: int | None = None) -> Iterator[Entry]:
+def entries(connection: Connection, case: int | None = None, latest: int | None = None, words: str = "") -> Iterator[Entry]:
     """Oldest first; or the `latest` few, newest first."""
     query = select(audit).order_by(audit.c.number.desc() if latest else audit.c.number).limit(latest)
+    for word in words.split()[:20]:
+        named = audit.c.case.in_(select(cases.c.number).where(cases.c.source_id == word))
+        columns = (audit.c[name] for name in ("at", "who", "action", "reason"))
+        query = query.where(or_(named, *(column.icontains(word[:500], autoescape=True) for column in columns)))
     for row in connection.execute(query if case is None else query.where(audit.c.case == case)):
         changes = msgspec.json.decode(row.changes, type=list[Difference])
         event = Event(row.kind, row.action, row.case, changes, row.reason, row.pack)

@@ -33,6 +33,10 @@ class Tally:
     failures: list[Failure] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
+    @property
+    def total(self) -> int:
+        return len(self.new) + self.updated + self.skipped + len(self.failures)
+
     def __str__(self) -> str:
         return f"{len(self.new):,} new, {self.updated:,} updated, {self.skipped:,} skipped, {len(self.failures):,} failed"
 
@@ -53,15 +57,16 @@ def store(
     return tally
 
 
-def new_case(workspace: Workspace) -> int:
-    """A blank case, for a report taken by telephone."""
-    blank = Case("entered", f"New-{uuid.uuid4().hex[:6].upper()}", "")
+def new_case(workspace: Workspace, narrative: str = "") -> int:
+    """A case with a blank form, for a report taken by telephone."""
+    blank = Case("entered", f"New-{uuid.uuid4().hex[:6].upper()}", narrative)
     return store(workspace, [Record(blank, "entered in Caselight")]).new[0]
 
 
-def add_follow_up(workspace: Workspace, number: int, case: Case, origin: str) -> None:
+def add_follow_up(workspace: Workspace, number: int, case: Case, origin: str) -> bool:
+    """False where it says nothing new."""
     with workspace.database.writing() as connection:
-        _follow_up(connection, workspace.reviewer, number, case, _fingerprint(case), origin)
+        return _follow_up(connection, workspace.reviewer, number, case, _fingerprint(case), origin)
 
 
 def _store_batch(connection: Connection, who: str, records: list[Record], day_zero: str | None, tally: Tally) -> None:
@@ -73,20 +78,20 @@ def _store_batch(connection: Connection, who: str, records: list[Record], day_ze
     number = connection.scalar(select(func.max(tables.cases.c.number))) or 0
     fresh: list[tuple[Review, Record, str]] = []
     later = []
-    for record, fingerprint in zip(records, prints, strict=True):
-        if fingerprint in stored:
+    for record, digest in zip(records, prints, strict=True):
+        if digest in stored:
             tally.skipped += 1
             continue
-        stored.add(fingerprint)
+        stored.add(digest)
         tally.warnings += [f"{record.origin}: {warning}" for warning in record.warnings]
         case = _with_site_values(record.case, day_zero, settings)
         if identity := _identity(record):
             if identity in known:
-                later.append((known[identity], case, fingerprint, record.origin))
+                later.append((known[identity], case, digest, record.origin))
                 continue
             known[identity] = number + 1
         number += 1
-        fresh.append((Review(number, (case,), settings), record, fingerprint))
+        fresh.append((Review(number, (case,), settings), record, digest))
     _insert(connection, who, fresh)
     tally.new += [review.number for review, _, _ in fresh]
     for follow_up in later:
@@ -110,14 +115,14 @@ def _insert(connection: Connection, who: str, fresh: list[tuple[Review, Record, 
     audit.record(connection, who, (_imported(r.number, 1, r.imported, record.origin) for r, record, _ in fresh))
 
 
-def _follow_up(connection: Connection, who: str, number: int, case: Case, fingerprint: str, origin: str) -> bool:
+def _follow_up(connection: Connection, who: str, number: int, case: Case, digest: str, origin: str) -> bool:
     """Adds a version and puts the case back in the queue, unless the report says nothing new."""
     (review,) = load(connection, [number])
     undated = replace(case, report=replace(case.report, day_zero=None))
     if merge(review.imported, undated) == review.imported:
         return False
     version = len(review.versions) + 1
-    connection.execute(tables.versions.insert(), _version(number, version, case, fingerprint, origin))
+    connection.execute(tables.versions.insert(), _version(number, version, case, digest, origin))
     connection.execute(tables.cases.update().where(tables.cases.c.number == number).values(stage="waiting", revision=review.revision + 1))
     event = _imported(number, version, case, origin)
     cleared = [key for key in ("status", "change", "acknowledgement") if key in review.decisions]
@@ -140,13 +145,17 @@ def _identity(record: Record) -> str | None:
     return f"{case.source}:{case.report.worldwide_id or case.id.lstrip('0')}" if record.follows_up else None
 
 
+def fingerprint(record: bytes) -> str:
+    return hashlib.sha256(record).hexdigest()[:32]
+
+
 def _fingerprint(case: Case) -> str:
-    return hashlib.sha256(msgspec.json.encode(case)).hexdigest()[:32]
+    return fingerprint(msgspec.json.encode(case))
 
 
-def _version(number: int, version: int, case: Case, fingerprint: str, origin: str) -> dict[str, object]:
+def _version(number: int, version: int, case: Case, digest: str, origin: str) -> dict[str, object]:
     record = msgspec.json.encode(case).decode()
-    return {"case": number, "number": version, "fingerprint": fingerprint, "origin": origin, "record": record}
+    return {"case": number, "number": version, "fingerprint": digest, "origin": origin, "record": record}
 
 
 def _imported(number: int, version: int, case: Case, origin: str) -> audit.Event:

@@ -7,11 +7,13 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, func, select
 
+from app.errors import UserError
 from app.review.standing import fold
 from app.review.state import Review
 from app.store.tables import cases, findings
 from app.store.workspace import Workspace, load
 
+STATUSES = ("to_review", "signed_off", "submitted", "closed")
 ORDERS: dict[str, tuple[Any, ...]] = {
     "Riskiest first": (cases.c.priority.desc(),),
     # A possibly serious case whose clock is unknown may be overdue already.
@@ -62,6 +64,15 @@ def matching(workspace: Workspace, wanted: Filter) -> list[int]:
         conditions.append(cases.c.number.in_(select(findings.c.case).where(*found)))
     with workspace.database.reading() as connection:
         return list(connection.scalars(select(cases.c.number).where(*conditions).order_by(*ORDERS[wanted.order], cases.c.number)))
+
+
+def with_ids(workspace: Workspace, ids: Sequence[str]) -> list[int]:
+    """The cases that have these ids from their sources."""
+    with workspace.database.reading() as connection:
+        found = connection.execute(select(cases.c.number, cases.c.source_id).where(cases.c.source_id.in_(ids))).all()
+    if unknown := set(ids) - {row.source_id for row in found}:
+        raise UserError(f"There is no case with the id {min(unknown)}.")
+    return sorted(row.number for row in found)
 
 
 def lines(workspace: Workspace, numbers: Sequence[int]) -> dict[int, Line]:

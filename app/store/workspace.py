@@ -17,7 +17,7 @@ from app.review.decisions import Change, ReasonNeeded
 from app.review.standing import findings_row, queue_row
 from app.review.state import Review
 from app.settings import Settings
-from app.store import audit, site, tables
+from app.store import audit, site, tables, trail
 from app.store.database import Database
 from inference.analysis import Extraction, Triage
 
@@ -35,6 +35,12 @@ class Workspace:
     def settings(self) -> Settings:
         with self.database.reading() as connection:
             return site.settings(connection)
+
+    @property
+    def set_up(self) -> bool:
+        """Whether anyone has saved its settings yet."""
+        with self.database.reading() as connection:
+            return site.get(connection, "settings") is not None
 
     def review(self, number: int) -> Review:
         with self.database.reading() as connection:
@@ -57,14 +63,16 @@ class Workspace:
         with self.database.writing() as connection:
             return self._store(connection, seen, audit.Event(kind, change.action, seen.number, changes, reason, seen.pack))
 
-    def undo(self, seen: Review) -> tuple[Review, str]:
+    def undo(self, seen: Review, reason: str | None = None) -> tuple[Review, str]:
         """Takes back the case's last edit, as one more audited command. Also returns what that edit was."""
         with self.database.writing() as connection:
             done, _ = audit.stacks(connection, seen.number)
             if not done:
                 raise UserError("There is nothing to undo in this case.")
+            if seen.status.name != "to_review" and not (reason and reason.strip()):
+                raise ReasonNeeded(f"This case is no longer under review. Why is “{done[-1].action}” undone?")
             back = [(key, new, old) for key, old, new in done[-1].changes]
-            event = audit.Event("undo", f"Undo: {done[-1].action}", seen.number, back, pack=seen.pack)
+            event = audit.Event("undo", f"Undo: {done[-1].action}", seen.number, back, reason, seen.pack)
             return self._store(connection, seen, event), event.action
 
     def redo(self, seen: Review) -> tuple[Review, str]:
@@ -75,16 +83,17 @@ class Workspace:
             event = replace(undone[-1], kind="redo", action=f"Redo: {undone[-1].action}")
             return self._store(connection, seen, event), event.action
 
-    def history(self, number: int | None = None, latest: int | None = None) -> list[audit.Entry]:
+    def history(self, number: int | None = None, words: str = "", latest: int = 1000) -> list[trail.Row]:
+        """The latest entries of the audit trail, or of one case's, that hold these words."""
         with self.database.reading() as connection:
-            return list(audit.entries(connection, number, latest))
+            return list(trail.rows(connection, audit.entries(connection, number, latest, words)))
 
     def change_settings(self, new: Settings, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
         with self.database.writing() as connection:
             old = site.settings(connection)
             before, after = (msgspec.structs.asdict(settings) for settings in (old, new))
+            site.put(connection, "settings", new)
             if changes := [(name, before[name], value) for name, value in after.items() if value != before[name]]:
-                site.put(connection, "settings", new)
                 audit.record(connection, self.reviewer, [audit.Event("site", "Change settings", changes=changes)])
             numbers = connection.scalars(select(tables.cases.c.number).where(tables.cases.c.status != "closed")).all()
         if (old.profile, old.labels, old.date_order) != (new.profile, new.labels, new.date_order):

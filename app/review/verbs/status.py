@@ -17,7 +17,7 @@ def sign_off(review: Review, reviewer: str) -> Change:
     if review.status.name != "to_review":
         raise UserError(f"This case is already {wording(review.status.name)}.")
     if found := obstacles(review):
-        raise UserError(" ".join(reason for finding in found for reason in finding.reasons))
+        raise UserError(" ".join(check.message for check in found))
     return Change("Sign off", {"status": Status("signed_off", reviewer, _now(), review.case)})
 
 
@@ -35,6 +35,10 @@ def close(review: Review, closing: str, reviewer: str) -> Change:
     return Change(f"Close as {wording(closing)}", {"status": status}, f"Why is this case {wording(closing)}?")
 
 
+def keep_apart(other: Review) -> Change:
+    return Change(f"Mark {other.imported.id} as no duplicate", {f"distinct/{other.number}": True})
+
+
 def reopen(review: Review) -> Change:
     return Change("Reopen", {"status": None}, "Why is this case reopened?")
 
@@ -47,11 +51,11 @@ def revise(review: Review, kind: str, reason: str, reviewer: str) -> Change:
     return Change(f"Make {kind}", {"status": status, "change": (kind, reason), "acknowledgement": None}, "Why?")
 
 
-def acknowledge(review: Review, accepted: bool, reason: str | None) -> Change:
+def acknowledge(review: Review, accepted: bool, reason: str | None, reference: str | None) -> Change:
     """The receiver's answer. A case that was refused is still to be sent, so its clock runs again."""
     status = review.status
     if status.name == "signed_off" and accepted:
-        status = replace(status, name="submitted", submitted_on=date.today().isoformat())
+        status = replace(status, name="submitted", submitted_on=date.today().isoformat(), reference=reference)
     elif status.name == "submitted" and not accepted:
         status = replace(status, name="signed_off", submitted_on=None)
     action = "Accepted by the receiver" if accepted else "Refused by the receiver"
@@ -59,4 +63,4 @@ def acknowledge(review: Review, accepted: bool, reason: str | None) -> Change:
 
 
 def _now() -> str:
-    return datetime.now().astimezone().isoformat(timespec="seconds")
+    return datetime.now().astimezone().isoformat(timespec="milliseconds")

@@ -37,7 +37,9 @@ def training_reports(shared: Path, seed: int) -> list[Document]:
 
 def targets_of(documents: Sequence[Document]) -> Floats:
     """The five outcomes, then whether any is serious."""
-    rows = [[*(d["outcomes"][name] for name in OUTCOMES), any(d["outcomes"][name] for name in SERIOUS)] for d in documents]
+    rows = [
+        [*(d["outcomes"][name] for name in OUTCOMES), any(d["outcomes"][name] for name in SERIOUS)] for d in documents
+    ]
     return np.array(rows, dtype=np.float32)
 
 

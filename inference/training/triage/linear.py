@@ -44,7 +44,9 @@ def _ratios(matrix: Any, truth: Floats) -> Floats:
 
 
 def _fit(matrix: Any, truth: Floats, weights: Floats | None, strength: float, seed: int) -> Floats:
-    model = LogisticRegression(C=strength, solver="liblinear", dual=True, fit_intercept=False, tol=0.3, random_state=seed)
+    model = LogisticRegression(
+        C=strength, solver="liblinear", dual=True, fit_intercept=False, tol=0.3, random_state=seed
+    )
     coefficients: Floats = model.fit(matrix, truth, weights).coef_[0]
     return coefficients
 

@@ -66,7 +66,9 @@ def fit_network(examples: Examples, vocabulary: Keys, seed: int, epochs: int = 3
     for batch in batches:
         tokens = nn.utils.rnn.pad_sequence([rows[index] for index in batch], batch_first=True)
         logits = network(tokens, torch.tensor([lengths[index] for index in batch]), styles[batch])
-        loss = nn.functional.binary_cross_entropy_with_logits(logits, targets[batch], weights[batch, None], reduction="sum")
+        loss = nn.functional.binary_cross_entropy_with_logits(
+            logits, targets[batch], weights[batch, None], reduction="sum"
+        )
         optimiser.zero_grad()
         torch.autograd.backward(loss / 100)
         optimiser.step()

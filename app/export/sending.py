@@ -1,0 +1,143 @@
+"""Chooses the cases of an export, writes its file, and records it."""
+
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from app import e2b
+from app.errors import UserError
+from app.export.annotations import write_annotations
+from app.export.cioms import write_cioms
+from app.export.contents import Gap, Outgoing
+from app.export.redaction import Redaction, deidentify, identifiers
+from app.export.workbook import write_workbook
+from app.files import replacing
+from app.review.state import Review
+from app.store import audit, queue, tables, trail
+from app.store.workspace import Workspace
+
+# Each format's name and suffix.
+FORMATS = {
+    "e2b-r3": ("E2B(R3) XML", ".xml"),
+    "e2b-r2": ("E2B(R2) XML", ".xml"),
+    "xlsx": ("Excel workbook", ".xlsx"),
+    "cioms": ("CIOMS I forms", ".pdf"),
+    "annotations": ("Labelled text", ".jsonl"),
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    format: str
+    target: Path
+    draft: bool = False
+    numbers: Sequence[int] | None = None
+    masked: bool = False
+    # For a de-identified export: each case's redactions, as the reviewer left them. Any other case gets the rules'.
+    redactions: Mapping[int, Sequence[Redaction]] | None = None
+
+
+@dataclass
+class Receipt:
+    written: list[dict[str, Any]] = field(default_factory=list)
+    # The cases that were left out, by number and id, with the reasons.
+    refused: list[tuple[int, str, list[Gap]]] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+
+
+def suggested_name(kind: str, draft: bool) -> str:
+    return f"{'DRAFT-' * draft}cases-{date.today()}{FORMATS[kind][1]}"
+
+
+def usual_cases(workspace: Workspace, kind: str, draft: bool) -> list[int]:
+    """Every case for a draft. Otherwise those signed off and not yet submitted, but labelled text takes both."""
+    statuses = [None] if draft else ["signed_off", "submitted"][: 1 + (kind == "annotations")]
+    return sorted(number for status in statuses for number in queue.matching(workspace, queue.Filter(status)))
+
+
+def outgoing(review: Review) -> Outgoing:
+    status, change = review.status, review.decisions.get("change")
+    signed = (status.by, status.at) if status.signed else (None, None)
+    return Outgoing(review.case, review.number, len(review.versions), status.name, *signed, tuple(change) if change else None)
+
+
+def export(workspace: Workspace, request: Request, progress: Callable[[int, int], None] = lambda done, total: None) -> Receipt:
+    """A case that may not leave is named in the receipt, and the others go. With none, nothing is written."""
+    numbers = usual_cases(workspace, request.format, request.draft) if request.numbers is None else request.numbers
+    if not numbers:
+        raise UserError("There are no cases." if request.draft else "No case is signed off and waiting. Sign one off, or export a draft.")
+    if request.target.resolve().parent == workspace.folder.resolve() and request.target.name.startswith("cases.sqlite"):
+        raise UserError(f"{request.target} is the workspace itself. Choose another file.")
+    if request.format == "annotations" and (request.draft or request.redactions is not None):
+        raise UserError("Labelled text is made of signed-off cases as they are: it has no draft, and is not de-identified.")
+    now, receipt = datetime.now().astimezone(), Receipt()
+    number = f"{'DRAFT-' * request.draft}{now:%Y%m%d%H%M%S}-{uuid.uuid4().hex[:6].upper()}"
+    batch = e2b.Batch(number, now, workspace.settings, request.draft, request.masked)
+    reviews = _admitted(queue.reviews(workspace, numbers), request, receipt, lambda done: progress(done, len(numbers)))
+    if (first := next(reviews, None)) is None:
+        return receipt
+    with replacing(request.target) as out:
+        receipt.gaps = _write(workspace, request, batch, (each for part in ([first], reviews) for each in part), receipt, out)
+    if request.format == "e2b-r3" and batch.settings.schema:
+        receipt.gaps += e2b.check_schema(request.target, Path(batch.settings.schema))
+    _record(workspace, request, batch, receipt)
+    return receipt
+
+
+def _admitted(reviews: Iterable[Review], request: Request, receipt: Receipt, progress: Callable[[int], None]) -> Iterator[Review]:
+    for done, review in enumerate(reviews):
+        progress(done)
+        case, reasons = outgoing(review), []
+        if not request.draft and not review.status.signed:
+            reasons = [Gap(case.case.id, "status", "It is not signed off.")]
+        elif not request.draft and request.format.startswith("e2b"):
+            reasons = [gap for gap in e2b.check(case, review.settings) if gap.blocking]
+        if reasons:
+            receipt.refused.append((review.number, case.case.id, reasons))
+        else:
+            sent = {"version": case.version, "signed_at": case.signed_at, "message_id": e2b.message_id(case, review.settings)}
+            receipt.written.append({"case": review.number, **sent})
+            yield review
+
+
+def _write(workspace: Workspace, request: Request, batch: e2b.Batch, reviews: Iterator[Review], receipt: Receipt, out: BinaryIO) -> list[Gap]:
+    def prepared(review: Review) -> Outgoing:
+        if request.redactions is None:
+            return outgoing(review)
+        chosen = request.redactions.get(review.number)
+        bare = deidentify(review.case, identifiers(review.case) if chosen is None else chosen)
+        return Outgoing(**vars(outgoing(review)) | {"case": bare})
+
+    def audit_rows() -> Iterator[trail.Row]:
+        """The trail quotes the narrative, so a de-identified workbook has none."""
+        with workspace.database.reading() as connection:
+            for sent in receipt.written if request.redactions is None else ():
+                yield from trail.rows(connection, audit.entries(connection, sent["case"]))
+
+    cases = map(prepared, reviews)
+    match request.format:
+        case "e2b-r3":
+            return e2b.write_r3(cases, out, batch)
+        case "e2b-r2":
+            return e2b.write_r2(cases, out, batch)
+        case "xlsx":
+            return write_workbook(cases, audit_rows(), out, request.draft)
+        case "cioms":
+            return write_cioms(cases, out, batch.settings, request.draft)
+    write_annotations(reviews, out)
+    return []
+
+
+def _record(workspace: Workspace, request: Request, batch: e2b.Batch, receipt: Receipt) -> None:
+    receiver = batch.settings.receiver_id if request.format.startswith("e2b") else None
+    row = {"at": batch.created.isoformat(), "file": str(request.target), "format": request.format, "draft": request.draft}
+    what = f"{'a draft ' * request.draft}as {FORMATS[request.format][0]} to {request.target.name}" + (f" for {receiver}" if receiver else "")
+    with workspace.database.writing() as connection:
+        query = tables.exports.insert().values(**row, batch=batch.number, receiver=receiver)
+        number = connection.scalar(query.returning(tables.exports.c.number))
+        connection.execute(tables.exported.insert(), [sent | {"export": number} for sent in receipt.written])
+        events = (audit.Event("export", f"Export version {sent['version']} {what}", sent["case"]) for sent in receipt.written)
+        audit.record(connection, workspace.reviewer, events)

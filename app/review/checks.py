@@ -1,0 +1,111 @@
+"""What stands between a case and its sign-off, and what the reviewer should know first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from app import assessment
+from app.case.fields import FIELDS, show, wording
+from app.export.contents import Gap
+from app.review.state import Review
+from inference import scheme
+
+# Spans that say nothing in the case until they are linked to what they describe.
+_DEPENDENT = (*scheme.DRUG_ATTRIBUTES, "test_result", "severity", "body_site")
+
+
+@dataclass(frozen=True)
+class Check:
+    """`stop` prevents sign-off, and `caution` is shown again at sign-off. The rest say where it is put right."""
+
+    message: str
+    level: Literal["stop", "caution", "warn", "note"]
+    section: str | None = None
+    ids: tuple[str, ...] = ()
+    field: str | None = None
+    span: tuple[int, int] | None = None
+
+
+def all_checks(review: Review) -> list[Check]:
+    found = [located(review, finding) for finding in assessment.findings(review.case, review.settings)]
+    return [*obstacles(review), *cautions(review), *found] if review.status.name == "to_review" else found
+
+
+def located(review: Review, finding: assessment.Finding | Gap) -> Check:
+    """A finding on the resulting case, led back to the item that it came from."""
+    section = "drugs" if finding.section == "dosages" else finding.section
+    members = review.accepted_items.get(section or "", [])
+    index = 0 if finding.index is None and section in ("report", "reporter", "patient", "parent") else finding.index
+    item = members[index] if index is not None and index < len(members) else None
+    if item and finding.section == "dosages":
+        item = next(iter(item.dosages[getattr(finding, "dosage", None) or 0 :]), item)
+    minor = not finding.blocking if isinstance(finding, Gap) else finding.level == "note"
+    ids = tuple(item.ids) if item else ()
+    return Check(finding.message, "note" if minor else "warn", finding.section, ids, finding.field)
+
+
+def obstacles(review: Review) -> list[Check]:
+    found = []
+    if not review.seriousness_confirmed:
+        found.append(Check("Confirm the seriousness.", "stop", "seriousness"))
+    for name, criterion in review.criteria.items():
+        if criterion.confirmed and criterion.unplaced:
+            found.append(Check(f"Pick the reaction that {wording(name)} holds for.", "stop", "seriousness"))
+    death = review.criteria["death"]
+    for item, reaction in zip(review.accepted_items["reactions"], review.case.reactions, strict=False):
+        if death.confirmed and (reaction.outcome == "fatal") != ("death" in reaction.criteria):
+            message = f"The outcome of {item.title} and its death criterion disagree."
+            found.append(Check(message, "stop", "reactions", tuple(item.ids), "outcome"))
+    if death.confirmed and not death.applies and review.case.report.outcome == "fatal":
+        found.append(Check("The event's outcome is fatal, but death is ruled out.", "stop", "report", ("report",), "outcome"))
+    for item in review.accepted_items["drugs"]:
+        if not item.value("role"):
+            found.append(Check(f"Give {item.title} its role.", "stop", "drugs", tuple(item.ids), "role"))
+    return found
+
+
+def cautions(review: Review) -> list[Check]:
+    return [*_serious_words(review), *_left_out(review), *_disagreements(review)]
+
+
+def _serious_words(review: Review) -> Iterator[Check]:
+    text = review.text.text
+    if review.stage != "analysed" and text:
+        state = "failed" if review.stage == "failed" else "has not finished"
+        yield Check(f"The analysis {state}. Read the whole narrative yourself.", "caution")
+    elif review.triage and not review.triage.assessed and text:
+        yield Check("The models do not know this language. Read the whole narrative yourself.", "caution")
+    for name, criterion in review.criteria.items():
+        if criterion.applies:
+            continue
+        said = {text[p.start : p.end].casefold(): p for p in (*criterion.set_aside, *criterion.stated)}
+        for prompt in said.values():
+            why = f"set aside as {wording(prompt.set_aside)}" if prompt.set_aside else "ruled out"
+            message = f"“{text[prompt.start : prompt.end]}” could mean {wording(name)}, and was {why}."
+            yield Check(message, "caution", span=(prompt.start, prompt.end))
+
+
+def _left_out(review: Review) -> Iterator[Check]:
+    if waiting := review.open_items:
+        names = ", ".join(item.title or item.section for item in waiting[:6]) + "…" * (len(waiting) > 6)
+        mark = review.open_marks(waiting[0])[0]
+        message = f"Suggestions that are not accepted stay out of the case: {names}."
+        yield Check(message, "caution", span=(mark.entity.start, mark.entity.end))
+    for mark in review.marking.marks.values():
+        span, entity = (mark.entity.start, mark.entity.end), mark.entity
+        if mark.state == "accepted" and entity.occurred and not review.items_of(mark):
+            if mark.type in _DEPENDENT or (mark.type == "date" and mark.corrected):
+                yield Check(f"“{mark.words}” is linked to nothing, so it is not in the case.", "caution", span=span)
+        elif mark.state == "accepted" and entity.ambiguous:
+            yield Check(f"“{mark.words}” could be {' or '.join(entity.ambiguous)}. Set its value.", "caution", span=span)
+
+
+def _disagreements(review: Review) -> Iterator[Check]:
+    for item in review.all_items():
+        for spec in FIELDS[item.section]:
+            if (entry := item.entries.get(spec.name)) and entry.rival:
+                other = "the follow-up" if entry.rival.origin == "imported" else "the narrative"
+                what = f"{spec.label} of {item.title}" if item.title else spec.label
+                values = (show(value, spec.kind) or "unknown" for value in (entry.value, entry.rival.value))
+                message = "{} is {}, but {other} says {}.".format(what, *values, other=other)
+                yield Check(message, "caution", item.section, tuple(item.ids), spec.name)

@@ -1,0 +1,38 @@
+"""The dated drugs, reactions and tests of a case, in order of time."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from app.review.items import Item
+from app.review.state import Review
+
+
+@dataclass(frozen=True)
+class Period:
+    """A date known only to its month or year is drawn at its first day. Its words keep the true precision."""
+
+    item: Item
+    start: date | None
+    end: date | None
+    words: str
+
+
+def periods(review: Review) -> list[Period]:
+    dated = [(drug, row.value("start"), row.value("end")) for drug in review.items["drugs"] for row in drug.dosages]
+    dated += [(item, item.value("start"), item.value("end")) for item in review.items["reactions"]]
+    dated += [(item, item.value("date"), item.value("date")) for item in review.items["tests"]]
+    report, patient = review.items["report"][0], review.items["patient"][0]
+    dated += [(report, report.value("onset"), None), (patient, *[patient.value("death_date")] * 2)]
+    found = [
+        Period(item, _day(start), _day(end), start if start == end else f"{start or ''} → {end or ''}".strip())
+        for item, start, end in dated
+        if _day(start) or _day(end)
+    ]
+    return sorted(found, key=lambda period: period.start or period.end or date.min)
+
+
+def _day(value: str | None) -> date | None:
+    try:
+        return date.fromisoformat(f"{value}-01-01"[:10])
+    except ValueError:  # unknown, or kept as the source wrote it
+        return None

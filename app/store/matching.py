@@ -1,0 +1,31 @@
+"""A case's likely duplicates. Only cases that share an uncommon key with it are compared."""
+
+from collections import Counter
+
+from sqlalchemy import select
+
+from app import duplicates
+from app.review.state import Review
+from app.store.tables import match_keys
+from app.store.workspace import Workspace, load
+
+COMMON = 50
+MOST_COMPARED = 30
+
+
+def likely_duplicates(workspace: Workspace, review: Review) -> list[tuple[Review, duplicates.Match]]:
+    shared: Counter[int] = Counter()
+    with workspace.database.reading() as connection:
+        for key in set(duplicates.keys(review.imported)):
+            holders = connection.scalars(select(match_keys.c.case).where(match_keys.c.key == key).limit(COMMON + 1)).all()
+            shared.update(holders if len(holders) <= COMMON else ())
+        del shared[review.number]
+        others = load(connection, [number for number, _ in shared.most_common(MOST_COMPARED)])
+    matches = [
+        (other, duplicates.compare(review.imported, other.imported))
+        for other in others
+        if f"distinct/{other.number}" not in review.decisions
+        and f"distinct/{review.number}" not in other.decisions
+        and other.status.closed_as != "duplicate"
+    ]
+    return sorted((pair for pair in matches if pair[1].likely), key=lambda pair: -pair[1].score)

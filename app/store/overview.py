@@ -1,0 +1,65 @@
+"""The workspace in figures."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date
+
+from sqlalchemy import select
+
+from app.case.fields import FIELDS, wording
+from app.review.standing import KEY_FIELDS
+from app.store import queue
+from app.store.tables import cases, findings
+from app.store.workspace import Workspace
+
+_FATES = ("accepted", "corrected", "rejected", "added")
+_DEADLINES = (("Overdue", -1), ("Within 3 days", 3), ("Within 15 days", 15), ("Later", 10**6))
+_SUBJECTS = {"reactions": "Reaction ", "dosages": "Drug ", "drugs": "Drug "}
+
+
+@dataclass(frozen=True)
+class Overview:
+    workload: dict[str, int]
+    deadlines: dict[str, int]
+    drugs: dict[str, int]
+    reactions: dict[str, int]
+    suggestions: dict[str, int]
+    # The share of analysed cases that fill each field: as imported, and with what the narrative adds.
+    completeness: dict[str, tuple[float, float]]
+
+
+def overview(workspace: Workspace) -> Overview:
+    drugs, reactions, fates = Counter[str](), Counter[str](), Counter[str]()
+    filled: Counter[tuple[int, int]] = Counter()
+    deadlines = dict.fromkeys([*(name for name, _ in _DEADLINES), "Clock unknown"], 0)
+    columns = (column for column in findings.c if column.name != "words")
+    query = select(cases.c.status, cases.c.stage, cases.c.due, cases.c.serious, *columns).join(findings)
+    with workspace.database.reading() as connection:
+        for row in connection.execute(query.where(cases.c.status != "closed")):
+            drugs.update(row.drugs.splitlines())
+            reactions.update(row.reactions.splitlines())
+            fates.update({fate.capitalize(): getattr(row, fate) for fate in _FATES})
+            filled[row.filled_before, row.filled_after] += row.stage == "analysed"
+            if row.due:
+                days = (date.fromisoformat(row.due) - date.today()).days
+                deadlines[next(name for name, most in _DEADLINES if days <= most)] += 1
+            elif row.serious and row.status != "submitted":
+                deadlines["Clock unknown"] += 1
+
+    def share(bit: int, side: int) -> float:
+        return sum(count for masks, count in filled.items() if masks[side] >> bit & 1) / max(filled.total(), 1)
+
+    counts = queue.counts(workspace)
+    return Overview(
+        {wording(name).capitalize(): counts.get(name, 0) for name in queue.STATUSES},
+        deadlines,
+        dict(drugs.most_common(10)),
+        dict(reactions.most_common(10)),
+        dict(fates),
+        {_label(*key): (share(bit, 0), share(bit, 1)) for bit, key in enumerate(KEY_FIELDS)},
+    )
+
+
+def _label(section: str, name: str) -> str:
+    label = next(spec.label for spec in FIELDS[section] if spec.name == name)
+    return f"{_SUBJECTS[section]}{label.lower()}" if section in _SUBJECTS and name != "name" else label
