@@ -69,7 +69,9 @@ def accuracy(names: list[str], sample: list[Report]) -> None:
     chance = random.Random(0)
     used = sorted({term for _, terms in sample for term in terms})
     tasks = {
-        "one term, up to 6 words": [([text], terms) for text, terms in sample if len(terms) == 1 and len(text.split()) <= 6],
+        "one term, up to 6 words": [
+            ([text], terms) for text, terms in sample if len(terms) == 1 and len(text.split()) <= 6
+        ],
         "up to 20 words, by phrase": [(phrases(text), terms) for text, terms in sample if len(text.split()) <= 20],
         "terms with one slip": [([misspelt(term, chance)], {term}) for term in used],
     }
@@ -95,7 +97,11 @@ def speed(names: list[str], shared: Path, sample: list[Report]) -> None:
         start = time.process_time()
         index.candidates(wording)
         times.append(1000 * (time.process_time() - start))
-    print("  ms a wording: median {:.1f}, 99th percentile {:.1f}, longest {:.1f}".format(*np.percentile(times, (50, 99, 100))))
+    print(
+        "  ms a wording: median {:.1f}, 99th percentile {:.1f}, longest {:.1f}".format(
+            *np.percentile(times, (50, 99, 100))
+        )
+    )
 
 
 def main() -> None:
@@ -105,7 +111,9 @@ def main() -> None:
     arguments = parser.parse_args()
     train = list(reports(arguments.shared / "corpora/vaers.train.jsonl.gz"))
     names = sorted({term for _, terms in train for term in terms})
-    sample = train[::20] if arguments.split == "train" else list(reports(arguments.shared / "corpora/vaers.dev.jsonl.gz"))
+    sample = (
+        train[::20] if arguments.split == "train" else list(reports(arguments.shared / "corpora/vaers.dev.jsonl.gz"))
+    )
     accuracy(names, sample)
     speed(names, arguments.shared, sample)
 

@@ -68,7 +68,9 @@ _BOXES = (
     _Box("19", "THERAPY DURATION", 265, 433, 145, 37),
     _Box("20", "DID REACTION ABATE AFTER STOPPING DRUG?", 410, 302, 125, 94, _YES_NO, across=True),
     _Box("21", "DID REACTION REAPPEAR AFTER REINTRODUCTION?", 410, 396, 125, 74, _YES_NO, across=True),
-    _Box("22", "CONCOMITANT DRUG(S) AND DATES OF ADMINISTRATION (exclude those used to treat reaction)", 0, 484, 535, 58),
+    _Box(
+        "22", "CONCOMITANT DRUG(S) AND DATES OF ADMINISTRATION (exclude those used to treat reaction)", 0, 484, 535, 58
+    ),
     _Box("23", "OTHER RELEVANT HISTORY (e.g. diagnoses, allergies, pregnancy with last period)", 0, 542, 535, 68),
     _Box("24a", "NAME AND ADDRESS OF MANUFACTURER", 0, 624, 190, 52),
     _Box("24b", "MFR CONTROL NO.", 190, 624, 150, 52),
@@ -107,7 +109,7 @@ def _write_case(canvas: Canvas, outgoing: Outgoing, said: Answers, draft: bool) 
         text, missing = printable(said.texts.get(box.number, ""))
         if missing:
             why = f"The PDF's fonts lack {len(missing)} of its characters, which are printed as [U+…] numbers."
-            gaps.append(Gap(outgoing.case.id, f"CIOMS {box.number}", why))
+            gaps.append(Gap(outgoing.case.id, f"CIOMS {box.number}", why, blocking=False))
         if rest := _fill(canvas, box, text, said.ticks.get(box.number, set())):
             continued.append((f"{box.label}, continued", True))
             continued += [(line, False) for _, line in wrap(rest + "\n\n", _WIDTH - 2 * _PAD, _SIZE)]
@@ -165,7 +167,7 @@ def _print(canvas: Canvas, x: float, y: float, text: str, size: float, centred: 
 
 def _finish_page(canvas: Canvas, outgoing: Outgoing, number: int, pages: int, draft: bool) -> None:
     _print(canvas, 0, -8, "SUSPECT ADVERSE REACTION REPORT" + (", continued" if number > 1 else ""), 12)
-    _print(canvas, _WIDTH - 68, -8, "CIOMS I FORM", 10)
+    _print(canvas, _WIDTH - 70, -8, "CIOMS I FORM", 10)
     # Box 24b has the whole id.
     name = next((line for _, line in wrap(printable(outgoing.case.id)[0], 350, 7.5)), "")
     footer = f"Case {name}, version {outgoing.version}. Page {number} of {pages}."

@@ -128,7 +128,9 @@ _PATTERNS = {
     },
     "name": {
         "en-title": (
-            r"\b(?:(?:Dr|DR|Mr|Mrs|MRS|Ms|Prof)(?:\. ?| )|(?:MR|MS)\. |(?:Miss|Doctor|Professor|Nurse|Sister) )"
+            r"\b(?:(?:Dr|DR|Mr|Mrs|MRS|Ms|Prof)(?:\. ?| )|(?:Miss|Doctor|Professor|Nurse|Sister) |"
+            # These also end a sentence about a scan or a disease, so they are titles only in text of capitals.
+            r"(?:MR|MS)\. (?=(?:[A-Z]\. ?){0,3}[A-Z]{2}))"
             rf"(?!Practitioner)(?P<it>{_PERSON}|{_INITIALS})"
         ),
         "fr-title": (

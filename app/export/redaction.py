@@ -58,7 +58,9 @@ def identifiers(case: Case) -> list[Redaction]:
         for name, text in texts.items()
     }
     # Whoever was "Mrs Okafor" once is "Okafor" afterwards.
-    named = (texts[each.field][each.start : each.end] for spans in found.values() for each in spans if each.kind == "name")
+    named = (
+        texts[each.field][each.start : each.end] for spans in found.values() for each in spans if each.kind == "name"
+    )
     seen, own = _name_parts(named), _name_parts((case.reporter.given_name, case.reporter.family_name))
     if len(initials := case.patient.initials or "") > 4 or re.search("[가-힣]", initials):
         own |= _name_parts((initials,))  # some sources put the whole name there
@@ -93,7 +95,7 @@ def _rewrite(case: Case, change: Callable[[str, str], str]) -> Case:
     narrative = change("narrative", case.narrative)
     sections = {}
     for heading, text in case.sections.items():
-        clashes = heading == "narrative" or heading.split(".")[0] in (*FIELDS, "sections") and "." in heading
+        clashes = heading == "narrative" or (heading.split(".")[0] in (*FIELDS, "sections") and "." in heading)
         sections[heading] = change(f"sections.{heading}" if clashes else heading, text)
     anonymous = structs.replace(
         case,
@@ -102,7 +104,9 @@ def _rewrite(case: Case, change: Callable[[str, str], str]) -> Case:
         notes={},
         reporter=Reporter(qualification=case.reporter.qualification, country=case.reporter.country),
         patient=structs.replace(case.patient, initials=None, record_number=None, birth_date=None, age=_age(case)),
-        parent=Parent(age=case.parent.age, sex=case.parent.sex, last_menstrual_period=case.parent.last_menstrual_period),
+        parent=Parent(
+            age=case.parent.age, sex=case.parent.sex, last_menstrual_period=case.parent.last_menstrual_period
+        ),
     )
 
     def walk(value: Any, path: str, name: str, free: bool) -> Any:
@@ -110,7 +114,9 @@ def _rewrite(case: Case, change: Callable[[str, str], str]) -> Case:
             return tuple(walk(item, f"{path}{number}.", name, free) for number, item in enumerate(value))
         if isinstance(value, Part):
             worded = _ALSO_FREE | {each.name for each in FIELDS.get(name, ()) if each.kind in ("text", "paragraph")}
-            inner = {key: walk(item, f"{path}{key}.", key, key in worded) for key, item in structs.asdict(value).items()}
+            inner = {
+                key: walk(item, f"{path}{key}.", key, key in worded) for key, item in structs.asdict(value).items()
+            }
             return structs.replace(value, **inner | {"kept": {}})
         return change(path[:-1], value) if free and value else value
 

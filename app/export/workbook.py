@@ -56,7 +56,8 @@ def write_workbook(
 
 
 def _moved(case_id: str | None, element: str) -> Gap:
-    return Gap(case_id, element, f"This text is too long for one cell. It is whole on the sheet “{LONG_TEXT}”.")
+    message = f"This text is too long for one cell. It is whole on the sheet “{LONG_TEXT}”."
+    return Gap(case_id, element, message, blocking=False)
 
 
 def _layout() -> dict[str, list[Column]]:

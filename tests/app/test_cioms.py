@@ -22,7 +22,8 @@ SETTINGS = Settings(organisation="Centre régional de Valmont", country="FR")
 CASE = Case(
     "sheet",
     "FR-0042",
-    "Hémorragie sévère, œdème à l’épaule ; Hb ≤ 7 g/dL, β-bloquant 5 µg. 환자는 위장관 출혈로 입원하였다. <b>&amp;</b> (\\",
+    "Hémorragie sévère, œdème à l’épaule ; Hb ≤ 7 g/dL, β-bloquant 5 µg. "
+    "환자는 위장관 출혈로 입원하였다. <b>&amp;</b> (\\",
     report=Report(day_zero="2024-03-05", country="FR"),
     patient=Patient(initials="É.L.", age=Quantity(72, "a"), sex="female", birth_date="1951-11"),
     history=(Condition("atrial fibrillation", start="2019"),),
