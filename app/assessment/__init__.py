@@ -1,6 +1,42 @@
 """The pharmacovigilance rules, as pure functions of a case. Each proposes and says why; the reviewer decides."""
 
+from app.assessment.bleeding import Bleed, bleeds
+from app.assessment.causality import Pair, pairs
 from app.assessment.clock import PROFILES, Deadline, deadline
-from app.assessment.finding import Finding
+from app.assessment.consistency import contradictions
+from app.assessment.finding import Answer, Finding
+from app.assessment.follow_up import questions
+from app.assessment.naranjo_scale import NARANJO, Question, naranjo
+from app.assessment.special import situations
+from app.assessment.valid_case import clock_unknown, validity
+from app.assessment.vigigrade import Completeness, completeness
+from app.case.model import Case
+from app.settings import Settings
 
-__all__ = ["PROFILES", "Deadline", "Finding", "deadline"]
+__all__ = [
+    "NARANJO",
+    "PROFILES",
+    "Answer",
+    "Bleed",
+    "Completeness",
+    "Deadline",
+    "Finding",
+    "Pair",
+    "Question",
+    "bleeds",
+    "completeness",
+    "contradictions",
+    "deadline",
+    "findings",
+    "naranjo",
+    "pairs",
+    "questions",
+    "situations",
+    "validity",
+]
+
+
+def findings(case: Case, settings: Settings) -> list[Finding]:
+    """Everything that the reviewer should see, the gravest first."""
+    found = [*validity(case), *clock_unknown(case), *contradictions(case), *situations(case)]
+    return sorted(found, key=lambda finding: ("stop", "warn", "note").index(finding.level))

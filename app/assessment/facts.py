@@ -2,6 +2,7 @@
 
 import unicodedata
 
+from app.assessment.periods import period
 from app.case.model import CRITERIA, Assessment, Case, Drug, Reaction
 
 
@@ -68,3 +69,29 @@ def assessments(case: Case, drug: Drug, reaction: Reaction) -> list[Assessment]:
 
 def recorded_expectedness(case: Case, drug: Drug, reaction: Reaction) -> Assessment | None:
     return next((each for each in reversed(assessments(case, drug, reaction)) if each.expected is not None), None)
+
+
+def reactions(case: Case) -> list[Reaction]:
+    return [reaction for reaction in case.reactions if reaction.name.strip()]
+
+
+def wordings(item: Drug | Reaction) -> str:
+    """Every way that the case names it, a line each."""
+    reported = item.wording if isinstance(item, Reaction) else item.name
+    return f"{reported}\n{item.code.term}" if item.code and item.code.term else reported
+
+
+def story(case: Case) -> str:
+    """The text that tells of this event, and so not the history, allergies or other medicines."""
+    told = (case.narrative, case.sections.get("Tests"), case.sections.get("Reporter's comments"))
+    return "\n".join(filter(None, (*told, case.report.reporter_comment)))
+
+
+def first_dose(drug: Drug) -> str | None:
+    return min((dosage.start for dosage in drug.dosages if period(dosage.start) and dosage.start), default=None)
+
+
+def last_dose(drug: Drug) -> str | None:
+    """Unknown while any regimen has no end."""
+    ends = [dosage.end for dosage in drug.dosages if dosage.end and period(dosage.end)]
+    return max(ends) if ends and len(ends) == len(drug.dosages) else None

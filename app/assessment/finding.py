@@ -1,7 +1,9 @@
 """Something that the reviewer should see before signing off."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Generic, Literal, TypeVar
+
+T = TypeVar("T", covariant=True)
 
 
 @dataclass(frozen=True)
@@ -13,3 +15,11 @@ class Finding:
     index: int | None = None
     field: str | None = None
     level: Literal["stop", "warn", "note"] = "warn"
+
+
+@dataclass(frozen=True)
+class Answer(Generic[T]):
+    """A proposal with its reason. `None` is "unknown"."""
+
+    value: T | None
+    reason: str

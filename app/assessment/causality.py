@@ -1,0 +1,103 @@
+"""WHO-UMC and Naranjo for each suspect drug and reaction, pre-filled from the case."""
+
+from dataclasses import dataclass
+
+from app.assessment import course, facts, labelling
+from app.assessment.finding import Answer
+from app.assessment.naranjo_scale import NARANJO
+from app.assessment.periods import before
+from app.case.model import Case, Drug, Reaction
+from app.settings import Settings
+
+
+@dataclass(frozen=True)
+class Pair:
+    drug: str
+    reaction: str
+    onset: Answer[str]
+    dechallenge: Answer[bool]
+    rechallenge: Answer[str]
+    expected: Answer[bool]
+    who_umc: Answer[str]
+    naranjo: dict[str, Answer[bool]]
+    label_version: str | None
+
+
+def pairs(case: Case, settings: Settings) -> list[Pair]:
+    return [_pair(case, drug, each, settings) for drug in facts.suspects(case) for each in facts.reactions(case)]
+
+
+def _pair(case: Case, drug: Drug, reaction: Reaction, settings: Settings) -> Pair:
+    label = labelling.label_of(drug, settings)
+    record = facts.recorded_expectedness(case, drug, reaction)
+    expected = labelling.expectedness(case, drug, reaction, label)
+    onset, rechallenge = course.onset(case, drug, reaction), course.rechallenge(case, drug, reaction)
+    dechallenge = course.dechallenge(case, drug, reaction)
+    answers: dict[str, Answer[bool]] = dict.fromkeys(NARANJO, Answer(None, "The case does not say."))
+    answers["after_drug"] = _after_drug(case, drug, reaction, onset)
+    answers["dechallenge"] = dechallenge
+    recurred = {"recurred": True, "did_not_recur": False}.get(rechallenge.value or "")
+    answers["rechallenge"] = Answer(recurred, rechallenge.reason)
+    answers["alternative_causes"] = _alternatives(case, drug, reaction)
+    if expected.value:
+        answers["earlier_reports"] = Answer(True, f"The reaction is expected. {expected.reason}")
+    if drug.action == "reduced" and dechallenge.value:
+        answers["dose_response"] = dechallenge
+    if reaction.evidence:
+        answers["objective_evidence"] = Answer(True, f"Linked tests: {', '.join(reaction.evidence)}.")
+    version = record.label_version if record else label.version if label else None
+    who_umc = _who_umc(answers, bool(reaction.uncertain))
+    return Pair(drug.name, reaction.name, onset, dechallenge, rechallenge, expected, who_umc, answers, version)
+
+
+def _after_drug(case: Case, drug: Drug, reaction: Reaction, onset: Answer[str]) -> Answer[bool]:
+    days = course.days_to_onset(case, drug, reaction)
+    if days and (days[0] >= 0 or days[1] < 0):
+        return Answer(days[0] >= 0, onset.reason)
+    if _blamed(drug, reaction):
+        return Answer(True, "The report attributes the reaction to the drug, though no dates show the order.")
+    return Answer(None, onset.reason)
+
+
+def _blamed(drug: Drug, reaction: Reaction) -> bool:
+    return any(facts.fold(name) in facts.names(drug) for name in reaction.suspected_drugs)
+
+
+def _alternatives(case: Case, drug: Drug, reaction: Reaction) -> Answer[bool]:
+    """Never "no": that a report names no other cause does not show that there is none."""
+    rivals = [
+        other.name
+        for other in facts.suspects(case)
+        if not facts.names(other) & facts.names(drug)
+        and "interacting" not in (other.role, drug.role)
+        and (not reaction.suspected_drugs or _blamed(other, reaction))
+        and not before(facts.onset(case, reaction), facts.first_dose(other))
+    ]
+    causes = [cause for cause in reaction.alternative_causes if facts.fold(cause) not in facts.names(drug)]
+    if named := dict.fromkeys((*causes, *rivals)):
+        return Answer(True, f"Other possible causes: {', '.join(named)}.")
+    return Answer(None, "The case names no other cause. Whether there is one is for you to judge.")
+
+
+def _who_umc(answers: dict[str, Answer[bool]], uncertain: bool) -> Answer[str]:
+    after, others = answers["after_drug"], answers["alternative_causes"]
+    abated, recurred = answers["dechallenge"], answers["rechallenge"]
+    if after.value is False:
+        if recurred.value:
+            return Answer("unassessable", f"The reaction came first, yet returned on rechallenge. {after.reason}")
+        return Answer("unlikely", f"The reaction came before the drug. {after.reason}")
+    if not (after.value or abated.value or recurred.value):
+        return Answer("unassessable", f"Nothing shows that the reaction followed the drug. {after.reason}")
+    if uncertain:
+        return Answer("conditional", "The diagnosis is only suspected, so more data are needed.")
+    followed = "The reaction followed the drug"
+    if others.value:
+        return Answer("possible", f"{followed}. {others.reason}")
+    if recurred.value is False:
+        return Answer("possible", f"{followed}, but did not return on rechallenge.")
+    if not abated.value:
+        return Answer("possible", f"{followed}, but withdrawal does not support the link. {abated.reason}")
+    if after.value and recurred.value and answers["objective_evidence"].value:
+        reason = f"{followed}, abated on withdrawal, returned on rechallenge and was confirmed by a test."
+        return Answer("certain", f"{reason} No other cause is named.")
+    return Answer("probable", f"{followed} and abated on withdrawal. No other cause is named.")

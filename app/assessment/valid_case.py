@@ -1,0 +1,32 @@
+"""The four things that make a case valid (ICH E2D), and its day zero."""
+
+from app.assessment import facts
+from app.assessment.finding import Finding
+from app.case.model import Case
+
+
+def validity(case: Case) -> list[Finding]:
+    """One finding for each criterion that is not met."""
+    reporter, patient = case.reporter, case.patient
+    found = []
+    names = (reporter.given_name, reporter.family_name, reporter.organisation, reporter.telephone)
+    if not any((*names, reporter.qualification)):
+        message = "No identifiable reporter: give a qualification, a name, an organisation or a telephone number."
+        found.append(Finding(message, "reporter", None, "qualification", "stop"))
+    ages = (patient.age, patient.age_group, patient.birth_date, patient.gestation)
+    if not any((*ages, patient.sex, patient.initials, patient.record_number)):
+        message = "No identifiable patient: give an age, age group, sex, initials, date of birth or record number."
+        found.append(Finding(message, "patient", None, "age", "stop"))
+    if not facts.suspects(case):
+        found.append(Finding("No suspect or interacting drug.", "drugs", 0 if case.drugs else None, "role", "stop"))
+    if not facts.reactions(case) and not facts.died(case):
+        found.append(Finding("No reaction.", "reactions", None, "name", "stop"))
+    return found
+
+
+def clock_unknown(case: Case) -> list[Finding]:
+    if case.report.day_zero:
+        return []
+    serious = facts.criteria(case) or facts.died(case) or case.report.serious
+    message = "Clock unknown: give day zero, when anyone in the organisation first held a valid case."
+    return [Finding(message, "report", None, "day_zero", "warn" if serious else "note")]
