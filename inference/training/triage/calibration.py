@@ -10,7 +10,7 @@ from sklearn.metrics import precision_recall_curve
 from inference.analysis import Triage
 from inference.scheme import OUTCOMES
 from inference.training.triage.examples import Examples, Floats
-from inference.triage.model import TARGETS, Model, Settings
+from inference.triage.model import TARGETS, Model
 
 STATED = 0.6
 SERIOUS_RECALL = 0.96
@@ -24,3 +24,21 @@ def blend(model: Model, held: Examples) -> dict[str, tuple[float, float, float, 
         fitted = LogisticRegression(C=10).fit(signals[:, target, :3], held.targets[:, target])
         weights[name] = (*fitted.coef_[0].round(4).tolist(), round(float(fitted.intercept_[0]), 4))
     return weights
+
+
+def thresholds(held: Sequence[Triage], truth: Floats, weights: NDArray[np.float64]) -> dict[str, float]:
+    """For each outcome, the middle of the thresholds whose F1 is near the best: the peak itself is mostly noise."""
+    chosen = {}
+    for target, name in enumerate(OUTCOMES):
+        scores = [triage.outcomes[name].probability for triage in held]
+        precision, recall, cuts = precision_recall_curve(truth[:, target], scores, sample_weight=weights)
+        f1 = (2 * precision * recall / np.maximum(precision + recall, 1e-9))[:-1]
+        good = cuts[f1 >= f1.max() - 0.005]
+        chosen[name] = round(min(float(good.min() + good.max()) / 2, 0.5), 3)
+    return chosen
+
+
+def look_first(held: Sequence[Triage], truth: Floats) -> float:
+    """The highest threshold that, with what is flagged anyway, finds `SERIOUS_RECALL` of the serious reports."""
+    scores = [1.0 if t.look_first else t.serious or 0.0 for t, row in zip(held, truth, strict=True) if row[-1]]
+    return round(float(np.quantile(scores, 1 - SERIOUS_RECALL)), 4)

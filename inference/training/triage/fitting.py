@@ -1,0 +1,65 @@
+"""From the labelled reports to the pack's files."""
+
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from inference.scheme import OUTCOMES
+from inference.training.markup import Document
+from inference.training.triage import calibration
+from inference.training.triage.examples import examples_of, targets_of, training_reports, vocabulary_of
+from inference.training.triage.graph import write_graph
+from inference.training.triage.lexicon import build_lexicon
+from inference.training.triage.linear import fit_linear
+from inference.training.triage.network import fit_network
+from inference.triage import Triager
+from inference.triage.features import MARK, PAIR
+from inference.triage.model import GRAPH, LEXICON, SETTINGS, VOCABULARY, Model, Settings
+
+SEED = 0
+GRAMS, WORDS = 180_000, 24_000
+# The share of each corpus that is kept from the models, for calibration and thresholds.
+HELD_OUT = {"vaers": 0.08, "vaers_modern": 0.2, "vaers_extra": 0.2, "written": 0.15, "composed": 0.0}
+
+
+def train(shared: Path, out: Path) -> None:
+    """Writes the `triage.*` files into the folder `out`."""
+    fit(training_reports(shared, SEED), out)
+
+
+def fit(documents: Sequence[Document], out: Path) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    (out / LEXICON).write_bytes(msgspec.json.encode(build_lexicon(documents)))
+    examples = examples_of([document for document in documents if not is_held_out(document)])
+    grams, words = vocabulary_of(examples, slice(MARK), GRAMS), vocabulary_of(examples, slice(PAIR), WORDS)
+    np.savez(out / VOCABULARY, grams=grams, words=words)
+    write_graph(fit_linear(examples, grams, SEED), fit_network(examples, words, SEED), out / GRAPH)
+    calibrate([document for document in documents if is_held_out(document)], out)
+
+
+def is_held_out(document: Document) -> bool:
+    """By the text, so that equal narratives fall on one side."""
+    return zlib.crc32(document["text"].encode()) / 2**32 < HELD_OUT[document["corpus"]]
+
+
+def calibrate(held: Sequence[Document], out: Path) -> None:
+    """Each step reads the held-out reports as the product would, with the settings of the steps before it."""
+    blend = calibration.blend(Model(out), examples_of(held))
+    settings = Settings(blend, dict.fromkeys(OUTCOMES, 0.5), 1.0, calibration.STATED)
+    _write(settings, out)
+    results = Triager(out).assess([document["text"] for document in held])
+    assessed = [document for document, triage in zip(held, results, strict=True) if triage.assessed]
+    triages, truth = [triage for triage in results if triage.assessed], targets_of(assessed)
+    weights = np.array([1.0 if document["corpus"] == "vaers" else 2.0 for document in assessed])
+    old_form = weights == 1
+    thresholds = calibration.thresholds(triages, truth, weights)
+    look_first = calibration.look_first([t for t, old in zip(triages, old_form, strict=True) if old], truth[old_form])
+    _write(replace(settings, thresholds=thresholds, look_first=look_first), out)
+
+
+def _write(settings: Settings, out: Path) -> None:
+    (out / SETTINGS).write_bytes(msgspec.json.format(msgspec.json.encode(settings), indent=1) + b"\n")

@@ -1,0 +1,63 @@
+"""The dev figures of the model card."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inference.analysis import Triage
+from inference.scheme import LANGUAGES, OUTCOMES
+from inference.training.corpora import public, written
+from inference.training.markup import Document
+from inference.training.triage.examples import targets_of
+from inference.training.triage.plot import Curves, draw, reliability
+from inference.triage import Triager
+from inference.triage.model import SERIOUS
+
+CORPORA = ("vaers", "vaers_modern")
+
+
+def report(shared: Path, pack: Path, plot: Path) -> dict[str, dict[str, float]]:
+    """The figures of each dev set, for the `triage.*` files in the folder `pack`. Draws the calibration to `plot`."""
+    triager = Triager(pack)
+    sets = {name: public(shared, f"{name}.dev") for name in CORPORA}
+    sets |= {f"written_{lang}": [d for d in written("dev") if d["lang"] == lang] for lang in LANGUAGES}
+    results = {name: triager.assess([d["text"] for d in documents]) for name, documents in sets.items()}
+    scores = {f"triage {name}": figures(sets[name], results[name]) for name in sets}
+    curves = {name: _curves(sets[name], results[name]) for name in CORPORA}
+    for name in CORPORA:
+        scores[f"triage {name}"] |= {f"calibration error {o}": round(c.error, 4) for o, c in curves[name].items()}
+    draw(curves, plot)
+    return scores
+
+
+def figures(documents: Sequence[Document], results: Sequence[Triage]) -> dict[str, float]:
+    """F1 as `score.py` counts it, and what `look_first` and the queue's order find. A share of nothing is left out."""
+    truth = dict(zip((*OUTCOMES, "serious"), targets_of(documents).T.astype(bool), strict=True))
+    flagged = np.array([triage.look_first for triage in results])
+    assessed = np.array([triage.assessed for triage in results])
+    found = {"reports": len(results), "flagged": flagged.mean(), "not assessed": (~assessed).mean()}
+    for name in OUTCOMES:
+        said = np.array([triage.assessed and triage.outcomes[name].predicted for triage in results])
+        if truth[name].any():
+            found[f"f1 {name}"] = 2 * (said & truth[name]).sum() / (said.sum() + truth[name].sum())
+    for name in (*SERIOUS, "serious"):
+        if truth[name].any():
+            found |= {f"reports {name}": truth[name].sum(), f"look_first {name}": flagged[truth[name]].mean()}
+    first_fifth = _queue(results)[: len(results) // 5]
+    found["serious in first fifth"] = truth["serious"][first_fifth].sum() / truth["serious"].sum()
+    return {name: round(float(value), 4) for name, value in found.items()}
+
+
+def _queue(results: Sequence[Triage]) -> NDArray[np.intp]:
+    """What was not assessed, then what is flagged, then the rest, each by its chance of being serious."""
+    return np.argsort([-(t.look_first + (1 if t.serious is None else t.serious)) for t in results], kind="stable")
+
+
+def _curves(documents: Sequence[Document], results: Sequence[Triage]) -> Curves:
+    truth = targets_of(documents)[[triage.assessed for triage in results]]
+    chances = np.array(
+        [[*(t.outcomes[name].probability for name in OUTCOMES), t.serious] for t in results if t.assessed]
+    )
+    return {name: reliability(chances[:, at], truth[:, at]) for at, name in enumerate((*OUTCOMES, "serious"))}
