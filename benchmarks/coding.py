@@ -40,7 +40,7 @@ def phrases(text: str) -> list[str]:
 def misspelt(term: str, chance: random.Random) -> str:
     """One letter dropped, doubled, replaced or swapped with the next."""
     at = chance.choice([at for at in range(len(term) - 1) if term[at].isalpha()])
-    here, after = term[at : at + 2]
+    here, after = term[at], term[at + 1]
     slip = chance.choice((after, here + here + after, chance.choice("aeioustnrl") + after, after + here))
     return term[:at] + slip + term[at + 2 :]
 

@@ -21,6 +21,10 @@ _COMMON = (
     "he|she|it|i|his|her|my|our|we|they|pt|patient|said|says|states?|stated|told|feels?|felt|thinks?|thought|saw|seen|"
     "gave|called|advised|ordered|prescribed|reports?|reported|diagnosed|dx|tx|rx|office|visit|appt|appointment|notes?|"
     "received|recd|admitted|after|before|left|per|via|local|another|other|same|outside|er|ed|pepper|"
+    "today|yesterday|emergency|flu|vaccine|public|"
+    # A redaction must never swallow what happened.
+    "died|dead|death|deceased|expired|hospitali[sz]ed|collapsed|fainted|developed|experienced|recovered|fever|rash|pain|"
+    "décédée?|décès|hospitalisée?|"
     "le|les|un|une|et|est|qui|il|elle|pour|par|en|au|aux|à|dans|sur|avec)"
 )
 _WORD = rf"(?!{_COMMON}\b(?![-.][{_UPPER}]))(?:[dl]['’])?[{_UPPER}](?:[{_LETTER}-]|['’](?!s\b)){{1,30}}"
@@ -65,7 +69,7 @@ _PATTERNS = {
     },
     "record number": {
         "en-record": (
-            r"(?i:\b(?:MRN|MR ?#|(?:patient|pt|subject) id|"
+            r"(?i:\b(?:MRN(?![a-z])|MR ?#|(?:patient|pt|subject) id|"
             rf"(?:record|chart|hospital|patient|subject|account|insurance) ?(?:number|no\b|#))){_AFTER_CUE}{_NUMBER}"
         ),
         "fr-record": (

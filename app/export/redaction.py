@@ -1,11 +1,11 @@
 """De-identification: rules propose redactions, a reviewer chooses among them, and direct identifiers are removed."""
 
+import dataclasses
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
@@ -26,7 +26,7 @@ _NOBODY = {"unk", "unknown", "privacy", "msk", "asku", "nask", "none", "inconnu"
 _ALSO_FREE = {"route", "suspected_drugs", "evidence", "alternative_causes"}
 
 
-@dataclass(frozen=True, order=True)
+@dataclasses.dataclass(frozen=True, order=True)
 class Redaction:
     """A half-open span of code points in one of `free_texts(case)`. It leaves as its kind in brackets: "[name]"."""
 
@@ -34,7 +34,7 @@ class Redaction:
     start: int
     end: int
     kind: str
-    rule: str = field(default="reviewer", compare=False)
+    rule: str = dataclasses.field(default="reviewer", compare=False)
 
 
 def free_texts(case: Case) -> dict[str, str]:

@@ -122,7 +122,8 @@ class Sheet:
             isinstance(content, float) and not math.isfinite(content)
         ):
             content = str(content)
-        cell = WriteOnlyCell(self._page, _escape(content) if isinstance(content, str) else content)
+        cell = WriteOnlyCell(self._page)
+        cell.value = _escape(content) if isinstance(content, str) else content
         match content:
             case str():
                 cell.data_type = "s"  # or "=…" would be a formula, and "#N/A" an error

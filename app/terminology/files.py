@@ -54,7 +54,7 @@ def _workbook(data: bytes) -> dict[str, Rows]:
         found = {}
         for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
             if sheet.sheet_state == "visible":
-                sheet.reset_dimensions()  # type: ignore[attr-defined]  # some programs state too few rows
+                sheet.reset_dimensions()  # some programs state too few rows
                 found[sheet.title] = _rows(sheet.iter_rows(max_col=MAX_COLUMNS, values_only=True))
         return found
 
@@ -65,8 +65,8 @@ def _delimited(whole: str, path: Path) -> Rows:
     marks = [mark for mark in "\t;," if sum(mark in line for line in lines) > len(lines) / 2]
     mark = marks[0] if marks else "\t"
     # The French lists hold lone quotation marks, which quote nothing.
-    quoting = csv.QUOTE_NONE if "bdpm" in path.name.lower() else csv.QUOTE_MINIMAL
-    return _rows(csv.reader(io.StringIO(whole, newline=""), delimiter=mark, quoting=quoting, strict=mark != "\t"))
+    quote = None if "bdpm" in path.name.lower() else '"'
+    return _rows(csv.reader(io.StringIO(whole, newline=""), delimiter=mark, quotechar=quote, strict=mark != "\t"))
 
 
 def _rows(rows: Iterable[Iterable[object]]) -> Rows:
