@@ -12,11 +12,10 @@ from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 
 from app.case.model import Code
 from app.terminology.dictionary import Dictionary
+from app.terminology.spelling import Speller
 from app.terminology.thesaurus import Phrase, synonyms
 from app.terminology.words import fold, tokens
 
@@ -34,8 +33,13 @@ _MINOR = frozenset(
         )
     )
 )
-# A letter or two apart, and the opposite.
-_OPPOSITES = (("hiper", "hipo"), ("incr", "decr"), ("micro", "macro"), ("intra", "extra"))
+# Many unrelated terms share these, so a term needs more than them in common with a wording.
+_GENERIC = _MINOR | frozenset(
+    tokens(
+        "increased decreased elevated reduced high low abnormal normal positive negative acute chronic generalised "
+        "disorder disease syndrome symptom reaction state test blood injection site local vaccine vaccination acid"
+    )
+)
 
 
 class Index:
@@ -46,7 +50,8 @@ class Index:
         self._terms = [(dictionary, term) for dictionary in dictionaries for term in dictionary.terms]
         self._exact: dict[str, list[int]] = defaultdict(list)
         holders = defaultdict(list)
-        owners, favour = [], []
+        owners: list[int] = []
+        favour = []
         for owner, (dictionary, term) in enumerate(self._terms):
             for rank, name in enumerate((term.name, *term.synonyms)):
                 folded = fold(name[:MAX_CHARACTERS])
@@ -64,10 +69,9 @@ class Index:
         for token, entries in self._holders.items():
             self._sizes[entries] += self._weight(token)
         self._known = {*holders, *(token for each in synonyms().values() for phrase in each for token in phrase)}
-        self._by_length = defaultdict(list)
-        for token in sorted(self._known):
-            if token.isalpha() and len(token) > 2:
-                self._by_length[len(token)].append(token)
+        self._stems = Speller(token for token in self._known if token.isalpha() and len(token) > 2)
+        self._words = Speller({word for name in self._exact for word in name.split() if word.isalpha()})
+        self._names = Speller(self._exact)
 
     def candidates(self, wording: str, limit: int = 8) -> list[Code]:
         """The best first, and none where nothing is like it. A site may follow in brackets: "bleeding (gastric)"."""
@@ -91,9 +95,13 @@ class Index:
         named = set(tokens(fold(name)))
         # The site goes first, as it does in a Korean compound.
         asked = sorted(tokens(fold(f"{site} {name}")), key=lambda token: token not in named)[:MAX_TOKENS]
-        spellings = [self._spellings(token) for token in asked]
+        words = {token: word for word in fold(wording).split() for token in tokens(word)}
+        spellings = [self._spellings(token, words.get(token, token)) for token in asked]
         explained = np.zeros((len(asked), len(self._owners)), np.float32)
         gained = np.zeros_like(explained)
+        # What the wording explains of a name, counted by the name's words too: "fever" and "temperature" are one word.
+        credited: dict[str, NDArray[np.float32]] = {}
+        related = np.zeros(len(self._owners), bool)
         for places, phrase, likeness in self._readings(asked, spellings):
             if all(token in self._holders for token in phrase):
                 entries = reduce(_shared, sorted((self._holders[token] for token in phrase), key=len))
@@ -101,16 +109,28 @@ class Index:
                 for place in places:
                     explained[place, entries] = np.maximum(explained[place, entries], likeness)
                     gained[place, entries] = np.maximum(gained[place, entries], gain)
+                for token in phrase:
+                    credit = credited.setdefault(token, np.zeros(len(self._holders[token]), np.float32))
+                    at = np.searchsorted(self._holders[token], entries)
+                    credit[at] = np.maximum(credit[at], likeness * self._weight(token))
+                # A site or a word such as "severe" is no match alone.
+                telling = any(asked[place] in named and asked[place] not in _MINOR for place in places)
+                if telling and (named <= _GENERIC or not phrase <= _GENERIC):
+                    related[entries] = True
+        credits = np.zeros(len(self._owners), np.float32)
+        for token, credit in credited.items():
+            credits[self._holders[token]] += credit
         weights = np.array([self._weight(token) * (1 if token in named else 0.6) for token in asked], np.float32)
-        # A site or a word such as "severe" is no match alone.
-        telling = [token in named and token not in _MINOR for token in asked]
-        entries = np.flatnonzero(explained[np.array(telling, bool)].any(axis=0))
-        of_wording = (weights[:, None] * explained[:, entries]).sum(axis=0) / weights.sum()
-        of_name = np.minimum(gained[:, entries].sum(axis=0) / self._sizes[entries], 1)
+        of_wording = (weights[:, None] * explained[:, related]).sum(axis=0) / weights.sum()
+        of_name = np.minimum(gained[:, related].sum(axis=0), credits[related]) / self._sizes[related]
         scores = np.zeros(len(self._owners), np.float32)
         # A name that says more than was reported is worse than one that says less.
-        scores[entries] = of_wording**0.5 * of_name
-        if folded := fold(wording):
+        scores[related] = of_wording**0.5 * of_name
+        folded = fold(wording)
+        if any(token.isalpha() and token not in self._known for token in asked) and len(folded) > 4:
+            for near, _ in self._names.near(folded, 1):
+                scores[self._exact[near]] = 1.5
+        if folded:
             scores[self._exact.get(folded, [])] = 2
         return scores
 
@@ -132,18 +152,13 @@ class Index:
                     for meaning, closeness in meanings.items():
                         yield list(set(places)), meaning, closeness * min(likenesses)
 
-    def _spellings(self, token: str) -> dict[str, float]:
-        found = {token: 1.0}
-        if len(token) < 4 or not token.isalpha():
-            return found
-        slips = 1 if len(token) < 7 else 2 if len(token) < 12 else 3
+    def _spellings(self, token: str, word: str) -> dict[str, float]:
+        """A slip in an ending changes the stem, so the word is also compared as it was written."""
+        near = list(self._stems.near(token, _slips(token)))
+        if token not in self._known:
+            near += [(stem, alike) for other, alike in self._words.near(word, _slips(word)) for stem in tokens(other)]
         trust = 0.7 if token in self._known else 1
-        for length in range(len(token) - slips, len(token) + slips + 1):
-            words = self._by_length.get(length, [])
-            for other, distance, _ in process.extract(token, words, scorer=OSA.distance, score_cutoff=slips, limit=5):
-                if distance and not _opposed(token, other):
-                    found[other] = trust * (1 - 0.8 * distance / max(len(token), length))
-        return found
+        return {other: trust * likeness for other, likeness in sorted(near, key=lambda each: each[1])} | {token: 1.0}
 
     def _weight(self, token: str) -> float:
         if token in _MINOR or token.isdigit():
@@ -157,5 +172,5 @@ def _shared(few: NDArray[np.int32], many: NDArray[np.int32]) -> NDArray[np.int32
     return few[many[np.searchsorted(many, few) % len(many)] == few]  # type: ignore[no-any-return]
 
 
-def _opposed(one: str, other: str) -> bool:
-    return any((a in one and b in other) or (b in one and a in other) for a, b in _OPPOSITES)
+def _slips(word: str) -> int:
+    return 0 if len(word) < 4 or not word.isalpha() else 1 if len(word) < 7 else 2 if len(word) < 12 else 3

@@ -10,6 +10,8 @@ _SPELLINGS = {"ae": "e", "oe": "e", "our": "or", "ph": "f", "y": "i", "z": "s"}
 _SPELLING = re.compile("|".join(_SPELLINGS))
 _ENDING = re.compile(r"(?<=...)(?:ings?|i?ed|[aei]*s|[aei]+)$")
 _TOKENS = re.compile(r"[가-힣]+(?: [가-힣]+)*|[^\W가-힣]+")
+# Without its ending, each would be another word.
+_WHOLE = {"vaccinia"}
 _EMPTY = {
     *("the", "of", "in", "on", "at", "to", "and", "or", "with", "an", "my", "her", "his", "was", "is", "had", "s"),
     *("de", "du", "des", "la", "le", "les", "l", "au", "aux", "en", "et", "un", "une"),
@@ -37,7 +39,7 @@ def tokens(folded: str) -> list[str]:
 
 @lru_cache(maxsize=100_000)
 def _stem(word: str) -> str:
-    if len(word) < 4 or not word.isalpha():
+    if len(word) < 4 or word in _WHOLE or not word.isalpha():
         return word
     word = re.sub(r"(?<=...)ness$", "", word)
     word = re.sub(r"(.)\1", r"\1", _SPELLING.sub(lambda found: _SPELLINGS[found[0]], word))
