@@ -1,6 +1,7 @@
 """What a reader yields for each row or file."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from app.case.model import Case
 
@@ -23,3 +24,11 @@ class Failure:
 
     origin: str
     cause: str
+
+
+def warned(items: Iterable[Record | Failure], warnings: Sequence[str]) -> Iterator[Record | Failure]:
+    """Puts what concerns a whole file on its first record."""
+    for item in items:
+        if warnings and isinstance(item, Record):
+            item, warnings = replace(item, warnings=(*warnings, *item.warnings)), ()
+        yield item

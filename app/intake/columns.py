@@ -1,0 +1,112 @@
+"""What a sheet's columns can fill, and the guess from their headers."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from importlib import resources
+
+from app.case.model import SECTIONS
+from inference.analysis import DateOrder
+
+_HEADERS: dict[str, list[str]] = tomllib.loads(resources.files(__package__).joinpath("headers.toml").read_text("utf-8"))
+
+TARGETS = {target: names[0] for target, names in _HEADERS.items()}
+SECTION_OF = dict(
+    zip(("history", "current_illness", "tests", "other_medicines", "allergies", "comments"), SECTIONS, strict=True)
+)
+TEXTS = ("narrative", *SECTION_OF)
+REPEATABLE = (*TEXTS, "drug", "reaction")
+DATES = ("received", "day_zero", "birth_date", "drug_start", "drug_end", "onset", "death_date")
+LONGEST_HEADER = 120
+
+_UNITS = {
+    "years": "years year yrs yr y ans an annees 세 년",
+    "months": "months month mo mois 개월",
+    "weeks": "weeks semaines 주",
+    "days": "days jours 일",
+    "kg": "kg kgs kilograms",
+    "g": "g grams grammes",
+    "lb": "lb lbs pounds",
+    "mg": "mg",
+    "ml": "ml",
+    "cm": "cm",
+}
+_UNIT_OF = {word: unit for unit, words in _UNITS.items() for word in words.split()}
+_FORMAT = re.compile(
+    r"\b(?:(?P<dmy>(?:dd?|jj) ?mm?)|(?P<mdy>mm? ?(?:dd?|jj))) ?(?:yy|aa)+\b|\b(?:yy|aa)+ ?mm ?(?:dd|jj)\b"
+)
+_ASIDE = re.compile(r"^(?:patient(?: s)? |환자 ?)| du patient\b| (?:y n|yes no|o n|oui non|m f|h f|f m|남 여)$| ?\d+$")
+_PROSE_WORDS = 8
+
+
+def words(text: str) -> str:
+    """Lower case, without accents or punctuation."""
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.replace("º", "°"))).casefold()
+    return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", bare)))
+
+
+_TARGET_OF = {words(name).replace(" ", ""): target for target, names in _HEADERS.items() for name in names}
+
+
+def unit_in(header: str) -> str | None:
+    """As in "Age (months)"."""
+    return _UNIT_OF.get(words(header).rpartition(" ")[2])
+
+
+def order_in(header: str) -> DateOrder | None:
+    """As in "Onset (dd/mm/yyyy)"."""
+    found = _FORMAT.search(words(header))
+    return None if not found else "dmy" if found["dmy"] else "mdy" if found["mdy"] else None
+
+
+@lru_cache(maxsize=4096)
+def named(header: str) -> str | None:
+    """The target that a header names. An aside that could change its meaning, as in "Age (mother)", leaves none."""
+    said = words(header)
+    bare = _ASIDE.sub("", _FORMAT.sub("", said).strip())
+    for candidate in (said, bare):
+        if target := _TARGET_OF.get(candidate.replace(" ", "")):
+            return target
+    if unit_in(header):
+        target = _TARGET_OF.get(re.sub(r"(?: in| en)? \S+$", "", bare).replace(" ", ""))
+        return target if target in ("age", "weight", "height", "dose") else None
+    # The same header in two languages, or a text's header with a hint.
+    parts = [_TARGET_OF.get(words(part).replace(" ", "")) for part in re.split(r"[(/\[\n]", header)]
+    return parts[0] if len(set(parts)) == 1 or parts[0] in TEXTS else None
+
+
+def recognised(cells: Sequence[str], chosen: Mapping[str, str | None]) -> set[str]:
+    short = (cell.strip() for cell in cells if len(cell) <= LONGEST_HEADER)
+    return {target for cell in short if (target := chosen.get(cell) or named(cell))}
+
+
+def guess(
+    headers: Sequence[str], sample: Sequence[Sequence[str]], chosen: Mapping[str, str | None]
+) -> dict[str, str | None]:
+    """Each header's target. One without a target is kept as a note."""
+    found = {header: chosen[header] if chosen[header] in TARGETS else None for header in headers if header in chosen}
+    # A column called "No" only counts the rows where another holds the ids.
+    for header in sorted(headers, key=lambda header: words(header) in ("no", "n", "번호")):
+        if header not in found:
+            target = named(header)
+            found[header] = target if target in REPEATABLE or target not in found.values() else None
+    # Sentences under an unknown header may tell of a death, so they are analysed.
+    if any(found.values()):
+        length = {
+            header: _mean_words([row[at] for row in sample if at < len(row)]) for at, header in enumerate(headers)
+        }
+        for header in sorted(headers, key=lambda header: -length[header]):
+            if header in chosen or length[header] < _PROSE_WORDS:
+                continue
+            if "narrative" not in found.values() and found[header] in (None, "comments", "reaction"):
+                found[header] = "narrative"
+            elif found[header] is None:
+                found[header] = "comments"
+    return {header: found[header] for header in headers}
+
+
+def _mean_words(cells: Sequence[str]) -> float:
+    counts = [count for cell in cells if (count := len(cell.split(maxsplit=1000)))]
+    return sum(counts) / len(counts) if counts else 0

@@ -1,0 +1,186 @@
+"""Sends each file to its reader. See `docs/import.md`."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from app import e2b
+from app.errors import UserError
+from app.intake import limits, mail, pdf, sheet, sources, tables, texts, vaers, word
+from app.intake.columns import TARGETS
+from app.intake.decoding import ENCODINGS
+from app.intake.records import Failure, Record
+from app.intake.sources import FAULTS, Source
+from inference.analysis import DateOrder
+
+__all__ = ["ENCODINGS", "SUFFIXES", "TARGETS", "Choices", "Preview", "pasted", "preview", "read"]
+
+SUFFIXES = (*tables.SUFFIXES, ".zip", ".xml", ".docx", ".pdf", ".eml")
+_ADVICE = {
+    (".xls", ".xlsb", ".ods", ".numbers", ".cell"): "Save it as .xlsx or .csv.",
+    (".doc", ".rtf", ".odt", ".pages", ".hwp", ".hwpx"): "Save it as .docx or PDF.",
+    (".msg",): "Save the e-mail as .eml, or paste its text.",
+    (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".heic"): "Run text recognition (OCR) on it, or type the report in.",
+}
+_PREVIEW_ROWS = 20
+
+
+@dataclass(frozen=True)
+class Choices:
+    encoding: str | None = None
+    # How to read 04/05/2023 where the file does not settle it.
+    date_order: DateOrder | None = None
+    # A header's target, of TARGETS, or None to keep the column as a note. Other headers are guessed.
+    columns: Mapping[str, str | None] | None = None
+
+
+@dataclass(frozen=True)
+class Preview:
+    headers: list[str]
+    rows: list[list[str]]  # the first few, each as long as `headers`
+    columns: dict[str, str | None]  # every header's target
+    encoding: str | None  # None for a workbook
+    ambiguous_dates: bool  # the file has dates that only `Choices.date_order` can settle
+
+
+def read(paths: Iterable[Path], choices: Choices) -> Iterator[Record | Failure]:
+    found: list[Source] = []
+    for path in dict.fromkeys(paths):
+        for item in _files(path):
+            if isinstance(item, Failure):
+                yield item
+            else:
+                found.append(item)
+    yield from _read_all(found, choices, 0)
+
+
+def pasted(text: str) -> Iterator[Record | Failure]:
+    try:
+        yield texts.record(text, "pasted text")
+    except UserError as error:
+        yield Failure("pasted text", str(error))
+
+
+def preview(path: Path, choices: Choices) -> Preview | None:
+    """None where the file needs no column mapping. Raises UserError where it cannot be read."""
+    if path.is_dir() or path.suffix.lower() not in tables.SUFFIXES:
+        return None
+    chosen = choices.columns or {}
+    try:
+        with tables.opened(sources.on_disk(path, path.name), choices.encoding, chosen) as found:
+            if not found or vaers.kind(found[0]):
+                return None
+            sheets = sheet.with_reports(found, chosen) or [sheet.Sheet(max(found, key=lambda t: len(t.sample)), chosen)]
+            table, width = sheets[0].table, len(sheets[0].table.headers)
+            rows = [(row.cells + [""] * width)[:width] for row in table.sample if not row.fault][:_PREVIEW_ROWS]
+            ambiguous = any(None in each.settled_orders.values() for each in sheets)
+            return Preview(list(table.headers), rows, sheets[0].targets, table.encoding, ambiguous)
+    except FAULTS as error:
+        raise UserError(f"{path.name}: {sources.cause(error)}") from error
+
+
+def _files(path: Path) -> Iterator[Source | Failure]:
+    """A link to a folder is not followed inside another, so a loop of links cannot trap the import."""
+    paths, errors = [path], list[OSError]()
+    if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises where access is denied
+        paths = []
+        for folder, folders, names in os.walk(path, onerror=errors.append):
+            folders[:] = sorted(name for name in folders if not sources.is_clutter(name))
+            paths += [Path(folder, name) for name in sorted(names) if not sources.is_clutter(name)]
+        yield from (Failure(_shown(Path(error.filename), path), sources.cause(error)) for error in errors)
+        if not paths and not errors:
+            yield Failure(_shown(path, path), "The folder has no files.")
+    for each in paths:
+        try:
+            yield sources.on_disk(each, _shown(each, path))
+        except FAULTS as error:
+            yield Failure(_shown(each, path), sources.cause(error))
+
+
+def _shown(path: Path, given: Path) -> str:
+    return path.relative_to(given.parent).as_posix().encode(errors="replace").decode()
+
+
+def _read_all(found: Sequence[Source], choices: Choices, depth: int) -> Iterator[Record | Failure]:
+    """VAERS's files wait for the end, when it is known which of them came together."""
+    downloads: list[tuple[vaers.Kind, Source]] = []
+    for source in found:
+        yield from sources.guarded(source.name, _read_one(source, choices, depth, downloads))
+    reports = [source for kind, source in downloads if kind == "DATA"]
+    others = [source for kind, source in downloads if kind != "DATA"]
+    used: list[Source] = []
+    for source in sorted(reports, key=lambda source: source.name):
+        beside = [other for other in others if len(reports) == 1 or _download(other) == _download(source)]
+        used += beside
+        yield from sources.guarded(source.name, _read_download(source, beside, choices))
+    for source in others:
+        if source not in used:
+            yield Failure(source.name, "It holds no reports of its own. Import it together with its VAERSDATA file.")
+
+
+def _read_one(
+    source: Source, choices: Choices, depth: int, downloads: list[tuple[vaers.Kind, Source]]
+) -> Iterator[Record | Failure]:
+    if source.suffix not in SUFFIXES:
+        usual = f"It reads {', '.join(SUFFIXES)}."
+        advice = next((advice for suffixes, advice in _ADVICE.items() if source.suffix in suffixes), usual)
+        raise UserError(f"Caselight does not read this kind of file. {advice}")
+    if not source.size:
+        raise UserError("It is empty.")
+    if source.suffix in (".zip", ".eml") and depth >= limits.NESTING:
+        raise UserError(f"Zips and e-mails are nested more than {limits.NESTING} deep here. Unpack it first.")
+    match source.suffix:
+        case ".xml" if source.path:
+            yield from e2b.read(source.path)
+        case ".xml":
+            raise UserError("Save this XML file on its own, and import it from there.")
+        case ".docx":
+            yield word.read(source)
+        case ".pdf":
+            yield pdf.read(source)
+        case ".eml":
+            report, attached = mail.read(source)
+            if report:
+                yield report
+            yield from _read_all(attached, choices, depth + 1)
+        case ".zip":
+            yield from _read_zip(source, choices, depth)
+        case _:
+            with tables.opened(source, choices.encoding, choices.columns or {}) as found:
+                if found and (kind := vaers.kind(found[0])):
+                    downloads.append((kind, source))
+                elif found:
+                    yield from sheet.read(found, choices.columns or {}, choices.date_order)
+                elif source.suffix == ".txt":
+                    yield texts.read(source, choices.encoding)
+                else:
+                    raise UserError("It has no rows that can be read.")
+
+
+def _read_zip(source: Source, choices: Choices, depth: int) -> Iterator[Record | Failure]:
+    # Inside another file it gets a smaller limit, or each level would multiply the size.
+    limit = limits.DOCUMENT_BYTES if depth else limits.TABLE_BYTES
+    with source.open() as stream, sources.archive(stream, limit) as opened:
+        if not (members := sources.members(opened, source.name)):
+            raise UserError("It has no files.")
+        yield from _read_all(members, choices, depth + 1)
+
+
+def _download(source: Source) -> str:
+    """What the names of one download's three files have in common."""
+    return re.sub("data|vax|symptoms", "", source.name.lower().removesuffix(source.suffix))
+
+
+def _read_download(source: Source, beside: Sequence[Source], choices: Choices) -> Iterator[Record | Failure]:
+    details = []
+    for other in beside:
+        try:
+            with tables.opened(other, choices.encoding, {}) as found:
+                details.append(vaers.Details(found[0]))
+            yield from details[-1].failures
+        except FAULTS as error:
+            yield Failure(other.name, sources.cause(error))
+    with tables.opened(source, choices.encoding, {}) as found:
+        yield from vaers.read(found[0], details)

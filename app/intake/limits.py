@@ -1,0 +1,24 @@
+"""What import refuses. `docs/import.md` states each of these."""
+
+from app.errors import UserError
+from inference.analyser import LONGEST_TEXT
+
+MB = 1_000_000
+TABLE_BYTES = 4_000 * MB  # a CSV file or a zip's contents, which stream
+DOCUMENT_BYTES = 100 * MB  # a text, Word, PDF or e-mail file, which is held whole
+WORKBOOK_BYTES = 500 * MB  # unpacked; its texts are held whole
+ROW_CHARACTERS = 2 * LONGEST_TEXT
+COLUMNS = 1_000
+PAGES = 2_000
+MEMBERS = 50_000
+NESTING = 3  # zips and e-mails inside one another
+
+
+def check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise UserError(f"It holds more than {limit // MB:,} MB, which is the limit for this kind of file.")
+
+
+def check_length(*texts: str) -> None:
+    if sum(map(len, texts)) > LONGEST_TEXT:
+        raise UserError(f"Its text has more than {LONGEST_TEXT:,} characters.")

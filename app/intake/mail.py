@@ -1,0 +1,104 @@
+"""An e-mail: its subject and body are one report, and each attachment is a file of its own."""
+
+import email
+import email.policy
+from collections.abc import Iterator
+from email.message import EmailMessage
+from html.parser import HTMLParser
+
+from app.errors import UserError
+from app.intake import sources, texts
+from app.intake.records import Record
+from app.intake.sources import Source
+
+_NOTES = {"From": "E-mail from", "To": "E-mail to", "Date": "E-mail sent"}
+_BLOCKS = ("p", "div", "br", "tr", "li", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6", "table", "hr")
+_SIGNATURES = ("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature")
+
+
+class _Words(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.pieces: list[str] = []
+        self._hidden = False
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        self._hidden = tag in ("style", "script", "title")
+        self.pieces.append("\n" if tag in _BLOCKS else " " if tag in ("td", "th") else "")
+
+    def handle_endtag(self, tag: str) -> None:
+        self._hidden = False
+        self.pieces.append("\n" if tag in _BLOCKS else "")
+
+    def handle_data(self, data: str) -> None:
+        if not self._hidden:
+            self.pieces.append(data.replace("\n", " "))
+
+
+def read(source: Source) -> tuple[Record | None, list[Source]]:
+    """The report, unless the body is empty and only carries attachments."""
+    try:
+        return _read(email.message_from_bytes(source.content(), policy=email.policy.default), source.name)
+    except (RecursionError, ValueError, IndexError, AttributeError) as error:  # what malformed headers raise
+        raise UserError("It is damaged, or is not an e-mail.") from error
+
+
+def _read(message: EmailMessage, name: str) -> tuple[Record | None, list[Source]]:
+    if not any(header in message for header in ("From", "Subject", "Content-Type")):
+        raise UserError("It is not an e-mail.")
+    if message.get_content_subtype() in ("encrypted", "pkcs7-mime", "x-pkcs7-mime"):
+        raise UserError("It is encrypted. Copy its text from your e-mail program, and paste it.")
+    bodies, attached, pictures = [], [], 0
+    for part in _parts(message):
+        kind, filename = part.get_content_type(), part.get_filename()
+        if kind == "message/rfc822":
+            attached.append(sources.in_memory(f"{name}/forwarded.eml", part.get_content().as_bytes()))
+        elif kind in ("text/plain", "text/html") and not filename:
+            bodies.append(_body(part))
+        elif kind.startswith("image/") and not part.is_attachment():
+            pictures += 1
+        elif kind not in _SIGNATURES:
+            attached.append(sources.in_memory(f"{name}/{filename or 'attachment'}", _bytes(part)))
+    if attached and not any(map(str.strip, bodies)):
+        return None, attached
+    notes = {label: _header(message, header) for header, label in _NOTES.items() if header in message}
+    if attached:
+        notes["Attachments"] = ", ".join(each.name.removeprefix(f"{name}/") for each in attached)
+    warnings = ("It has pictures, which were not read.",) if pictures else ()
+    return texts.record("\n\n".join((_header(message, "Subject"), *bodies)), name, notes, warnings), attached
+
+
+def _parts(message: EmailMessage) -> Iterator[EmailMessage]:
+    if message.get_content_maintype() != "multipart":
+        yield message
+        return
+    parts = [part for part in message.iter_parts() if isinstance(part, EmailMessage)]
+    if message.get_content_subtype() == "alternative":
+        parts = parts[-1:]  # the one that the reader saw; the plain one may only say "view this in HTML"
+    for part in parts:
+        yield from _parts(part)
+
+
+def _header(message: EmailMessage, name: str) -> str:
+    return str(message.get(name, "")).encode(errors="surrogateescape").decode(errors="replace")
+
+
+def _bytes(part: EmailMessage) -> bytes:
+    content = part.get_payload(decode=True)
+    return content if isinstance(content, bytes) else b""
+
+
+def _body(part: EmailMessage) -> str:
+    # Mail programs name the older character set and write Windows' larger one.
+    charset = part.get_content_charset("utf-8")
+    charset = {"ks_c_5601-1987": "cp949", "euc-kr": "cp949", "iso-8859-1": "cp1252"}.get(charset, charset)
+    try:
+        text = _bytes(part).decode(charset, "replace")
+    except LookupError as error:
+        raise UserError(f"Its character set, {charset}, is unknown.") from error
+    if part.get_content_subtype() != "html":
+        return text
+    words = _Words()
+    words.feed(text)
+    words.close()
+    return "\n".join(filter(None, (" ".join(line.split()) for line in "".join(words.pieces).split("\n"))))

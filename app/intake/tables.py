@@ -1,0 +1,134 @@
+"""Finds the table in a file: its delimiter, and its header under any title rows."""
+
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+
+from app.errors import UserError
+from app.intake import columns, decoding, delimited, excel, limits
+from app.intake.delimited import Row
+from app.intake.sources import Source
+
+WORKBOOKS = (".xlsx", ".xlsm")
+SUFFIXES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOKS)
+_TOP = 50
+
+Chosen = Mapping[str, str | None]
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    header: Row
+    headers: tuple[str, ...]  # each different, and none blank
+    titles: list[Row]
+    sample: list[Row]
+    every_row: Callable[[], Generator[Row, None, None]]
+    encoding: str | None = None
+    delimiter: str | None = None
+
+    def rows(self) -> Iterator[Row]:
+        """The rows under the header. One with more cells than the header has its values in the wrong columns."""
+        width = len(self.headers)
+        with closing(self.every_row()) as rows:
+            for row in rows:
+                if row.number <= self.header.number or row.cells == self.header.cells:
+                    continue
+                if self.delimiter and any(map(str.strip, row.cells[width:])):
+                    yield Row(row.number, [], f"It has {len(row.cells)} cells where the header has {width}.")
+                else:
+                    yield row
+
+    def origin(self, row: Row) -> str:
+        return f"{self.name}, row {row.number}"
+
+
+@contextmanager
+def opened(source: Source, encoding: str | None, chosen: Chosen) -> Iterator[list[Table]]:
+    """A table for each sheet that is not blank. A `.txt` that is prose has none."""
+    if source.suffix in WORKBOOKS:
+        with excel.sheets(source) as sheets:
+            found = (_table(f"{source.name}, sheet {s.title}", partial(excel.rows, s), chosen) for s in sheets)
+            yield [table for table in found if table]
+        return
+    limits.check_size(source.size, limits.TABLE_BYTES)
+    encoding = encoding or decoding.encoding_of(source)
+    readings = (
+        _table(source.name, partial(delimited.rows, source, encoding, delimiter), chosen, encoding, delimiter)
+        for delimiter in delimited.DELIMITERS
+    )
+    fitting = [table for table in readings if table and (source.suffix != ".txt" or _is_no_prose(table, chosen))]
+    yield [max(fitting, key=lambda table: _fit(table, chosen))] if fitting else []
+
+
+def _table(
+    name: str,
+    every_row: Callable[[], Generator[Row, None, None]],
+    chosen: Chosen,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+) -> Table | None:
+    with closing(every_row()) as rows:
+        top = list(islice(rows, _TOP))
+    sound = [row for row in top if not row.fault]
+    if not sound:
+        return None
+    header = max(sound, key=lambda row: _header_score(row.cells, chosen))
+    if not _header_score(header.cells, chosen):
+        usual = Counter(_filled(row.cells) for row in sound).most_common()
+        width = max(usual, key=lambda pair: (pair[1], pair[0]))[0]
+        header = next(row for row in sound if _filled(row.cells) >= width)
+    titles, sample = top[: top.index(header)], top[top.index(header) + 1 :]
+    return Table(name, header, _distinct(header.cells), titles, sample, every_row, encoding, delimiter)
+
+
+def _filled(cells: Sequence[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())
+
+
+def _header_score(cells: Sequence[str], chosen: Chosen) -> int:
+    """A report's own cells can read like a header or two, such as "Death", so a few among many do not count."""
+    cells = cells[: limits.COLUMNS]
+    if "VAERS_ID" in (cell.strip().upper() for cell in cells):
+        return len(cells)
+    targets = columns.recognised(cells, chosen)
+    convincing = "narrative" in targets or len(targets) > 3 or (len(targets) > 1 and 2 * len(targets) > _filled(cells))
+    return len(targets) if convincing else 0
+
+
+def _fit(table: Table, chosen: Chosen) -> tuple[int, bool, int, int]:
+    width = len(table.headers)
+    even = sum(len(row.cells) == width for row in table.sample)
+    return _header_score(table.header.cells, chosen), width > 1 and 2 * even >= len(table.sample), even, width
+
+
+def _is_no_prose(table: Table, chosen: Chosen) -> bool:
+    even = sum(len(row.cells) == len(table.headers) for row in table.sample)
+    if len(table.headers) < 2 or 2 * even <= len(table.sample):
+        return False
+    score = _header_score(table.header.cells, chosen)
+    if table.delimiter != "\t":
+        return score > 1 and len(table.titles) < 5
+    # A table pasted into a letter has prose around it. Excel pads every row to one width.
+    padded = all(len(row.cells) == len(table.headers) for row in (*table.titles, *table.sample))
+    if "narrative" in columns.recognised(table.header.cells, chosen):
+        return score > 1 or not table.titles
+    return padded and (score > 1 or len(table.headers) > 2)
+
+
+def _distinct(cells: Sequence[str]) -> tuple[str, ...]:
+    headers: dict[str, None] = {}
+    for number, cell in enumerate(cells, 1):
+        header = cell.strip() or f"Column {number}"
+        while header in headers:
+            header = f"{header} ({number})"
+        headers[header] = None
+    return tuple(headers)
+
+
+def check_width(table: Table) -> None:
+    if _filled(table.header.cells) > limits.COLUMNS:
+        raise UserError(f"It has more than {limits.COLUMNS:,} columns.")

@@ -1,0 +1,140 @@
+"""One VAERS report as a case."""
+
+from collections.abc import Sequence
+
+from app.case.model import Case, Code, Dosage, Drug, Patient, Reaction, Report
+from app.intake import cells, limits
+from app.intake.records import Record
+from inference.analysis import DateOrder, Quantity
+
+Fields = dict[str, str]
+
+DATES = ("RECVDATE", "RPT_DATE", "DATEDIED", "VAX_DATE", "ONSET_DATE", "TODAYS_DATE")
+_SECTIONS = {
+    "HISTORY": "History",
+    "CUR_ILL": "Current illness",
+    "LAB_DATA": "Tests",
+    "OTHER_MEDS": "Other medicines",
+    "ALLERGIES": "Allergies",
+}
+_BOXES = {
+    "DIED": "death",
+    "L_THREAT": "life_threatening",
+    "HOSPITAL": "hospitalisation",
+    "X_STAY": "hospitalisation",
+    "DISABLE": "disability",
+    "BIRTH_DEFECT": "congenital_anomaly",
+    "ER_ED_VISIT": "emergency_visit",
+}
+_NOTES = {
+    "STATE": "State",
+    "CAGE_YR": "Calculated age, years",
+    "CAGE_MO": "Calculated age, part of a year",
+    "RPT_DATE": "Form completed",
+    "TODAYS_DATE": "Form completed (VAERS 2)",
+    # The first form had one box for both, so it does not show an emergency visit.
+    "ER_VISIT": "Emergency room or doctor visit",
+    "OFC_VISIT": "Doctor or clinic visit",
+    "HOSPDAYS": "Days in hospital",
+    "X_STAY": "Hospital stay prolonged",
+    "RECOVD": "Recovered",
+    "VAX_DATE": "Vaccinated",
+    "NUMDAYS": "Days to onset",
+    "V_ADMINBY": "Given at",
+    "V_FUNDBY": "Paid for by",
+    "PRIOR_VAX": "Events after earlier vaccinations",
+    "FORM_VERS": "Form version",
+}
+_VACCINE_NOTES = {
+    "VAX_TYPE": "type",
+    "VAX_DOSE": "dose in series",
+    "VAX_DOSE_SERIES": "dose in series",
+    "VAX_SITE": "site",
+}
+_ROUTES = {"IM": "intramuscular", "SC": "subcutaneous", "ID": "intradermal", "PO": "oral", "IN": "nasal"}
+_RECOVERED = {"Y": "recovered", "N": "not_recovered", "U": "unknown"}
+
+
+def record(
+    data: Fields, vaccines: Sequence[Fields], symptoms: Sequence[Fields], order: DateOrder, origin: str
+) -> Record:
+    narrative = data.get("SYMPTOM_TEXT", "")
+    rest = {
+        name: text for name, cell in data.items() if (text := cell.strip()) and name not in ("SYMPTOM_TEXT", "ORDER")
+    }
+    reader = cells.Reader()
+    sections = {heading: rest.pop(name) for name, heading in _SECTIONS.items() if name in rest}
+    limits.check_length(narrative, *sections.values())
+    # An unticked box is unknown.
+    ticked = {means for name, means in _BOXES.items() if reader.value(name, rest.get(name, ""), cells.flag)}
+    if "DATEDIED" in rest:
+        ticked.add("death")
+    dates = {name: reader.date(_NOTES.get(name, name), rest.pop(name, ""), order) for name in DATES}
+    rest |= {name: day for name, day in dates.items() if day and name in _NOTES}
+    report = Report(
+        received=dates["RECVDATE"],
+        onset=dates["ONSET_DATE"],
+        other_id=rest.pop("SPLTTYPE", None),
+        outcome="fatal" if "death" in ticked else _RECOVERED.get(rest.get("RECOVD", "").upper()),
+        emergency_visit="emergency_visit" in ticked or None,
+    )
+    patient = Patient(
+        age=reader.value("AGE_YRS", rest.pop("AGE_YRS", ""), _age),
+        sex=reader.value("SEX", rest.pop("SEX", ""), lambda text: cells.choice("sex", text)),
+        death_date=dates["DATEDIED"],
+    )
+    identifier = rest.pop("VAERS_ID")
+    notes = {_NOTES.get(name, name): text for name, text in rest.items() if name in _NOTES or name not in _BOXES}
+    case = Case(
+        "VAERS",
+        identifier,
+        narrative,
+        sections=sections,
+        report=report,
+        patient=patient,
+        seriousness=dict.fromkeys(sorted(ticked - {"emergency_visit"}), True),
+        reactions=_reactions(symptoms),
+        drugs=tuple(_vaccine(each, dates["VAX_DATE"]) for each in vaccines if each.get("VAX_NAME")),
+        notes=dict(sorted((notes | reader.notes | _vaccine_notes(vaccines)).items())),
+    )
+    return Record(case, origin, follows_up=True, warnings=tuple(reader.warnings))
+
+
+def _age(text: str) -> Quantity | None:
+    return cells.quantity("age", text, "years")
+
+
+def _vaccine(fields: Fields, given: str | None) -> Drug:
+    lot, maker = fields.get("VAX_LOT", ""), fields.get("VAX_MANU", "")
+    route = _ROUTES.get(fields.get("VAX_ROUTE", ""))
+    dosage = Dosage(start=given, route=route, lot=None if cells.is_unknown(lot) else lot)
+    return Drug(
+        fields["VAX_NAME"],
+        role="suspect",
+        manufacturer=None if maker in ("", "UNKNOWN MANUFACTURER") else maker,
+        dosages=() if dosage == Dosage() else (dosage,),
+    )
+
+
+def _vaccine_notes(vaccines: Sequence[Fields]) -> Fields:
+    notes = {}
+    for number, fields in enumerate(vaccines, 1):
+        said = [f"{label} {fields[name]}" for name, label in _VACCINE_NOTES.items() if fields.get(name)]
+        if (route := fields.get("VAX_ROUTE")) and route not in _ROUTES:
+            said.append(f"route {route}")
+        if said:
+            notes[f"Vaccine {number}"] = ", ".join(said)
+    return notes
+
+
+def _reactions(symptoms: Sequence[Fields]) -> tuple[Reaction, ...]:
+    """VAERS gives MedDRA's terms without their codes, so a reaction has the term and its version, and no code."""
+    versions = {
+        term: fields.get(f"SYMPTOMVERSION{number}")
+        for fields in symptoms
+        for number in range(1, 6)
+        if (term := fields.get(f"SYMPTOM{number}"))
+    }
+    return tuple(
+        Reaction(term, code=Code("VAERS", term=term, version=version or None)) for term, version in versions.items()
+    )
