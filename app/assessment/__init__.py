@@ -6,6 +6,7 @@ from app.assessment.clock import PROFILES, Deadline, deadline
 from app.assessment.consistency import contradictions
 from app.assessment.finding import Answer, Finding
 from app.assessment.follow_up import questions
+from app.assessment.importance import important_events, unexpected
 from app.assessment.naranjo_scale import NARANJO, Question, naranjo
 from app.assessment.special import situations
 from app.assessment.valid_case import clock_unknown, validity
@@ -39,4 +40,5 @@ __all__ = [
 def findings(case: Case, settings: Settings) -> list[Finding]:
     """Everything that the reviewer should see, the gravest first."""
     found = [*validity(case), *clock_unknown(case), *contradictions(case), *situations(case)]
+    found += [*important_events(case, settings), *unexpected(case, settings)]
     return sorted(found, key=lambda finding: ("stop", "warn", "note").index(finding.level))

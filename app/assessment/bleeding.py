@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from app.assessment import facts
+from app.assessment import blood_loss, facts
 from app.assessment.finding import Answer
-from app.assessment.words import mention
+from app.assessment.words import stated
+from app.case.fields import show
 from app.case.model import Case, Reaction
 
 
@@ -20,16 +21,65 @@ class Bleed:
 
 
 def bleeds(case: Case) -> list[Bleed]:
-    return [
-        Bleed(r.name, r.site, r.severity, r.suspected_drugs, r.evidence, r.alternative_causes, _major(case, r))
-        for r in case.reactions
-        if r.bleeding
-    ]
+    found = [reaction for reaction in case.reactions if _is_bleed(reaction)]
+    return [_bleed(case, reaction, alone=len(found) == 1) for reaction in found]
 
 
-def _major(case: Case, reaction: Reaction) -> Answer[bool]:
-    if facts.outcome(case, reaction) == "fatal":
+def _is_bleed(reaction: Reaction) -> bool:
+    """Its words speak only where the flag is unknown."""
+    return bool(stated("bleeding", facts.wordings(reaction))) if reaction.bleeding is None else reaction.bleeding
+
+
+def _bleed(case: Case, reaction: Reaction, alone: bool) -> Bleed:
+    linked = {facts.fold(name) for name in reaction.evidence}
+    haemoglobin = blood_loss.haemoglobin_tests(case)
+    # Blood loss is told of the patient. Among several bleeds it counts for the one that its test is linked to.
+    owns_loss = alone or any(facts.fold(test.name) in linked for test in haemoglobin)
+    tests = [test for test in case.tests if facts.fold(test.name) in linked or (alone and test in haemoglobin)]
+    results = [" ".join(filter(None, (t.name, t.result or show(t.value), t.date and f"({t.date})"))) for t in tests]
+    listed = {facts.fold(test.name) for test in tests}
+    results += [name for name in reaction.evidence if facts.fold(name) not in listed]
+    losses = [blood_loss.haemoglobin_fell(case, reaction), blood_loss.transfused(case)]
+    if not owns_loss:
+        doubt = "It is not known which of the bleeds caused this."
+        losses = [Answer(None, f"{loss.reason} {doubt}") if loss.value else loss for loss in losses]
+    return Bleed(
+        reaction.name,
+        reaction.site,
+        reaction.severity,
+        reaction.suspected_drugs or tuple(drug.name for drug in facts.suspects(case)),
+        tuple(results),
+        reaction.alternative_causes,
+        _major([_fatal(case, reaction), critical_site(case, reaction), *losses]),
+    )
+
+
+def _major(criteria: list[Answer[bool]]) -> Answer[bool]:
+    """One criterion makes it major. It is not major only when all four are known to fail."""
+    if met := [each.reason for each in criteria if each.value]:
+        return Answer(True, " ".join(met))
+    if unknown := [each.reason for each in criteria if each.value is None]:
+        return Answer(None, " ".join(("No criterion is shown to be met.", *unknown)))
+    return Answer(False, " ".join(each.reason for each in criteria))
+
+
+def _fatal(case: Case, reaction: Reaction) -> Answer[bool]:
+    outcome = facts.outcome(case, reaction)
+    if outcome == "fatal" or "death" in reaction.criteria:
         return Answer(True, "The bleed was fatal.")
-    if site := mention("critical_site", facts.wordings(reaction)):
-        return Answer(True, f"The site is critical: “{site}”.")
-    return Answer(None, "No criterion is shown to be met.")
+    if facts.fold(case.patient.cause_of_death) in facts.names(reaction):
+        return Answer(True, "The bleed is the reported cause of death.")
+    if facts.died(case) and outcome not in ("recovered", "sequelae"):
+        return Answer(None, "The patient died, and the bleed is not recorded as the cause.")
+    return Answer(False, "The bleed was not fatal.") if outcome else Answer(None, "The outcome is unknown.")
+
+
+def critical_site(case: Case, reaction: Reaction) -> Answer[bool]:
+    words = facts.wordings(reaction)
+    if site := stated("critical_site", words):
+        return Answer(True, f"The site is critical (“{site}”).")
+    if stated("other_site", words):
+        return Answer(False, "The site is not a critical one.")
+    if syndrome := stated("compartment", "\n".join((*map(facts.wordings, case.reactions), facts.story(case)))):
+        return Answer(True, f"The report names “{syndrome}”, which makes a bleed into muscle critical.")
+    return Answer(None, "The site is not known to be critical or otherwise.")

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from app.assessment import course, facts, labelling
 from app.assessment.finding import Answer
 from app.assessment.naranjo_scale import NARANJO
-from app.assessment.periods import before
+from app.assessment.periods import before, period
+from app.assessment.words import stated
 from app.case.model import Case, Drug, Reaction
 from app.settings import Settings
+
+_LONG_AFTER = 90  # days
 
 
 @dataclass(frozen=True)
@@ -45,8 +48,14 @@ def _pair(case: Case, drug: Drug, reaction: Reaction, settings: Settings) -> Pai
         answers["dose_response"] = dechallenge
     if reaction.evidence:
         answers["objective_evidence"] = Answer(True, f"Linked tests: {', '.join(reaction.evidence)}.")
+    if level := stated("toxic_level", facts.story(case)):
+        answers["toxic_level"] = Answer(len(facts.suspects(case)) == 1 or None, f"The report says “{level}”.")
+    if any(other.role == "past" and facts.names(other) & facts.names(drug) for other in case.drugs):
+        answers["earlier_reaction"] = Answer(
+            None, "The patient had this drug before. The case does not say how it went."
+        )
     version = record.label_version if record else label.version if label else None
-    who_umc = _who_umc(answers, bool(reaction.uncertain))
+    who_umc = _who_umc(answers, _doubt(case, drug, reaction))
     return Pair(drug.name, reaction.name, onset, dechallenge, rechallenge, expected, who_umc, answers, version)
 
 
@@ -54,13 +63,9 @@ def _after_drug(case: Case, drug: Drug, reaction: Reaction, onset: Answer[str]) 
     days = course.days_to_onset(case, drug, reaction)
     if days and (days[0] >= 0 or days[1] < 0):
         return Answer(days[0] >= 0, onset.reason)
-    if _blamed(drug, reaction):
+    if facts.blamed(drug, reaction):
         return Answer(True, "The report attributes the reaction to the drug, though no dates show the order.")
     return Answer(None, onset.reason)
-
-
-def _blamed(drug: Drug, reaction: Reaction) -> bool:
-    return any(facts.fold(name) in facts.names(drug) for name in reaction.suspected_drugs)
 
 
 def _alternatives(case: Case, drug: Drug, reaction: Reaction) -> Answer[bool]:
@@ -70,16 +75,30 @@ def _alternatives(case: Case, drug: Drug, reaction: Reaction) -> Answer[bool]:
         for other in facts.suspects(case)
         if not facts.names(other) & facts.names(drug)
         and "interacting" not in (other.role, drug.role)
-        and (not reaction.suspected_drugs or _blamed(other, reaction))
+        and (not reaction.suspected_drugs or facts.blamed(other, reaction))
         and not before(facts.onset(case, reaction), facts.first_dose(other))
     ]
     causes = [cause for cause in reaction.alternative_causes if facts.fold(cause) not in facts.names(drug)]
     if named := dict.fromkeys((*causes, *rivals)):
         return Answer(True, f"Other possible causes: {', '.join(named)}.")
-    return Answer(None, "The case names no other cause. Whether there is one is for you to judge.")
+    nearby = [
+        *(other.name for other in case.drugs if other.role == "concomitant"),
+        *(each.name for each in case.history),
+    ]
+    return Answer(None, "The case names no other cause." + f" Consider: {', '.join(nearby)}." * bool(nearby))
 
 
-def _who_umc(answers: dict[str, Answer[bool]], uncertain: bool) -> Answer[str]:
+def _doubt(case: Case, drug: Drug, reaction: Reaction) -> str | None:
+    """Why more data are needed."""
+    if reaction.uncertain:
+        return "The diagnosis is only suspected, so more data are needed."
+    stopped, began = period(facts.last_dose(drug)), period(facts.onset(case, reaction))
+    if stopped and began and (days := (began.first - stopped.last).days) > _LONG_AFTER:
+        return f"The reaction began at least {days} days after the last dose. Judge whether the drug can act so late."
+    return None
+
+
+def _who_umc(answers: dict[str, Answer[bool]], doubt: str | None) -> Answer[str]:
     after, others = answers["after_drug"], answers["alternative_causes"]
     abated, recurred = answers["dechallenge"], answers["rechallenge"]
     if after.value is False:
@@ -88,8 +107,8 @@ def _who_umc(answers: dict[str, Answer[bool]], uncertain: bool) -> Answer[str]:
         return Answer("unlikely", f"The reaction came before the drug. {after.reason}")
     if not (after.value or abated.value or recurred.value):
         return Answer("unassessable", f"Nothing shows that the reaction followed the drug. {after.reason}")
-    if uncertain:
-        return Answer("conditional", "The diagnosis is only suspected, so more data are needed.")
+    if doubt:
+        return Answer("conditional", doubt)
     followed = "The reaction followed the drug"
     if others.value:
         return Answer("possible", f"{followed}. {others.reason}")

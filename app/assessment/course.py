@@ -3,10 +3,12 @@
 from app.assessment import facts
 from app.assessment.finding import Answer
 from app.assessment.periods import before, period
+from app.assessment.words import stated
 from app.case.fields import wording
 from app.case.model import Case, Drug, Reaction
 
 IMPROVED = ("recovered", "recovering", "sequelae")
+_TOLD = ("recurred", "did_not_recur", "not_done")
 
 
 def days_to_onset(case: Case, drug: Drug, reaction: Reaction) -> tuple[int, int] | None:
@@ -46,6 +48,8 @@ def dechallenge(case: Case, drug: Drug, reaction: Reaction) -> Answer[bool]:
     if before(reaction.end, stopped):
         return Answer(None, f"{done} on {stopped}, after the reaction had ended.")
     outcome = facts.outcome(case, reaction)
+    if drug.action == "restarted" and outcome not in IMPROVED:
+        return Answer(None, f"{done} and restarted. The case does not say how the reaction went in between.")
     if outcome in (*IMPROVED, "not_recovered"):
         return Answer(outcome in IMPROVED, f"{done}, and the outcome is “{wording(outcome)}”.")
     if outcome == "fatal":
@@ -59,6 +63,12 @@ def rechallenge(case: Case, drug: Drug, reaction: Reaction) -> Answer[str]:
     for each in reversed(facts.assessments(case, drug, reaction)):
         if each.rechallenge:
             return Answer(each.rechallenge, "As recorded in the case.")
+    told = {name: words for name in _TOLD if (words := stated(name, facts.story(case)))}
+    said = f"The report says {' and '.join(f'“{words}”' for words in told.values())}"
+    if len(told) == len(facts.suspects(case)) == len(case.reactions) == 1:
+        return Answer(next(iter(told)), f"{said}.")
+    if told:
+        return Answer(None, f"{said}. Decide what holds for this drug and reaction.")
     if drug.action == "restarted":
         return Answer(
             "outcome_unknown", "The drug was restarted. The case does not record whether the reaction returned."

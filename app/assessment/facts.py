@@ -28,6 +28,11 @@ def suspects(case: Case) -> list[Drug]:
     return [drug for drug in case.drugs if is_suspect(drug)]
 
 
+def blamed(drug: Drug, reaction: Reaction) -> bool:
+    """Whether the reaction is linked to this drug."""
+    return any(fold(name) in names(drug) for name in reaction.suspected_drugs)
+
+
 def criteria(case: Case) -> list[str]:
     """The seriousness criteria that hold, for the case or for any reaction."""
     carried = {name for reaction in case.reactions for name in reaction.criteria}

@@ -1,15 +1,15 @@
 """Expectedness, against the site's list of labelled reactions."""
 
-import re
-
 from app.assessment import facts
 from app.assessment.finding import Answer
+from app.assessment.words import stated
 from app.case.model import Case, Drug, Reaction
 from app.settings import Label, Settings
+from app.terminology.words import fold, tokens
 
 
 def label_of(drug: Drug, settings: Settings) -> Label | None:
-    """By its reported name or substance. "Warfarin sodium" need not have warfarin's label, so no part of a name counts."""
+    """By its whole name or substance, since a combination or another form has a label of its own."""
     return next((label for label in reversed(settings.labels) if facts.fold(label.drug) in facts.names(drug)), None)
 
 
@@ -19,17 +19,27 @@ def expectedness(case: Case, drug: Drug, reaction: Reaction, label: Label | None
     if label is None:
         return Answer(None, f"The settings hold no label for {drug.name}.")
     where = f"The label of {label.drug} (version {label.version})"
-    listed = {_words(term): term for term in label.reactions}
+    listed = {words: term for term in label.reactions if (words := _words(term))}
     coded = reaction.code.term if reaction.code else None
-    named = [_words(name) for name in (f"{reaction.site or ''} {reaction.name}", coded) if name]
-    severe = [words | _words(reaction.severity or "") for words in named]
-    term = next((listed[words] for words in (*severe, *named) if words in listed), None)
-    if term is None:
-        if wider := next((listed[words] for words in listed if words and any(words < each for each in named)), None):
-            return Answer(False, f"{where} lists “{wider}”, but this reaction is more specific.")
-        return Answer(False, f"{where} does not list it.")
-    return Answer(True, f"{where} lists “{term}”.")
+    names = [words for name in (f"{reaction.site or ''} {reaction.name}", coded) if (words := _words(name or ""))]
+    if facts.outcome(case, reaction) == "fatal" or "death" in reaction.criteria:
+        grade, graded = "fatal", "does not say that it can be fatal"
+    elif stated("severe", reaction.severity or ""):
+        grade, graded = "severe", "this reaction is more severe"
+    else:
+        grade = graded = ""
+    for words, term in listed.items():
+        qualifier = (grade and stated(grade, term)) or (grade != "fatal" and reaction.severity) or ""
+        if any(words == name | _words(qualifier) for name in names) and (not grade or stated(grade, term)):
+            return Answer(True, f"{where} lists “{term}”.")
+    if same := next((listed[name] for name in names if name in listed), None):
+        return Answer(not grade, f"{where} lists “{same}”{f', but {graded}' * bool(grade)}.")
+    if not reaction.bleeding and not grade and (unsited := listed.get(_words(reaction.name))):
+        return Answer(None, f"{where} lists “{unsited}”. Judge whether the site makes this reaction more specific.")
+    if wider := next((term for words, term in listed.items() if any(words < name for name in names)), None):
+        return Answer(False, f"{where} lists “{wider}”, but this reaction is more specific.")
+    return Answer(False, f"{where} does not list it.")
 
 
 def _words(term: str) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+", facts.fold(term)))
+    return frozenset(tokens(fold(term)))

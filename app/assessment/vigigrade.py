@@ -33,7 +33,7 @@ def _pair_penalties(case: Case, drug: Drug, reaction: Reaction) -> dict[str, flo
     if days is None or days[1] < 0:
         found["time to onset"] = 0.5
     elif days[0] < 0:
-        found["exact time to onset"] = 0.7 if days[1] - days[0] > 62 else 0.9
+        found["exact time to onset"] = 0.7 if max(-days[0], days[1]) > 31 else 0.9
     if not (drug.indication or drug.indication_code):
         found["indication"] = 0.7
     if not facts.outcome(case, reaction):

@@ -1,0 +1,80 @@
+"""The two ISTH criteria that are amounts: the fall in haemoglobin, and the units transfused."""
+
+from collections.abc import Iterator
+from itertools import permutations
+from typing import NamedTuple
+
+from app.assessment import facts
+from app.assessment.finding import Answer
+from app.assessment.periods import before
+from app.assessment.words import mentions, stated
+from app.case.fields import show
+from app.case.model import Case, Investigation, Reaction
+
+MAJOR_FALL = 2.0  # g/dL
+_TO_G_DL = {"g/dl": 1.0, "g/l": 0.1, "mmol/l": 1.611, "point": 1.0, "points": 1.0}
+# No one has this many g/dL, so a greater number without a unit is in g/L.
+_MOST_G_DL = 25
+_ONE = ("1", "a", "one", "un", "une", "한")
+
+
+class _Fall(NamedTuple):
+    g_dl: float
+    evidence: str
+
+
+def haemoglobin_tests(case: Case) -> list[Investigation]:
+    return [test for test in case.tests if stated("haemoglobin", test.name)]
+
+
+def haemoglobin_fell(case: Case, bleed: Reaction) -> Answer[bool]:
+    """By 2 g/dL or more. One low value is no fall."""
+    levels = [(level, test) for test in haemoglobin_tests(case) if (level := _level(test))]
+    onset = facts.onset(case, bleed)
+    falls = [
+        _Fall(high - low, f"{show(first.value)} on {first.date}, then {show(then.value)} on {then.date}")
+        for (high, first), (low, then) in permutations(levels, 2)
+        if high >= low and before(first.date, then.date) and not before(then.date, onset)
+    ]
+    if fall := max((*falls, *_told_falls(facts.story(case))), default=None):
+        amount = round(fall.g_dl, 2)
+        return Answer(amount >= MAJOR_FALL, f"Haemoglobin fell by {amount:g} g/dL ({fall.evidence}).")
+    if len(levels) > 1:
+        values = ", ".join(show(test.value) for _, test in levels)
+        return Answer(None, f"The dates of the haemoglobin values ({values}) show no fall with the bleed.")
+    if levels:
+        return Answer(None, f"Haemoglobin was {show(levels[0][1].value)}, but no earlier value shows a fall.")
+    return Answer(None, "No fall in haemoglobin is given.")
+
+
+def _level(test: Investigation) -> float | None:
+    value = test.value
+    if value is None or value.comparator or value.unit.lower() not in _TO_G_DL:
+        return None
+    return value.amount * _TO_G_DL[value.unit.lower()]
+
+
+def _told_falls(text: str) -> Iterator[_Fall]:
+    for words, parts, standing in mentions("haemoglobin_fall", text):
+        by, high, low = (float(parts.get(name, "0").replace(",", ".")) for name in ("by", "high", "low"))
+        unit = "".join(parts.get("unit", "").split()) or ("g/l" if high > _MOST_G_DL else "g/dl")
+        one_unit = (high > _MOST_G_DL) == (low > _MOST_G_DL)
+        if standing == "stated" and (by or (high >= low and one_unit)):
+            yield _Fall((by or high - low) * _TO_G_DL[unit], f"“{words}”")
+
+
+def transfused(case: Case) -> Answer[bool]:
+    """Two or more units of red cells or whole blood."""
+    text = facts.story(case)
+    given = [each for each in mentions("transfused_units", text) if each.standing == "stated"]
+    counted = [each for each in given if each.parts["count"] != "0"]
+    if several := next((each for each in counted if each.parts["count"] not in _ONE), None):
+        return Answer(True, f"Two or more units were transfused (“{several.words}”).")
+    if len(counted) == 1:
+        return Answer(False, f"One unit was transfused (“{counted[0].words}”).")
+    standings = {each.standing for each in mentions("transfusion", text)}
+    if counted or "stated" in standings:
+        return Answer(None, "There was a transfusion, but the total of red cell units is not given.")
+    if "negated" in standings:
+        return Answer(False, "There was no transfusion.")
+    return Answer(None, "The report does not say whether blood was transfused.")
