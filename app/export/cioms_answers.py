@@ -5,14 +5,17 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date
 
+from app.assessment import facts
 from app.case.fields import FIELDS, show, wording
-from app.case.model import CRITERIA, Case, Dosage, Drug, Part
+from app.case.model import Case, Dosage, Drug, Part
 from app.export.contents import Gap, Outgoing
 from app.settings import Settings
 
 _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 _SUSPECT = ("suspect", "interacting", "not_administered")
 _PROFESSIONALS = ("physician", "pharmacist", "other_health_professional")
+# The boxes of a report's further texts. Any other follows the narrative.
+_SECTION_BOXES = {"Other medicines": "22", "History": "23", "Current illness": "23", "Allergies": "23"}
 _REAPPEARED = {"recurred": "yes", "did_not_recur": "no", "not_done": "na"}
 
 
@@ -56,9 +59,12 @@ def answers(outgoing: Outgoing, settings: Settings) -> Answers:
         "25a": f"Version {outgoing.version}",
         "25b": _facts("reporter", case.reporter),
     }
+    for heading, text in case.sections.items():
+        if box := _SECTION_BOXES.get(heading):
+            texts[box] = _join("\n", texts[box], _labelled(heading, text))
     rechallenges = _rechallenges(case, suspects[0]) if len(suspects) == 1 else []
     ticks = {
-        "8-12": _criteria(case),
+        "8-12": {*facts.criteria(case), *["death"] * facts.fatal_outcome(case)},
         "21": {_REAPPEARED.get(rechallenges[0], "")} if len(rechallenges) == 1 else set(),
         "24d": {report.report_type or "", "professional" if case.reporter.qualification in _PROFESSIONALS else ""},
         "25a": {"initial" if outgoing.version == 1 else "follow_up"},
@@ -71,14 +77,6 @@ def answers(outgoing: Outgoing, settings: Settings) -> Answers:
         ("24c", report.day_zero, "Day zero is unknown."),
     )
     return Answers(texts, ticks, [Gap(case.id, f"CIOMS {box}", why) for box, known, why in required if not known])
-
-
-def _criteria(case: Case) -> set[str]:
-    criteria = {criterion for criterion in CRITERIA if case.seriousness.get(criterion)}
-    criteria.update(*(reaction.criteria for reaction in case.reactions))
-    if "fatal" in (case.report.outcome, *(reaction.outcome for reaction in case.reactions)):
-        criteria.add("death")
-    return criteria
 
 
 def _description(outgoing: Outgoing) -> str:
@@ -101,7 +99,8 @@ def _description(outgoing: Outgoing) -> str:
         outgoing.change and f"{outgoing.change[0].upper()}: {outgoing.change[1]}",
         _facts("patient", case.patient, only=("death_date", "cause_of_death", "cause_code", "autopsy")),
         *reactions,
-        _facts("report", case.report, only=("serious", "outcome", "emergency_visit")),
+        _labelled("Serious by the source", show(case.report.serious)),
+        _facts("report", case.report, only=("outcome", "emergency_visit")),
     )
     lists = {
         "Tests": (_join("; ", test.name, _facts("tests", test, but=("name",))) for test in case.tests),
@@ -115,7 +114,7 @@ def _description(outgoing: Outgoing) -> str:
         "\n\n",
         summary,
         case.narrative,
-        *(f"{heading}:\n{text}" for heading, text in case.sections.items()),
+        *(f"{heading}:\n{text}" for heading, text in case.sections.items() if heading not in _SECTION_BOXES),
         *(f"{heading}:\n{text}" for heading, lines in lists.items() if (text := _join("\n", *lines))),
         _facts("report", case.report, only=("other_id", "linked_report")),
     )

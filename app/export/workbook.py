@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import date, datetime
 from typing import BinaryIO
 
+from app.assessment import facts
 from app.case.fields import FIELDS, TIME_UNITS, Field, Value, show, wording, years
 from app.case.model import CRITERIA, Case, Code, Dosage, Part
 from app.export.contents import Gap, Outgoing
@@ -68,6 +69,7 @@ def _layout() -> dict[str, list[Column]]:
             Column("Suspect drugs", 28, wrap=True),
             Column("Reactions", 36, wrap=True),
             *criteria,
+            Column("Serious by the source", 13),
             Column("Narrative", 80, wrap=True),
             Column("Age in years", 10),
             *(column for block, prefix in _CASE_BLOCKS.items() for column in _columns(block, prefix)),
@@ -115,13 +117,15 @@ def _rows(outgoing: Outgoing) -> Iterator[tuple[str, Sequence[Content]]]:
 
 
 def _case_row(outgoing: Outgoing, case: Case) -> Sequence[Content]:
-    carried = {criterion: True for reaction in case.reactions for criterion in reaction.criteria}
-    seriousness = case.seriousness | carried
+    seriousness = case.seriousness | dict.fromkeys(facts.criteria(case), True)
+    if facts.fatal_outcome(case):
+        seriousness["death"] = True
     return (
         wording(outgoing.status),
         "; ".join(drug.name for drug in case.drugs if drug.role in ("suspect", "interacting")),
         "; ".join(reaction.wording for reaction in case.reactions),
         *(show(seriousness.get(criterion)) for criterion in CRITERIA),
+        show(case.report.serious),
         case.narrative,
         years(case.patient.age),
         *(cell for block in _CASE_BLOCKS for cell in _cells(block, getattr(case, block))),

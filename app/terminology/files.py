@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import re
 import warnings
 from collections.abc import Iterable
 from itertools import islice
@@ -61,9 +62,10 @@ def _workbook(data: bytes) -> dict[str, Rows]:
 
 def _delimited(whole: str, path: Path) -> Rows:
     lines = [line for line in whole[:20_000].splitlines() if line.strip()]
-    # In a bare list, a comma belongs to its term: "Rash, maculo-papular".
     marks = [mark for mark in "\t;," if sum(mark in line for line in lines) > len(lines) / 2]
-    mark = marks[0] if marks else "\t"
+    # In a bare list, a comma belongs to its term: "Rash, maculo-papular".
+    bare = marks == [","] and "," not in lines[0] and not any(re.search(r",(?! )", line) for line in lines)
+    mark = marks[0] if marks and not bare else "\t"
     # The French lists hold lone quotation marks, which quote nothing.
     quote = None if "bdpm" in path.name.lower() else '"'
     return _rows(csv.reader(io.StringIO(whole, newline=""), delimiter=mark, quotechar=quote, strict=mark != "\t"))

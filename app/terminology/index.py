@@ -28,12 +28,12 @@ _SITE = re.compile(r"(.*\S)\s*\(([^()]*)\)\s*", re.DOTALL)
 _MINOR = frozenset(
     tokens(
         fold(
-            "a severe mild slight moderate very bad left right both some nos unspecified patient pt felt developed "
+            "a x severe mild slight moderate very bad left right both some nos unspecified patient pt felt developed "
             "sévère léger légère gauche droit droite mg mcg ml g iu ui tablet capsule comprimé gélule"
         )
     )
 )
-# Many unrelated terms share these, so a term needs more than them in common with a wording.
+# Many unrelated terms share these. A name that has only them in common with a wording must be there whole.
 _GENERIC = _MINOR | frozenset(
     tokens(
         "increased decreased elevated reduced high low abnormal normal positive negative acute chronic generalised "
@@ -101,7 +101,7 @@ class Index:
         gained = np.zeros_like(explained)
         # What the wording explains of a name, counted by the name's words too: "fever" and "temperature" are one word.
         credited: dict[str, NDArray[np.float32]] = {}
-        related = np.zeros(len(self._owners), bool)
+        related, specific = np.zeros((2, len(self._owners)), bool)
         for places, phrase, likeness in self._readings(asked, spellings):
             if all(token in self._holders for token in phrase):
                 entries = reduce(_shared, sorted((self._holders[token] for token in phrase), key=len))
@@ -114,9 +114,9 @@ class Index:
                     at = np.searchsorted(self._holders[token], entries)
                     credit[at] = np.maximum(credit[at], likeness * self._weight(token))
                 # A site or a word such as "severe" is no match alone.
-                telling = any(asked[place] in named and asked[place] not in _MINOR for place in places)
-                if telling and (named <= _GENERIC or not phrase <= _GENERIC):
+                if any(asked[place] in named and asked[place] not in _MINOR for place in places):
                     related[entries] = True
+                    specific[entries] |= named <= _GENERIC or not phrase <= _GENERIC
         credits = np.zeros(len(self._owners), np.float32)
         for token, credit in credited.items():
             credits[self._holders[token]] += credit
@@ -125,7 +125,7 @@ class Index:
         of_name = np.minimum(gained[:, related].sum(axis=0), credits[related]) / self._sizes[related]
         scores = np.zeros(len(self._owners), np.float32)
         # A name that says more than was reported is worse than one that says less.
-        scores[related] = of_wording**0.5 * of_name
+        scores[related] = of_wording**0.5 * of_name * (specific[related] | (of_name > 0.9))
         folded = fold(wording)
         if any(token.isalpha() and token not in self._known for token in asked) and len(folded) > 4:
             for near, _ in self._names.near(folded, 1):
@@ -142,8 +142,9 @@ class Index:
         for place, near in enumerate(spellings):
             for token, likeness in near.items():
                 yield [place], frozenset([token]), likeness
-                # A word that is known is taken at its word.
-                if token == asked[place] or (asked[place] not in self._known and token not in asked):
+                # A word that is known is taken at its word, and a short one is a slip away from too many.
+                misspelt = asked[place] not in self._known and len(asked[place]) > 4 and token not in asked
+                if token == asked[place] or misspelt:
                     meant[token] = place, likeness
         for token in meant:
             for phrase, meanings in synonyms().get(token, {}).items():
@@ -154,11 +155,13 @@ class Index:
 
     def _spellings(self, token: str, word: str) -> dict[str, float]:
         """A slip in an ending changes the stem, so the word is also compared as it was written."""
-        near = list(self._stems.near(token, _slips(token)))
-        if token not in self._known:
-            near += [(stem, alike) for other, alike in self._words.near(word, _slips(word)) for stem in tokens(other)]
-        trust = 0.7 if token in self._known else 1
-        return {other: trust * likeness for other, likeness in sorted(near, key=lambda each: each[1])} | {token: 1.0}
+        if token in self._known:
+            # Look-alike names are other things. Only a long word is tried as another language's spelling.
+            near = [(other, 0.7 * likeness) for other, likeness in self._stems.near(token, int(_slips(token) > 1))]
+        else:
+            near = [(stem, alike) for other, alike in self._words.near(word, _slips(word)) for stem in tokens(other)]
+            near += self._stems.near(token, _slips(token))
+        return dict(sorted(near, key=lambda each: each[1])) | {token: 1.0}
 
     def _weight(self, token: str) -> float:
         if token in _MINOR or token.isdigit():

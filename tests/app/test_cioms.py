@@ -84,6 +84,13 @@ def test_drugs_go_to_the_box_of_their_role():
     assert texts["14"] == "#1 warfarin, lot 007"
 
 
+def test_further_texts_go_to_their_boxes_and_the_sources_flag_is_shown():
+    sections = {"Other medicines": "zinc", "Allergies": "latex", "Tests": "INR 7"}
+    texts = answers(signed(Case("sheet", "1", "Rash.", sections, Report(serious=True))), SETTINGS).texts
+    assert (texts["22"], texts["23"]) == ("Other medicines: zinc", "Allergies: latex")
+    assert texts["7+13"] == "Serious by the source: yes\n\nRash.\n\nTests:\nINR 7"
+
+
 def test_only_what_is_known_is_ticked():
     ticks = answers(signed(CASE, version=2), SETTINGS).ticks
     assert (ticks["8-12"], ticks["21"], ticks["25a"]) == ({"hospitalisation"}, {"na"}, {"follow_up"})

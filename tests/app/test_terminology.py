@@ -22,7 +22,8 @@ RELEASE = [
 NAMES = (
     "Haemorrhage; Gastric haemorrhage; Gastric ulcer; Diarrhoea; Vomiting; Headache; Hypertension; Hypoglycaemia; "
     "Pyrexia; Sweating fever; Convulsion; Febrile convulsion; Deafness; Blood culture; Vision decreased; Vaccinia; "
-    "Platelet count decreased; Injection site erythema; Erythema; Death; Sudden death; Hepatitis A; Hepatitis B"
+    "Platelet count decreased; Injection site erythema; Erythema; Death; Sudden death; Hepatitis A; Hepatitis B; "
+    "Local reaction"
 )
 REACTIONS = Dictionary("Site", "reaction", "1", tuple(Term(name, str(n)) for n, name in enumerate(NAMES.split("; "))))
 INDEX = Index([REACTIONS])
@@ -175,6 +176,7 @@ def test_any_text_gives_named_terms_or_a_message(tmp_path_factory, pieces):
         ("low platelets", "Platelet count decreased"),
         ("fever, temperature 39", "Pyrexia"),
         ("afebrile seizure", "Convulsion"),
+        ("local reaction to Zorvax", "Local reaction"),
         ("passed away", "Death"),
         ("hepatitis B", "Hepatitis B"),
         ("maux de tête", "Headache"),
@@ -186,7 +188,8 @@ def test_the_first_candidate(wording, term):
 
 
 @pytest.mark.parametrize(
-    "wording", ["", "?", "hypotension", "hyperglycaemia", "afebrile", "libido decreased", "cramp (gastric)", "vaccine"]
+    "wording",
+    ["", "?", "hypotension", "hyperglycaemia", "afebrile", "libido decreased", "cramp (gastric)", "vaccine", "fort"],
 )
 def test_an_opposite_or_a_shared_qualifier_is_no_candidate(wording):
     assert terms(wording) == []

@@ -72,6 +72,14 @@ def test_a_case_has_real_dates_and_numbers_and_unknown_stays_empty(book):
     assert row["Signed at (UTC)"] == datetime(2024, 3, 6)
 
 
+def test_a_filter_on_death_finds_a_fatal_outcome():
+    book, _ = export(
+        Case("text", "1", "", report=Report(serious=True), reactions=(Reaction("stroke", outcome="fatal"),))
+    )
+    [row] = rows(book["Cases"])
+    assert (row["Death"], row["Serious by the source"]) == ("yes", "yes")
+
+
 def test_each_block_has_its_sheet(book):
     bleeding, syncope = rows(book["Reactions"])
     assert (bleeding["Coded as (code)"], bleeding["Coded as (dictionary)"]) == ("90000001", "MedDRA 1.0")
