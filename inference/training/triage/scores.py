@@ -1,5 +1,6 @@
 """The dev figures of the model card."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from inference.training.corpora import public, written
 from inference.training.markup import Document
 from inference.training.triage.examples import targets_of
 from inference.training.triage.plot import Curves, draw, reliability
+from inference.training.triage.statements import dev_statements
 from inference.triage import Triager
 from inference.triage.model import SERIOUS
 
@@ -29,7 +31,17 @@ def report(shared: Path, pack: Path, plot: Path) -> dict[str, dict[str, float]]:
     for name in CORPORA:
         scores[f"triage {name}"] |= {f"calibration error {o}": round(c.error, 4) for o, c in curves[name].items()}
     draw(curves, plot)
-    return scores
+    return scores | _statements(triager)
+
+
+def _statements(triager: Triager) -> dict[str, dict[str, float]]:
+    """For each language, the share of each criterion's statements that `look_first` flags."""
+    statements = dev_statements()
+    flags: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
+    for statement, triage in zip(statements, triager.assess([s.text for s in statements]), strict=True):
+        for name in ("flagged", f"look_first {statement.criterion}"):
+            flags[f"triage statements_{statement.lang}"][name].append(triage.look_first)
+    return {name: {k: round(sum(v) / len(v), 4) for k, v in shares.items()} for name, shares in flags.items()}
 
 
 def figures(documents: Sequence[Document], results: Sequence[Triage]) -> dict[str, float]:
