@@ -116,7 +116,10 @@ def record(
 def _seriousness(given: _Cells, outcome: str | None) -> tuple[bool | None, dict[str, bool]]:
     """Where two cells disagree, the graver one stands, for the reviewer to lower."""
     criteria = {name: held for name in CRITERIA if (held := given.read(name, cells.flag)) is not None}
-    said = given.read("serious", _criteria_named) or set()
+    header, listed = given.take("serious")
+    said = {given.value(header, part.strip(), _criterion) for part in re.split("[;,\n|]", listed)}
+    if header in given.notes:
+        given.notes[header] = listed
     if outcome == "fatal" or given.has("death_date", r"[1-9]"):
         said.add("death")
     for name in CRITERIA:
@@ -127,23 +130,16 @@ def _seriousness(given: _Cells, outcome: str | None) -> tuple[bool | None, dict[
     return True if "serious" in said else False if "non_serious" in said else None, criteria
 
 
-def _criteria_named(text: str) -> set[str] | None:
-    named = set()
-    for part in filter(None, map(str.strip, re.split("[;,\n|]", text))):
-        if (flag := cells.flag(part)) is not None:
-            named.add("serious" if flag else "non_serious")
-        elif (target := columns.named(part)) in CRITERIA:
-            named.add(str(target))
-        elif cells.choice("outcome", part) == "fatal":
-            named.add("death")
-        elif cells.choice("hospitalisation", part) in ("admitted", "prolonged"):
-            named.add("hospitalisation")
-        elif criterion := cells.choice("seriousness", part):
-            named.add(criterion)
-        else:
-            given_up = None if "death" not in named else named
-            return given_up
-    return named or None
+def _criterion(text: str) -> str | None:
+    if (flag := cells.flag(text)) is not None:
+        return "serious" if flag else "non_serious"
+    if (target := columns.named(text)) in CRITERIA:
+        return target
+    if cells.choice("outcome", text) == "fatal":
+        return "death"
+    if cells.choice("hospitalisation", text) in ("admitted", "prolonged"):
+        return "hospitalisation"
+    return cells.choice("seriousness", text)
 
 
 def _reporter(given: _Cells) -> Reporter:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from app.case.model import Case, Code, Dosage, Drug, Patient, Reaction, Report
+from app.case.model import Case, Dosage, Drug, Patient, Reaction, Report
 from app.intake import cells, limits
 from app.intake.records import Record
 from inference.analysis import DateOrder, Quantity
@@ -85,6 +85,9 @@ def record(
     )
     identifier = rest.pop("VAERS_ID")
     notes = {_NOTES.get(name, name): text for name, text in rest.items() if name in _NOTES or name not in _BOXES}
+    terms = _terms(symptoms)
+    if versions := ", ".join(sorted(set(terms.values()) - {""})):
+        notes["MedDRA version of the terms"] = versions
     case = Case(
         "VAERS",
         identifier,
@@ -93,7 +96,7 @@ def record(
         report=report,
         patient=patient,
         seriousness=dict.fromkeys(sorted(ticked - {"emergency_visit"}), True),
-        reactions=_reactions(symptoms),
+        reactions=tuple(map(Reaction, terms)),
         drugs=tuple(_vaccine(each, dates["VAX_DATE"]) for each in vaccines if each.get("VAX_NAME")),
         notes=dict(sorted((notes | reader.notes | _vaccine_notes(vaccines)).items())),
     )
@@ -127,14 +130,11 @@ def _vaccine_notes(vaccines: Sequence[Fields]) -> Fields:
     return notes
 
 
-def _reactions(symptoms: Sequence[Fields]) -> tuple[Reaction, ...]:
-    """VAERS gives MedDRA's terms without their codes, so a reaction has the term and its version, and no code."""
-    versions = {
-        term: fields.get(f"SYMPTOMVERSION{number}")
+def _terms(symptoms: Sequence[Fields]) -> Fields:
+    """Each term's MedDRA version. VAERS gives no codes, so its reactions have none."""
+    return {
+        term: fields.get(f"SYMPTOMVERSION{number}", "")
         for fields in symptoms
         for number in range(1, 6)
         if (term := fields.get(f"SYMPTOM{number}"))
     }
-    return tuple(
-        Reaction(term, code=Code("VAERS", term=term, version=version or None)) for term, version in versions.items()
-    )

@@ -48,7 +48,7 @@ def fit(network: Network, stream: Iterator[Passage], tokens: int, rate: float, r
             if step % 100 == 99:
                 progress.set_postfix({name: f"{total / 100:.3f}" for name, total in recent.items()}, refresh=False)
                 recent.clear()
-            if step % 500 == 499:
+            if step % 200 == 199:
                 network.save(run)
     network.save(run)
 
