@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.metrics import f1_score
 
 from inference.analysis import Triage
 from inference.scheme import LANGUAGES, OUTCOMES
@@ -16,6 +17,7 @@ from inference.training.triage.plot import Curves, draw, reliability
 from inference.training.triage.statements import dev_statements
 from inference.triage import Triager
 from inference.triage.model import SERIOUS
+from inference.triage.triager import COMBINED
 
 CORPORA = ("vaers", "vaers_modern")
 
@@ -29,6 +31,7 @@ def report(shared: Path, pack: Path, plot: Path) -> dict[str, dict[str, float]]:
     scores = {f"triage {name}": figures(sets[name], results[name]) for name in sets}
     curves = {name: _curves(sets[name], results[name]) for name in CORPORA}
     for name in CORPORA:
+        scores[f"triage {name}"] |= _combinations(sets[name], results[name])
         scores[f"triage {name}"] |= {f"calibration error {o}": round(c.error, 4) for o, c in curves[name].items()}
     draw(curves, plot)
     return scores | _statements(triager)
@@ -60,6 +63,16 @@ def figures(documents: Sequence[Document], results: Sequence[Triage]) -> dict[st
     first_fifth = _queue(results)[: len(results) // 5]
     found["serious in first fifth"] = truth["serious"][first_fifth].sum() / truth["serious"].sum()
     return {name: round(float(value), 4) for name, value in found.items()}
+
+
+def _combinations(documents: Sequence[Document], results: Sequence[Triage]) -> dict[str, float]:
+    """F1 of each combination of the first three outcomes, and their mean by the number of reports."""
+    truth = ["+".join(name for name in COMBINED if d["outcomes"][name]) or "none" for d in documents]
+    said = ["+".join(name for name in COMBINED if t.assessed and t.outcomes[name].predicted) or "none" for t in results]
+    names = sorted({*truth, *said})
+    found = {f"f1 only {name}": f1 for name, f1 in zip(names, f1_score(truth, said, average=None), strict=True)}
+    found["f1 combinations"] = f1_score(truth, said, average="weighted")
+    return {name: round(float(f1), 4) for name, f1 in found.items()}
 
 
 def _queue(results: Sequence[Triage]) -> NDArray[np.intp]:
