@@ -1,0 +1,83 @@
+"""Work that runs beside the window: one import or export, and the analysis."""
+
+import time
+from collections.abc import Callable
+from threading import Event
+from typing import Any
+
+from PySide6.QtCore import QObject, QThread, Signal
+
+from app.store import analysing
+from app.store.workspace import Workspace
+
+Progress = Callable[[int, int], None]
+
+
+class Cancelled(BaseException):
+    """Unwinds a job from its progress call. Readers take any Exception for a bad row, so this is none."""
+
+
+class Job(QThread):
+    progressed = Signal(int, int)
+    succeeded = Signal(object)
+    failed = Signal(object)
+
+    def __init__(self, parent: QObject, title: str, work: Callable[[Progress], Any]) -> None:
+        super().__init__(parent)
+        self.title, self._work, self._told = title, work, 0.0
+
+    def run(self) -> None:
+        try:
+            self.succeeded.emit(self._work(self._progress))
+        except (Exception, Cancelled) as error:
+            self.failed.emit(error)
+
+    def _progress(self, done: int, total: int) -> None:
+        if self.isInterruptionRequested():
+            raise Cancelled
+        if time.monotonic() - self._told > 0.1:
+            self._told = time.monotonic()
+            self.progressed.emit(done, total)
+
+
+class Analysis(QThread):
+    """Holds the models, and analyses whatever is waiting each time that it is woken."""
+
+    stepped = Signal(object)
+    rested = Signal()
+    device_known = Signal(str)
+    failed = Signal(object)
+
+    def __init__(self, parent: QObject, workspace: Workspace) -> None:
+        super().__init__(parent)
+        self._workspace, self._woken = workspace, Event()
+        self.paused = False
+        self.urgent: int | None = None
+        # Until the pack is open, nothing counts as confident.
+        self.confident = float("inf")
+
+    def wake(self) -> None:
+        self._woken.set()
+        self.start()
+
+    def stop(self) -> None:
+        self.requestInterruption()
+        self._woken.set()
+        self.wait()
+
+    def run(self) -> None:
+        try:
+            with analysing.analyser_for(self._workspace.settings) as analyser:
+                self.confident = analyser.pack.manifest.confident
+                while self._woken.wait() and not self.isInterruptionRequested():
+                    self._woken.clear()
+                    steps = analysing.analyse(self._workspace, analyser, lambda: self.urgent)
+                    while not self.paused and not self.isInterruptionRequested() and (step := next(steps, None)):
+                        self.stepped.emit(step)
+                        if step.kind == "extraction":
+                            self.device_known.emit(analyser.device)
+                    if not self.isInterruptionRequested():
+                        self.device_known.emit(analyser.device)
+                        self.rested.emit()
+        except Exception as error:
+            self.failed.emit(error)

@@ -1,0 +1,120 @@
+"""How spans and relations are drawn. State shows in the line, so it needs no colour.
+
+A suggestion has a dashed outline, an accepted span a solid underline, and a rejected one is struck out. What is negated,
+hypothetical or someone else's has no fill, and its label says so.
+"""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPainterPath, QPen
+
+from app.case.fields import wording
+from app.review.marks import Mark
+from ui import theme
+from ui.desk import Desk
+
+Boxes = Callable[[int, int], list[QRectF]]
+_SHORT = {
+    "ade": "reaction",
+    "disease": "history",
+    "frequency": "freq",
+    "test_name": "test",
+    "test_result": "result",
+    "body_site": "site",
+    "hospitalisation": "hospital",
+    "seriousness": "serious",
+    "condition": "if",
+    "not_administered": "not given",
+    "hypothetical": "if",
+    "other_person": "other's",
+    "negated": "no",
+}
+
+
+def label(mark: Mark) -> str:
+    entity = mark.entity
+    name = entity.role or ("bleed" if entity.bleeding and mark.type == "ade" else mark.type)
+    if mark.type in ("outcome", "hospitalisation", "action", "causality") and isinstance(entity.value, str) and entity.occurred:
+        name = f"causality: {entity.value}" if mark.type == "causality" else entity.value
+    words = [name] if entity.occurred else [str(entity.assertion), name]
+    return " ".join(_SHORT.get(word) or word.replace("_", " ") for word in words).upper() + "?" * entity.uncertain
+
+
+def behind(painter: QPainter, boxes: Boxes, desk: Desk, marks: Sequence[Mark], seen: tuple[int, int]) -> None:
+    chosen, item = desk.mark, desk.item
+    related = {mark.id for mark in item.marks} if item else set()
+    if chosen and desk.review:
+        frames = [frame for each in desk.review.marking.frames.values() for frame in each if chosen in frame]
+        related = {mark.id for frame in frames for mark in frame} or related
+    for mark in marks:
+        family, entity = theme.FAMILY[mark.type], mark.entity
+        strength = 0.3 if mark is chosen or mark.id in related else 0.11 * entity.occurred
+        for box in boxes(entity.start, entity.end):
+            box = box.adjusted(-1.5, 0, 1.5, 0)
+            if mark.type == "causality":
+                style = Qt.PenStyle.SolidLine if mark.state == "accepted" else Qt.PenStyle.DotLine
+                painter.setPen(QPen(theme.colour(family), 2.5 if mark is chosen else 1.2, style))
+                if mark.state != "rejected":
+                    painter.drawLine(box.topLeft() - QPointF(0, 2), box.topRight() - QPointF(0, 2))
+                continue
+            painter.setBrush(theme.colour(family, strength * (mark.state != "rejected")))
+            dashed = QPen(theme.colour(family, 0.8), 1, Qt.PenStyle.DashLine)
+            painter.setPen(QPen(theme.colour("text"), 1.6) if mark is chosen else dashed if mark.state == "suggested" else Qt.PenStyle.NoPen)
+            painter.drawRoundedRect(box, 3, 3)
+            if mark.state == "accepted":
+                painter.fillRect(QRectF(box.left(), box.bottom() - 2, box.width(), 2.5), theme.colour(family))
+    for start, end in desk.lit:
+        for box in boxes(max(start, seen[0]), min(end, seen[1])):
+            painter.fillRect(box, theme.colour("lit", 0.75))
+
+
+def in_front(painter: QPainter, boxes: Boxes, desk: Desk, marks: Sequence[Mark]) -> None:
+    placed = [(mark, found) for mark in marks if (found := boxes(mark.entity.start, mark.entity.end))]
+    labelled = [(mark, found[0]) for mark, found in placed if mark.state != "rejected" and mark.type != "causality"]
+    metrics = painter.fontMetrics()
+    for (mark, box), following in zip(labelled, [*(box for _, box in labelled[1:]), None], strict=False):
+        words = label(mark)
+        room = following.left() - box.left() - 3 if following and abs(following.top() - box.top()) < 4 else 400
+        while len(words) > 2 and metrics.horizontalAdvance(words) > room:
+            words = f"{words[:-2].rstrip()}."
+        painter.setPen(theme.colour(theme.FAMILY[mark.type]))
+        painter.drawText(QPointF(box.left() - 1, box.bottom() + metrics.ascent() + 1), words)
+    for mark, found in placed:
+        if mark.state == "rejected" and mark.type != "causality":
+            painter.setPen(QPen(theme.colour("quiet", 0.7), 1))
+            for box in found:
+                painter.drawLine(QPointF(box.left(), box.center().y() + 1), QPointF(box.right(), box.center().y() + 1))
+    if desk.review and (chosen := desk.mark):
+        marking = desk.review.marking
+        for link in marking.links_of(chosen):
+            head, tail = (boxes(mark.entity.start, mark.entity.end) for mark in (marking.marks[link.head], marking.marks[link.tail]))
+            if head and tail and link.type != "same_frame":
+                words = "" if link.type == "attribute_of" else wording(link.type)
+                _arc(painter, head[0], tail[0], words, marking.links[link] == "accepted")
+
+
+def _arc(painter: QPainter, head: QRectF, tail: QRectF, words: str, accepted: bool) -> None:
+    """From head to tail: over the words where they share a line, and through the gaps between lines where not."""
+    start, end = QPointF(head.center().x(), head.top()), QPointF(tail.center().x(), tail.top())
+    pulls = [QPointF(0, -13), QPointF(0, -13)]
+    if head.top() < tail.top() - 4:
+        start, pulls[0] = QPointF(start.x(), head.bottom()), QPointF(0, 18)
+    elif head.top() > tail.top() + 4:
+        end, pulls[1] = QPointF(end.x(), tail.bottom()), QPointF(0, 18)
+    path = QPainterPath(start)
+    path.cubicTo(start + pulls[0], end + pulls[1], end)
+    ink = theme.colour("accent", 0.85)
+    painter.strokePath(path, QPen(ink, 1.3, Qt.PenStyle.SolidLine if accepted else Qt.PenStyle.DashLine))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(ink)
+    back = 6 if pulls[1].y() > 0 else -6
+    painter.drawPolygon([end, end + QPointF(-3.5, back), end + QPointF(3.5, back)])
+    if words:
+        plate = QRectF(painter.fontMetrics().boundingRect(words)).adjusted(-4, 0, 4, 0)
+        # Beside its head, in the gap between two lines, where it covers no words.
+        plate.moveCenter(QPointF((start.x() * 3 + end.x()) / 4, start.y() + pulls[0].y() * 0.55))
+        painter.setBrush(theme.colour("accent"))
+        painter.drawRoundedRect(plate, 4, 4)
+        painter.setPen(theme.colour("paper"))
+        painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, words)

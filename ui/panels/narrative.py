@@ -1,0 +1,135 @@
+"""The narrative, with its spans, their labels and the selected span's relations."""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import QPoint, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QTextBlockFormat, QTextCursor
+from PySide6.QtWidgets import QFrame, QTextEdit
+
+from app.review.marks import Mark
+from ui import theme
+from ui.desk import Desk
+from ui.panels import highlights
+from ui.panels.offsets import Offsets
+
+
+class Narrative(QTextEdit):
+    link_wanted = Signal(object)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self._text: str | None = None
+        self._offsets = Offsets("")
+        self.hidden: set[str] = set()
+        self.setAccessibleName("Narrative")
+        self.setReadOnly(True)
+        self.setUndoRedoEnabled(False)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFont(theme.scaled(self.font(), 1.25))
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.setAcceptDrops(False)
+        self.document().setDocumentMargin(24)
+        desk.changed.connect(self._show)
+        desk.selected.connect(self._reveal)
+
+    @property
+    def selection(self) -> tuple[int, int] | None:
+        cursor = self.textCursor()
+        if not cursor.hasSelection():
+            return None
+        return self._offsets.from_qt(cursor.selectionStart()), self._offsets.from_qt(cursor.selectionEnd())
+
+    @property
+    def caret(self) -> int:
+        return self._offsets.from_qt(self.textCursor().position())
+
+    @property
+    def marks(self) -> list[Mark]:
+        """Those that the legend lets through."""
+        found = self._desk.review.marking.marks.values() if self._desk.review else ()
+        return [mark for mark in found if theme.FAMILY[mark.type] not in self.hidden]
+
+    def filter(self, family: str, shown: bool) -> None:
+        self.hidden = self.hidden - {family} if shown else self.hidden | {family}
+        self.viewport().update()
+
+    def boxes(self, start: int, end: int) -> list[QRectF]:
+        """Where these characters lie in the viewport: a box for each line."""
+        return list(self._boxes(self._offsets.to_qt(start), self._offsets.to_qt(end)))
+
+    def mark_at(self, point: QPoint) -> Mark | None:
+        place = self._offsets.from_qt(self.cursorForPosition(point).position())
+        near = [mark for mark in self.marks if mark.entity.start <= place <= mark.entity.end]
+        hit = [m for m in near if any(box.adjusted(-2, -2, 2, 12).contains(point) for box in self.boxes(m.entity.start, m.entity.end))]
+        return min(hit, key=lambda mark: len(mark.words), default=None)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() != Qt.MouseButton.RightButton:
+            super().mousePressEvent(event)
+        elif not self.selection:
+            self._desk.select(self.mark_at(event.position().toPoint()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if event.button() == Qt.MouseButton.LeftButton and not self.selection:
+            mark = self.mark_at(event.position().toPoint())
+            if mark and self._desk.mark and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+                self.link_wanted.emit(mark)
+            else:
+                self._desk.select(mark)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        first, last = (self._place_at(QPoint(x, y)) for x, y in ((0, -40), (self.width(), self.height() + 40)))
+        marks = [mark for mark in self.marks if mark.entity.end >= first and mark.entity.start <= last]
+        with QPainter(self.viewport()) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            highlights.behind(painter, self.boxes, self._desk, marks, (first, last))
+        super().paintEvent(event)
+        with QPainter(self.viewport()) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setFont(theme.scaled(self.font(), 0.6, bold=True))
+            highlights.in_front(painter, self.boxes, self._desk, marks)
+
+    def _place_at(self, point: QPoint) -> int:
+        return self._offsets.from_qt(self.cursorForPosition(point).position())
+
+    def _boxes(self, start: int, end: int) -> Iterator[QRectF]:
+        block, height = self.document().findBlock(start), self.fontMetrics().height()
+        while block.isValid() and block.position() < end:
+            origin, layout = self.document().documentLayout().blockBoundingRect(block).topLeft(), block.layout()
+            first, last = max(start - block.position(), 0), min(end - block.position(), block.length() - 1)
+            if first < last and layout.lineCount():
+                for number in range(layout.lineForTextPosition(first).lineNumber(), layout.lineForTextPosition(last - 1).lineNumber() + 1):
+                    line = layout.lineAt(number)
+                    ends = (max(first, line.textStart()), min(last, line.textStart() + line.textLength()))
+                    left, right = sorted(line.cursorToX(end)[0] for end in ends)  # type: ignore[index]
+                    top = origin.y() + line.y() + line.ascent() - self.fontMetrics().ascent()
+                    yield QRectF(origin.x() + left, top - self.verticalScrollBar().value(), right - left, height)
+            block = block.next()
+
+    def _show(self) -> None:
+        text = self._desk.review.text.text if self._desk.review else ""
+        if text != self._text:
+            self._text, self._offsets = text, Offsets(text)
+            self.setPlainText(self._offsets.shown)
+            # Room under each line for the labels.
+            spacing = QTextBlockFormat()
+            spacing.setLineHeight(self.fontMetrics().height() * 0.95, QTextBlockFormat.LineHeightTypes.LineDistanceHeight.value)
+            cursor = QTextCursor(self.document())
+            cursor.select(QTextCursor.SelectionType.Document)
+            cursor.mergeBlockFormat(spacing)
+        self.setPlaceholderText("This case has no narrative. Case ▸ Add a follow-up takes one." * bool(self._desk.review))
+        self.viewport().update()
+
+    def _reveal(self) -> None:
+        mark = self._desk.mark
+        if spans := self._desk.lit or ([(mark.entity.start, mark.entity.end)] if mark else []):
+            cursor = self.textCursor()
+            cursor.setPosition(self._offsets.to_qt(spans[0][0]))
+            self.setTextCursor(cursor)
+            top, bar = self.cursorRect().top(), self.verticalScrollBar()
+            if not 30 < top < self.viewport().height() - 60:
+                bar.setValue(bar.value() + top - self.viewport().height() // 3)
+        self.viewport().update()
