@@ -31,9 +31,13 @@ def opened(source: Source, encoding: str) -> IO[str]:
 
 
 def damage(*texts: str) -> tuple[str, ...]:
-    """The warning for text that was not decoded whole."""
-    if any("\ufffd" in text for text in texts):
+    """The warning for text that was not decoded whole, or that looks misread."""
+    foreign = set("".join(text for text in texts if not text.isascii()))
+    if "\ufffd" in foreign:
         return ("Some characters could not be read and show as \ufffd. Check the file's encoding.",)
+    # "µg" and "°F" in Windows-1252 are also CP949, for syllables so rare that EUC-KR must spell them out.
+    if rare := [each for each in foreign if "가" <= each <= "힣" and len(each.encode("euc_kr")) > 2]:
+        return (f"“{min(rare)}” may be misread. If the text is not Korean, choose the encoding Windows-1252.",)
     return ()
 
 

@@ -36,7 +36,7 @@ class _Words(HTMLParser):
 
 
 def read(source: Source) -> tuple[Record | None, list[Source]]:
-    """The report, unless the body is empty and only carries attachments."""
+    """The report, unless the e-mail has no words and only carries attachments."""
     try:
         return _read(email.message_from_bytes(source.content(), policy=email.policy.default), source.name)
     except (RecursionError, ValueError, IndexError, AttributeError) as error:  # what malformed headers raise
@@ -59,13 +59,14 @@ def _read(message: EmailMessage, name: str) -> tuple[Record | None, list[Source]
             pictures += 1
         elif kind not in _SIGNATURES:
             attached.append(sources.in_memory(f"{name}/{filename or 'attachment'}", _bytes(part)))
-    if attached and not any(map(str.strip, bodies)):
+    text = "\n\n".join((_header(message, "Subject"), *bodies))
+    if attached and not text.strip():
         return None, attached
     notes = {label: _header(message, header) for header, label in _NOTES.items() if header in message}
     if attached:
         notes["Attachments"] = ", ".join(each.name.removeprefix(f"{name}/") for each in attached)
     warnings = ("It has pictures, which were not read.",) if pictures else ()
-    return texts.record("\n\n".join((_header(message, "Subject"), *bodies)), name, notes, warnings), attached
+    return texts.record(text, name, notes, warnings), attached
 
 
 def _parts(message: EmailMessage) -> Iterator[EmailMessage]:

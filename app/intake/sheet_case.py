@@ -18,6 +18,7 @@ T = TypeVar("T")
 
 # Where these are the headers, nobody weighs in pounds.
 _METRIC = re.compile("poids|taille|[가-힣]")
+_SHORT = 100
 
 
 class _Cells(cells.Reader):
@@ -83,7 +84,6 @@ def record(
     given = _Cells(row, targets, orders)
     narrative = given.passage("narrative")
     sections = {heading: text for target, heading in columns.SECTION_OF.items() if (text := given.passage(target))}
-    limits.check_length(narrative, *sections.values())
     outcome = given.read("outcome", cells.outcome)
     serious, seriousness = _seriousness(given, outcome)
     case = Case(
@@ -108,9 +108,21 @@ def record(
     )
     if not (narrative or sections or case.reactions or case.drugs or serious or any(seriousness.values())):
         raise UserError("It has no narrative, drug or reaction.")
-    case = replace(case, notes=given.all_notes())
+    notes = given.all_notes()
+    if telling := [f"{header}: {text}" for header, text in notes.items() if _may_be_grave(targets.get(header), text)]:
+        heading = columns.SECTION_OF["comments"]
+        sections = sections | {heading: "\n\n".join(filter(None, (sections.get(heading), *telling)))}
+    limits.check_length(narrative, *sections.values())
+    case = replace(case, sections=sections, notes=notes)
     case = case if case.id else texts.with_id(case, "Row")
     return Record(case, origin, warnings=(*given.warnings, *decoding.damage(*row)))
+
+
+def _may_be_grave(target: str | None, text: str) -> bool:
+    """Notes are not analysed, so one that may tell of a death is also put among the comments."""
+    if target in ("outcome", "serious", *CRITERIA):
+        return not cells.is_unknown(text)
+    return target is None and text[0].isalpha() and cells.choice("outcome", text[:_SHORT]) == "fatal"
 
 
 def _seriousness(given: _Cells, outcome: str | None) -> tuple[bool | None, dict[str, bool]]:

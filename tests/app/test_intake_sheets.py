@@ -156,6 +156,11 @@ def test_words_that_cannot_be_read_as_an_outcome_are_still_analysed(save):
     assert case.sections == {"Reporter's comments": "Outcome: Recovered at first but died in May"}
 
 
+def test_a_death_under_an_unknown_header_is_analysed(save):
+    first, second = cases(save("Suivi,Narratif\nDécédée,Éruption.\nService B,Fièvre.\n"))
+    assert (first.sections, second.sections) == ({"Reporter's comments": "Suivi: Décédée"}, {})
+
+
 def test_bad_rows_do_not_stop_the_rest(save):
     text = 'id,narrative\n1,Rash.\n2,"Never closed\n3,Fever.\n4,"Died, at home."\n5,one,too many\n6,\n7,Cough.\n'
     items = read(save(text))
