@@ -26,13 +26,15 @@ class Desk(QObject):
     said = Signal(str, str)  # a message and its tone
     # The form is wanted: a section, an item's ids (none for a new one), a field, and a new dosage's drug.
     form_wanted = Signal(str, list, str, list)
-    seriousness_wanted = Signal()
+    seriousness_wanted = Signal(str)  # the grid, with this criterion to place
 
     def __init__(self, window: QWidget, workspace: Workspace) -> None:
         super().__init__(window)
         self.window, self.workspace, self.coder = window, workspace, Coder(workspace)
         self.review: Review | None = None
         self.lit: tuple[tuple[int, int], ...] = ()
+        # The lowest score that counts as confident: none, until the pack is open.
+        self.confident = float("inf")
         # Stores what is half typed, and says whether that worked.
         self.settle: Callable[[], bool] = lambda: True
         self._mark: str | None = None
@@ -85,7 +87,7 @@ class Desk(QObject):
             marks = self.current.marking.marks.values()
             self.select(next((m for m in marks if (m.entity.start, m.entity.end) == check.span), None), lit=[check.span])
         elif check.section == "seriousness":
-            self.seriousness_wanted.emit()
+            self.seriousness_wanted.emit("")
         elif check.section:
             item = self.current.item(list(check.ids))
             self.form_wanted.emit(item.section if item else check.section, list(check.ids), check.field or "", [])

@@ -43,6 +43,7 @@ class Job(QThread):
 class Analysis(QThread):
     """Holds the models, and analyses whatever is waiting each time that it is woken."""
 
+    pack_opened = Signal(float)
     stepped = Signal(object)
     rested = Signal()
     device_known = Signal(str)
@@ -53,8 +54,6 @@ class Analysis(QThread):
         self._workspace, self._woken = workspace, Event()
         self.paused = False
         self.urgent: int | None = None
-        # Until the pack is open, nothing counts as confident.
-        self.confident = float("inf")
 
     def wake(self) -> None:
         self._woken.set()
@@ -68,7 +67,7 @@ class Analysis(QThread):
     def run(self) -> None:
         try:
             with analysing.analyser_for(self._workspace.settings) as analyser:
-                self.confident = analyser.pack.manifest.confident
+                self.pack_opened.emit(analyser.pack.manifest.confident)
                 while self._woken.wait() and not self.isInterruptionRequested():
                     self._woken.clear()
                     steps = analysing.analyse(self._workspace, analyser, lambda: self.urgent)

@@ -84,11 +84,14 @@ class Notice(Dialog):
         super().__init__(parent, title, confirm[0] if confirm else None, "Back" if confirm else "Close")
         self.outline = Outline(title, lines)
         self.outline.anchorClicked.connect(self.reject)
-        if confirm:
-            self.accepted.connect(confirm[1])
+        self._confirm = confirm
         height = sum(24 + 18 * (len(line.text) // 80) + 18 * bool(line.note) for line in self.outline.lines[:30])
         self.present(self.outline, size=(620, min(560, 130 + height)))
         self.buttons.buttons()[0].setFocus()
+
+    def submit(self) -> None:
+        if self._confirm:
+            self._confirm[1]()
 
 
 class Picker(Dialog):
@@ -107,7 +110,6 @@ class Picker(Dialog):
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.itemClicked.connect(self.accept)
         self.typed.textChanged.connect(self._narrow)
-        self.accepted.connect(self._act)
         self._narrow(words)
         self.present(self.typed, self.list, size=(480, 440))
         self.typed.setFocus()
@@ -115,15 +117,13 @@ class Picker(Dialog):
     def submit(self) -> None:
         if not self._shown:
             raise UserError("Nothing matches these words.")
+        self._shown[self.list.currentRow()][1]()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if step := {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}.get(Qt.Key(event.key())):
             self.list.setCurrentRow((self.list.currentRow() + step) % max(self.list.count(), 1))
         else:
             super().keyPressEvent(event)
-
-    def _act(self) -> None:
-        self._shown[self.list.currentRow()][1]()
 
     def _narrow(self, words: str) -> None:
         if callable(self._options):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QAction, QPalette
+from PySide6.QtGui import QAction, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QBoxLayout, QComboBox, QLabel, QLayout, QPushButton, QSizePolicy, QToolButton, QWidget
 
 from ui import theme
@@ -29,6 +29,14 @@ class Text(QLabel):
         self.setText(words)
         self._tint()
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.wordWrap():
+            return super().paintEvent(event)
+        with QPainter(self) as painter:
+            shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
+            painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, shown)
+        return None
+
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.ApplicationPaletteChange):
             self._tint()
@@ -39,6 +47,22 @@ class Text(QLabel):
         if palette.color(QPalette.ColorRole.WindowText) != wanted:
             palette.setColor(QPalette.ColorRole.WindowText, wanted)
             self.setPalette(palette)
+
+
+class Link(QToolButton):
+    """A small flat button, which keeps its place while it has nothing to say."""
+
+    def __init__(self, hint: str, pressed: Callable[[], object]) -> None:
+        super().__init__()
+        self.setToolTip(hint)
+        self.setAutoRaise(True)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFixedSize(self.fontMetrics().horizontalAdvance("words") + 14, self.fontMetrics().height() + 3)
+        self.clicked.connect(lambda: pressed())
+
+    def say(self, words: str) -> None:
+        self.setText(words)
+        self.setEnabled(bool(words))
 
 
 def button(label: str, pressed: Callable[[], object]) -> QPushButton:

@@ -1,0 +1,65 @@
+"""The reviewer's assessment of one drug against one reaction, pre-filled from the case."""
+
+from PySide6.QtWidgets import QCheckBox, QComboBox
+
+from app import assessment
+from app.case.fields import RECHALLENGES, Value, wording
+from app.review.verbs import form as verbs
+from inference.scheme import CATEGORIES
+from ui.desk import Desk
+from ui.dialogs.base import Dialog, form
+from ui.widgets.plain import Text, choice
+
+_ANSWERS = {None: "unknown", True: "yes", False: "no"}
+
+
+class Causality(Dialog):
+    def __init__(self, desk: Desk, pair: assessment.Pair) -> None:
+        super().__init__(desk.window, "Causality", "Record")
+        self._desk, self._pair = desk, pair
+        mine = {each.method: each for each in desk.current.case.assessments if (each.drug, each.reaction) == (pair.drug, pair.reaction)}
+        who, scale = mine.get("WHO-UMC"), mine.get("Naranjo")
+        self.category = choice("WHO-UMC", {name: name for name in CATEGORIES}, (who and who.result) or pair.who_umc.value or "unassessable")
+        self.expected = choice("Expected", _ANSWERS, who.expected if who else pair.expected.value)
+        options = {None: "unknown"} | {name: wording(name) for name in RECHALLENGES}
+        self.rechallenge = choice("Rechallenge", options, who.rechallenge if who else pair.rechallenge.value)
+        self.with_scale, self._score = QCheckBox("Record the Naranjo score too"), Text(bold=True)
+        self.with_scale.setChecked(scale is not None)
+        given = assessment.naranjo_answers(scale.statement or "") if scale else {key: a.value for key, a in pair.naranjo.items()}
+        self.answers: dict[str, QComboBox] = {}
+        for key, question in assessment.NARANJO.items():
+            self.answers[key] = choice(question.text, _ANSWERS, given.get(key))
+            self.answers[key].setMinimumWidth(100)
+            self.answers[key].setToolTip(pair.naranjo[key].reason if key in pair.naranjo else "")
+            self.answers[key].currentIndexChanged.connect(self._count)
+            self.answers[key].currentIndexChanged.connect(lambda: self.with_scale.setChecked(True))
+        self._count()
+        decided = form(("WHO-UMC category", self.category), ("Expected by the label", self.expected), ("Rechallenge", self.rechallenge))
+        questions = form(*((assessment.NARANJO[key].text, box) for key, box in self.answers.items()))
+        questions.setVerticalSpacing(2)
+        heading = Text(f"{pair.reaction} with {pair.drug}", bold=True, size=1.1)
+        self.present(heading, decided, Text(pair.who_umc.reason, "quiet", wrap=True), self._score, questions, self.with_scale, size=(640, 0))
+
+    def submit(self) -> None:
+        expected = self.expected.currentData()
+        self._record(
+            method="WHO-UMC",
+            result=self.category.currentData(),
+            rechallenge=self.rechallenge.currentData(),
+            expected=expected,
+            label_version=None if expected is None else self._pair.label_version,
+        )
+
+    def _record(self, **typed: Value) -> None:
+        review, by = self._desk.current, self._desk.workspace.reviewer
+        drug = next(item for item in review.items["drugs"] if item.name == self._pair.drug)
+        reaction = next(item for item in review.items["reactions"] if self._pair.reaction in (item.name, item.title))
+        then = self._record_scale if typed["method"] == "WHO-UMC" and self.with_scale.isChecked() else lambda: None
+        self._desk.do(verbs.assess(review, drug, reaction, {**typed, "by": by}), then)
+
+    def _record_scale(self) -> None:
+        answers = {key: box.currentData() for key, box in self.answers.items()}
+        self._record(method="Naranjo", result=assessment.naranjo(answers)[1], statement=assessment.naranjo_statement(answers))
+
+    def _count(self) -> None:
+        self._score.say("Naranjo: {}, {}".format(*assessment.naranjo({key: box.currentData() for key, box in self.answers.items()})))

@@ -1,0 +1,74 @@
+"""Which criterion holds for which reaction."""
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout, QScrollArea
+
+from app.case.fields import wording
+from app.case.model import CRITERIA
+from app.review.items import Item
+from app.review.verbs import criteria
+from ui.desk import Desk
+from ui.dialogs.base import Dialog
+from ui.widgets.plain import Text, holding
+
+_MOVES = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
+
+
+class SeriousnessGrid(Dialog):
+    """The first row is the case as a whole. Ticking it ticks every reaction, but for a death, which may have none."""
+
+    def __init__(self, desk: Desk, wanted: str = "") -> None:
+        super().__init__(desk.window, "Seriousness of each reaction", "Confirm")
+        self._desk, review = desk, desk.current
+        self._reactions = review.items["reactions"]
+        self.whole = {name: QCheckBox() for name in CRITERIA}
+        self.ticks = {name: [QCheckBox() for _ in self._reactions] for name in CRITERIA}
+        grid = QGridLayout()
+        for line, title in enumerate(["The case", *(item.title for item in self._reactions)], 1):
+            grid.addWidget(Text(title[:40], bold=line == 1), line, 0)
+        for place, (name, criterion) in enumerate(review.criteria.items(), 1):
+            heading = Text(wording(name).capitalize().replace(" ", "\n").replace("-", "-\n"), wrap=True, size=0.9)
+            heading.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            grid.addWidget(heading, 0, place)
+            grid.setColumnMinimumWidth(place, 84)
+            for line, (tick, item) in enumerate(zip([self.whole[name], *self.ticks[name]], [None, *self._reactions], strict=True), 1):
+                tick.setAccessibleName(f"{wording(name)}: {item.title if item else 'the case'}")
+                tick.setChecked(any(item is each for each in criterion.reactions) if item else criterion.applies or name == wanted)
+                tick.clicked.connect(lambda on, name=name, item=item: self._ticked(name, item, on))
+                tick.installEventFilter(self)
+                grid.addWidget(tick, line, place, Qt.AlignmentFlag.AlignCenter)
+        grid.setRowStretch(len(self._reactions) + 2, 1)
+        grid.setColumnStretch(0, 1)
+        area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        area.setWidget(holding(grid))
+        hint = "Tick the reactions that each criterion holds for. Arrows move and Space ticks; in the first row it ticks them all."
+        self.present(Text(hint, "quiet", wrap=True), area, size=(800, min(600, 190 + 28 * len(self._reactions))))
+        unplaced = [name for name, criterion in review.criteria.items() if criterion.unplaced or name == wanted]
+        self._start_at(unplaced[0] if unplaced else CRITERIA[0])
+
+    def submit(self) -> None:
+        chosen = {
+            name: [item for item, tick in zip(self._reactions, ticks, strict=True) if tick.isChecked()] if self.whole[name].isChecked() else None
+            for name, ticks in self.ticks.items()
+        }
+        self._desk.do(criteria.decide(self._desk.current, chosen))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Qt's own arrows follow the tab order, which in a grid goes the wrong way half the time."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and (move := _MOVES.get(Qt.Key(event.key()))):
+            columns = [[self.whole[name], *self.ticks[name]] for name in CRITERIA]
+            x, y = next((x, ticks.index(watched)) for x, ticks in enumerate(columns) if watched in ticks)
+            columns[(x + move[0]) % len(columns)][(y + move[1]) % len(columns[0])].setFocus(Qt.FocusReason.TabFocusReason)
+            return True
+        return False
+
+    def _start_at(self, name: str) -> None:
+        (self.ticks[name] or [self.whole[name]])[0].setFocus(Qt.FocusReason.TabFocusReason)
+
+    def _ticked(self, name: str, item: Item | None, on: bool) -> None:
+        if item:
+            self.whole[name].setChecked(any(tick.isChecked() for tick in self.ticks[name]))
+        elif not on or name != "death":
+            for tick in self.ticks[name]:
+                tick.setChecked(on)

@@ -1,0 +1,159 @@
+"""The fields of one block of the case. Each is stored as soon as it is left."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QFormLayout, QFrame, QScrollArea, QWidget
+
+from app.case.fields import FIELDS, Value
+from app.case.followup import SINGLE_SECTIONS
+from app.errors import UserError
+from app.review.decisions import Change
+from app.review.items import Item
+from app.review.state import Review
+from app.review.verbs import form, spans
+from ui.desk import Desk
+from ui.dialogs.coding import pick_code
+from ui.panels.case_list import TITLES
+from ui.panels.editors import Editor
+from ui.widgets.plain import STRETCH, Text, button, column, holding, row
+
+_REFERS = {"drug": "drugs", "reaction": "reactions"}
+
+
+class Form(QWidget):
+    closed = Signal()
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk, self._section = desk, ""
+        self._storing = self._existed = False
+        self._ids: list[str] = []
+        self._drug: list[str] = []
+        self.editors: dict[str, Editor] = {}
+        self._title, self._area = Text(bold=True), QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._accept = button("Accept", lambda: self._change(lambda review, item: spans.accept_items(review, [item])))
+        self._remove = button("Remove", lambda: self._change(form.remove_item))
+        self._dosage = button("Add a dosage", lambda: desk.form_wanted.emit("dosages", [], "", self._ids))
+        top = row(self._title, STRETCH, button("Done", self.finish), margin=6)
+        self.setLayout(column(top, self._area, row(self._accept, self._dosage, STRETCH, self._remove, margin=6), gap=0))
+        desk.settle = self.store
+        desk.opened.connect(self._close)
+        desk.changed.connect(self._show)
+
+    @property
+    def item(self) -> Item | None:
+        return self._desk.review.item(self._ids) if self._desk.review and self.editors else None
+
+    def edit(self, section: str, ids: list[str], field: str, drug: list[str]) -> None:
+        """With no `ids` the block is new, and is added once it has a value."""
+        items = self._desk.current.items
+        self._section, self._ids, self._drug = section, [section] if section in SINGLE_SECTIONS else list(ids), list(drug)
+        self.editors, self._existed, layout = {}, False, QFormLayout()
+        layout.setVerticalSpacing(4)
+        for spec in FIELDS[section]:
+            editor = Editor(spec, tuple(item.name for item in items.get(_REFERS.get(spec.name, ""), ())))
+            editor.finished.connect(self.store)
+            editor.entered.connect(partial(self._light, editor))
+            editor.chose.connect(partial(self._choose, spec.name))
+            editor.code_wanted.connect(partial(self._code, spec.name))
+            layout.addRow(spec.label, editor)
+            self.editors[spec.name] = editor
+        self._area.setWidget(holding(layout))
+        self._show()
+        wanted = self.editors.get(field) or next((e for e in self.editors.values() if e.entry.rival), None)
+        self.setFocusProxy(wanted or next(iter(self.editors.values())))
+
+    def store(self) -> bool:
+        """False where something typed could not be stored. It then stays in its field, with the cause beside it."""
+        dirty = {name: editor for name, editor in self.editors.items() if editor.dirty}
+        if self._storing or not dirty:
+            return True
+        typed: dict[str, Value] = {}
+        for name, editor in self.editors.items():
+            try:
+                editor.refuse("")
+                if name in dirty:
+                    typed[name] = editor.value(self._desk.current.settings.date_order)
+            except UserError as error:
+                editor.refuse(str(error))
+        self._storing = True
+        try:
+            if typed:
+                self._write(typed)
+        except UserError as error:
+            next(iter(self.editors.values())).refuse(str(error))
+        finally:
+            self._storing = False
+        if unstored := any(editor.dirty for editor in self.editors.values()):
+            self._desk.said.emit("A field is not stored. Mend it, or press Esc to drop what was typed.", "danger")
+        return not unstored
+
+    def finish(self) -> None:
+        if self.store():
+            self._close()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.store()
+            self._close()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.store()
+        else:
+            super().keyPressEvent(event)
+
+    def _write(self, typed: dict[str, Value]) -> None:
+        review = self._desk.current
+        if item := self.item:
+            change = form.set_fields(review, item, typed, accept_rest=False)
+        else:
+            change = form.add_item(review, self._section, typed, review.item(self._drug))
+            self._ids = [key.removeprefix("item/") for key in change.values if key.startswith("item/")]
+        # Where a reason is asked for, the value waits in that question.
+        before = {name: self.editors[name].shown for name in typed}
+        for name in typed:
+            self.editors[name].stored()
+        try:
+            self._desk.do(change)
+        except UserError:
+            for name, shown in before.items():
+                self.editors[name].shown = shown
+            raise
+
+    def _choose(self, name: str, value: Value) -> None:
+        self._change(partial(form.set_fields, typed={name: value}, accept_rest=False))
+
+    def _code(self, name: str) -> None:
+        if self.store() and (item := self.item):
+            self._desk.attempt(lambda: pick_code(self._desk, item, name))
+
+    def _change(self, verb: Callable[[Review, Item], Change]) -> None:
+        if self.store() and (item := self.item):
+            self._desk.attempt(lambda: self._desk.do(verb(self._desk.current, item)))
+
+    def _light(self, editor: Editor) -> None:
+        marks = (*editor.entry.marks, *(editor.entry.rival.marks if editor.entry.rival else ()))
+        self._desk.select(item=self.item, lit=[(mark.entity.start, mark.entity.end) for mark in marks])
+
+    def _show(self) -> None:
+        if not self.editors:
+            return
+        item = self.item
+        if item is None and self._existed:
+            self._close()
+            return
+        self._existed, self._ids = item is not None, item.ids if item else self._ids
+        self._title.say((item and item.title) or (TITLES[self._section] if item else f"New: {TITLES[self._section].lower()}"))
+        self._accept.setVisible(bool(item and self._desk.current.open_marks(item)))
+        self._remove.setVisible(bool(item) and self._section not in SINGLE_SECTIONS)
+        self._dosage.setVisible(bool(item) and self._section == "drugs")
+        for name, editor in self.editors.items():
+            editor.show_entry(item.entries.get(name) if item else None)
+
+    def _close(self) -> None:
+        if self.editors:
+            self.editors = {}
+            self.closed.emit()

@@ -1,0 +1,144 @@
+"""The queue of cases, with its filters."""
+
+from datetime import date
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QLineEdit, QToolButton, QWidget
+
+from app.case.fields import wording
+from app.store import queue
+from ui.desk import Desk
+from ui.panels.reading import due_in
+from ui.widgets.plain import Text, choice, column, holding, row
+from ui.widgets.rows import Row, Rows
+
+_KINDS = {
+    "": "Any seriousness",
+    "serious": "Possibly serious",
+    "beyond_ticks": "Says more than its tick boxes",
+    "bleeding": "Bleeding",
+}
+_DUE = {None: "Any due date", -1: "Overdue", 3: "Due within 3 days", 7: "Due within 7 days", 15: "Due within 15 days"}
+_GLYPHS = {"signed_off": "✓", "submitted": "➤", "closed": "✗"}
+_PAGE = 60
+
+
+class Queue(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self.numbers: list[int] = []
+        self._lines: dict[int, queue.Line] = {}
+        self._following = False
+        self.search, self.drug, self.reaction = QLineEdit(), QLineEdit(), QLineEdit()
+        self.status = choice("Status", dict.fromkeys((*queue.STATUSES, None), ""), "to_review")
+        self.order = choice("Order", {name: name for name in queue.ORDERS})
+        self.kind, self.due = choice("Seriousness", _KINDS), choice("Due date", _DUE)
+        self.list, self.count, self._more = Rows("Queue", self._row), Text(tone="quiet", size=0.9), QToolButton()
+        typing = QTimer(self, singleShot=True, interval=250)
+        typing.timeout.connect(self._filtered)
+        for field, name in ((self.search, "Search"), (self.drug, "Drug"), (self.reaction, "Reaction")):
+            field.setPlaceholderText(name)
+            field.setAccessibleName(name)
+            field.setClearButtonEnabled(True)
+            field.textChanged.connect(lambda: typing.start())
+            field.returnPressed.connect(self._open_first)
+        for box in (self.status, self.order, self.kind, self.due):
+            box.currentIndexChanged.connect(self._filtered)
+        filters = holding(column(self.kind, self.due, row(self.drug, self.reaction)))
+        filters.hide()
+        self._more.setText("Filters")
+        self._more.setCheckable(True)
+        self._more.toggled.connect(filters.setVisible)
+        top = column(row(self.search, self._more), row(self.status, self.order), filters, self.count, margin=8)
+        self.setLayout(column(top, self.list, gap=0))
+        self.list.selectionModel().currentChanged.connect(self._chosen)
+        desk.opened.connect(self._follow)
+        desk.edited.connect(self._restate)
+
+    @property
+    def wanted(self) -> queue.Filter:
+        kind = self.kind.currentData()
+        return queue.Filter(
+            self.status.currentData(),
+            *(kind == name for name in ("serious", "beyond_ticks", "bleeding")),
+            self.due.currentData(),
+            self.drug.text(),
+            self.reaction.text(),
+            self.search.text(),
+            self.order.currentData(),
+        )
+
+    @property
+    def selected(self) -> list[int]:
+        spans = self.list.selectionModel().selection().toList()
+        return [number for span in spans for number in self.numbers[span.top() : span.bottom() + 1]]
+
+    def refresh(self) -> None:
+        """The open case stays open, wherever it now stands."""
+        wanted, self._lines = self.wanted, {}
+        numbers = queue.matching(self._desk.workspace, wanted)
+        if numbers != self.numbers:
+            self.numbers = numbers
+            self.list.reset_to(len(numbers))
+            self._follow(scroll=False)
+        counts = queue.counts(self._desk.workspace)
+        for index, name in enumerate(queue.STATUSES):
+            self.status.setItemText(index, f"{wording(name).capitalize()} {counts.get(name, 0):,}")
+        self.status.setItemText(len(queue.STATUSES), f"All {sum(counts.values()):,}")
+        self.count.setVisible(wanted != queue.Filter(wanted.status, order=wanted.order))
+        self.count.say(f"{len(numbers):,} match the search and filters")
+        self.list.viewport().update()
+
+    def step(self, by: int) -> None:
+        here = self._position()
+        there = 0 if here is None else here + by
+        if 0 <= there < len(self.numbers):
+            self._desk.open(self.numbers[there])
+
+    def advance(self) -> None:
+        """After a case is done: the one that follows it, or the first that is left."""
+        here, done = self._position(), self._desk.current.number
+        following = [] if here is None else self.numbers[here + 1 : here + 2]
+        self.refresh()
+        self._desk.open(next((number for number in (*following, *self.numbers[:2]) if number != done), None))
+
+    def _position(self) -> int | None:
+        review = self._desk.review
+        return self.numbers.index(review.number) if review and review.number in self.numbers else None
+
+    def _filtered(self) -> None:
+        self.refresh()
+        self.list.scrollToTop()
+
+    def _open_first(self) -> None:
+        self._filtered()
+        if self.numbers:
+            self._desk.open(self.numbers[0])
+
+    def _chosen(self) -> None:
+        index = self.list.currentIndex()
+        if not self._following and index.isValid() and not self._desk.open(self.numbers[index.row()]):
+            QTimer.singleShot(0, self, self._follow)
+
+    def _follow(self, scroll: bool = True) -> None:
+        if (position := self._position()) != self.list.currentIndex().row():
+            self._following = True
+            self.list.choose(position, scroll)
+            self._following = False
+
+    def _restate(self, number: int) -> None:
+        """An edit changes the case's line, but not its place: the queue must not move under the reviewer."""
+        self._lines.pop(number, None)
+        self.list.viewport().update()
+
+    def _row(self, position: int) -> Row:
+        if self.numbers[position] not in self._lines:
+            self._lines |= queue.lines(self._desk.workspace, self.numbers[max(position - _PAGE // 3, 0) : position + _PAGE])
+        line = self._lines[self.numbers[position]]
+        tone = "danger" if line.priority >= 4.5 else "warning" if line.serious else "quiet"
+        glyph = "◆" if line.priority >= 5 else "●" if line.serious else "○" if line.stage != "waiting" else "·"
+        corner = due_in(date.fromisoformat(line.due)) if line.due else ("", "quiet")
+        detail = " · ".join(filter(None, (line.patient, line.summary)))
+        tag = line.concern + " !" * line.beyond_ticks
+        return Row(line.source_id, detail, _GLYPHS.get(line.status, glyph), tone, tag, corner[0].removeprefix("due in "), corner[1])

@@ -1,0 +1,140 @@
+"""The centre of the window: the case's heading, its narrative, the selected span and the timeline."""
+
+from collections.abc import Mapping
+from datetime import date
+from functools import partial
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QAction, QIcon, QPixmap
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from app import assessment
+from app.case.fields import show, wording
+from app.review.marks import Mark
+from app.review.standing import beyond_ticks, patient_line
+from app.review.state import Review
+from app.review.verbs import links
+from app.store.matching import likely_duplicates
+from ui import theme
+from ui.desk import Desk
+from ui.panels.narrative import Narrative
+from ui.panels.timeline import Timeline
+from ui.widgets.plain import STRETCH, Text, column, holding, row, tool
+
+
+class Reading(QWidget):
+    def __init__(self, desk: Desk, narrative: Narrative, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._desk = desk
+        self.title, self.clock = Text(size=1.2, bold=True), Text()
+        self.alert, self.span, self.links = Text(tone="warning", wrap=True), Text(bold=True), Text(tone="quiet")
+        self.compare = tool(actions["duplicates"])
+        self._alerts = holding(row(self.alert, self.compare))
+        self._legend = {family: QToolButton() for family in theme.FAMILIES}
+        for family, switch in self._legend.items():
+            switch.setText(family)
+            switch.setToolTip(f"Hide or show: {', '.join(map(wording, theme.FAMILIES[family]))}")
+            switch.setCheckable(True)
+            switch.setAutoRaise(True)
+            switch.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            switch.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+            switch.setFont(theme.scaled(self.font(), 0.9))
+            switch.toggled.connect(partial(self._filter, narrative, family))
+        self._paint_legend()
+        verbs = (tool(actions[name]) for name in ("accept", "reject", "type", "labels", "link", "edit"))
+        heading = column(row(self.title, STRETCH, self.clock), self._alerts, margin=8, gap=4)
+        strip = column(self.span, self.links, row(*verbs, STRETCH, tool(actions["confident"]), gap=3), margin=8, gap=3)
+        self.setLayout(column(heading, narrative, row(*self._legend.values(), STRETCH, gap=0), Timeline(desk), strip, gap=0))
+        desk.opened.connect(self._find_duplicates)
+        desk.changed.connect(self._show)
+        desk.selected.connect(self._show_span)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._paint_legend()
+
+    def _filter(self, narrative: Narrative, family: str, hidden: bool) -> None:
+        narrative.filter(family, not hidden)
+        self._paint_legend()
+
+    def _paint_legend(self) -> None:
+        for family, switch in self._legend.items():
+            swatch = QPixmap(9, 9)
+            swatch.fill(theme.colour("line" if switch.isChecked() else family))
+            switch.setIcon(QIcon(swatch))
+
+    def _find_duplicates(self) -> None:
+        review = self._desk.review
+        self._duplicates = [other.number for other, _ in likely_duplicates(self._desk.workspace, review)] if review else []
+
+    def _show(self) -> None:
+        if not (review := self._desk.review):
+            return
+        version = f"version {len(review.versions)}" * (len(review.versions) > 1)
+        self.title.say(" · ".join(filter(None, (review.imported.id, patient_line(review.items["patient"][0]), version))))
+        self.clock.say(*_clock(review))
+        duplicates = sum(f"distinct/{number}" not in review.decisions for number in self._duplicates)
+        duplicates *= review.status.name != "closed"
+        alerts = [*_alerts(review), *["It may be a duplicate of another case."] * bool(duplicates)]
+        self.alert.say(" ".join(alerts))
+        self.compare.setVisible(bool(duplicates))
+        self._alerts.setVisible(bool(alerts))
+        self._show_span()
+
+    def _show_span(self) -> None:
+        review, mark = self._desk.review, self._desk.mark
+        if review and mark:
+            self.span.say(describe(mark, self._desk.confident))
+            found = [links.describe(review, link) for link in review.marking.links_of(mark) if link.type != "same_frame"]
+            self.links.say(" ".join("  ·  ".join(found).split()) or "No links")
+        elif review:
+            count = len(review.open_items)
+            self.span.say(f"{count} suggestion{'s' * (count != 1)} to decide" if count else "No suggestion is waiting")
+            self.links.say("N selects the next suggestion. Select words and press T to add a span. ? lists the keys.")
+
+
+def describe(mark: Mark, confident: float) -> str:
+    entity = mark.entity
+    value = " or ".join(entity.ambiguous) or show(entity.value, "choice")
+    labels = [entity.role, None if entity.occurred else entity.assertion, "bleeding" * entity.bleeding, "suspected" * entity.uncertain]
+    state = "corrected" if mark.corrected and mark.state == "accepted" else mark.state
+    if mark.state == "suggested" and entity.score is not None:
+        state = f"{'confident' if entity.score >= confident else 'doubtful'}, {min(entity.score, 0.99):.0%}"
+    said = ", ".join(wording(word) for word in (mark.type, *labels) if word)
+    return f"{' '.join(mark.words[:40].split())}{'…' * (len(mark.words) > 40)}: {said}{f' = {value}' * bool(value)} · {state}"
+
+
+def due_in(due: date) -> tuple[str, str]:
+    days = (due - date.today()).days
+    words = "due today" if days == 0 else f"due in {days:,} d" if days > 0 else f"{-days:,} d overdue"
+    return words, "danger" if days <= 3 else "quiet"
+
+
+def _clock(review: Review) -> tuple[str, str]:
+    status = review.status
+    if status.name == "submitted":
+        return f"Submitted on {status.submitted_on}", "good"
+    if status.name == "closed":
+        return f"Closed as {wording(status.closed_as or '')}", "quiet"
+    due = assessment.deadline(review.case, review.settings.profile, review.seriousness_confirmed).due
+    day_zero = review.case.report.day_zero
+    words, tone = due_in(due) if due else ("periodic report", "quiet") if day_zero else ("clock unknown", "warning")
+    said = f"Day zero {day_zero} · {words}" if day_zero else f"No day zero · {words}"
+    return (f"Signed off · {said}", "good") if status.name == "signed_off" else (said, tone)
+
+
+def _alerts(review: Review) -> list[str]:
+    found = []
+    if review.stage == "failed":
+        found.append("The analysis failed. Read the whole narrative yourself.")
+    elif review.stage != "analysed" and review.text.text:
+        found.append("Not analysed yet.")
+    if review.triage and not review.triage.assessed and review.text.text:
+        found.append("Not assessed: the models do not know this language.")
+    if beyond := beyond_ticks(review):
+        found.append(f"The narrative suggests {' and '.join(map(wording, beyond))}, which the source did not tick.")
+    if (answer := review.decisions.get("acknowledgement")) and not answer["accepted"]:
+        found.append(f"The receiver refused this case: {answer['reason'] or 'no reason was given'}")
+    if change := review.decisions.get("change"):
+        found.append(f"{change[0].capitalize()}: {change[1]}")
+    return found

@@ -1,0 +1,73 @@
+"""Drugs, reactions and tests along one axis of time."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+
+from app.review.timeline import Period, periods
+from ui import theme
+from ui.desk import Desk
+
+_FAMILIES = {"drugs": "Drugs", "reactions": "Reactions", "tests": "Tests", "report": "Reactions", "patient": "Course"}
+_TITLES = {"report": "Onset of the event", "patient": "Death"}
+_SHOWN, _NAMES, _DATES = 5, 150, 170
+
+
+class Timeline(QScrollArea):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk, self.chart = desk, _Chart(desk)
+        self.setAccessibleName("Timeline")
+        self.setWidget(self.chart)
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        desk.changed.connect(self._show)
+        desk.selected.connect(self.chart.update)
+
+    def _show(self) -> None:
+        chart = self.chart
+        chart.periods = periods(self._desk.review) if self._desk.review else []
+        chart.setMinimumHeight(len(chart.periods) * chart.step + 8)
+        chart.setAccessibleDescription("; ".join(f"{period.item.title} {period.words}" for period in chart.periods))
+        chart.update()
+        self.setFixedHeight(min(len(chart.periods), _SHOWN) * chart.step + 8 if chart.periods else 0)
+
+
+class _Chart(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self.periods: list[Period] = []
+        self.setFont(theme.scaled(self.font(), 0.9))
+        self.step = self.fontMetrics().height() + 1
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if 0 <= (index := int(event.position().y() - 4) // self.step) < len(self.periods):
+            self._desk.select(item=self.periods[index].item)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        days = [day.toordinal() for period in self.periods for day in (period.start, period.end) if day] or [0]
+        scale = (self.width() - _NAMES - _DATES - 24) / max(max(days) - min(days), 1)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.fillRect(self.rect(), theme.colour("paper"))
+            for index, period in enumerate(self.periods):
+                band, item = QRectF(0, 4 + index * self.step, self.width(), self.step), period.item
+                if item is self._desk.item:
+                    painter.fillRect(band, theme.colour("chosen"))
+                name = self.fontMetrics().elidedText(_TITLES.get(item.section, item.title), Qt.TextElideMode.ElideRight, _NAMES - 16)
+                painter.setPen(theme.colour("text"))
+                painter.drawText(band.adjusted(10, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, name)
+                painter.setPen(theme.colour("quiet"))
+                painter.drawText(band.adjusted(0, 0, -8, 0), Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, period.words)
+                middle, ink = band.center().y(), theme.colour(_FAMILIES[item.section])
+                ends = [QPointF(_NAMES + (day.toordinal() - min(days)) * scale, middle) for day in (period.start, period.end) if day]
+                # A dotted tail runs towards the end that is unknown.
+                tail = ends[0] + QPointF(22 if period.start else -22, 0)
+                painter.setPen(QPen(ink, 3) if len(ends) > 1 else QPen(ink, 1.5, Qt.PenStyle.DotLine))
+                painter.drawLine(ends[0], ends[1] if len(ends) > 1 else tail)
+                painter.setPen(QPen(ink, 1.5))
+                painter.setBrush(ink if item.in_case else theme.colour("paper"))
+                for end in ends:
+                    painter.drawEllipse(end, 3.5, 3.5)
