@@ -46,6 +46,8 @@ class Aside(Struct, forbid_unknown_fields=True):
 class RuleFile(Struct, forbid_unknown_fields=True):
     word_start: str
     word_end: str
+    # A form's "yes" after a cue. No context sets such a cue aside: the "no" before it answered another question.
+    affirmed: str
     words: dict[str, str]
     cues: dict[str, Rule]
     events: dict[str, list[str]]
@@ -76,6 +78,7 @@ class _Language:
         self.patterns = [re.compile(f"(?:{source}){file.word_end}") for _, _, source in self.rules]
         # One flat alternation lets `re` pass over most phrases on their first letter.
         self.gate = re.compile(f"{file.word_start}(?=(?:{'|'.join(s for _, _, s in self.rules)}){file.word_end})")
+        self.affirmed = re.compile(file.affirmed + file.word_end)
         shapes = {"before": file.word_start + "(?:{})$", "after": "(?:{})" + file.word_end}
         anywhere = file.word_start + "(?:{})" + file.word_end
         self.asides = [
@@ -115,6 +118,8 @@ class _Language:
         self, text: str, start: int, end: int, names: set[str], searched: dict[re.Pattern[str], bool]
     ) -> tuple[str, int, int] | None:
         """The reason and the span of the first context that fits. `searched` remembers searches of the whole text."""
+        if self.affirmed.match(text, end):
+            return None
         before = _BORDER.split(text[max(0, start - REACH) : start])[-1]
         after = _BORDER.split(text[end : end + REACH], maxsplit=1)[0]
         sentence = before + text[start:end] + after

@@ -7,7 +7,8 @@ _WORD = re.compile(r"[a-z]{2,}|[가-힣]+")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_a-z가-힣ㄱ-ㅣ\u1100-\u11ff]{2,}")
 # A word is of one language, of `b`oth English and French, known to be of another (`x`), or unknown (`?`, or `!` if
 # short). Drug names are unknown too, but long: a language's small words give it away.
-KINDS = {"en": "e", "fr": "f", "both": "b", "other": "x"}
+# One foreign word for a death or an admission (`g`) is enough by itself.
+KINDS = {"en": "e", "fr": "f", "both": "b", "other": "x", "grave": "g"}
 _PASSAGE = 8
 
 
@@ -24,12 +25,12 @@ class LanguageDetector:
         words = words_of(folded)
         known = self._kinds.get
         kinds = "".join([known(word) or ("k" if word >= "가" else "!" if len(word) < 6 else "?") for word in words])
-        if not kinds or _has_foreign_passage(kinds):
+        if not kinds or "g" in kinds or _has_foreign_passage(kinds):
             return None
         if not folded.isascii():
             other_letters = sum(map(len, _OTHER_SCRIPT.findall(folded)))
             # Korean may gloss a word in Chinese characters.
-            if other_letters >= (12 if "k" in kinds else 4) or other_letters > sum(map(len, words)):
+            if other_letters >= (12 if "k" in kinds else 2) or other_letters > sum(map(len, words)):
                 return None
         english, french, both, korean, other = map(kinds.count, "efbkx")
         if 3 * korean > english + french + both:

@@ -20,9 +20,10 @@ def build_lexicon(documents: Iterable[Document]) -> dict[str, list[str]]:
     french.update(listed["known"]["fr"].split())
     other = {word for line in listed["other"].values() for word in words_of(fold(line).text)}
     other = {word for word in other if english[word] < 25 and french[word] < 3}
-    lexicon: dict[str, list[str]] = {"en": [], "fr": [], "both": [], "other": sorted(other)}
+    grave = {word for word in words_of(fold(listed["grave"]).text) if english[word] < 3 and not french[word]}
+    lexicon: dict[str, list[str]] = {"en": [], "fr": [], "both": [], "other": sorted(other), "grave": sorted(grave)}
     scale = english.total() / french.total()
-    for word in sorted((english.keys() | french.keys()) - other):
+    for word in sorted((english.keys() | french.keys()) - other - grave):
         if word < "가" and (english[word] >= 2 or french[word]):
             leaning = french[word] * scale / max(english[word], 0.1)
             # The French text is too little to show that a rare word is not French as well.
