@@ -1,56 +1,75 @@
-"""How many seeded duplicates are found among real VAERS reports, and how many proposals are false.
+"""How many seeded duplicates are found among real reports, and how many proposals are false.
 
-    python -m benchmarks.duplicates ../shared [--split train]
+    python -m benchmarks.duplicates ../shared [--split train] [--fit]
 
-A case has the corpus's narrative, age, sex and coded terms. The corpus gives no drugs or dates, and none are invented.
 Each proposal between two different reports counts as false, though VAERS holds duplicates of its own.
+`docs/duplicates.md` gives the method. `--fit` learns `app/duplicates/weights.json` from the train split.
 """
 
 import argparse
-import gzip
-import json
 import re
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from math import log
 from pathlib import Path
 from random import Random
 from zlib import crc32
 
+import msgspec
+import numpy as np
 from msgspec.structs import replace
 
 from app import duplicates
 from app.case.fields import years
 from app.case.model import Case, Patient, Reaction
+from app.duplicates import fields, narratives, weights
+from app.duplicates.scoring import PRIOR
+from app.duplicates.words import words
+from app.intake import files
+from app.intake.records import Record
 from app.store.matching import COMMON, MOST_COMPARED
 from inference.analysis import Quantity
+from inference.training import corpora
 
-SEEDED = 1000
+Copy = tuple[int, str, Case]  # its original's place, the name of its change, and itself
+
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 SAME = (
     "pt=patient vax=vaccine recvd=received devel=developed exp=experienced inj=injection inject=injection "
     "rxn=reaction hrs=hours temp=temperature fever=pyrexia redness=erythema swelling=edema hives=urticaria "
     "itching=pruritus vomiting=emesis seizure=convulsion sz=seizure md=doctor er=emergency hosp=hospital "
-    "tx=treatment dx=diagnosis l=left r=right pain=soreness rash=eruption"
+    "tx=treatment dx=diagnosis l=left r=right pain=soreness rash=eruption "
+    "fièvre=hyperthermie arrêt=interruption traitement=médicament saignement=hémorragie "
+    "복용=투여 중단=중지 발생=발현 내원=방문 호전=회복 후=뒤"
 )
 SYNONYMS = {one: other for pair in SAME.split() for one, other in (pair.split("="), pair.split("=")[::-1])}
-OPENINGS = (
-    "Information has been received from a health professional.",
-    "This case was reported by a pharmacist and forwarded by the manufacturer.",
-    "Report from the clinic:",
-)
-ADDITIONS = (
-    "Follow-up after {} days: the patient has recovered.",
-    "Seen again by the doctor {} days later, and symptoms were improving.",
-    "Medical records were requested. No further information is expected.",
-    "Blood count and cultures on day {} were normal.",
-)
+OPENINGS = {
+    "en": (
+        "Information has been received from a health professional.",
+        "This case was reported by a pharmacist and forwarded by the manufacturer.",
+        "Report from the clinic:",
+    ),
+    "fr": ("Cas notifié par un professionnel de santé.", "Observation transmise par le laboratoire :"),
+    "ko": ("의료 전문가로부터 접수된 사례임.", "제조사를 통해 전달된 보고:"),
+}
+ADDITIONS = {
+    "en": (
+        "Follow-up after {} days: the patient has recovered.",
+        "Seen again by the doctor {} days later, and symptoms were improving.",
+        "Medical records were requested. No further information is expected.",
+        "Blood count and cultures on day {} were normal.",
+    ),
+    "fr": (
+        "Suivi à {} jours : guérison sans séquelle.",
+        "Le compte rendu a été demandé. Aucune autre information n'est attendue.",
+        "La numération à J{} était normale.",
+    ),
+    "ko": ("{}일 후 추적 조사에서 회복됨.", "의무기록을 요청하였으며 추가 정보는 없음.", "{}일째 혈액검사는 정상임."),
+}
 
 
-def reports(shared: Path, split: str) -> list[Case]:
-    with gzip.open(shared / f"corpora/vaers.{split}.jsonl.gz", "rt", encoding="utf-8") as lines:
-        # Train is thinned to the size of dev in the way that dev was drawn: equal narratives stay together.
-        rows = [row for row in map(json.loads, lines) if split == "dev" or crc32(row["text"].encode()) % 17 == 0]
+def vaers(shared: Path, split: str, part: int = 0) -> list[Case]:
+    """Train is cut into 17 parts of dev's size, in the way that dev was drawn: equal narratives stay together."""
     return [
         Case(
             "VAERS",
@@ -62,62 +81,98 @@ def reports(shared: Path, split: str) -> list[Case]:
             ),
             reactions=tuple(map(Reaction, row["terms"])),
         )
-        for row in rows
+        for row in corpora.public(shared, f"vaers.{split}")
+        if split == "dev" or crc32(row["text"].encode()) % 17 == part
     ]
 
 
-def retyped(text: str, chance: Random) -> str:
-    """A letter lost from one word in twenty, and sometimes capitals throughout."""
+def written(split: str, language: str) -> list[Case]:
+    return [Case("text", "", row["text"]) for row in corpora.written(split) if row["lang"] == language]
+
+
+def downloaded(paths: list[Path]) -> list[Case]:
+    return [item.case for item in files.read(paths, files.Choices()) if isinstance(item, Record)]
+
+
+def bare(case: Case) -> Case:
+    """As it would come in a letter."""
+    return Case("text", "", case.narrative)
+
+
+def retyped(text: str, language: str, chance: Random) -> str:
+    """A letter lost from one word in twenty, and sometimes capitals throughout. Korean loses one space in five."""
 
     def slip(word: re.Match[str]) -> str:
         at = chance.randrange(len(word[0]))
         return word[0][:at] + word[0][at + 1 :] if chance.random() < 0.05 else word[0]
 
-    text = re.sub("[A-Za-z]{4,}", slip, text)
+    text = re.sub("[A-Za-zÀ-ÿ]{4,}|[가-힣]{2,}", slip, text)
+    text = re.sub("(?<=[가-힣]) (?=[가-힣])", lambda _: " " * (chance.random() > 0.2), text)
     return text.upper() if chance.random() < 0.3 else text
 
 
-def followed_up(text: str, chance: Random) -> str:
-    added = [each.format(chance.randint(2, 30)) for each in chance.sample(ADDITIONS, chance.randint(1, 3))]
-    return " ".join((retyped(text, chance), *added))
+def followed_up(text: str, language: str, chance: Random) -> str:
+    added = [each.format(chance.randint(2, 30)) for each in chance.sample(ADDITIONS[language], chance.randint(1, 3))]
+    return " ".join((retyped(text, language, chance), *added))
 
 
-def shortened(text: str, chance: Random) -> str:
-    words = retyped(text, chance).split()
-    return " ".join(words[: max(5, round(len(words) * chance.uniform(0.5, 0.8)))])
+def shortened(text: str, language: str, chance: Random) -> str:
+    """To between 40% and 80% of its words, by one cut at the start, in the middle or at the end."""
+    found = retyped(text, language, chance).split()
+    kept = min(len(found), max(5, round(len(found) * chance.uniform(0.4, 0.8))))
+    head = chance.choice((0, kept // 2, kept))
+    return " ".join(found[:head] + found[len(found) - kept + head :])
 
 
-def retold(text: str, chance: Random) -> str:
-    """Under a new opening, with clauses moved, a word in seven lost, other words and another format of date."""
+def retold(text: str, language: str, chance: Random) -> str:
+    """Under a new opening, with clauses moved, a word in seven lost, synonyms, dates reformatted, numbers misread."""
     text = re.sub(r"\b(0?[1-9]|1[0-2])/(\d\d?)/(\d{2,4})\b", lambda d: f"{d[2]}-{MONTHS[int(d[1]) - 1]}-{d[3]}", text)
-    text = re.sub("[A-Za-z]+", lambda w: SYNONYMS.get(w[0].lower(), w[0]) if chance.random() < 0.7 else w[0], text)
+    text = re.sub(r"[^\W\d_]+", lambda w: SYNONYMS.get(w[0].lower(), w[0]) if chance.random() < 0.7 else w[0], text)
+    text = re.sub("[0-9]+", lambda n: str(int(n[0]) + 1) if chance.random() < 0.05 else n[0], text)
     clauses = re.split(r"[;,]|\. ", text)
     chance.shuffle(clauses)
-    words = [word for word in ", ".join(clauses).split() if chance.random() > 1 / 7]
-    return retyped(" ".join((chance.choice(OPENINGS), *words)), chance)
+    kept = [word for word in ", ".join(clauses).split() if chance.random() > 1 / 7]
+    return retyped(" ".join((chance.choice(OPENINGS[language]), *kept)), language, chance)
 
 
-CHANGES: tuple[Callable[[str, Random], str], ...] = (retyped, followed_up, shortened, retold)
+CHANGES = (retyped, followed_up, shortened, retold)
 
 
-def duplicate(case: Case, change: Callable[[str, Random], str], terms: list[Reaction], chance: Random) -> Case:
+def varied(case: Case, narrative: str, terms: list[Reaction], chance: Random) -> Case:
+    """Without its ids, and with fields lost, rounded or mistaken."""
+
+    def mostly(value: str | None) -> str | None:
+        return value if chance.random() > 0.2 else None
+
     age = years(case.patient.age)
     if age is not None and age >= 2:
         age = chance.choices((age, int(age), age + chance.choice((-1, 1))), (5, 4, 1))[0]
-    patient = Patient(
+    patient = replace(
+        case.patient,
         age=None if age is None or chance.random() < 0.1 else Quantity(age, "a"),
         sex=None if chance.random() < 0.1 else case.patient.sex,
     )
     kept = [reaction for reaction in case.reactions if chance.random() > 0.2]
-    added = [chance.choice(terms)] if not kept or chance.random() < 0.3 else []
-    return replace(case, narrative=change(case.narrative, chance), patient=patient, reactions=(*kept, *added))
+    added = [chance.choice(terms)] if case.reactions and (not kept or chance.random() < 0.3) else []
+    drugs = [
+        replace(drug, dosages=tuple(replace(x, start=mostly(x.start), lot=mostly(x.lot)) for x in drug.dosages))
+        for drug in case.drugs
+    ]
+    report = replace(case.report, other_id=None, onset=mostly(case.report.onset))
+    return Case("copy", "", narrative, report=report, patient=patient, reactions=(*kept, *added), drugs=tuple(drugs))
 
 
-def seeded(cases: list[Case]) -> list[tuple[int, str, Case]]:
-    """Each duplicate with its original's place and the name of its change."""
+def seeded(cases: list[Case], language: str, count: int, afresh: bool = False) -> list[Copy]:
+    """A copy told afresh keeps nothing of the narrative: it only lists its reactions."""
     chance, terms = Random(0), [reaction for case in cases for reaction in case.reactions]
-    chosen = zip(chance.sample(range(len(cases)), SEEDED), CHANGES * SEEDED, strict=False)
-    return [(at, change.__name__, duplicate(cases[at], change, terms, chance)) for at, change in chosen]
+    copies = []
+    for at, change in zip(chance.sample(range(len(cases)), count), CHANGES * count, strict=False):
+        copy = varied(cases[at], change(cases[at].narrative, language, chance), terms, chance)
+        if afresh:
+            listed = ", ".join(reaction.name.lower() for reaction in copy.reactions)
+            copy = replace(copy, narrative=f"{chance.choice(OPENINGS[language])} The patient had {listed}.")
+        copies.append((at, "afresh" if afresh else change.__name__, copy))
+    return copies
 
 
 def candidates(keys: list[list[int]]) -> set[tuple[int, int]]:
@@ -133,13 +188,7 @@ def candidates(keys: list[list[int]]) -> set[tuple[int, int]]:
     return found
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", type=Path)
-    parser.add_argument("--split", choices=("dev", "train"), default="dev", help="make choices on train")
-    arguments = parser.parse_args()
-    originals = reports(arguments.shared, arguments.split)
-    copies = seeded(originals)
+def measure(title: str, originals: list[Case], copies: list[Copy]) -> None:
     cases = [*originals, *(case for _, _, case in copies)]
     start = time.process_time()
     keys = [duplicates.keys(case) for case in cases]
@@ -150,15 +199,80 @@ def main() -> None:
     comparing = time.process_time() - start
     true = {(at, len(originals) + index): change for index, (at, change, _) in enumerate(copies)}
     found, false = Counter(true[pair] for pair in proposed & true.keys()), proposed - true.keys()
-    print(f"{len(originals):,} reports and {SEEDED:,} duplicates. Found: {found.total() / SEEDED:.1%}")
-    for change, count in Counter(true.values()).items():
-        print(f"  {change:12} {found[change] / count:.1%}")
-    print(f"False pairs: {len(false)}, or {50 * len(false) / len(cases):.2f} in 50 cases")
-    print(f"Cases shown a false proposal: {len({at for pair in false for at in pair}) / len(cases):.2%}")
+    each = ", ".join(f"{change} {found[change] / count:.1%}" for change, count in Counter(true.values()).items())
     share = len(compared) / (len(cases) * (len(cases) - 1) / 2)
-    print(f"Compared: {share:.2%} of all pairs, with {len(compared & true.keys()) / SEEDED:.1%} of the duplicates")
-    print(f"Keys: {sum(map(len, keys)) / len(cases):.1f} and {1000 * keying / len(cases):.2f} ms a case")
-    print(f"Comparison: {1000 * comparing / len(compared):.2f} ms a pair")
+    print(f"{title}: {len(originals):,} reports and {len(copies):,} duplicates")
+    print(f"  Found: {found.total() / len(copies):.1%} ({each})")
+    print(f"  False pairs: {len(false)}, or {50 * len(false) / len(cases):.2f} in 50 cases")
+    print(f"  Cases shown a false proposal: {len({at for pair in false for at in pair}) / len(cases):.2%}")
+    print(f"  Compared: {share:.2%} of all pairs, with {len(compared & true.keys()) / len(copies):.1%} of duplicates")
+    print(f"  Keys: {sum(map(len, keys)) / len(cases):.1f} and {1000 * keying / len(cases):.2f} ms a case")
+    print(f"  Comparison: {1000 * comparing / len(compared):.2f} ms a pair", flush=True)
+
+
+def fit(shared: Path) -> None:
+    """Counts the common words, then fits the narratives' weights by logistic regression beside the fields' own."""
+    groups = {"en": vaers(shared, "train", 1), "fr": written("train", "fr"), "ko": written("train", "ko")}
+    rarity: dict[str, float] = {}
+    for cases in groups.values():
+        texts = (" ".join((case.narrative, *(reaction.name for reaction in case.reactions))) for case in cases)
+        for word, count in Counter(word for text in texts for word in set(words(text))).items():
+            if count >= 3 and (rare := round(log(len(cases) / count), 1)) < rarity.get(word, weights.RAREST):
+                rarity[word] = rare
+    save({}, rarity)
+    rows = []
+    for language, originals in groups.items():
+        copies = seeded(originals, language, len(originals) // 10)
+        true = {(at, len(originals) + index) for index, (at, _, _) in enumerate(copies)}
+        whole = [*originals, *(case for _, _, case in copies)]
+        for cases in (whole, list(map(bare, whole))):
+            for a, b in sorted(candidates(list(map(duplicates.keys, cases)))):
+                if measures := narratives.likeness(cases[a].narrative, cases[b].narrative):
+                    known = PRIOR + sum(each.weight for each in fields.evidence(cases[a], cases[b]))
+                    rows.append((measures, known, (a, b) in true))
+    x = np.array([list(measures.values()) for measures, _, _ in rows])
+    offset, y = np.array([row[1:] for row in rows], dtype=float).T
+    learnt = np.zeros(x.shape[1])
+    # Newton's method, since scikit-learn takes no offset.
+    for _ in range(100):
+        p = (1 + np.tanh((x @ learnt + offset) / 2)) / 2
+        step = np.linalg.solve((x.T * (p * (1 - p))) @ x + np.eye(len(learnt)), x.T @ (y - p) - learnt)
+        learnt += step / max(1, np.abs(step).max())
+    save(dict(zip(rows[0][0], learnt.round(2).tolist(), strict=True)), rarity)
+
+
+def save(likeness: dict[str, float], rarity: dict[str, float]) -> None:
+    encoded = msgspec.json.encode(weights.Weights(likeness, dict(sorted(rarity.items()))))
+    weights.PATH.write_bytes(msgspec.json.format(encoded, indent=1) + b"\n")
+    weights.weights.cache_clear()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", type=Path)
+    parser.add_argument("--split", choices=("dev", "train"), default="dev", help="make choices on train")
+    parser.add_argument("--fit", action="store_true")
+    arguments = parser.parse_args()
+    shared, split = arguments.shared, arguments.split
+    if arguments.fit:
+        fit(shared)
+        return
+    reports = vaers(shared, split)
+    copies = seeded(reports, "en", 1000)
+    measure("VAERS", reports, copies)
+    measure("VAERS, narratives alone", list(map(bare, reports)), [(at, name, bare(case)) for at, name, case in copies])
+    measure("VAERS, told afresh", reports, seeded(reports, "en", 1000, afresh=True))
+    for language in ("fr", "ko"):
+        reports = written(split, language)
+        measure(f"Invented, {language}", reports, seeded(reports, language, len(reports)))
+    if split == "dev":
+        for name, language in (("e3c_french", "fr"), ("korean", "ko")):
+            reports = [Case("text", "", row["text"]) for row in corpora.public(shared, f"{name}.dev")]
+            measure(name, reports, seeded(reports, language, len(reports)))
+        for year in ("1990", "2021"):
+            reports = downloaded(sorted(shared.glob(f"intake/{year}*")))
+            measure(f"Download of {year}", reports, seeded(reports, "en", 200))
+            measure(f"Download of {year}, told afresh", reports, seeded(reports, "en", 200, afresh=True))
 
 
 if __name__ == "__main__":

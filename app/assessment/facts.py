@@ -1,17 +1,19 @@
 """What a case says, where it may say it in more than one place."""
 
+import re
 import unicodedata
 
 from app.assessment.periods import period
 from app.case.model import CRITERIA, Assessment, Case, Drug, Reaction
+
+_ACCENTS = re.compile(r"[\u0300-\u036f]")
 
 
 def fold(name: str | None) -> str:
     """A name without case, accents or differences of spacing."""
     name = name or ""
     if not name.isascii():
-        bare = "".join(letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))
-        name = unicodedata.normalize("NFC", bare)
+        name = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", name)))
     return " ".join(name.casefold().split())
 
 

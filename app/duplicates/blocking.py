@@ -3,27 +3,34 @@
 from itertools import pairwise
 from zlib import crc32
 
+from app.assessment import facts
 from app.case.fields import years
 from app.case.model import Case
 from app.duplicates import traits
+from app.duplicates.weights import rarity
+from app.duplicates.words import words
 
-WORD_PAIRS = 12
+# Import makes the keys of every case, so they read less of a narrative than a comparison does.
+_READ = 1000
+_WORD_PAIRS = 12
 _NAMES = 3
+# The rarity of a word in one report of seven. Commoner ones are the wording of templates.
+_TELLING = 2.0
 
 
 def keys(case: Case) -> list[int]:
     """Two like texts share the word pairs that hash lowest. The other keys find a case that is told in other words."""
-    words = traits.words(case)
-    runs = {crc32(f"{one} {other}".encode()) for one, other in pairwise(words)}
+    told = words(case.narrative[:_READ]) if traits.tells(case.narrative) else []
+    runs = {crc32(f"{one} {other}".encode()) for one, other in pairwise(w for w in told if rarity(w) > _TELLING)}
     patient, onset = case.patient, traits.onset(case)
     age = years(patient.age)
     person = None if age is None else f"{int(age)} {patient.sex}"
-    reactions = sorted(min(names) for names in traits.reactions(case))
-    drugs = sorted(min(names) for names in traits.drugs(case))
+    reactions = sorted(min(facts.names(each)) for each in traits.reactions(case))
+    drugs = sorted(min(facts.names(each)) for each in traits.drugs(case))
     combinations = [
-        *(("id", each) for each in traits.report_ids(case)),
+        *(("id", each) for each in sorted(traits.all_ids(case))),
         ("record", traits.known(patient.record_number)),
-        ("born", patient.birth_date, patient.sex),
+        ("born", patient.birth_date),
         ("initials", traits.known(patient.initials), person),
         ("onset", onset, person),
         ("dose", traits.first_dose(case), person),
@@ -32,4 +39,4 @@ def keys(case: Case) -> list[int]:
         *(("reaction", name, person) for name in reactions[:_NAMES]),
         *(("drug", name, onset) for name in drugs[:_NAMES]),
     ]
-    return sorted(runs)[:WORD_PAIRS] + [crc32("|".join(map(str, each)).encode()) for each in combinations if all(each)]
+    return sorted(runs)[:_WORD_PAIRS] + [crc32("|".join(map(str, each)).encode()) for each in combinations if all(each)]

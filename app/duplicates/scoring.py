@@ -1,19 +1,23 @@
-"""How likely two cases are to report the same event."""
+"""How likely two cases are to report the same event: the evidence for and against, added up as log odds."""
 
 from dataclasses import dataclass
-
-from rapidfuzz.fuzz import ratio
+from math import fsum, tanh
 
 from app.case.model import Case
+from app.duplicates import fields, narratives
+
+# Before anything is compared, about one pair in 10,000 is a duplicate.
+PRIOR = -9.2
 
 
 @dataclass(frozen=True)
 class Match:
-    score: float
+    score: float  # from 0 to 1. It orders proposals, and is no measured probability.
     likely: bool
-    reasons: tuple[str, ...]
+    reasons: tuple[str, ...]  # from the strongest for to the strongest against
 
 
 def compare(a: Case, b: Case) -> Match:
-    score = ratio(a.narrative[:5000], b.narrative[:5000]) / 100 if a.narrative else 0.0
-    return Match(score, score > 0.85, (f"The narratives are {score:.0%} alike.",))
+    found = sorted((*fields.evidence(a, b), *narratives.evidence(a.narrative, b.narrative)), reverse=True)
+    odds = PRIOR + fsum(each.weight for each in found)
+    return Match((1 + tanh(odds / 2)) / 2, odds > 0, tuple(each.reason for each in found))
