@@ -24,7 +24,9 @@ if TYPE_CHECKING:
     from app.store.workspace import Workspace
 
 # A traceback's local variables would quote a patient's text.
-cli = typer.Typer(help="Caselight without its window.", add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+cli = typer.Typer(
+    help="Caselight without its window.", add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
+)
 
 Folder = Annotated[Path, typer.Option("--workspace", "-w", help="The workspace's folder.")]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
@@ -64,11 +66,16 @@ def evaluate(
     if fault := next(filter(None, map(evaluation.fault, gold)), None):
         raise UserError(f"{labelled}: {fault}")
     with Analyser(Pack.open(pack), device) as analyser:
-        scores = evaluation.evaluate(gold, _analysed(analyser, labelled, not any("entities" in each for each in gold), None))
+        scores = evaluation.evaluate(
+            gold, _analysed(analyser, labelled, not any("entities" in each for each in gold), None)
+        )
     if not scores:
         raise UserError(f'{labelled} has no labelled "entities" or "outcomes" to score against.')
     lines = [f"{'measure':44} precision  recall      F1  labelled"]
-    lines += ["{:44} {precision:9.3f} {recall:7.3f} {f1:7.3f} {labelled:9}".format(name, **row) for name, row in scores.items()]
+    lines += [
+        "{:44} {precision:9.3f} {recall:7.3f} {f1:7.3f} {labelled:9}".format(name, **row)
+        for name, row in scores.items()
+    ]
     print(json.dumps(scores) if as_json else "\n".join(lines))
 
 
@@ -76,8 +83,12 @@ def evaluate(
 def import_(
     folder: Folder,
     files: Annotated[list[Path], typer.Argument(help="Reports, folders of them, or acknowledgements.")],
-    analysis: Annotated[bool, typer.Option("--analyse/--no-analyse", help="Analyse the cases that are waiting.")] = True,
-    day_zero: Annotated[str | None, typer.Option(help='When you first held these reports, or "received" for the file\'s own dates.')] = None,
+    analysis: Annotated[
+        bool, typer.Option("--analyse/--no-analyse", help="Analyse the cases that are waiting.")
+    ] = True,
+    day_zero: Annotated[
+        str | None, typer.Option(help='When you first held these reports, or "received" for the file\'s own dates.')
+    ] = None,
     date_order: Order = None,
     encoding: Annotated[str | None, typer.Option(help="The files' encoding, where it is misread.")] = None,
 ) -> None:
@@ -106,7 +117,9 @@ def import_(
 
 
 @cli.command("list")
-def list_(folder: Folder, as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False) -> None:
+def list_(
+    folder: Folder, as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False
+) -> None:
     """List the cases, riskiest first."""
     from app.review.standing import listing
     from app.store import queue
@@ -162,7 +175,9 @@ def doctor(pack: PackFolder = resources.PACK, device: Processor = "auto") -> Non
         (result,) = analyser.analyse([SELF_TEST])
         print(f"Pack: {analyser.pack.name} in {pack}\nDevice: {analyser.device}")
     if not (result["look_first"] and {"ade", "drug"} <= {entity["type"] for entity in result["entities"]}):
-        raise UserError("Self-test: failed. The pack missed the drug, the reaction or the admission in a plain sentence.")
+        raise UserError(
+            "Self-test: failed. The pack missed the drug, the reaction or the admission in a plain sentence."
+        )
     print("Self-test: passed")
 
 
@@ -175,11 +190,15 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _analysed(analyser: Analyser, source: Path, outcomes_only: bool, order: DateOrder | None) -> Iterator[dict[str, Any]]:
+def _analysed(
+    analyser: Analyser, source: Path, outcomes_only: bool, order: DateOrder | None
+) -> Iterator[dict[str, Any]]:
     remaining = documents.read(source)
     with _progress("Analysing") as bar:
         while batch := list(islice(remaining, 256)):
-            for document, result in zip(batch, analyser.analyse([each["text"] for each in batch], outcomes_only, order), strict=True):
+            for document, result in zip(
+                batch, analyser.analyse([each["text"] for each in batch], outcomes_only, order), strict=True
+            ):
                 bar.update()
                 yield {"id": document["id"], **result}
 

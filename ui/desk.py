@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from app.case.fields import FIELDS
 from app.errors import UserError
 from app.review.checks import Check
 from app.review.decisions import Change, ReasonNeeded
@@ -26,6 +27,7 @@ class Desk(QObject):
     said = Signal(str, str)  # a message and its tone
     # The form is wanted: a section, an item's ids (none for a new one), a field, and a new dosage's drug.
     form_wanted = Signal(str, list, str, list)
+    settings_wanted = Signal()
     seriousness_wanted = Signal(str)  # the grid, with this criterion to place
 
     def __init__(self, window: QWidget, workspace: Workspace) -> None:
@@ -85,17 +87,21 @@ class Desk(QObject):
         """Shows where a finding is put right."""
         if check.span:
             marks = self.current.marking.marks.values()
-            self.select(next((m for m in marks if (m.entity.start, m.entity.end) == check.span), None), lit=[check.span])
+            self.select(
+                next((m for m in marks if (m.entity.start, m.entity.end) == check.span), None), lit=[check.span]
+            )
         elif check.section == "seriousness":
             self.seriousness_wanted.emit("")
-        elif check.section:
+        elif check.section == "settings":
+            self.settings_wanted.emit()
+        elif check.section in FIELDS:
             item = self.current.item(list(check.ids))
             self.form_wanted.emit(item.section if item else check.section, list(check.ids), check.field or "", [])
 
-    def do(self, change: Change, then: Then = lambda: None) -> None:
+    def do(self, change: Change, then: Then = lambda: None, reason: str | None = None) -> None:
         """Stores a change to the open case, asking for a reason where it needs one."""
         seen = self.current
-        self._store(lambda reason: (self.workspace.apply(seen, change, reason), change.action), then)
+        self._store(lambda why: (self.workspace.apply(seen, change, why), change.action), then, reason)
 
     def undo(self) -> None:
         seen = self.current
@@ -118,7 +124,9 @@ class Desk(QObject):
         except ReasonNeeded as error:
             if reason is not None:
                 raise UserError("The audit trail needs a reason.") from error
-            asking = Question(self.window, "Reason", str(error), {"Reason": ""}, lambda why: self._store(write, then, why))
+            asking = Question(
+                self.window, "Reason", str(error), {"Reason": ""}, lambda why: self._store(write, then, why)
+            )
             asking.rejected.connect(self.reload)
         except Outdated:
             self.reload()

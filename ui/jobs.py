@@ -19,18 +19,18 @@ class Cancelled(BaseException):
 
 class Job(QThread):
     progressed = Signal(int, int)
-    succeeded = Signal(object)
-    failed = Signal(object)
 
     def __init__(self, parent: QObject, title: str, work: Callable[[Progress], Any]) -> None:
         super().__init__(parent)
         self.title, self._work, self._told = title, work, 0.0
+        self.result: Any = None
+        self.error: BaseException | None = None
 
     def run(self) -> None:
         try:
-            self.succeeded.emit(self._work(self._progress))
+            self.result = self._work(self._progress)
         except (Exception, Cancelled) as error:
-            self.failed.emit(error)
+            self.error = error
 
     def _progress(self, done: int, total: int) -> None:
         if self.isInterruptionRequested():

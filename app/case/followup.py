@@ -38,7 +38,9 @@ def merge(earlier: Case, later: Case) -> Case:
         earlier,
         narrative=_narrative(earlier.narrative, later.narrative),
         # Only a reviewer, with a reason, lowers a criterion that was once reported.
-        seriousness=earlier.seriousness | later.seriousness | {n: True for n, held in earlier.seriousness.items() if held},
+        seriousness=earlier.seriousness
+        | later.seriousness
+        | {n: True for n, held in earlier.seriousness.items() if held},
         sections=_joined(earlier.sections, later.sections),
         notes=_joined(earlier.notes, later.notes),
         kept=later.kept or earlier.kept,
@@ -81,7 +83,9 @@ def _keyed(parts: tuple[P, ...]) -> list[tuple[tuple[object, ...], P]]:
     seen: Counter[tuple[str, ...]] = Counter()
     keyed: list[tuple[tuple[object, ...], P]] = []
     for part in parts:
-        key = tuple(str(getattr(part, name, "")).casefold() for name in ("name", "date", "drug", "reaction", "method", "by"))
+        key = tuple(
+            str(getattr(part, name, "")).casefold() for name in ("name", "date", "drug", "reaction", "method", "by")
+        )
         seen[key] += 1
         keyed.append(((*key, seen[key]), part))
     return keyed

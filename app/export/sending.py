@@ -61,18 +61,28 @@ def usual_cases(workspace: Workspace, kind: str, draft: bool) -> list[int]:
 def outgoing(review: Review) -> Outgoing:
     status, change = review.status, review.decisions.get("change")
     signed = (status.by, status.at) if status.signed else (None, None)
-    return Outgoing(review.case, review.number, len(review.versions), status.name, *signed, tuple(change) if change else None)
+    return Outgoing(
+        review.case, review.number, len(review.versions), status.name, *signed, tuple(change) if change else None
+    )
 
 
-def export(workspace: Workspace, request: Request, progress: Callable[[int, int], None] = lambda done, total: None) -> Receipt:
+def export(
+    workspace: Workspace, request: Request, progress: Callable[[int, int], None] = lambda done, total: None
+) -> Receipt:
     """A case that may not leave is named in the receipt, and the others go. With none, nothing is written."""
     numbers = usual_cases(workspace, request.format, request.draft) if request.numbers is None else request.numbers
     if not numbers:
-        raise UserError("There are no cases." if request.draft else "No case is signed off and waiting. Sign one off, or export a draft.")
+        raise UserError(
+            "There are no cases."
+            if request.draft
+            else "No case is signed off and waiting. Sign one off, or export a draft."
+        )
     if request.target.resolve().parent == workspace.folder.resolve() and request.target.name.startswith("cases.sqlite"):
         raise UserError(f"{request.target} is the workspace itself. Choose another file.")
     if request.format == "annotations" and (request.draft or request.redactions is not None):
-        raise UserError("Labelled text is made of signed-off cases as they are: it has no draft, and is not de-identified.")
+        raise UserError(
+            "Labelled text is made of signed-off cases as they are: it has no draft, and is not de-identified."
+        )
     now, receipt = datetime.now().astimezone(), Receipt()
     number = f"{'DRAFT-' * request.draft}{now:%Y%m%d%H%M%S}-{uuid.uuid4().hex[:6].upper()}"
     batch = e2b.Batch(number, now, workspace.settings, request.draft, request.masked)
@@ -80,14 +90,18 @@ def export(workspace: Workspace, request: Request, progress: Callable[[int, int]
     if (first := next(reviews, None)) is None:
         return receipt
     with replacing(request.target) as out:
-        receipt.gaps = _write(workspace, request, batch, (each for part in ([first], reviews) for each in part), receipt, out)
+        receipt.gaps = _write(
+            workspace, request, batch, (each for part in ([first], reviews) for each in part), receipt, out
+        )
     if request.format == "e2b-r3" and batch.settings.schema:
         receipt.gaps += e2b.check_schema(request.target, Path(batch.settings.schema))
     _record(workspace, request, batch, receipt)
     return receipt
 
 
-def _admitted(reviews: Iterable[Review], request: Request, receipt: Receipt, progress: Callable[[int], None]) -> Iterator[Review]:
+def _admitted(
+    reviews: Iterable[Review], request: Request, receipt: Receipt, progress: Callable[[int], None]
+) -> Iterator[Review]:
     for done, review in enumerate(reviews):
         progress(done)
         case, reasons = outgoing(review), []
@@ -98,12 +112,18 @@ def _admitted(reviews: Iterable[Review], request: Request, receipt: Receipt, pro
         if reasons:
             receipt.refused.append((review.number, case.case.id, reasons))
         else:
-            sent = {"version": case.version, "signed_at": case.signed_at, "message_id": e2b.message_id(case, review.settings)}
+            sent = {
+                "version": case.version,
+                "signed_at": case.signed_at,
+                "message_id": e2b.message_id(case, review.settings),
+            }
             receipt.written.append({"case": review.number, **sent})
             yield review
 
 
-def _write(workspace: Workspace, request: Request, batch: e2b.Batch, reviews: Iterator[Review], receipt: Receipt, out: BinaryIO) -> list[Gap]:
+def _write(
+    workspace: Workspace, request: Request, batch: e2b.Batch, reviews: Iterator[Review], receipt: Receipt, out: BinaryIO
+) -> list[Gap]:
     def prepared(review: Review) -> Outgoing:
         if request.redactions is None:
             return outgoing(review)
@@ -133,11 +153,20 @@ def _write(workspace: Workspace, request: Request, batch: e2b.Batch, reviews: It
 
 def _record(workspace: Workspace, request: Request, batch: e2b.Batch, receipt: Receipt) -> None:
     receiver = batch.settings.receiver_id if request.format.startswith("e2b") else None
-    row = {"at": batch.created.isoformat(), "file": str(request.target), "format": request.format, "draft": request.draft}
-    what = f"{'a draft ' * request.draft}as {FORMATS[request.format][0]} to {request.target.name}" + (f" for {receiver}" if receiver else "")
+    row = {
+        "at": batch.created.isoformat(),
+        "file": str(request.target),
+        "format": request.format,
+        "draft": request.draft,
+    }
+    what = f"{'a draft ' * request.draft}as {FORMATS[request.format][0]} to {request.target.name}" + (
+        f" for {receiver}" if receiver else ""
+    )
     with workspace.database.writing() as connection:
         query = tables.exports.insert().values(**row, batch=batch.number, receiver=receiver)
         number = connection.scalar(query.returning(tables.exports.c.number))
         connection.execute(tables.exported.insert(), [sent | {"export": number} for sent in receipt.written])
-        events = (audit.Event("export", f"Export version {sent['version']} {what}", sent["case"]) for sent in receipt.written)
+        events = (
+            audit.Event("export", f"Export version {sent['version']} {what}", sent["case"]) for sent in receipt.written
+        )
         audit.record(connection, workspace.reviewer, events)

@@ -57,7 +57,9 @@ def obstacles(review: Review) -> list[Check]:
             message = f"The outcome of {item.title} and its death criterion disagree."
             found.append(Check(message, "stop", "reactions", tuple(item.ids), "outcome"))
     if death.confirmed and not death.applies and review.case.report.outcome == "fatal":
-        found.append(Check("The event's outcome is fatal, but death is ruled out.", "stop", "report", ("report",), "outcome"))
+        found.append(
+            Check("The event's outcome is fatal, but death is ruled out.", "stop", "report", ("report",), "outcome")
+        )
     for item in review.accepted_items["drugs"]:
         if not item.value("role"):
             found.append(Check(f"Give {item.title} its role.", "stop", "drugs", tuple(item.ids), "role"))
@@ -97,7 +99,9 @@ def _left_out(review: Review) -> Iterator[Check]:
             if mark.type in _DEPENDENT or (mark.type == "date" and mark.corrected):
                 yield Check(f"“{mark.words}” is linked to nothing, so it is not in the case.", "caution", span=span)
         elif mark.state == "accepted" and entity.ambiguous:
-            yield Check(f"“{mark.words}” could be {' or '.join(entity.ambiguous)}. Set its value.", "caution", span=span)
+            yield Check(
+                f"“{mark.words}” could be {' or '.join(entity.ambiguous)}. Set its value.", "caution", span=span
+            )
 
 
 def _disagreements(review: Review) -> Iterator[Check]:

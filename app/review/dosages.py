@@ -16,7 +16,9 @@ _SPECS = {spec.name: spec for spec in FIELDS["dosages"]}
 
 def dosages(drug: Item, marking: Marking, overrides: Overrides) -> list[Item]:
     imported = getattr(drug.imported, "dosages", ())
-    rows: list[tuple[Item, Found]] = [(Item("dosages", [f"{drug.ids[0]}+{n}"], part), {}) for n, part in enumerate(imported)]
+    rows: list[tuple[Item, Found]] = [
+        (Item("dosages", [f"{drug.ids[0]}+{n}"], part), {}) for n, part in enumerate(imported)
+    ]
     for mention in drug.mentions:
         frames = marking.frames.get(mention.id, [])
         uses = Counter(part.id for frame in frames for part in frame)
@@ -34,7 +36,9 @@ def dosages(drug: Item, marking: Marking, overrides: Overrides) -> list[Item]:
                 rows.append((Item("dosages"), {}))
             item, known = (fitting or rows)[-1]
             used.append(item)
-            item.ids += [f"{mention.id}+{part.id}" for part in frame if uses[part.id] == 1] or [f"{mention.id}+f{position}"]
+            item.ids += [f"{mention.id}+{part.id}" for part in frame if uses[part.id] == 1] or [
+                f"{mention.id}+f{position}"
+            ]
             item.parts += frame
             known |= {name: first(filter(None, (known.get(name), entry))) for name, entry in found.items()}
             known["text"] = _wording(item.parts)
@@ -92,10 +96,14 @@ def _each_time(doses: list[Mark]) -> Entry | None:
     """What one administration holds: two 500 mg tablets are 1000 mg. A total or a concentration says nothing of it."""
     amounts = [(mark.entity.value, mark) for mark in doses if isinstance(mark.entity.value, Quantity)]
     each = [(value, mark) for value, mark in amounts if value.basis == "administration"]
-    strengths = [(value, mark) for value, mark in amounts if value.basis == "strength" and value.unit in ("g", "mg", "ug")]
+    strengths = [
+        (value, mark) for value, mark in amounts if value.basis == "strength" and value.unit in ("g", "mg", "ug")
+    ]
     if len(each) == len(strengths) == 1 and each[0][0].unit == "{DF}":
         (count, counted), (strength, stated) = each[0], strengths[0]
-        return told(Quantity(round(count.amount * strength.amount, 6), strength.unit, "administration"), counted, stated)
+        return told(
+            Quantity(round(count.amount * strength.amount, 6), strength.unit, "administration"), counted, stated
+        )
     return _only([told(value, mark) for value, mark in each]) if len(amounts) == len(doses) else None
 
 

@@ -7,14 +7,22 @@ from app.case.model import Case
 from app.review.items import Item, Overrides
 from app.review.marks import Link, Mark, Marking
 
-SECTION_OF = {"ade": "reactions", "drug": "drugs", "disease": "history", "test_name": "tests", "causality": "assessments"}
+SECTION_OF = {
+    "ade": "reactions",
+    "drug": "drugs",
+    "disease": "history",
+    "test_name": "tests",
+    "causality": "assessments",
+}
 _GENERIC = {"vaccine", "vaccines", "vaccination", "vax", "shot", "the"}
 
 
 def gather(section: str, case: Case, marking: Marking, overrides: Overrides, apart: set[str]) -> list[Item]:
     """`apart` holds the mentions that the reviewer has said are not the same as an earlier one."""
     items = [Item(section, [f"{section}.{index}"], part) for index, part in enumerate(getattr(case, section))]
-    items += [Item(section, [name]) for name in sorted(overrides.items, key=_number) if name.startswith(f"{section}.new")]
+    items += [
+        Item(section, [name]) for name in sorted(overrides.items, key=_number) if name.startswith(f"{section}.new")
+    ]
     items = [item for item in items if overrides.items.get(item.ids[0]) != "removed" and "+" not in item.ids[0]]
     mentions = [m for m in marking.marks.values() if SECTION_OF.get(m.type) == section and m.entity.occurred]
     # A test taken twice is two tests, and each causality sentence is its own assessment.
@@ -52,7 +60,10 @@ def gather(section: str, case: Case, marking: Marking, overrides: Overrides, apa
 
 def _holds(marking: Marking, later: Mark, earlier: Mark) -> bool:
     """A mere suggestion never joins two things that were accepted apart."""
-    return marking.links[Link("same_as", later.id, earlier.id)] == "accepted" or "suggested" in (later.state, earlier.state)
+    return marking.links[Link("same_as", later.id, earlier.id)] == "accepted" or "suggested" in (
+        later.state,
+        earlier.state,
+    )
 
 
 def _containing(name: str, listed: dict[str, Item]) -> list[Item]:

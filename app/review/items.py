@@ -101,7 +101,9 @@ class Overrides:
             if typed := self.of(item.ids, spec.name):
                 value = _typed(spec, typed.value)
                 outdated = imported.value not in (None, value, _typed(spec, typed.over))
-                item.entries[spec.name] = Entry(value, "entered", marks, imported if outdated else None, typed.refers_to)
+                item.entries[spec.name] = Entry(
+                    value, "entered", marks, imported if outdated else None, typed.refers_to
+                )
             elif imported.value is None:
                 if found:
                     item.entries[spec.name] = found

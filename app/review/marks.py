@@ -53,7 +53,9 @@ class Marking:
     links: dict[Link, State]
 
     @classmethod
-    def of(cls, text: str, found: Extraction, decisions: Decisions, lang: str | None, order: DateOrder | None) -> "Marking":
+    def of(
+        cls, text: str, found: Extraction, decisions: Decisions, lang: str | None, order: DateOrder | None
+    ) -> "Marking":
         spans = _spans(text, found, decisions)
         ids = [span_id(entity) for entity in found.entities]
         states: dict[Link, State] = {Link(r.type, ids[r.head], ids[r.tail]): "suggested" for r in found.relations}
@@ -73,7 +75,9 @@ class Marking:
 
     def only(self, *states: State) -> "Marking":
         marks = {name: mark for name, mark in self.marks.items() if mark.state in states}
-        return Marking(marks, {k: s for k, s in self.links.items() if s in states and k.head in marks and k.tail in marks})
+        return Marking(
+            marks, {k: s for k, s in self.links.items() if s in states and k.head in marks and k.tail in marks}
+        )
 
     @cached_property
     def _touching(self) -> dict[str, list[Link]]:

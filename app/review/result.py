@@ -33,7 +33,8 @@ def resulting_case(imported: Case, items: Items, marking: Marking, criteria: dic
             item,
             criteria=held,
             outcome=item.value("outcome") or ("fatal" if "death" in held and criteria["death"].confirmed else None),
-            suspected_drugs=names(marking.tails(item.mentions, "caused_by")) or getattr(item.imported, "suspected_drugs", ()),
+            suspected_drugs=names(marking.tails(item.mentions, "caused_by"))
+            or getattr(item.imported, "suspected_drugs", ()),
             evidence=names(marking.heads(item.mentions, "evidence_of")),
             alternative_causes=names(marking.heads(item.mentions, "alternative_cause_of")),
         )

@@ -79,9 +79,22 @@ def findings_row(review: Review) -> dict[str, Any]:
             fates["corrected" if changed and decision["verdict"] == "accepted" else decision["verdict"]] += 1
         else:
             fates["added"] += changed and decision["verdict"] == "accepted"
-    filled = {(item.section, name) for item in review.all_items() for name in item.entries if item.value(name) is not None}
-    imported = {(item.section, name) for item in review.all_items() for name in item.entries if getattr(item.imported, name, None)}
-    searched = (review.imported.id, review.text.text, *review.imported.notes.values(), *names["drugs"], *names["reactions"])
+    filled = {
+        (item.section, name) for item in review.all_items() for name in item.entries if item.value(name) is not None
+    }
+    imported = {
+        (item.section, name)
+        for item in review.all_items()
+        for name in item.entries
+        if getattr(item.imported, name, None)
+    }
+    searched = (
+        review.imported.id,
+        review.text.text,
+        *review.imported.notes.values(),
+        *names["drugs"],
+        *names["reactions"],
+    )
     return {
         **{section: "\n".join(dict.fromkeys(name.casefold() for name in found)) for section, found in names.items()},
         **{fate: fates[fate] for fate in ("accepted", "corrected", "rejected", "added")},
@@ -94,7 +107,9 @@ def findings_row(review: Review) -> dict[str, Any]:
 def fold(text: str) -> str:
     """Without case, accents or differences of spacing, so that "Hémorragie" is found by "hemorragie"."""
     if not text.isascii():
-        bare = "".join(character for character in unicodedata.normalize("NFKD", text) if not unicodedata.combining(character))
+        bare = "".join(
+            character for character in unicodedata.normalize("NFKD", text) if not unicodedata.combining(character)
+        )
         text = unicodedata.normalize("NFC", bare)
     return " ".join(text.casefold().split())
 
@@ -102,7 +117,13 @@ def fold(text: str) -> str:
 def patient_line(patient: Item) -> str:
     age, sex = patient.value("age"), patient.value("sex")
     in_years = years(age) or 0
-    aged = f"{int(in_years)} y" if in_years >= 2 else f"{round(in_years * 12)} mo" if age and age.unit == "a" else show(age)
+    aged = (
+        f"{int(in_years)} y"
+        if in_years >= 2
+        else f"{round(in_years * 12)} mo"
+        if age and age.unit == "a"
+        else show(age)
+    )
     return " ".join(filter(None, (aged, sex and sex[0].upper())))
 
 

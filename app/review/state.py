@@ -98,7 +98,8 @@ class Review:
         return [
             mark
             for mark in item.marks
-            if mark.state == "suggested" or (mark in item.mentions and any(map(self._awaits, self.marking.links_of(mark))))
+            if mark.state == "suggested"
+            or (mark in item.mentions and any(map(self._awaits, self.marking.links_of(mark))))
         ]
 
     @cached_property
@@ -125,5 +126,7 @@ class Review:
         return found
 
     def _assemble(self, marking: Marking) -> Items:
-        apart = {link.head for link, state in self.marking.links.items() if (link.type, state) == ("same_as", "rejected")}
+        apart = {
+            link.head for link, state in self.marking.links.items() if (link.type, state) == ("same_as", "rejected")
+        }
         return assemble(self.imported, marking, Overrides(self.decisions), apart)

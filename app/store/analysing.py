@@ -64,7 +64,9 @@ def _next(workspace: Workspace, stage: str, count: int, urgent: int | None) -> l
     query = select(tables.cases.c.number).where(tables.cases.c.stage == stage)
     with workspace.database.reading() as connection:
         numbers = connection.scalars(query.where(tables.cases.c.number == urgent)).all()
-        return load(connection, numbers or connection.scalars(query.order_by(tables.cases.c.priority.desc()).limit(count)).all())
+        return load(
+            connection, numbers or connection.scalars(query.order_by(tables.cases.c.priority.desc()).limit(count)).all()
+        )
 
 
 def _results(analyser: Analyser, kind: str, reviews: list[Review]) -> Sequence[Triage | Extraction | None]:
@@ -88,9 +90,18 @@ def _store(workspace: Workspace, analyser: Analyser, kind: str, reviews: list[Re
         rows, stages = [], {"failed": list[int](), "triaged": [], "analysed": []}
         for review, result, now in zip(reviews, results, load(connection, numbers), strict=True):
             if len(now.versions) == len(review.versions):  # else a follow-up came meanwhile, and the case waits again
-                stages["failed" if result is None else "triaged" if kind == "triage" else "analysed"].append(review.number)
+                stages["failed" if result is None else "triaged" if kind == "triage" else "analysed"].append(
+                    review.number
+                )
                 if result is not None:
-                    rows.append({"case": review.number, "kind": kind, "pack": pack, "body": msgspec.json.encode(result).decode()})
+                    rows.append(
+                        {
+                            "case": review.number,
+                            "kind": kind,
+                            "pack": pack,
+                            "body": msgspec.json.encode(result).decode(),
+                        }
+                    )
         if rows:
             connection.execute(tables.suggestions.insert(), rows)
         for stage, moved in stages.items():

@@ -41,14 +41,21 @@ def record(connection: Connection, who: str, events: Iterable[Event]) -> None:
     number, digest = last or (0, "")
     at, rows = datetime.now(UTC).isoformat(timespec="milliseconds"), []
     for number, event in enumerate(events, number + 1):  # noqa: B020
-        row = vars(event) | {"number": number, "at": at, "who": who, "changes": msgspec.json.encode(event.changes).decode()}
+        row = vars(event) | {
+            "number": number,
+            "at": at,
+            "who": who,
+            "changes": msgspec.json.encode(event.changes).decode(),
+        }
         digest = _digest(digest, row)
         rows.append(row | {"digest": digest})
     if rows:
         connection.execute(audit.insert(), rows)
 
 
-def entries(connection: Connection, case: int | None = None, latest: int | None = None, words: str = "") -> Iterator[Entry]:
+def entries(
+    connection: Connection, case: int | None = None, latest: int | None = None, words: str = ""
+) -> Iterator[Entry]:
     """Oldest first; or the `latest` few, newest first."""
     query = select(audit).order_by(audit.c.number.desc() if latest else audit.c.number).limit(latest)
     for word in words.split()[:20]:

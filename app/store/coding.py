@@ -24,7 +24,9 @@ class Coder:
     def load(self, path: Path, kind: str) -> terminology.Dictionary:
         """A new release replaces the last one of the same name."""
         dictionary = terminology.load(path, kind)
-        self._put(dictionary.kind, dictionary.name, dictionary, f"Load {dictionary.name} {dictionary.version or ''}".strip())
+        self._put(
+            dictionary.kind, dictionary.name, dictionary, f"Load {dictionary.name} {dictionary.version or ''}".strip()
+        )
         return dictionary
 
     def remove(self, kind: str, name: str) -> None:
@@ -34,7 +36,9 @@ class Coder:
         if kind not in self._indexes:
             with self._workspace.database.reading() as connection:
                 stored = [site.get(connection, key) or "" for key in site.keys(connection, f"dictionary/{kind}/")]
-            self._indexes[kind] = terminology.Index([msgspec.json.decode(each, type=terminology.Dictionary) for each in stored])
+            self._indexes[kind] = terminology.Index(
+                [msgspec.json.decode(each, type=terminology.Dictionary) for each in stored]
+            )
         return self._indexes[kind]
 
     def remembered(self, kind: str, wording: str) -> Code | None:
@@ -45,10 +49,14 @@ class Coder:
             return None
         old = msgspec.json.decode(stored, type=Code)
         current = self.index(kind).candidates(old.term or "")
-        return next((code for code in current if (code.system, code.code, code.term) == (old.system, old.code, old.term)), None)
+        return next(
+            (code for code in current if (code.system, code.code, code.term) == (old.system, old.code, old.term)), None
+        )
 
     def candidates(self, kind: str, wording: str) -> list[Code]:
-        return list(dict.fromkeys(filter(None, (self.remembered(kind, wording), *self.index(kind).candidates(wording)))))
+        return list(
+            dict.fromkeys(filter(None, (self.remembered(kind, wording), *self.index(kind).candidates(wording))))
+        )
 
     def remember(self, kind: str, wording: str, code: Code) -> None:
         with self._workspace.database.writing() as connection:

@@ -12,10 +12,12 @@ from sqlalchemy import Connection, func, select
 
 from app import duplicates
 from app.case.followup import merge
-from app.case.model import Case, Reporter
+from app.case.model import Case, Report, Reporter
+from app.errors import UserError
 from app.intake.records import Failure, Record
 from app.review.standing import findings_row, queue_row
 from app.review.state import Review
+from app.review.verbs import status
 from app.settings import Settings
 from app.store import audit, site, tables
 from app.store.workspace import Workspace, load, restate, write_decisions
@@ -38,7 +40,9 @@ class Tally:
         return len(self.new) + self.updated + self.skipped + len(self.failures)
 
     def __str__(self) -> str:
-        return f"{len(self.new):,} new, {self.updated:,} updated, {self.skipped:,} skipped, {len(self.failures):,} failed"
+        return (
+            f"{len(self.new):,} new, {self.updated:,} updated, {self.skipped:,} skipped, {len(self.failures):,} failed"
+        )
 
 
 def store(
@@ -52,29 +56,48 @@ def store(
     while batch := list(islice(remaining, BATCH)):
         tally.failures += [item for item in batch if isinstance(item, Failure)]
         with workspace.database.writing() as connection:
-            _store_batch(connection, workspace.reviewer, [item for item in batch if isinstance(item, Record)], day_zero, tally)
+            _store_batch(
+                connection, workspace.reviewer, [item for item in batch if isinstance(item, Record)], day_zero, tally
+            )
         progress(tally)
     return tally
 
 
-def new_case(workspace: Workspace, narrative: str = "") -> int:
+def new_case(workspace: Workspace, narrative: str = "", day_zero: str | None = None) -> int:
     """A case with a blank form, for a report taken by telephone."""
     blank = Case("entered", f"New-{uuid.uuid4().hex[:6].upper()}", narrative)
-    return store(workspace, [Record(blank, "entered in Caselight")]).new[0]
+    return store(workspace, [Record(blank, "the keyboard")], day_zero).new[0]
 
 
-def add_follow_up(workspace: Workspace, number: int, case: Case, origin: str) -> bool:
-    """False where it says nothing new."""
+def typed_follow_up(workspace: Workspace, review: Review, text: str, received: str | None) -> None:
+    case = Case(review.imported.source, review.imported.id, text, report=Report(day_zero=received))
     with workspace.database.writing() as connection:
-        return _follow_up(connection, workspace.reviewer, number, case, _fingerprint(case), origin)
+        if not _follow_up(connection, workspace.reviewer, review.number, case, _fingerprint(case), "the keyboard"):
+            raise UserError("This says nothing that the case does not hold already.")
+
+
+def fold_into(workspace: Workspace, later: Review, earlier: Review) -> None:
+    """Makes one case, with its corrections, a follow-up of another, and closes it."""
+    closing = status.close(later, "duplicate", workspace.reviewer)
+    case = replace(later.case, source=earlier.imported.source, id=earlier.imported.id)
+    with workspace.database.writing() as connection:
+        _follow_up(
+            connection, workspace.reviewer, earlier.number, case, _fingerprint(case), f"the case {later.imported.id}"
+        )
+    workspace.apply(later, closing, f"It follows up {earlier.imported.id}")
 
 
 def _store_batch(connection: Connection, who: str, records: list[Record], day_zero: str | None, tally: Tally) -> None:
     settings = site.settings(connection)
     prints = [_fingerprint(record.case) for record in records]
-    stored = set(connection.scalars(select(tables.versions.c.fingerprint).where(tables.versions.c.fingerprint.in_(prints))))
+    stored = set(
+        connection.scalars(select(tables.versions.c.fingerprint).where(tables.versions.c.fingerprint.in_(prints)))
+    )
     query = select(tables.cases.c.identity, tables.cases.c.number)
-    known = {row.identity: row.number for row in connection.execute(query.where(tables.cases.c.identity.in_(set(map(_identity, records)) - {None})))}
+    known = {
+        row.identity: row.number
+        for row in connection.execute(query.where(tables.cases.c.identity.in_(set(map(_identity, records)) - {None})))
+    }
     number = connection.scalar(select(func.max(tables.cases.c.number))) or 0
     fresh: list[tuple[Review, Record, str]] = []
     later = []
@@ -106,11 +129,20 @@ def _insert(connection: Connection, who: str, fresh: list[tuple[Review, Record, 
     start = {"revision": 0, "stage": "waiting"}
     connection.execute(
         tables.cases.insert(),
-        [queue_row(r) | start | {"number": r.number, "source_id": record.case.id, "identity": _identity(record)} for r, record, _ in fresh],
+        [
+            queue_row(r) | start | {"number": r.number, "source_id": record.case.id, "identity": _identity(record)}
+            for r, record, _ in fresh
+        ],
     )
-    connection.execute(tables.versions.insert(), [_version(r.number, 1, r.imported, f, record.origin) for r, record, f in fresh])
-    connection.execute(tables.findings.insert(), [findings_row(review) | {"case": review.number} for review, _, _ in fresh])
-    if keys := [{"key": key, "case": review.number} for review, _, _ in fresh for key in set(duplicates.keys(review.imported))]:
+    connection.execute(
+        tables.versions.insert(), [_version(r.number, 1, r.imported, f, record.origin) for r, record, f in fresh]
+    )
+    connection.execute(
+        tables.findings.insert(), [findings_row(review) | {"case": review.number} for review, _, _ in fresh]
+    )
+    if keys := [
+        {"key": key, "case": review.number} for review, _, _ in fresh for key in set(duplicates.keys(review.imported))
+    ]:
         connection.execute(tables.match_keys.insert(), keys)
     audit.record(connection, who, (_imported(r.number, 1, r.imported, record.origin) for r, record, _ in fresh))
 
@@ -123,7 +155,11 @@ def _follow_up(connection: Connection, who: str, number: int, case: Case, digest
         return False
     version = len(review.versions) + 1
     connection.execute(tables.versions.insert(), _version(number, version, case, digest, origin))
-    connection.execute(tables.cases.update().where(tables.cases.c.number == number).values(stage="waiting", revision=review.revision + 1))
+    connection.execute(
+        tables.cases.update()
+        .where(tables.cases.c.number == number)
+        .values(stage="waiting", revision=review.revision + 1)
+    )
     event = _imported(number, version, case, origin)
     cleared = [key for key in ("status", "change", "acknowledgement") if key in review.decisions]
     event.changes.extend((key, review.decisions[key], None) for key in cleared)
@@ -137,7 +173,9 @@ def _follow_up(connection: Connection, who: str, number: int, case: Case, digest
 def _with_site_values(case: Case, day_zero: str | None, settings: Settings) -> Case:
     chosen = case.report.received if day_zero == AS_RECEIVED else day_zero
     case = replace(case, report=replace(case.report, day_zero=case.report.day_zero or chosen))
-    return replace(case, reporter=settings.reporter) if case.source == "entered" and case.reporter == Reporter() else case
+    return (
+        replace(case, reporter=settings.reporter) if case.source == "entered" and case.reporter == Reporter() else case
+    )
 
 
 def _identity(record: Record) -> str | None:

@@ -17,7 +17,9 @@ def likely_duplicates(workspace: Workspace, review: Review) -> list[tuple[Review
     shared: Counter[int] = Counter()
     with workspace.database.reading() as connection:
         for key in set(duplicates.keys(review.imported)):
-            holders = connection.scalars(select(match_keys.c.case).where(match_keys.c.key == key).limit(COMMON + 1)).all()
+            holders = connection.scalars(
+                select(match_keys.c.case).where(match_keys.c.key == key).limit(COMMON + 1)
+            ).all()
             shared.update(holders if len(holders) <= COMMON else ())
         del shared[review.number]
         others = load(connection, [number for number, _ in shared.most_common(MOST_COMPARED)])

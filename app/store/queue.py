@@ -52,18 +52,27 @@ class Line:
 
 
 def matching(workspace: Workspace, wanted: Filter) -> list[int]:
-    conditions: list[ColumnElement[bool]] = [cases.c[name] for name in ("serious", "beyond_ticks", "bleeding") if getattr(wanted, name)]
+    conditions: list[ColumnElement[bool]] = [
+        cases.c[name] for name in ("serious", "beyond_ticks", "bleeding") if getattr(wanted, name)
+    ]
     if wanted.status:
         conditions.append(cases.c.status == wanted.status)
     if wanted.due_within is not None:
         conditions.append(cases.c.due <= (date.today() + timedelta(wanted.due_within)).isoformat())
     # Substrings, not words: Korean writes a particle against its noun.
-    sought = [(findings.c.drugs, wanted.drug.strip().casefold()), (findings.c.reactions, wanted.reaction.strip().casefold())]
+    sought = [
+        (findings.c.drugs, wanted.drug.strip().casefold()),
+        (findings.c.reactions, wanted.reaction.strip().casefold()),
+    ]
     sought += [(findings.c.words, word) for word in fold(wanted.words).split()[:50]]
     if found := [column.contains(words[:500], autoescape=True) for column, words in sought if words]:
         conditions.append(cases.c.number.in_(select(findings.c.case).where(*found)))
     with workspace.database.reading() as connection:
-        return list(connection.scalars(select(cases.c.number).where(*conditions).order_by(*ORDERS[wanted.order], cases.c.number)))
+        return list(
+            connection.scalars(
+                select(cases.c.number).where(*conditions).order_by(*ORDERS[wanted.order], cases.c.number)
+            )
+        )
 
 
 def with_ids(workspace: Workspace, ids: Sequence[str]) -> list[int]:
@@ -84,7 +93,9 @@ def lines(workspace: Workspace, numbers: Sequence[int]) -> dict[int, Line]:
 def counts(workspace: Workspace, by: str = "status") -> dict[str, int]:
     """How many cases have each `status`, or are at each `stage`."""
     with workspace.database.reading() as connection:
-        return {name: count for name, count in connection.execute(select(cases.c[by], func.count()).group_by(cases.c[by]))}
+        return {
+            name: count for name, count in connection.execute(select(cases.c[by], func.count()).group_by(cases.c[by]))
+        }
 
 
 def reviews(workspace: Workspace, numbers: Sequence[int]) -> Iterator[Review]:

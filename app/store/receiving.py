@@ -26,7 +26,11 @@ def receive(
     progress: Callable[[Tally], None] = lambda tally: None,
 ) -> Tally:
     choices = choices or usual_choices(workspace)
-    answers = [path for path in paths if path.is_file() and path.suffix.lower() in (".xml", ".ack") and e2b.is_acknowledgement(path)]
+    answers = [
+        path
+        for path in paths
+        if path.is_file() and path.suffix.lower() in (".xml", ".ack") and e2b.is_acknowledgement(path)
+    ]
     tally = store(workspace, files.read([path for path in paths if path not in answers], choices), day_zero, progress)
     for path in answers:
         try:
@@ -57,7 +61,9 @@ def _acknowledge(workspace: Workspace, answer: e2b.Answer, origin: str, tally: T
         named = connection.execute(query.where(exported.c.message_id == answer.message_id)).all()
     sent = ([row for row in named if row in in_batch] or named)[-1:] if answer.message_id else in_batch
     if not sent:
-        tally.failures.append(Failure(origin, f"It answers {answer.message_id or answer.batch}, which was not exported from here."))
+        tally.failures.append(
+            Failure(origin, f"It answers {answer.message_id or answer.batch}, which was not exported from here.")
+        )
     for row in sent:
         review = workspace.review(row.case)
         # An answer to an earlier version must not stop the clock of the one that is still to be sent.

@@ -34,14 +34,19 @@ def rows(connection: Connection, entries: Iterable[audit.Entry]) -> Iterator[Row
         case = connection.scalar(select(cases.c.source_id).where(cases.c.number == event.case))
         for key, old, new in event.changes or [("", None, None)]:
             changed = (key.replace("/", " ") or None, readable(old), readable(new))
-            yield Row(entry.number, entry.at.astimezone(), entry.who, case, event.action, *changed, event.reason, event.pack)
+            yield Row(
+                entry.number, entry.at.astimezone(), entry.who, case, event.action, *changed, event.reason, event.pack
+            )
 
 
 def readable(value: Any, choice: bool = False) -> str | None:
     if isinstance(value, dict):
         shown = {key: readable(each, key in ("type", "name")) for key, each in value.items() if key not in _HIDDEN}
         bare = ("value", "entity", "verdict", "name")
-        return ", ".join(text if key in bare else f"{wording(key)}: {text}" for key, text in shown.items() if text) or "unknown"
+        return (
+            ", ".join(text if key in bare else f"{wording(key)}: {text}" for key, text in shown.items() if text)
+            or "unknown"
+        )
     if isinstance(value, list):
         return "; ".join(filter(None, map(readable, value)))
     if isinstance(value, bool):

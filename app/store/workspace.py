@@ -61,7 +61,9 @@ class Workspace:
         if question and not (reason and reason.strip()):
             raise ReasonNeeded(question)
         with self.database.writing() as connection:
-            return self._store(connection, seen, audit.Event(kind, change.action, seen.number, changes, reason, seen.pack))
+            return self._store(
+                connection, seen, audit.Event(kind, change.action, seen.number, changes, reason, seen.pack)
+            )
 
     def undo(self, seen: Review, reason: str | None = None) -> tuple[Review, str]:
         """Takes back the case's last edit, as one more audited command. Also returns what that edit was."""
@@ -131,11 +133,15 @@ def load(connection: Connection, numbers: Sequence[int]) -> list[Review]:
     settings = site.settings(connection)
     versions, decisions = defaultdict(list), defaultdict[int, dict[str, Any]](dict)
     latest: dict[tuple[int, str], Any] = {}
-    for row in connection.execute(select(tables.versions).where(tables.versions.c.case.in_(numbers)).order_by("case", "number")):
+    for row in connection.execute(
+        select(tables.versions).where(tables.versions.c.case.in_(numbers)).order_by("case", "number")
+    ):
         versions[row.case].append(msgspec.json.decode(row.record, type=Case))
     for row in connection.execute(select(tables.decisions).where(tables.decisions.c.case.in_(numbers))):
         decisions[row.case][row.key] = row.value
-    for row in connection.execute(select(tables.suggestions).where(tables.suggestions.c.case.in_(numbers)).order_by("number")):
+    for row in connection.execute(
+        select(tables.suggestions).where(tables.suggestions.c.case.in_(numbers)).order_by("number")
+    ):
         latest[row.case, row.kind] = row
     reviews = {}
     for row in connection.execute(select(tables.cases).where(tables.cases.c.number.in_(numbers))):
@@ -158,7 +164,9 @@ def load(connection: Connection, numbers: Sequence[int]) -> list[Review]:
 
 def write_decisions(connection: Connection, number: int, values: Mapping[str, Any]) -> None:
     table = tables.decisions
-    connection.execute(table.delete().where(table.c.case == number, table.c.key == bindparam("old")), [{"old": key} for key in values])
+    connection.execute(
+        table.delete().where(table.c.case == number, table.c.key == bindparam("old")), [{"old": key} for key in values]
+    )
     if rows := [{"case": number, "key": key, "value": value} for key, value in values.items() if value is not None]:
         connection.execute(table.insert(), rows)
 

@@ -45,8 +45,11 @@ class Dialog(QDialog):
         self.error.setVisible(bool(cause))
 
     def accept(self) -> None:
+        self.attempt(self.submit)
+
+    def attempt(self, act: Callable[[], object]) -> None:
         try:
-            self.submit()
+            act()
         except (UserError, PackError) as error:
             self.refuse(str(error))
         else:
@@ -66,7 +69,9 @@ def form(*rows: tuple[str, QWidget | QLayout]) -> QFormLayout:
 class Question(Dialog):
     """Asks for a line of text, or for several."""
 
-    def __init__(self, parent: QWidget, title: str, question: str, fields: dict[str, str], answered: Callable[..., object]) -> None:
+    def __init__(
+        self, parent: QWidget, title: str, question: str, fields: dict[str, str], answered: Callable[..., object]
+    ) -> None:
         super().__init__(parent, title, "OK")
         self._answered = answered
         self.fields = {label: QLineEdit(value) for label, value in fields.items()}
@@ -98,7 +103,11 @@ class Picker(Dialog):
     """One of many, narrowed by typing. With a `search`, the typed words are looked up instead."""
 
     def __init__(
-        self, parent: QWidget, title: str, options: Sequence[Option] | Callable[[str], Sequence[Option]], words: str = ""
+        self,
+        parent: QWidget,
+        title: str,
+        options: Sequence[Option] | Callable[[str], Sequence[Option]],
+        words: str = "",
     ) -> None:
         super().__init__(parent, title, "Choose")
         self._options = options

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox
 
 from app import assessment
 from app.case.fields import RECHALLENGES, Value, wording
+from app.review import naranjo_record
 from app.review.verbs import form as verbs
 from inference.scheme import CATEGORIES
 from ui.desk import Desk
@@ -17,15 +18,25 @@ class Causality(Dialog):
     def __init__(self, desk: Desk, pair: assessment.Pair) -> None:
         super().__init__(desk.window, "Causality", "Record")
         self._desk, self._pair = desk, pair
-        mine = {each.method: each for each in desk.current.case.assessments if (each.drug, each.reaction) == (pair.drug, pair.reaction)}
+        mine = {
+            each.method: each
+            for each in desk.current.case.assessments
+            if (each.drug, each.reaction) == (pair.drug, pair.reaction)
+        }
         who, scale = mine.get("WHO-UMC"), mine.get("Naranjo")
-        self.category = choice("WHO-UMC", {name: name for name in CATEGORIES}, (who and who.result) or pair.who_umc.value or "unassessable")
+        self.category = choice(
+            "WHO-UMC", {name: name for name in CATEGORIES}, (who and who.result) or pair.who_umc.value or "unassessable"
+        )
         self.expected = choice("Expected", _ANSWERS, who.expected if who else pair.expected.value)
         options = {None: "unknown"} | {name: wording(name) for name in RECHALLENGES}
         self.rechallenge = choice("Rechallenge", options, who.rechallenge if who else pair.rechallenge.value)
         self.with_scale, self._score = QCheckBox("Record the Naranjo score too"), Text(bold=True)
         self.with_scale.setChecked(scale is not None)
-        given = assessment.naranjo_answers(scale.statement or "") if scale else {key: a.value for key, a in pair.naranjo.items()}
+        given = (
+            naranjo_record.answers(scale.statement or "")
+            if scale
+            else {key: a.value for key, a in pair.naranjo.items()}
+        )
         self.answers: dict[str, QComboBox] = {}
         for key, question in assessment.NARANJO.items():
             self.answers[key] = choice(question.text, _ANSWERS, given.get(key))
@@ -34,11 +45,23 @@ class Causality(Dialog):
             self.answers[key].currentIndexChanged.connect(self._count)
             self.answers[key].currentIndexChanged.connect(lambda: self.with_scale.setChecked(True))
         self._count()
-        decided = form(("WHO-UMC category", self.category), ("Expected by the label", self.expected), ("Rechallenge", self.rechallenge))
+        decided = form(
+            ("WHO-UMC category", self.category),
+            ("Expected by the label", self.expected),
+            ("Rechallenge", self.rechallenge),
+        )
         questions = form(*((assessment.NARANJO[key].text, box) for key, box in self.answers.items()))
         questions.setVerticalSpacing(2)
         heading = Text(f"{pair.reaction} with {pair.drug}", bold=True, size=1.1)
-        self.present(heading, decided, Text(pair.who_umc.reason, "quiet", wrap=True), self._score, questions, self.with_scale, size=(640, 0))
+        self.present(
+            heading,
+            decided,
+            Text(pair.who_umc.reason, "quiet", wrap=True),
+            self._score,
+            questions,
+            self.with_scale,
+            size=(640, 0),
+        )
 
     def submit(self) -> None:
         expected = self.expected.currentData()
@@ -59,7 +82,11 @@ class Causality(Dialog):
 
     def _record_scale(self) -> None:
         answers = {key: box.currentData() for key, box in self.answers.items()}
-        self._record(method="Naranjo", result=assessment.naranjo(answers)[1], statement=assessment.naranjo_statement(answers))
+        self._record(
+            method="Naranjo", result=assessment.naranjo(answers)[1], statement=naranjo_record.statement(answers)
+        )
 
     def _count(self) -> None:
-        self._score.say("Naranjo: {}, {}".format(*assessment.naranjo({key: box.currentData() for key, box in self.answers.items()})))
+        self._score.say(
+            "Naranjo: {}, {}".format(*assessment.naranjo({key: box.currentData() for key, box in self.answers.items()}))
+        )

@@ -32,9 +32,13 @@ class SeriousnessGrid(Dialog):
             heading.setAlignment(Qt.AlignmentFlag.AlignCenter)
             grid.addWidget(heading, 0, place)
             grid.setColumnMinimumWidth(place, 84)
-            for line, (tick, item) in enumerate(zip([self.whole[name], *self.ticks[name]], [None, *self._reactions], strict=True), 1):
+            for line, (tick, item) in enumerate(
+                zip([self.whole[name], *self.ticks[name]], [None, *self._reactions], strict=True), 1
+            ):
                 tick.setAccessibleName(f"{wording(name)}: {item.title if item else 'the case'}")
-                tick.setChecked(any(item is each for each in criterion.reactions) if item else criterion.applies or name == wanted)
+                tick.setChecked(
+                    any(item is each for each in criterion.reactions) if item else criterion.applies or name == wanted
+                )
                 tick.clicked.connect(lambda on, name=name, item=item: self._ticked(name, item, on))
                 tick.installEventFilter(self)
                 grid.addWidget(tick, line, place, Qt.AlignmentFlag.AlignCenter)
@@ -49,17 +53,25 @@ class SeriousnessGrid(Dialog):
 
     def submit(self) -> None:
         chosen = {
-            name: [item for item, tick in zip(self._reactions, ticks, strict=True) if tick.isChecked()] if self.whole[name].isChecked() else None
+            name: [item for item, tick in zip(self._reactions, ticks, strict=True) if tick.isChecked()]
+            if self.whole[name].isChecked()
+            else None
             for name, ticks in self.ticks.items()
         }
         self._desk.do(criteria.decide(self._desk.current, chosen))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Qt's own arrows follow the tab order, which in a grid goes the wrong way half the time."""
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and (move := _MOVES.get(Qt.Key(event.key()))):
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.KeyPress
+            and (move := _MOVES.get(Qt.Key(event.key())))
+        ):
             columns = [[self.whole[name], *self.ticks[name]] for name in CRITERIA]
             x, y = next((x, ticks.index(watched)) for x, ticks in enumerate(columns) if watched in ticks)
-            columns[(x + move[0]) % len(columns)][(y + move[1]) % len(columns[0])].setFocus(Qt.FocusReason.TabFocusReason)
+            columns[(x + move[0]) % len(columns)][(y + move[1]) % len(columns[0])].setFocus(
+                Qt.FocusReason.TabFocusReason
+            )
             return True
         return False
 

@@ -23,8 +23,25 @@ TITLES = {
     "dosages": "Dosage",
 }
 # Values that would say nothing without their field's name.
-_PREFIXES = {"start": "from", "end": "to", "indication": "for", "interval": "every", "lot": "lot", "duration": "for", "code": "→"}
-_NAMED = ("day_zero", "latest_information", "received", "onset", "birth_date", "last_menstrual_period", "death_date", "gestation")
+_PREFIXES = {
+    "start": "from",
+    "end": "to",
+    "indication": "for",
+    "interval": "every",
+    "lot": "lot",
+    "duration": "for",
+    "code": "→",
+}
+_NAMED = (
+    "day_zero",
+    "latest_information",
+    "received",
+    "onset",
+    "birth_date",
+    "last_menstrual_period",
+    "death_date",
+    "gestation",
+)
 
 
 @dataclass(frozen=True)
@@ -44,7 +61,9 @@ class CaseList(Rows):
         self.setSelectionMode(Rows.SelectionMode.SingleSelection)
         self.selectionModel().currentChanged.connect(self._chosen)
         self.activated.connect(lambda index: self._edit(self._places[index.row()]))
-        self.pressed_button.connect(lambda position, symbol: desk.attempt(lambda: self._press(self._places[position], symbol)))
+        self.pressed_button.connect(
+            lambda position, symbol: desk.attempt(lambda: self._press(self._places[position], symbol))
+        )
         desk.opened.connect(self.scrollToTop)
         desk.changed.connect(self._show)
         desk.selected.connect(self._follow)
@@ -80,7 +99,7 @@ class CaseList(Rows):
         if place.item and symbol == "✓":
             self._desk.do(spans.accept_items(review, [place.item]))
         elif place.item and symbol == "✗":
-            self._desk.do(form.remove_item(review, place.item))
+            self._desk.do((spans.reject_open if place.item.in_case else form.remove_item)(review, place.item))
         else:
             self._edit(place)
 
@@ -114,6 +133,4 @@ def _row(review: Review, place: _Place, confident: float) -> Row:
         glyph, tone = "▪", "quiet"
     held = [name for name, criterion in review.criteria.items() if any(item is each for each in criterion.reactions)]
     tag = show(item.value("role"), "choice") or "serious" * bool(held)
-    # Removing a block that came with the report is left to its form, since here ✗ would read as "not this suggestion".
-    buttons = "✓" + "✗" * (not item.in_case or item.section in SINGLE_SECTIONS) if waiting else ""
-    return Row(item.title or TITLES[item.section], summary(item), glyph, tone, tag, rivals, "warning", buttons)
+    return Row(item.title or TITLES[item.section], summary(item), glyph, tone, tag, rivals, "warning", "✓✗" * waiting)

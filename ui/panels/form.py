@@ -51,7 +51,11 @@ class Form(QWidget):
     def edit(self, section: str, ids: list[str], field: str, drug: list[str]) -> None:
         """With no `ids` the block is new, and is added once it has a value."""
         items = self._desk.current.items
-        self._section, self._ids, self._drug = section, [section] if section in SINGLE_SECTIONS else list(ids), list(drug)
+        self._section, self._ids, self._drug = (
+            section,
+            [section] if section in SINGLE_SECTIONS else list(ids),
+            list(drug),
+        )
         self.editors, self._existed, layout = {}, False, QFormLayout()
         layout.setVerticalSpacing(4)
         for spec in FIELDS[section]:
@@ -146,7 +150,9 @@ class Form(QWidget):
             self._close()
             return
         self._existed, self._ids = item is not None, item.ids if item else self._ids
-        self._title.say((item and item.title) or (TITLES[self._section] if item else f"New: {TITLES[self._section].lower()}"))
+        self._title.say(
+            (item and item.title) or (TITLES[self._section] if item else f"New: {TITLES[self._section].lower()}")
+        )
         self._accept.setVisible(bool(item and self._desk.current.open_marks(item)))
         self._remove.setVisible(bool(item) and self._section not in SINGLE_SECTIONS)
         self._dosage.setVisible(bool(item) and self._section == "drugs")

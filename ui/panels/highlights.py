@@ -35,7 +35,11 @@ _SHORT = {
 def label(mark: Mark) -> str:
     entity = mark.entity
     name = entity.role or ("bleed" if entity.bleeding and mark.type == "ade" else mark.type)
-    if mark.type in ("outcome", "hospitalisation", "action", "causality") and isinstance(entity.value, str) and entity.occurred:
+    if (
+        mark.type in ("outcome", "hospitalisation", "action", "causality")
+        and isinstance(entity.value, str)
+        and entity.occurred
+    ):
         name = f"causality: {entity.value}" if mark.type == "causality" else entity.value
     words = [name] if entity.occurred else [str(entity.assertion), name]
     return " ".join(_SHORT.get(word) or word.replace("_", " ") for word in words).upper() + "?" * entity.uncertain
@@ -60,7 +64,13 @@ def behind(painter: QPainter, boxes: Boxes, desk: Desk, marks: Sequence[Mark], s
                 continue
             painter.setBrush(theme.colour(family, strength * (mark.state != "rejected")))
             dashed = QPen(theme.colour(family, 0.8), 1, Qt.PenStyle.DashLine)
-            painter.setPen(QPen(theme.colour("text"), 1.6) if mark is chosen else dashed if mark.state == "suggested" else Qt.PenStyle.NoPen)
+            painter.setPen(
+                QPen(theme.colour("text"), 1.6)
+                if mark is chosen
+                else dashed
+                if mark.state == "suggested"
+                else Qt.PenStyle.NoPen
+            )
             painter.drawRoundedRect(box, 3, 3)
             if mark.state == "accepted":
                 painter.fillRect(QRectF(box.left(), box.bottom() - 2, box.width(), 2.5), theme.colour(family))
@@ -88,7 +98,10 @@ def in_front(painter: QPainter, boxes: Boxes, desk: Desk, marks: Sequence[Mark])
     if desk.review and (chosen := desk.mark):
         marking = desk.review.marking
         for link in marking.links_of(chosen):
-            head, tail = (boxes(mark.entity.start, mark.entity.end) for mark in (marking.marks[link.head], marking.marks[link.tail]))
+            head, tail = (
+                boxes(mark.entity.start, mark.entity.end)
+                for mark in (marking.marks[link.head], marking.marks[link.tail])
+            )
             if head and tail and link.type != "same_frame":
                 words = "" if link.type == "attribute_of" else wording(link.type)
                 _arc(painter, head[0], tail[0], words, marking.links[link] == "accepted")

@@ -27,7 +27,9 @@ class Narrative(QTextEdit):
         self.setUndoRedoEnabled(False)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFont(theme.scaled(self.font(), 1.25))
-        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard)
+        self.setTextInteractionFlags(
+            Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard
+        )
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.setAcceptDrops(False)
         self.document().setDocumentMargin(24)
@@ -62,7 +64,11 @@ class Narrative(QTextEdit):
     def mark_at(self, point: QPoint) -> Mark | None:
         place = self._offsets.from_qt(self.cursorForPosition(point).position())
         near = [mark for mark in self.marks if mark.entity.start <= place <= mark.entity.end]
-        hit = [m for m in near if any(box.adjusted(-2, -2, 2, 12).contains(point) for box in self.boxes(m.entity.start, m.entity.end))]
+        hit = [
+            m
+            for m in near
+            if any(box.adjusted(-2, -2, 2, 12).contains(point) for box in self.boxes(m.entity.start, m.entity.end))
+        ]
         return min(hit, key=lambda mark: len(mark.words), default=None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -101,7 +107,10 @@ class Narrative(QTextEdit):
             origin, layout = self.document().documentLayout().blockBoundingRect(block).topLeft(), block.layout()
             first, last = max(start - block.position(), 0), min(end - block.position(), block.length() - 1)
             if first < last and layout.lineCount():
-                for number in range(layout.lineForTextPosition(first).lineNumber(), layout.lineForTextPosition(last - 1).lineNumber() + 1):
+                for number in range(
+                    layout.lineForTextPosition(first).lineNumber(),
+                    layout.lineForTextPosition(last - 1).lineNumber() + 1,
+                ):
                     line = layout.lineAt(number)
                     ends = (max(first, line.textStart()), min(last, line.textStart() + line.textLength()))
                     left, right = sorted(line.cursorToX(end)[0] for end in ends)  # type: ignore[index]
@@ -116,11 +125,15 @@ class Narrative(QTextEdit):
             self.setPlainText(self._offsets.shown)
             # Room under each line for the labels.
             spacing = QTextBlockFormat()
-            spacing.setLineHeight(self.fontMetrics().height() * 0.95, QTextBlockFormat.LineHeightTypes.LineDistanceHeight.value)
+            spacing.setLineHeight(
+                self.fontMetrics().height() * 0.95, QTextBlockFormat.LineHeightTypes.LineDistanceHeight.value
+            )
             cursor = QTextCursor(self.document())
             cursor.select(QTextCursor.SelectionType.Document)
             cursor.mergeBlockFormat(spacing)
-        self.setPlaceholderText("This case has no narrative. Case ▸ Add a follow-up takes one." * bool(self._desk.review))
+        self.setPlaceholderText(
+            "This case has no narrative. Case ▸ Add a follow-up takes one." * bool(self._desk.review)
+        )
         self.viewport().update()
 
     def _reveal(self) -> None:

@@ -134,11 +134,21 @@ class Queue(QWidget):
 
     def _row(self, position: int) -> Row:
         if self.numbers[position] not in self._lines:
-            self._lines |= queue.lines(self._desk.workspace, self.numbers[max(position - _PAGE // 3, 0) : position + _PAGE])
+            self._lines |= queue.lines(
+                self._desk.workspace, self.numbers[max(position - _PAGE // 3, 0) : position + _PAGE]
+            )
         line = self._lines[self.numbers[position]]
         tone = "danger" if line.priority >= 4.5 else "warning" if line.serious else "quiet"
         glyph = "◆" if line.priority >= 5 else "●" if line.serious else "○" if line.stage != "waiting" else "·"
         corner = due_in(date.fromisoformat(line.due)) if line.due else ("", "quiet")
         detail = " · ".join(filter(None, (line.patient, line.summary)))
         tag = line.concern + " !" * line.beyond_ticks
-        return Row(line.source_id, detail, _GLYPHS.get(line.status, glyph), tone, tag, corner[0].removeprefix("due in "), corner[1])
+        return Row(
+            line.source_id,
+            detail,
+            _GLYPHS.get(line.status, glyph),
+            tone,
+            tag,
+            corner[0].removeprefix("due in "),
+            corner[1],
+        )

@@ -44,7 +44,9 @@ class Reading(QWidget):
         verbs = (tool(actions[name]) for name in ("accept", "reject", "type", "labels", "link", "edit"))
         heading = column(row(self.title, STRETCH, self.clock), self._alerts, margin=8, gap=4)
         strip = column(self.span, self.links, row(*verbs, STRETCH, tool(actions["confident"]), gap=3), margin=8, gap=3)
-        self.setLayout(column(heading, narrative, row(*self._legend.values(), STRETCH, gap=0), Timeline(desk), strip, gap=0))
+        self.setLayout(
+            column(heading, narrative, row(*self._legend.values(), STRETCH, gap=0), Timeline(desk), strip, gap=0)
+        )
         desk.opened.connect(self._find_duplicates)
         desk.changed.connect(self._show)
         desk.selected.connect(self._show_span)
@@ -65,13 +67,17 @@ class Reading(QWidget):
 
     def _find_duplicates(self) -> None:
         review = self._desk.review
-        self._duplicates = [other.number for other, _ in likely_duplicates(self._desk.workspace, review)] if review else []
+        self._duplicates = (
+            [other.number for other, _ in likely_duplicates(self._desk.workspace, review)] if review else []
+        )
 
     def _show(self) -> None:
         if not (review := self._desk.review):
             return
         version = f"version {len(review.versions)}" * (len(review.versions) > 1)
-        self.title.say(" · ".join(filter(None, (review.imported.id, patient_line(review.items["patient"][0]), version))))
+        self.title.say(
+            " · ".join(filter(None, (review.imported.id, patient_line(review.items["patient"][0]), version)))
+        )
         self.clock.say(*_clock(review))
         duplicates = sum(f"distinct/{number}" not in review.decisions for number in self._duplicates)
         duplicates *= review.status.name != "closed"
@@ -85,7 +91,9 @@ class Reading(QWidget):
         review, mark = self._desk.review, self._desk.mark
         if review and mark:
             self.span.say(describe(mark, self._desk.confident))
-            found = [links.describe(review, link) for link in review.marking.links_of(mark) if link.type != "same_frame"]
+            found = [
+                links.describe(review, link) for link in review.marking.links_of(mark) if link.type != "same_frame"
+            ]
             self.links.say(" ".join("  ·  ".join(found).split()) or "No links")
         elif review:
             count = len(review.open_items)
@@ -96,7 +104,12 @@ class Reading(QWidget):
 def describe(mark: Mark, confident: float) -> str:
     entity = mark.entity
     value = " or ".join(entity.ambiguous) or show(entity.value, "choice")
-    labels = [entity.role, None if entity.occurred else entity.assertion, "bleeding" * entity.bleeding, "suspected" * entity.uncertain]
+    labels = [
+        entity.role,
+        None if entity.occurred else entity.assertion,
+        "bleeding" * entity.bleeding,
+        "suspected" * entity.uncertain,
+    ]
     state = "corrected" if mark.corrected and mark.state == "accepted" else mark.state
     if mark.state == "suggested" and entity.score is not None:
         state = f"{'confident' if entity.score >= confident else 'doubtful'}, {min(entity.score, 0.99):.0%}"

@@ -20,7 +20,11 @@ _MOST_PAIRS = 60
 
 def check_lines(desk: Desk, checks: Iterable[Check]) -> list[Line]:
     return [
-        Line(check.message, _TONES[check.level], follow=partial(desk.go_to, check) if check.section or check.span else None)
+        Line(
+            check.message,
+            _TONES[check.level],
+            follow=partial(desk.go_to, check) if check.section or check.span else None,
+        )
         for check in checks
     ]
 
@@ -45,14 +49,21 @@ def assess(desk: Desk) -> Iterator[Line]:
     yield Line(f"Due {due.due}" if due.due else "No due date", note=due.reason, link="Day zero", follow=day_zero)
     pairs = assessment.pairs(case, settings)
     for pair in pairs[:_MOST_PAIRS]:
-        yield Line(f"{pair.reaction} with {pair.drug}", heading=True, link="Decide", follow=partial(Causality, desk, pair))
+        yield Line(
+            f"{pair.reaction} with {pair.drug}", heading=True, link="Decide", follow=partial(Causality, desk, pair)
+        )
         score, category = assessment.naranjo({key: answer.value for key, answer in pair.naranjo.items()})
         for each in case.assessments:
             if (each.drug, each.reaction) == (pair.drug, pair.reaction) and each.result:
                 yield Line(f"Recorded: {each.result}" + f" ({each.method})" * bool(each.method), "good")
         yield _answer("WHO-UMC proposal", pair.who_umc)
         yield Line(f"Naranjo proposal: {score}, {category}")
-        for name, answer in (("Onset", pair.onset), ("Dechallenge", pair.dechallenge), ("Rechallenge", pair.rechallenge), ("Expected", pair.expected)):
+        for name, answer in (
+            ("Onset", pair.onset),
+            ("Dechallenge", pair.dechallenge),
+            ("Rechallenge", pair.rechallenge),
+            ("Expected", pair.expected),
+        ):
             yield _answer(name, answer)
     if not pairs or len(pairs) > _MOST_PAIRS:
         more = f"{len(pairs) - _MOST_PAIRS:,} more pairs are not listed. Add their assessments under Causality."
@@ -60,7 +71,9 @@ def assess(desk: Desk) -> Iterator[Line]:
     for bleed in assessment.bleeds(case):
         yield Line(f"Bleeding: {bleed.reaction}", heading=True)
         listed = {"Drugs": bleed.drugs, "Tests": bleed.tests, "Other causes": bleed.alternative_causes}
-        known = {"Site": bleed.site, "Severity": bleed.severity} | {name: ", ".join(found) for name, found in listed.items()}
+        known = {"Site": bleed.site, "Severity": bleed.severity} | {
+            name: ", ".join(found) for name, found in listed.items()
+        }
         yield Line("\u2028".join(f"{name}: {value or 'not known'}" for name, value in known.items()))
         yield _answer("Major by ISTH", bleed.major)
     before, after = assessment.completeness(review.imported), assessment.completeness(case)
@@ -75,9 +88,13 @@ def assess(desk: Desk) -> Iterator[Line]:
 def source(desk: Desk) -> Iterator[Line]:
     review = desk.current
     case = review.imported
-    yield Line(f"{case.source} {case.id}", heading=True, note=f"Analysed by the pack {review.pack}" if review.pack else None)
+    yield Line(
+        f"{case.source} {case.id}", heading=True, note=f"Analysed by the pack {review.pack}" if review.pack else None
+    )
     ticked = [wording(name) for name, held in case.seriousness.items() if held]
-    yield Line("Seriousness as reported", note=", ".join(ticked) or ("serious" if case.report.serious else "nothing ticked"))
+    yield Line(
+        "Seriousness as reported", note=", ".join(ticked) or ("serious" if case.report.serious else "nothing ticked")
+    )
     for name, value in case.notes.items():
         yield Line(name, note=value)
     for number, version in enumerate(review.versions[1:], 1):
@@ -90,7 +107,9 @@ def source(desk: Desk) -> Iterator[Line]:
 def history(desk: Desk) -> Iterator[Line]:
     for _, grouped in groupby(desk.workspace.history(desk.current.number, latest=200), lambda row: row.number):
         first, *_ = rows = list(grouped)
-        fields = dict.fromkeys(f"{row.old or 'nothing'} → {row.new or 'nothing'}" for row in rows if (row.what or "").startswith("field"))
+        fields = dict.fromkeys(
+            f"{row.old or 'nothing'} → {row.new or 'nothing'}" for row in rows if (row.what or "").startswith("field")
+        )
         notes = (f"{first.when:%Y-%m-%d %H:%M} · {first.who}", *fields, f"Reason: {first.reason}" * bool(first.reason))
         yield Line(first.action, note="\u2028".join(filter(None, notes)))
 

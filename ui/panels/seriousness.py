@@ -34,7 +34,14 @@ class Seriousness(QWidget):
             self.chances[name].setAccessibleName(f"Evidence of {wording(name)}")
         for name, tick in self.ticks.items():
             tick.clicked.connect(partial(self._tick, name))
-        self.setLayout(column(row(self.verdict, STRETCH, tool(actions["grid"]), tool(actions["seriousness"]), gap=3), grid, margin=8, gap=4))
+        self.setLayout(
+            column(
+                row(self.verdict, STRETCH, tool(actions["grid"]), tool(actions["seriousness"]), gap=3),
+                grid,
+                margin=8,
+                gap=4,
+            )
+        )
         desk.changed.connect(self._show)
 
     def light(self, name: str) -> None:
@@ -53,7 +60,9 @@ class Seriousness(QWidget):
         if on and len(review.items["reactions"]) != 1:
             self._desk.seriousness_wanted.emit(name)
         else:
-            self._desk.attempt(lambda: self._desk.do(criteria.decide(review, {name: review.items["reactions"] if on else None})))
+            self._desk.attempt(
+                lambda: self._desk.do(criteria.decide(review, {name: review.items["reactions"] if on else None}))
+            )
 
     def _show(self) -> None:
         if not (review := self._desk.review):
@@ -62,7 +71,11 @@ class Seriousness(QWidget):
         if review.seriousness_confirmed:
             self.verdict.say(*("Serious ✓", "danger") if serious else ("Not serious ✓", "good"))
         else:
-            self.verdict.say(*("Serious? To confirm", "warning") if serious or review.imported.report.serious else ("Seriousness to confirm", "text"))
+            self.verdict.say(
+                *("Serious? To confirm", "warning")
+                if serious or review.imported.report.serious
+                else ("Seriousness to confirm", "text")
+            )
         for name, criterion in review.criteria.items():
             self.ticks[name].setChecked(criterion.applies)
             words = "words" if criterion.stated or criterion.set_aside else ""
@@ -70,7 +83,9 @@ class Seriousness(QWidget):
             self.notes[name].say(_note(criterion), "warning" if criterion.unplaced else "quiet")
         visit = review.triage.outcomes.get("er_visit") if review.triage else None
         self.chances["er_visit"].say(_percent(visit.probability) if visit else "")
-        self.notes["er_visit"].say("reported; " * bool(review.imported.report.emergency_visit) + "not serious by itself")
+        self.notes["er_visit"].say(
+            "reported; " * bool(review.imported.report.emergency_visit) + "not serious by itself"
+        )
 
 
 def _percent(probability: float) -> str:
@@ -78,7 +93,11 @@ def _percent(probability: float) -> str:
 
 
 def _note(criterion: Criterion) -> str:
-    grounds = {"reported": criterion.reported, "stated": criterion.stated, "predicted": criterion.predicted and not criterion.stated}
+    grounds = {
+        "reported": criterion.reported,
+        "stated": criterion.stated,
+        "predicted": criterion.predicted and not criterion.stated,
+    }
     said = ", ".join(name for name, holds in grounds.items() if holds)
     if criterion.confirmed and not criterion.applies:
         return f"{said}; ruled out" * bool(said)

@@ -56,13 +56,25 @@ class _Chart(QWidget):
                 band, item = QRectF(0, 4 + index * self.step, self.width(), self.step), period.item
                 if item is self._desk.item:
                     painter.fillRect(band, theme.colour("chosen"))
-                name = self.fontMetrics().elidedText(_TITLES.get(item.section, item.title), Qt.TextElideMode.ElideRight, _NAMES - 16)
+                name = self.fontMetrics().elidedText(
+                    _TITLES.get(item.section, item.title), Qt.TextElideMode.ElideRight, _NAMES - 16
+                )
                 painter.setPen(theme.colour("text"))
-                painter.drawText(band.adjusted(10, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, name)
+                painter.drawText(
+                    band.adjusted(10, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, name
+                )
                 painter.setPen(theme.colour("quiet"))
-                painter.drawText(band.adjusted(0, 0, -8, 0), Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, period.words)
+                painter.drawText(
+                    band.adjusted(0, 0, -8, 0),
+                    Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight,
+                    period.words,
+                )
                 middle, ink = band.center().y(), theme.colour(_FAMILIES[item.section])
-                ends = [QPointF(_NAMES + (day.toordinal() - min(days)) * scale, middle) for day in (period.start, period.end) if day]
+                ends = [
+                    QPointF(_NAMES + (day.toordinal() - min(days)) * scale, middle)
+                    for day in (period.start, period.end)
+                    if day
+                ]
                 # A dotted tail runs towards the end that is unknown.
                 tail = ends[0] + QPointF(22 if period.start else -22, 0)
                 painter.setPen(QPen(ink, 3) if len(ends) > 1 else QPen(ink, 1.5, Qt.PenStyle.DotLine))

@@ -29,6 +29,7 @@ class Outline(QTextBrowser):
         self.setOpenLinks(False)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.document().setDocumentMargin(10)
+        self.setTabStopDistance(160)
         self.anchorClicked.connect(self._follow)
         self.set_lines(lines)
 

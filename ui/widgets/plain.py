@@ -15,7 +15,9 @@ STRETCH = None
 class Text(QLabel):
     """A label that never reads its words as markup, and never widens the window."""
 
-    def __init__(self, words: str = "", tone: str = "text", size: float = 1.0, bold: bool = False, wrap: bool = False) -> None:
+    def __init__(
+        self, words: str = "", tone: str = "text", size: float = 1.0, bold: bool = False, wrap: bool = False
+    ) -> None:
         super().__init__()
         self._tone = tone
         self.setTextFormat(Qt.TextFormat.PlainText)
@@ -107,7 +109,9 @@ def holding(layout: QLayout) -> QWidget:
     return made
 
 
-def _box(direction: QBoxLayout.Direction, parts: tuple[QWidget | QLayout | None, ...], margin: int, gap: int) -> QBoxLayout:
+def _box(
+    direction: QBoxLayout.Direction, parts: tuple[QWidget | QLayout | None, ...], margin: int, gap: int
+) -> QBoxLayout:
     box = QBoxLayout(direction)
     box.setContentsMargins(margin, margin, margin, margin)
     box.setSpacing(gap)

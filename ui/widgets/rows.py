@@ -105,12 +105,16 @@ class _Painter(QStyledItemDelegate):
         if chosen:
             painter.fillRect(area.adjusted(0, 0, 3 - area.width(), 0), theme.colour("accent"))
 
-        def write(where: QRect, words: str, tone: str, bold: bool = False, size: float = 1.0, right: bool = False) -> int:
+        def write(
+            where: QRect, words: str, tone: str, bold: bool = False, size: float = 1.0, right: bool = False
+        ) -> int:
             painter.setFont(theme.scaled(font, size, bold))
             painter.setPen(theme.colour(tone))
             metrics = QFontMetrics(painter.font())
             shown = metrics.elidedText(" ".join(words[:300].split()), Qt.TextElideMode.ElideRight, where.width())
-            painter.drawText(where, _MIDDLE | (Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft), shown)
+            painter.drawText(
+                where, _MIDDLE | (Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft), shown
+            )
             return metrics.horizontalAdvance(shown) + 8 * bool(shown)
 
         area = area.adjusted(9 + 16 * row.indent, 4, -8, -4)
@@ -126,6 +130,11 @@ class _Painter(QStyledItemDelegate):
         top.adjust(0, 0, -write(top, row.corner, row.corner_tone, size=0.93, right=True), 0)
         room = QFontMetrics(font).horizontalAdvance(row.tag[:12])
         title = top.adjusted(0, 0, -room, 0)
-        top.adjust(write(title, row.title, "quiet" if row.heading else "text", not row.indent, 0.9 if row.heading else 1), 0, 0, 0)
+        top.adjust(
+            write(title, row.title, "quiet" if row.heading else "text", not row.indent, 0.9 if row.heading else 1),
+            0,
+            0,
+            0,
+        )
         write(top, row.tag, row.tone, size=0.93)
         painter.restore()

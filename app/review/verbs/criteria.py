@@ -22,7 +22,11 @@ def decide(review: Review, choices: Mapping[str, Sequence[Item] | None]) -> Chan
     # A reaction that is called serious is in the case.
     named = [mark for reactions in choices.values() for item in reactions or () for mark in item.mentions]
     held = [wording(name) for name, reactions in choices.items() if reactions is not None]
-    action = f"Confirm {', '.join(held)}" if held else f"Rule out {', '.join(map(wording, choices)) if len(choices) == 1 else 'seriousness'}"
+    action = (
+        f"Confirm {', '.join(held)}"
+        if held
+        else f"Rule out {', '.join(map(wording, choices)) if len(choices) == 1 else 'seriousness'}"
+    )
     return Change(action, values | accepting(review, named), _lowering(review, choices))
 
 
@@ -49,7 +53,9 @@ def toggle(review: Review, name: str, reaction: Item | None) -> Change:
 
 def _lowering(review: Review, choices: Mapping[str, Sequence[Item] | None]) -> str | None:
     before, after = review.criteria, proposal(review) | dict(choices)
-    dropped = [name for name in choices if choices[name] is None and not (before[name].confirmed and not before[name].applies)]
+    dropped = [
+        name for name in choices if choices[name] is None and not (before[name].confirmed and not before[name].applies)
+    ]
     if lowered := [wording(name) for name in dropped if before[name].reported]:
         return f"The source reported {' and '.join(lowered)}. Why does it not apply?"
     if dropped and review.imported.report.serious and all(reactions is None for reactions in after.values()):

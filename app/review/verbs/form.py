@@ -45,7 +45,9 @@ def add_item(review: Review, section: str, typed: Mapping[str, Value], drug: Ite
 
 def remove_item(review: Review, item: Item) -> Change:
     if item.section in SINGLE_SECTIONS:
-        return Change(f"Reject the suggestions for {item.section}", rejecting(m for m in item.parts if m.state == "suggested"))
+        return Change(
+            f"Reject the suggestions for {item.section}", rejecting(m for m in item.parts if m.state == "suggested")
+        )
     values: dict[str, Any] = rejecting(item.mentions)
     if item.section == "dosages":
         values |= {key: None for key in review.decisions if any(key.startswith(f"field/{each}/") for each in item.ids)}
@@ -68,4 +70,7 @@ def assess(review: Review, drug: Item, reaction: Item, typed: Mapping[str, Value
             break
     else:
         change = add_item(review, "assessments", {**pair, **typed})
-    return Change(f"Assess {reaction.name} with {drug.name}", accepting(review, drug.mentions + reaction.mentions) | dict(change.values))
+    return Change(
+        f"Assess {reaction.name} with {drug.name}",
+        accepting(review, drug.mentions + reaction.mentions) | dict(change.values),
+    )

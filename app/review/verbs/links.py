@@ -52,7 +52,9 @@ def move_to_frame(review: Review, part: Mark, drug: Mark, frame: Sequence[Mark])
     """Puts a part in this regimen of the drug alone. With no `frame` it starts a new one."""
     own = {other.id for each in review.marking.frames.get(drug.id, []) for other in each}
     values = accepting(review, [part, drug])
-    values |= {k.key: "rejected" for k in review.marking.links_of(part) if k.type == "same_frame" and {k.head, k.tail} <= own}
+    values |= {
+        k.key: "rejected" for k in review.marking.links_of(part) if k.type == "same_frame" and {k.head, k.tail} <= own
+    }
     return Change(f"Move {part.words} to another regimen", values | _together(part, frame))
 
 
@@ -63,7 +65,9 @@ def _join_frame(review: Review, one: Mark, other: Mark) -> Change:
                 if member in frame:
                     values = accepting(review, [part, member]) | _together(part, frame)
                     if not any(part in each for each in frames):
-                        values[Link("start_of" if part.type == "date" else "attribute_of", part.id, drug).key] = "accepted"
+                        values[Link("start_of" if part.type == "date" else "attribute_of", part.id, drug).key] = (
+                            "accepted"
+                        )
                     return Change(f"Put {part.words} in the regimen of {member.words}", values)
     raise UserError("Link one of the two to its drug first.")
 

@@ -24,11 +24,17 @@ def accepting(review: Review, marks: Iterable[Mark]) -> dict[str, Any]:
     chosen = {mark.id: mark for mark in marks}
     marking = review.marking
     values: dict[str, Any] = {
-        f"span/{name}": SpanDecision("accepted", mark.entity) for name, mark in chosen.items() if mark.state != "accepted"
+        f"span/{name}": SpanDecision("accepted", mark.entity)
+        for name, mark in chosen.items()
+        if mark.state != "accepted"
     }
     for link, state in marking.links.items():
         ends = (link.head, link.tail)
-        if state == "suggested" and chosen.keys() & ends and all(e in chosen or marking.marks[e].state == "accepted" for e in ends):
+        if (
+            state == "suggested"
+            and chosen.keys() & ends
+            and all(e in chosen or marking.marks[e].state == "accepted" for e in ends)
+        ):
             values[link.key] = "accepted"
     return values
 
@@ -69,6 +75,16 @@ def reject(review: Review, mark: Mark, alone: bool = False) -> Change:
     return Change(f"Reject {mark.words}", rejecting([mark] if alone else _mentions(review, mark)))
 
 
+def reject_open(review: Review, item: Item) -> Change:
+    """Rejects what is still only suggested of an item that is in the case already."""
+    waiting = [mark for mark in item.marks if mark.state == "suggested"]
+    links = [
+        k for mark in item.mentions for k in review.marking.links_of(mark) if review.marking.links[k] == "suggested"
+    ]
+    values = rejecting(waiting) or {link.key: "rejected" for link in links}
+    return Change(f"Reject the suggestions for {item.title or item.section}", values)
+
+
 def retype(review: Review, mark: Mark, kind: str, alone: bool = False) -> Change:
     if "causality" in (kind, mark.type):
         raise UserError("A causality sentence has no other type. Reject it, or mark the words anew.")
@@ -85,7 +101,9 @@ def relabel(review: Review, mark: Mark, key: str, value: Value) -> Change:
     values: dict[str, Any] = {}
     for each in [mark] if key in ("assertion", "value") else _mentions(review, mark):
         entity = replace(each.entity, **{key: value})
-        values |= _corrected(review, each, replace(entity, value_source="reviewer", ambiguous=()) if key == "value" else entity)
+        values |= _corrected(
+            review, each, replace(entity, value_source="reviewer", ambiguous=()) if key == "value" else entity
+        )
     return Change(f"Set the {key} of {mark.words}", values | _untyped(review, mark, key))
 
 
@@ -94,10 +112,14 @@ def add(review: Review, start: int, end: int, kind: str) -> Change:
     entity = _blank(start, end, kind)
     name = span_id(entity)
     # The id of a span that has since been moved elsewhere is taken.
-    while f"span/{name}" in review.decisions and (name not in review.marking.marks or not _overlaps(review.marking.marks[name].entity, entity)):
+    while f"span/{name}" in review.decisions and (
+        name not in review.marking.marks or not _overlaps(review.marking.marks[name].entity, entity)
+    ):
         name += "x"
     values = _making_room(review, entity, name) | {f"span/{name}": SpanDecision("accepted", entity)}
-    return Change(f"Add {entity.words(review.text.text)} as {wording(kind)}", values | _obvious_link(review, name, entity))
+    return Change(
+        f"Add {entity.words(review.text.text)} as {wording(kind)}", values | _obvious_link(review, name, entity)
+    )
 
 
 def resize(review: Review, mark: Mark, start: int, end: int) -> Change:

@@ -43,10 +43,14 @@ def reopen(review: Review) -> Change:
     return Change("Reopen", {"status": None}, "Why is this case reopened?")
 
 
-def revise(review: Review, kind: str, reason: str, reviewer: str) -> Change:
-    """An `amendment` reopens a submitted case. A `nullification` is ready to send as it was signed."""
+def require_submitted(review: Review) -> None:
     if review.status.name != "submitted":
         raise UserError("Only a case that has been submitted can be amended or nullified.")
+
+
+def revise(review: Review, kind: str, reason: str, reviewer: str) -> Change:
+    """An `amendment` reopens a submitted case. A `nullification` is ready to send as it was signed."""
+    require_submitted(review)
     status = Status("signed_off", reviewer, _now(), review.case) if kind == "nullification" else None
     return Change(f"Make {kind}", {"status": status, "change": (kind, reason), "acknowledgement": None}, "Why?")
 

@@ -1,0 +1,33 @@
+"""Asks when the organisation first held a report. Nothing is assumed: the choice starts at "not known"."""
+
+from datetime import date
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from app.case.fields import FIELDS, read
+from app.errors import UserError
+from app.store.importing import AS_RECEIVED
+from inference.analysis import DateOrder
+from ui.widgets.plain import choice, row
+
+
+class DayZero(QWidget):
+    def __init__(self, from_file: bool = False) -> None:
+        super().__init__()
+        options = {None: "Not known yet", "today": f"Today, {date.today()}", "typed": "On this date:"}
+        self.kind = choice(
+            "Day zero", options | ({AS_RECEIVED: "Each report's own received date"} if from_file else {})
+        )
+        self.date = QLineEdit(placeholderText="2024-03-15", visible=False)
+        self.date.setAccessibleName("Date of day zero")
+        self.kind.currentIndexChanged.connect(lambda: self.date.setVisible(self.kind.currentData() == "typed"))
+        self.setToolTip("When anyone in your organisation first held the report. It starts the clock.")
+        self.setLayout(row(self.kind, self.date))
+
+    def value(self, order: DateOrder | None) -> str | None:
+        kind: str | None = self.kind.currentData()
+        if kind != "typed":
+            return str(date.today()) if kind == "today" else kind
+        if not self.date.text().strip():
+            raise UserError("Type the date of day zero.")
+        return str(read(FIELDS["report"][0], self.date.text(), order))

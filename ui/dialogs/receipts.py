@@ -1,0 +1,48 @@
+"""What became of an import or an export."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from app.export.contents import Gap
+from app.export.sending import Receipt, Request
+from app.review.checks import located
+from app.store.importing import Tally
+from ui.desk import Desk
+from ui.widgets.outline import Line
+
+_MOST = 1000
+
+
+def of_import(tally: Tally) -> Iterator[Line]:
+    yield Line(str(tally), "danger" if tally.failures else "good", heading=True)
+    yield from _capped([Line(failure.origin, "danger", note=failure.cause) for failure in tally.failures])
+    yield from _capped([Line(warning, "warning") for warning in tally.warnings])
+
+
+def of_export(desk: Desk, request: Request, receipt: Receipt) -> Iterator[Line]:
+    if count := len(receipt.written):
+        reminder = (
+            None if request.draft else "The clock runs until you mark them as submitted, or import the acknowledgement."
+        )
+        yield Line(
+            f"{count:,} case{'s' * (count != 1)} written to {request.target}", "good", heading=True, note=reminder
+        )
+    else:
+        yield Line("Nothing was written", "danger", heading=True)
+    for number, name, gaps in receipt.refused[:_MOST]:
+        yield Line(f"{name} was left out", "danger", heading=True)
+        yield from (Line(gap.message, follow=partial(_go_to, desk, number, gap)) for gap in gaps)
+    if len(receipt.refused) > _MOST:
+        yield Line(f"… and {len(receipt.refused) - _MOST:,} more were left out.", "danger")
+    if receipt.gaps:
+        yield Line("Gaps in what was written", heading=True)
+        yield from _capped([Line(f"{gap.case_id or 'Batch'}, {gap.element}: {gap.message}") for gap in receipt.gaps])
+
+
+def _go_to(desk: Desk, number: int, gap: Gap) -> None:
+    if desk.open(number):
+        desk.go_to(located(desk.current, gap))
+
+
+def _capped(lines: list[Line]) -> list[Line]:
+    return lines[:_MOST] + [Line(f"… and {len(lines) - _MOST:,} more.")] * (len(lines) > _MOST)

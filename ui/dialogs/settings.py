@@ -1,0 +1,152 @@
+"""The workspace's settings, and the short form of them that a new workspace asks for."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QSpinBox, QTabWidget
+
+from app.assessment import PROFILES
+from app.case.fields import FIELDS, Field
+from app.errors import UserError
+from app.review.items import Entry
+from app.settings import SENDER_TYPES, Profile, Settings
+from inference.pack import Pack
+from ui.desk import Desk
+from ui.dialogs.base import Dialog, form
+from ui.dialogs.choosing import choose_file, choose_folder, path_field
+from ui.dialogs.importing import DATE_ORDERS
+from ui.dialogs.site_lists import Dictionaries, Labels
+from ui.panels.editors import Editor
+from ui.panels.progress import Work
+from ui.widgets.plain import STRETCH, Text, choice, column, holding
+
+_SITE = (
+    Field("organisation", "Organisation"),
+    Field("country", "Country", "country"),
+    Field("sender_type", "Kind of sender", "choice", SENDER_TYPES),
+    Field("sender_id", "Sender id"),
+    Field("receiver_id", "Receiver id"),
+)
+_DAYS = {
+    "fatal_unexpected": "Fatal or life-threatening, unexpected",
+    "serious_unexpected": "Serious and unexpected",
+    "serious_expected": "Serious and expected",
+    "non_serious": "Not serious",
+}
+_DEVICES = {"auto": "The GPU where one works", "cpu": "The CPU", "gpu": "The GPU, or fail"}
+
+
+class SettingsDialog(Dialog):
+    def __init__(self, desk: Desk, work: Work, save: Callable[[Settings], None], first: bool = False) -> None:
+        super().__init__(
+            desk.window, "Welcome to Caselight" if first else "Settings", "Save", "Later" if first else "Cancel"
+        )
+        self._old, self._save = (old := desk.workspace.settings), save
+        self.site, self.reporter = _editors(_SITE, old), _editors(FIELDS["reporter"], old.reporter)
+        self.region = choice("Region", {name: name for name in PROFILES}, old.profile.name)
+        self.order, self.device = choice("Dates", DATE_ORDERS, old.date_order), choice("Device", _DEVICES, old.device)
+        self.days = {
+            name: QSpinBox(minimum=0, maximum=365, suffix=" days", specialValueText="Periodic report") for name in _DAYS
+        }
+        self.quarterly = QCheckBox("A case for the periodic report is due when its quarter ends")
+        self._show_profile(old.profile)
+        self.region.currentIndexChanged.connect(lambda: self._show_profile(PROFILES[self.region.currentData()]))
+        self.pack, self.schema = (
+            QLineEdit(old.pack or "", placeholderText="The bundled pack"),
+            QLineEdit(old.schema or "", placeholderText="None"),
+        )
+        self.events = QPlainTextEdit("\n".join(old.important_events), tabChangesFocus=True)
+        self.events.setAccessibleName("Important events")
+        self.labels = Labels(old.labels)
+        site = form(
+            *((e.spec.label, e) for e in self.site.values()), ("Region", self.region), ("04/05/2023 is", self.order)
+        )
+        if first:
+            hint = "Only a final E2B export needs the ids, which your regulator gives you. All of this can be changed in File ▸ Settings."
+            self.present(Text(hint, "quiet", wrap=True), site, size=(520, 0))
+            return
+        pack = path_field(self.pack, lambda chosen: choose_folder(self, "Model pack", chosen))
+        schema = path_field(
+            self.schema, lambda chosen: choose_file(self, "ICH schema", "MCCI_IN200100UV01.xsd (*.xsd)", chosen)
+        )
+        pages = {
+            "Organisation": (site, STRETCH),
+            "Reporter": (
+                _hint("Filled into each new case that you type in."),
+                form(*((e.spec.label, e) for e in self.reporter.values())),
+                STRETCH,
+            ),
+            "Deadlines": (
+                _hint("Calendar days from day zero. The region sets them first."),
+                form(*((_DAYS[n], box) for n, box in self.days.items())),
+                self.quarterly,
+                STRETCH,
+            ),
+            "Labels": (self.labels,),
+            "Important events": (
+                _hint("Your own, one a line, beside the bundled list. A report that names one is read first."),
+                self.events,
+            ),
+            "Dictionaries": (Dictionaries(desk, work),),
+            "Models": (
+                form(("Device", self.device), ("Model pack", pack), ("ICH schema", schema)),
+                _hint("With the schema, each E2B(R3) export is checked against it too."),
+                STRETCH,
+            ),
+        }
+        self.tabs = QTabWidget()
+        for title, parts in pages.items():
+            self.tabs.addTab(holding(column(*parts, margin=12)), title)
+        self.present(self.tabs, size=(720, 460))
+
+    def submit(self) -> None:
+        pack, schema = self.pack.text().strip() or None, self.schema.text().strip() or None
+        if pack and pack != self._old.pack:
+            Pack.open(Path(pack))
+        if schema and not Path(schema).is_file():
+            raise UserError(f"There is no file {schema}.")
+        days = {name: box.value() or None for name, box in self.days.items()}
+        self._save(
+            replace(
+                self._old,
+                **_values(self.site),
+                reporter=replace(self._old.reporter, **_values(self.reporter)),
+                profile=Profile(self.region.currentData(), **days, quarterly=self.quarterly.isChecked()),
+                date_order=self.order.currentData(),
+                important_events=tuple(filter(None, map(str.strip, self.events.toPlainText().splitlines()))),
+                labels=self.labels.value(),
+                device=self.device.currentData(),
+                pack=pack,
+                schema=schema,
+            )
+        )
+
+    def _show_profile(self, profile: Profile) -> None:
+        self.quarterly.setChecked(profile.quarterly)
+        for name, box in self.days.items():
+            box.setValue(getattr(profile, name) or 0)
+
+
+def _hint(words: str) -> Text:
+    return Text(words, "quiet", wrap=True)
+
+
+def _editors(specs: tuple[Field, ...], values: object) -> dict[str, Editor]:
+    editors = {spec.name: Editor(spec) for spec in specs}
+    for name, editor in editors.items():
+        editor.show_entry(Entry(getattr(values, name), "entered"))
+    return editors
+
+
+def _values(editors: dict[str, Editor]) -> dict[str, Any]:
+    values = {}
+    for name, editor in editors.items():
+        try:
+            editor.refuse("")
+            values[name] = editor.value(None)
+        except UserError as error:
+            editor.refuse(str(error))
+            raise UserError(f"{editor.spec.label} is not stored: {error}") from error
+    return values

@@ -1,0 +1,89 @@
+"""The lists that a site brings: its products' labelled reactions, and its dictionaries."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QHeaderView, QListWidget, QTableWidget, QTableWidgetItem, QWidget
+
+from app.errors import UserError
+from app.settings import Label
+from app.terminology import Dictionary
+from ui.desk import Desk
+from ui.dialogs.choosing import choose_file, choose_folder
+from ui.panels.progress import Work
+from ui.widgets.plain import STRETCH, Text, button, column, row
+
+
+class Labels(QWidget):
+    def __init__(self, labels: Sequence[Label]) -> None:
+        super().__init__()
+        self.table = QTableWidget(0, 3, tabKeyNavigation=False)
+        self.table.setAccessibleName("Labelled reactions")
+        self.table.setHorizontalHeaderLabels(["Drug", "Label version", "Listed reactions, with ; between them"])
+        self.table.horizontalHeader().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
+        self.table.verticalHeader().hide()
+        for label in labels:
+            self.add(label)
+        hint = Text("A reaction that its drug's label lists is proposed as expected.", "quiet", wrap=True)
+        remove = button("Remove", lambda: self.table.removeRow(self.table.currentRow()))
+        self.setLayout(column(hint, self.table, row(button("Add", lambda: self.add(Label("", ""))), remove, STRETCH)))
+
+    def add(self, label: Label) -> None:
+        self.table.insertRow(line := self.table.rowCount())
+        for place, words in enumerate((label.drug, label.version, "; ".join(label.reactions))):
+            self.table.setItem(line, place, QTableWidgetItem(words))
+        self.table.setCurrentCell(line, 0)
+        self.table.setFocus()
+
+    def value(self) -> tuple[Label, ...]:
+        model = self.table.model()
+        rows = [[model.index(line, place).data().strip() for place in range(3)] for line in range(model.rowCount())]
+        if any(any(cells) and not all(cells[:2]) for cells in rows):
+            raise UserError("Each label needs its drug and its version.")
+        return tuple(
+            Label(drug, version, tuple(filter(None, map(str.strip, listed.split(";")))))
+            for drug, version, listed in rows
+            if drug
+        )
+
+
+class Dictionaries(QWidget):
+    def __init__(self, desk: Desk, work: Work) -> None:
+        super().__init__()
+        self._desk, self._work = desk, work
+        self._loaded: list[tuple[str, str]] = []
+        self.list = QListWidget()
+        self.list.setAccessibleName("Dictionaries")
+        hint = (
+            "None is bundled. For reactions, load your MedDRA release, NCI's CTCAE workbook or any sheet of terms. "
+            "For drugs, the DrugBank vocabulary, the French or Korean list, or your formulary. Each is stored at once."
+        )
+        loading = [
+            button("Reaction terms…", lambda: choose_file(self, "Reaction terms", "*", partial(self.load, "reaction"))),
+            button("MedDRA folder…", lambda: choose_folder(self, "MedDRA release", partial(self.load, "reaction"))),
+            button("Drug names…", lambda: choose_file(self, "Drug names", "*", partial(self.load, "drug"))),
+        ]
+        self.setLayout(
+            column(Text(hint, "quiet", wrap=True), self.list, row(*loading, STRETCH, button("Remove", self._remove)))
+        )
+        work.finished.connect(self._show)
+        self._show()
+
+    def load(self, kind: str, path: Path) -> None:
+        def done(loaded: Dictionary) -> None:
+            self._desk.said.emit(f"{loaded.name} is loaded.", "quiet")
+
+        self._desk.attempt(
+            lambda: self._work.run("Loading the dictionary", lambda _: self._desk.coder.load(path, kind), done)
+        )
+
+    def _remove(self) -> None:
+        if self.list.currentRow() >= 0:
+            self._desk.coder.remove(*self._loaded[self.list.currentRow()])
+            self._show()
+
+    def _show(self) -> None:
+        self._loaded = [(kind, name) for kind in ("reaction", "drug") for name in self._desk.coder.dictionaries(kind)]
+        self.list.clear()
+        self.list.addItems([f"{name} ({kind}s)" for kind, name in self._loaded])

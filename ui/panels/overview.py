@@ -1,0 +1,81 @@
+"""The workspace in plots."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from app.store.overview import Overview
+from ui import theme
+
+_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+
+
+class Bars(QWidget):
+    """Each bar has a solid part and, where its second value is greater, a paler one."""
+
+    def __init__(self, title: str, tone: str, shares: bool = False) -> None:
+        super().__init__()
+        self._title, self._tone, self._shares = title, tone, shares
+        self.values: Mapping[str, tuple[float, float]] = {}
+        self.setAccessibleName(title)
+
+    def plot(self, values: Mapping[str, int] | Mapping[str, tuple[float, float]]) -> None:
+        self.values = {name: value if isinstance(value, tuple) else (value, value) for name, value in values.items()}
+        self.setAccessibleDescription("; ".join(f"{name} {self._words(*value)}" for name, value in self.values.items()))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        step = min(30, (self.height() - 56) / max(len(self.values), 1))
+        names, room = self.width() * 0.38, self.width() * 0.62 - (110 if self._shares else 80)
+        most = 1 if self._shares else max((value[1] for value in self.values.values()), default=0) or 1
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(theme.colour("line"))
+            painter.setBrush(theme.colour("paper"))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
+            painter.setPen(theme.colour("text"))
+            painter.setFont(theme.scaled(self.font(), bold=True))
+            painter.drawText(QRectF(14, 8, self.width(), 28), _LEFT, self._title)
+            painter.setFont(self.font())
+            for index, (name, (solid, whole)) in enumerate(self.values.items()):
+                top = 44 + index * step
+                shown = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, int(names) - 20)
+                painter.drawText(QRectF(14, top, names, step), _LEFT, shown)
+                for value, opacity in ((whole, 0.35), (solid, 1)):
+                    painter.fillRect(
+                        QRectF(names, top + step * 0.22, room * value / most, step * 0.56),
+                        theme.colour(self._tone, opacity),
+                    )
+                painter.drawText(
+                    QRectF(names + room * max(solid, whole) / most + 6, top, 120, step),
+                    _LEFT,
+                    self._words(solid, whole),
+                )
+
+    def _words(self, solid: float, whole: float) -> str:
+        return f"{solid:.0%} → {whole:.0%}" if self._shares else f"{whole:,.0f}"
+
+
+class OverviewPage(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.plots = {
+            "workload": Bars("Workload", "accent"),
+            "deadlines": Bars("Deadlines", "Course"),
+            "suggestions": Bars("What became of the suggestions", "Tests"),
+            "reactions": Bars("Commonest reactions", "Reactions"),
+            "drugs": Bars("Commonest drugs", "Drugs"),
+            "completeness": Bars("Fields filled: as imported → with the narrative", "Tests", shares=True),
+        }
+        grid = QGridLayout(self)
+        grid.setSpacing(10)
+        for index, plot in enumerate(self.plots.values()):
+            grid.addWidget(plot, *divmod(index, 3))
+        grid.setRowStretch(0, 1)
+        grid.setRowStretch(1, 2)
+
+    def show_figures(self, figures: Overview) -> None:
+        for name, plot in self.plots.items():
+            plot.plot(getattr(figures, name))

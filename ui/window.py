@@ -1,0 +1,244 @@
+"""The main window, which puts the panels together and connects them to the commands."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget, QWidget
+
+from app.settings import Settings
+from app.store import queue
+from app.store.analysing import Step
+from app.store.overview import overview
+from app.store.workspace import Workspace
+from ui import actions
+from ui.commands.case import CaseCommands
+from ui.commands.files import FileCommands
+from ui.commands.spans import SpanCommands
+from ui.desk import Desk
+from ui.dialogs.base import Notice
+from ui.dialogs.choosing import choose_folder
+from ui.dialogs.settings import SettingsDialog
+from ui.panels.audit import AuditPage
+from ui.panels.narrative import Narrative
+from ui.panels.overview import OverviewPage
+from ui.panels.progress import Analysing, Work
+from ui.panels.queue import Queue
+from ui.panels.reading import Reading
+from ui.panels.side import Side
+from ui.panels.welcome import Welcome
+from ui.widgets.outline import Line
+from ui.widgets.plain import STRETCH, Text, column, holding, row, tool
+
+_PAGES = ("queue", "overview", "audit")
+_ON_A_SPAN = ("accept", "reject", "reject_one", "type", "labels", "resize", "link", "unlink", "frame", "edit", "code")
+# These leave what is half typed in the form alone.
+_HARMLESS = ("keys", "about", "pause")
+
+
+class Window(QMainWindow):
+    workspace_wanted = Signal(object)
+
+    def __init__(self, workspace: Workspace, title: str | None = None) -> None:
+        super().__init__()
+        self.setWindowTitle(f"{title or workspace.folder.name} – Caselight")
+        self.setAcceptDrops(True)
+        self.resize(1366, 720)
+        self.desk = desk = Desk(self, workspace)
+        self.commands = actions.build(self, self.menuBar(), self.run)
+        self.work, self.analysing, self.message = Work(), Analysing(workspace), Text(tone="quiet")
+        self.queue, self.narrative, self.side = Queue(desk), Narrative(desk), Side(desk, self.commands)
+        self.reading, self.welcome = Reading(desk, self.narrative, self.commands), Welcome(self.commands)
+        self.overview, self.audit = OverviewPage(), AuditPage(workspace)
+        self.spans, self.files = (
+            SpanCommands(desk, self.narrative),
+            FileCommands(desk, self.queue, self.work, self.arrived),
+        )
+        self._table: dict[str, Callable[[], object]] = {
+            **self.spans.table,
+            **self.files.table,
+            **CaseCommands(desk, self.queue, self.arrived).table,
+            **{name: partial(self._turn_to, name) for name in _PAGES},
+            "workspace": lambda: choose_folder(self, "Open or create a workspace", self.workspace_wanted.emit),
+            "settings": self.open_settings,
+            "quit": self.close,
+            "search": self._search,
+            "tab": self.side.turn,
+            "pause": self.analysing.toggle,
+            "keys": lambda: Notice(self, "Keys", actions.key_lines()),
+            "about": self._about,
+        }
+        # A long queue is sorted anew at most this often while the analysis runs.
+        self._stale = QTimer(self, singleShot=True, interval=3000)
+        self._lay_out()
+        self._connect()
+        self._opened()
+        self.arrived()
+
+    def run(self, name: str) -> None:
+        self.message.say("")
+        if name in _HARMLESS or self.desk.settle():
+            self.desk.attempt(self._table[name])
+
+    def arrived(self) -> None:
+        """Cases have come or changed."""
+        self.desk.reload()
+        self._refresh()
+        self.analysing.worker.wake()
+
+    def open_settings(self, first: bool = False) -> None:
+        SettingsDialog(self.desk, self.work, self._save_settings, first)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Paste):
+            self.run("paste")
+        elif event.key() == Qt.Key.Key_Escape:
+            self.narrative.setFocus()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(event.mimeData().hasUrls() or (event.mimeData().hasText() and event.source() is None))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if paths := [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]:
+            self.files.take(paths)
+        else:
+            self.files.paste(event.mimeData().text())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.setAccepted(self.desk.settle())
+        if event.isAccepted():
+            self.work.abandon()
+            self.analysing.worker.stop()
+            self._stale.stop()
+
+    def _lay_out(self) -> None:
+        self._case, self._pages = QStackedWidget(), QStackedWidget()
+        self._case.addWidget(self.welcome)
+        self._case.addWidget(_split(self.reading, self.side, sizes=[690, 400], grows=0))
+        for page in (_split(self.queue, self._case, sizes=[270, 1090], grows=1), self.overview, self.audit):
+            self._pages.addWidget(page)
+        group = QActionGroup(self)
+        for name in _PAGES:
+            group.addAction(self.commands[name]).setCheckable(True)
+        self.commands["queue"].setChecked(True)
+        buttons = [
+            [tool(self.commands[name], flat=True) for name in names]
+            for names in (("import", "new", "export", "undo", "redo"), _PAGES)
+        ]
+        self.setCentralWidget(
+            holding(column(row(*buttons[0], STRETCH, *buttons[1], margin=3, gap=2), self._pages, gap=0))
+        )
+        self.statusBar().addWidget(self.message, 1)
+        for part in (self.work, self.analysing, self.analysing.device):
+            self.statusBar().addPermanentWidget(part)
+        actions.confine(
+            self.commands,
+            [
+                self.narrative,
+                self.queue.list,
+                self.side.case,
+                self.side.seriousness,
+                *self.side.pages.values(),
+                self.side.tabs.tabBar(),
+            ],
+        )
+
+    def _connect(self) -> None:
+        self.desk.said.connect(self.message.say)
+        self.desk.opened.connect(self._opened)
+        self.desk.settings_wanted.connect(self.open_settings)
+        self.side.form_closed.connect(self.narrative.setFocus)
+        self.narrative.customContextMenuRequested.connect(self._offer)
+        self.analysing.stepped.connect(self._analysed)
+        self.analysing.rested.connect(self._refresh)
+        self.analysing.pack_opened.connect(self._calibrate)
+        self._stale.timeout.connect(self._refresh)
+
+    def _opened(self) -> None:
+        review = self.desk.review
+        self._case.setCurrentIndex(review is not None)
+        self.analysing.worker.urgent = review.number if review else None
+        if review and not self.queue.list.hasFocus():
+            self.narrative.setFocus()
+        self.welcome.greet(sum(queue.counts(self.desk.workspace).values()) if not review else 0)
+        self._begin()
+
+    def _begin(self) -> None:
+        if self.desk.review and not (self.desk.mark or self.desk.item or self.desk.lit or self.narrative.selection):
+            self.spans.step(1)
+
+    def _analysed(self, step: Step) -> None:
+        if self.desk.review and self.desk.review.number in step.numbers:
+            self.desk.reload()
+            self._begin()
+        if not self._stale.isActive():
+            self._stale.start()
+
+    def _refresh(self) -> None:
+        self.queue.refresh()
+        # The first case opens by itself, but only once triage has said which that is.
+        if (
+            not self.desk.review
+            and self.queue.numbers
+            and not queue.counts(self.desk.workspace, "stage").get("waiting")
+        ):
+            self.desk.open(self.queue.numbers[0])
+        elif not self.desk.review:
+            self._opened()
+
+    def _calibrate(self, confident: float) -> None:
+        self.desk.confident = confident
+        self.desk.changed.emit()
+
+    def _turn_to(self, name: str) -> None:
+        self.commands[name].setChecked(True)
+        self._pages.setCurrentIndex(_PAGES.index(name))
+        if name == "overview":
+            self.work.run("Counting", lambda _: overview(self.desk.workspace), self.overview.show_figures)
+        elif name == "audit":
+            self.audit.refresh()
+        else:
+            self.narrative.setFocus()
+
+    def _search(self) -> None:
+        self._turn_to("queue")
+        self.queue.search.setFocus()
+        self.queue.search.selectAll()
+
+    def _offer(self, point: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions([self.commands[name] for name in _ON_A_SPAN])
+        menu.addSeparator()
+        menu.addAction("Copy", self.narrative.copy)
+        menu.popup(self.narrative.mapToGlobal(point))
+
+    def _save_settings(self, settings: Settings) -> None:
+        def restart() -> None:
+            self.analysing.worker.stop()
+            self.arrived()
+
+        self.work.run(
+            "Applying the settings", partial(self.desk.workspace.change_settings, settings), lambda _: None, restart
+        )
+
+    def _about(self) -> None:
+        lines = [
+            Line(f"Caselight {version('caselight')}", heading=True, note="Apache-2.0. It opens no network connection."),
+            Line("The models only suggest. Nothing that they find leaves in an export until you accept it."),
+            Line("Workspace", note=str(self.desk.workspace.folder)),
+            Line("Device", note=self.analysing.device.text()),
+        ]
+        Notice(self, "About Caselight", lines)
+
+
+def _split(*parts: QWidget, sizes: list[int], grows: int) -> QSplitter:
+    splitter = QSplitter(childrenCollapsible=False, handleWidth=3)
+    for part in parts:
+        splitter.addWidget(part)
+    splitter.setStretchFactor(grows, 1)
+    splitter.setSizes(sizes)
+    return splitter
