@@ -135,12 +135,12 @@ def _groups(entities: Iterable[Document]) -> dict[str, str]:
     return {kind: kind if kind in written else name for name in reversed(written) for kind in name.split("|")}
 
 
-def _ignored(gold: Document, entity: Document) -> bool:
+def ignored(gold: Document, entity: Document) -> bool:
     return any(fits({"start": start, "end": end}, entity) for start, end in gold.get("ignore", []))
 
 
 def _entities(gold: Document, found: Document, groups: dict[str, str], scores: dict[str, Score]) -> None:
-    labelled, predicted = gold["entities"], [e for e in found["entities"] if e["type"] in groups and not _ignored(gold, e)]
+    labelled, predicted = gold["entities"], [e for e in found["entities"] if e["type"] in groups and not ignored(gold, e)]
     pairs = pair_up(labelled, predicted)
     truth = {(i, e["type"]) for i, e in enumerate(labelled)}
     lenient, strict = set(), set()
@@ -222,7 +222,7 @@ def _relations(
             for r in found["relations"]
             if r["type"] in name.split("|")
             and found["entities"][r["head"]]["type"] in heads
-            and not any(_ignored(gold, found["entities"][r[end]]) for end in ("head", "tail"))
+            and not any(ignored(gold, found["entities"][r[end]]) for end in ("head", "tail"))
         }
         scores["relation all"].count(truth, said)
         scores[f"relation {'date' if '|' in name else name}"].count(truth, said)

@@ -1,0 +1,29 @@
+"""Sets Caselight up in `.venv`, then opens the demo or runs the tests. It needs nothing but Python."""
+
+import argparse
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PYTHON = ROOT / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+# Each task's requirement and what it then runs.
+TASKS = {"demo": (".", ["-m", "ui", "--demo"]), "test": (".[test]", ["-m", "pytest"])}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("task", choices=TASKS)
+    arguments, rest = parser.parse_known_args()
+    requirement, command = TASKS[arguments.task]
+    if not PYTHON.exists():
+        venv.create(ROOT / ".venv", with_pip=True)
+    install = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", requirement]
+    print("Setting up .venv. The first time takes a few minutes.", flush=True)
+    return subprocess.call(install, cwd=ROOT) or subprocess.call([PYTHON, *command, *rest], cwd=ROOT)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
