@@ -1,0 +1,93 @@
+"""The shipped pack on sentences of our own, on odd text, and on a fixed sample of dev."""
+
+import unicodedata
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from inference import evaluation
+from inference.training import corpora
+
+PLAIN = "She developed a rash after amoxicillin 500 mg."
+
+
+def analyse(analyser, text):
+    (result,) = analyser.analyse([text])
+    for entity in result["entities"]:
+        entity["words"] = text[entity["start"] : entity["end"]]
+    return result
+
+
+def found(analyser, text):
+    return {(entity["words"], entity["type"]) for entity in analyse(analyser, text)["entities"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("He had headache, dizziness and itching on naproxen.", {"headache": "ade", "dizziness": "ade", "itching": "ade", "naproxen": "drug"}),
+        ("Patient with a history of asthma. Hives after cefalexin.", {"asthma": "disease", "Hives": "ade"}),
+        ("Femme de 61 ans, vomissements sous tramadol 50 mg.", {"61 ans": "age", "vomissements": "ade", "tramadol": "drug", "50 mg": "dose"}),
+        ("아스피린을 복용한 후 두통이 발생함.", {"아스피린": "drug", "두통": "ade"}),
+    ],
+)
+def test_plain_reports(analyser, text, expected):
+    assert set(expected.items()) <= found(analyser, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "assertion"),
+    [("She denied any nausea.", "negated"), ("The nausea resolved.", "occurred"), ("There was no improvement in the nausea.", "occurred")],
+)
+def test_what_negates(analyser, text, assertion):
+    assert [e["assertion"] for e in analyse(analyser, text)["entities"] if e["words"] == "nausea"] == [assertion]
+
+
+@pytest.mark.parametrize("text", ["", " \n", "?!... --", "😀😀", "\0"])
+def test_text_without_words_has_no_spans(analyser, text):
+    assert found(analyser, text) == set()
+
+
+@pytest.mark.parametrize("before", ["😀👩‍⚕️ ", "Report\r\n\r\n", "ﬁ ½ ™ … ", "e\u0301te\u0301. ", "\ufeff"])
+def test_offsets_count_code_points(analyser, before):
+    assert {("rash", "ade"), ("amoxicillin", "drug"), ("500 mg", "dose")} <= found(analyser, before + PLAIN)
+
+
+@pytest.mark.parametrize("text", ["Éruption cutanée et fièvre après céfixime.", "아스피린을 복용한 후 두통이 발생함."])
+def test_decomposed_text_gives_the_same_spans(analyser, text):
+    decomposed = found(analyser, unicodedata.normalize("NFD", text))
+    assert {(unicodedata.normalize("NFC", words), kind) for words, kind in decomposed} == found(analyser, text) != set()
+
+
+def test_the_end_of_100000_characters_without_a_full_stop_is_read(analyser):
+    text = "the ward round went on as usual and nothing was noted " * 1852 + "then he had a seizure and died"
+    result = analyse(analyser, text)
+    assert ("seizure", len(text) - 16) in {(entity["words"], entity["start"]) for entity in result["entities"]}
+    assert result["look_first"] and result["outcomes"]["death"]["predicted"]
+
+
+@given(st.lists(st.sampled_from([*PLAIN.split(), " ", " ", "\r\n", "두통이", "fièvre"]) | st.text(max_size=4), max_size=30).map("".join))
+def test_spans_are_whole_trimmed_and_apart(analyser, text):
+    result = analyse(analyser, text)
+    spans = [entity for entity in result["entities"] if entity["type"] != "causality"]
+    assert all(entity["words"] == entity["words"].strip() != "" and entity["end"] <= len(text) for entity in spans)
+    assert all(one["end"] <= other["start"] for one, other in pairwise(spans))
+    assert all(max(link["head"], link["tail"]) < len(result["entities"]) for link in result["relations"])
+
+
+@pytest.mark.parametrize(
+    ("corpus", "count", "floors"),
+    [
+        ("fda_vaers", 30, {"lenient all": 0.5, "relation all": 0.3}),
+        ("phee", 200, {"lenient ade": 0.5, "lenient drug": 0.5}),
+        ("quaero", 200, {"lenient all": 0.5}),
+        ("korean", 60, {"lenient all": 0.3}),
+        ("written", 400, {"lenient all": 0.5, "relation all": 0.3, "label role": 0.5}),
+    ],
+)
+def test_no_regression_on_a_fixed_sample_of_dev(analyser, shared, corpus, count, floors):
+    gold = (corpora.written("dev") if corpus == "written" else corpora.public(shared, f"{corpus}.dev"))[:count]
+    scores = evaluation.evaluate(gold, analyser.analyse([document["text"] for document in gold]))
+    assert {name: scores[name]["f1"] for name, floor in floors.items() if scores[name]["f1"] < floor} == {}
