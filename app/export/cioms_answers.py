@@ -161,12 +161,13 @@ def _rechallenges(case: Case, drug: Drug) -> list[str]:
 
 
 def _each(drugs: Iterable[Drug], say: Callable[[Drug], str | None]) -> str:
-    return "\n".join(f"#{number} {text}" for number, drug in enumerate(drugs, 1) if (text := say(drug)))
+    return "\n".join(f"#{number}) {text}" for number, drug in enumerate(drugs, 1) if (text := say(drug)))
 
 
 def _regimens(drugs: Iterable[Drug], say: Callable[[Dosage], str]) -> str:
+    """The bracket keeps "#1) 2.5 mg" from being read as 12.5 mg."""
     return "\n".join(
-        f"#{number}{f'.{regimen}' if len(drug.dosages) > 1 else ''} {text}"
+        f"#{number}{f'.{regimen}' if len(drug.dosages) > 1 else ''}) {text}"
         for number, drug in enumerate(drugs, 1)
         for regimen, dosage in enumerate(drug.dosages, 1)
         if (text := say(dosage))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from datetime import date
+from datetime import date, timedelta
 from functools import lru_cache
 from typing import TypeVar
 
@@ -13,6 +13,12 @@ from inference.values import read_date, read_value
 
 T = TypeVar("T")
 _LONGEST = 200
+BARE_NUMBER = re.compile(r"[\d.,\s]+")
+_DECIMAL_MARK = re.compile(r"(?<![\d.,])(?:0([.,])\d+|\d+([.,])(?:\d\d?|\d{4,}))(?![\d.,])")
+_THOUSANDS_OR_DECIMALS = re.compile(r"(?<![\d.,])([1-9]\d{0,2})([.,])(\d{3})(?![\d.,])")
+# A date that lost its format is the count of days since this one. Only those from 1954 on are taken for such.
+_EXCEL_EPOCH = date(1899, 12, 30)
+_EXCEL_DAY = re.compile(r"([2-6]\d{4})(?:[.,]\d+)?")
 
 
 def _meanings(table: dict[T, str]) -> dict[str, T]:
@@ -94,13 +100,31 @@ def choice(kind: str, text: str) -> str | None:
 @lru_cache(maxsize=4096)
 def quantity(kind: str, text: str, unit: str | None = None) -> Quantity | None:
     """`unit` is for a bare number."""
-    if unit and re.fullmatch(r"[\d.,]+", text):
+    if unit and BARE_NUMBER.fullmatch(text):
         text = f"{text} {unit}"
     if kind == "height":
         found = re.fullmatch(r"(\d{2,3}(?:[.,]\d+)?)\s*cm", text)
         return Quantity(float(found[1].replace(",", ".")), "cm") if found else None
     value = read_value(kind, text)
     return value if isinstance(value, Quantity) else None
+
+
+def marks_shown(texts: Iterable[str]) -> set[str]:
+    """The decimal marks that these amounts prove, as 2,5 proves the comma and 1,500 nothing."""
+    return {found[1] or found[2] for text in texts for found in _DECIMAL_MARK.finditer(text)}
+
+
+def amount(kind: str, text: str, unit: str | None, mark: str | None) -> Quantity | None:
+    """`mark` is the decimal mark. Without one, 1.500 could be a thousand times out, and has no value."""
+    if is_doubtful_amount(text, mark):
+        return None
+    # A fourth decimal leaves the value rules in no doubt.
+    plain = _THOUSANDS_OR_DECIMALS.sub(lambda n: f"{n[1]}.{n[3]}0" if n[2] == mark else n[1] + n[3], text)
+    return quantity(kind, plain, unit)
+
+
+def is_doubtful_amount(text: str, mark: str | None) -> bool:
+    return not mark and bool(_THOUSANDS_OR_DECIMALS.search(text))
 
 
 @lru_cache(maxsize=65536)
@@ -141,6 +165,9 @@ class Reader:
         if not text:
             return None
         found = readings(text) if len(text) <= _LONGEST else ()
+        if not found and (serial := _EXCEL_DAY.fullmatch(text)):
+            found = ((_EXCEL_EPOCH + timedelta(int(serial[1]))).isoformat(),)
+            self.warnings.append(f'{label} "{text[:40]}" was read as Excel\'s number for the day {found[0]}.')
         if order and len(found) == 2:
             found = (found[order == "mdy"],)
         if len(found) == 2:

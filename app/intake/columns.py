@@ -19,6 +19,7 @@ SECTION_OF = dict(
 TEXTS = ("narrative", *SECTION_OF)
 REPEATABLE = (*TEXTS, "drug", "reaction")
 DATES = ("received", "day_zero", "birth_date", "drug_start", "drug_end", "onset", "death_date")
+AMOUNTS = ("age", "weight", "height", "dose")
 LONGEST_HEADER = 120
 
 _UNITS = {
@@ -71,7 +72,7 @@ def named(header: str) -> str | None:
             return target
     if unit_in(header):
         target = _TARGET_OF.get(re.sub(r"(?: in| en)? \S+$", "", bare).replace(" ", ""))
-        return target if target in ("age", "weight", "height", "dose") else None
+        return target if target in AMOUNTS else None
     # The same header in two languages, or a text's header with a hint.
     parts = [_TARGET_OF.get(words(part).replace(" ", "")) for part in re.split(r"[(/\[\n]", header)]
     return parts[0] if len(set(parts)) == 1 or parts[0] in TEXTS else None

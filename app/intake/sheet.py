@@ -31,18 +31,35 @@ class Sheet:
         return "narrative" in targets or {"drug", "reaction"} <= targets
 
     @cached_property
-    def _dates(self) -> dict[str, _DateColumn]:
-        """One pass over the file, since its last row may be the one that shows the order."""
-        places = {at: header for at, header in enumerate(self.targets) if self.targets[header] in columns.DATES}
+    def _spellings(self) -> dict[str, set[str]]:
+        """Each column's dates or amounts. The whole file is read, as its last row may show how they are written."""
+        wanted = (*columns.DATES, *columns.AMOUNTS)
+        places = {at: header for at, header in enumerate(self.targets) if self.targets[header] in wanted}
         seen: dict[int, set[str]] = {at: set() for at in places}
         for row in self.table.rows() if places else ():
             for at, texts in seen.items():
                 if at < len(row.cells) and len(row.cells[at]) <= columns.LONGEST_HEADER:
                     texts.add(row.cells[at].strip())
+        return {places[at]: texts for at, texts in seen.items()}
+
+    @cached_property
+    def _dates(self) -> dict[str, _DateColumn]:
         return {
-            places[at]: _DateColumn(cells.orders_shown(texts), any(len(cells.readings(text)) == 2 for text in texts))
-            for at, texts in seen.items()
+            header: _DateColumn(cells.orders_shown(texts), any(len(cells.readings(text)) == 2 for text in texts))
+            for header, texts in self._spellings.items()
+            if self.targets[header] in columns.DATES
         }
+
+    def _marks(self) -> dict[str, str | None]:
+        """Each column's decimal mark, as its own amounts or else the file's prove it."""
+        shown = {
+            header: cells.marks_shown(texts)
+            for header, texts in self._spellings.items()
+            if self.targets[header] in columns.AMOUNTS
+        }
+        # Spreadsheets part cells with commas only where the decimal mark is a point, and a workbook's numbers have one.
+        usual = set[str]().union(*shown.values()) or ({"."} if self.table.delimiter in (",", None) else set())
+        return {header: min(marks) if len(marks := own or usual) == 1 else None for header, own in shown.items()}
 
     @cached_property
     def settled_orders(self) -> dict[str, DateOrder | None]:
@@ -63,17 +80,13 @@ class Sheet:
             for header, order in self.settled_orders.items()
             if order and order != usual
         ]
-        return warned(self._items(orders), remarks)
+        return warned(self._items(sheet_case.Layout(self.targets, orders, self._marks())), remarks)
 
-    def _items(self, orders: dict[str, DateOrder | None]) -> Iterator[Record | Failure]:
+    def _items(self, layout: sheet_case.Layout) -> Iterator[Record | Failure]:
         for row in self.table.rows():
             origin = self.table.origin(row)
             try:
-                yield (
-                    Failure(origin, row.fault)
-                    if row.fault
-                    else sheet_case.record(row.cells, self.targets, orders, origin)
-                )
+                yield (Failure(origin, row.fault) if row.fault else sheet_case.record(row.cells, layout, origin))
             except UserError as error:
                 yield Failure(origin, str(error))
 

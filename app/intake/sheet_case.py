@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
@@ -21,12 +22,21 @@ _METRIC = re.compile("poids|taille|[가-힣]")
 _SHORT = 100
 
 
+@dataclass(frozen=True)
+class Layout:
+    """By header: what a column fills, how its doubtful dates are read, and its decimal mark."""
+
+    targets: Mapping[str, str | None]
+    orders: Mapping[str, DateOrder | None]
+    marks: Mapping[str, str | None]
+
+
 class _Cells(cells.Reader):
     """A row's cells by their target. What is never asked for ends among the notes."""
 
-    def __init__(self, row: Sequence[str], targets: Mapping[str, str | None], orders: Mapping[str, DateOrder | None]):
+    def __init__(self, row: Sequence[str], layout: Layout) -> None:
         super().__init__()
-        self._orders = orders
+        self.layout, targets = layout, layout.targets
         self._given: defaultdict[str | None, list[tuple[str, str]]] = defaultdict(list)
         for (header, target), cell in zip(targets.items(), row, strict=False):
             if text := texts.tidy(cell):
@@ -61,7 +71,7 @@ class _Cells(cells.Reader):
 
     def day(self, target: str) -> str | None:
         header, text = self.take(target)
-        return self.date(header, text, self._orders.get(header))
+        return self.date(header, text, self.layout.orders.get(header))
 
     def measure(self, target: str, usual: str, stated: str | None = None) -> Quantity | None:
         header, text = self.take(target)
@@ -69,7 +79,7 @@ class _Cells(cells.Reader):
             return None
         plain = target == "age" or _METRIC.search(header.lower())
         unit = stated or columns.unit_in(header) or (usual if plain else None)
-        return self.value(header, text, lambda text: cells.quantity(target, text, unit))
+        return self.value(header, text, lambda text: cells.amount(target, text, unit, self.layout.marks[header]))
 
     def has(self, target: str, pattern: str = ".") -> bool:
         return any(re.search(pattern, text) for _, text in self._given[target])
@@ -78,10 +88,8 @@ class _Cells(cells.Reader):
         return dict(sorted((self.notes | dict(pair for pairs in self._given.values() for pair in pairs)).items()))
 
 
-def record(
-    row: Sequence[str], targets: Mapping[str, str | None], orders: Mapping[str, DateOrder | None], origin: str
-) -> Record:
-    given = _Cells(row, targets, orders)
+def record(row: Sequence[str], layout: Layout, origin: str) -> Record:
+    given = _Cells(row, layout)
     narrative = given.passage("narrative")
     sections = {heading: text for target, heading in columns.SECTION_OF.items() if (text := given.passage(target))}
     outcome = given.read("outcome", cells.outcome)
@@ -109,7 +117,8 @@ def record(
     if not (narrative or sections or case.reactions or case.drugs or serious or any(seriousness.values())):
         raise UserError("It has no narrative, drug or reaction.")
     notes = given.all_notes()
-    if telling := [f"{header}: {text}" for header, text in notes.items() if _may_be_grave(targets.get(header), text)]:
+    target = layout.targets.get
+    if telling := [f"{header}: {text}" for header, text in notes.items() if _may_be_grave(target(header), text)]:
         heading = columns.SECTION_OF["comments"]
         sections = sections | {heading: "\n\n".join(filter(None, (sections.get(heading), *telling)))}
     limits.check_length(narrative, *sections.values())
@@ -185,10 +194,13 @@ def _drugs(given: _Cells) -> tuple[Drug, ...]:
         # Nothing says which drug a dose or a date belongs to, so these stay notes.
         return tuple(Drug(name, role="suspect") for name in names)
     header, amount = given.take("dose")
-    if (unit := columns.unit_in(header)) and re.fullmatch(r"[\d.,]+", amount):
+    if (unit := columns.unit_in(header)) and cells.BARE_NUMBER.fullmatch(amount):
         amount = f"{amount} {unit}"
     frequency, route = given.text("frequency") or "", given.text("route")
-    dose = cells.quantity("dose", amount) if amount else None
+    mark = given.layout.marks.get(header)
+    dose = cells.amount("dose", amount, None, mark) if amount else None
+    if cells.is_doubtful_amount(amount, mark):
+        given.warnings.append(f'{header} "{amount[:40]}" could have thousands or decimals. Only its words are kept.')
     dosage = Dosage(
         dose=dose if dose and dose.basis == "administration" else None,
         interval=cells.quantity("frequency", frequency) if frequency else None,

@@ -1,5 +1,6 @@
 """One VAERS report as a case."""
 
+import re
 from collections.abc import Sequence
 
 from app.case.model import Case, Dosage, Drug, Patient, Reaction, Report
@@ -51,6 +52,17 @@ _VACCINE_NOTES = {
     "VAX_DOSE_SERIES": "dose in series",
     "VAX_SITE": "site",
 }
+_PLACES = {
+    "PVT": "private",
+    "PUB": "public",
+    "MIL": "military",
+    "PHM": "pharmacy or store",
+    "SCH": "school or student clinic",
+    "SEN": "nursing home or senior living",
+    "WRK": "workplace clinic",
+    "OTH": "other",
+    "UNK": "unknown",
+}
 _ROUTES = {"IM": "intramuscular", "SC": "subcutaneous", "ID": "intradermal", "PO": "oral", "IN": "nasal"}
 _RECOVERED = {"Y": "recovered", "N": "not_recovered", "U": "unknown"}
 
@@ -71,6 +83,7 @@ def record(
         ticked.add("death")
     dates = {name: reader.date(_NOTES.get(name, name), rest.pop(name, ""), order) for name in DATES}
     rest |= {name: day for name, day in dates.items() if day and name in _NOTES}
+    rest |= {name: _PLACES[rest[name]] for name in ("V_ADMINBY", "V_FUNDBY") if rest.get(name) in _PLACES}
     report = Report(
         received=dates["RECVDATE"],
         onset=dates["ONSET_DATE"],
@@ -79,8 +92,8 @@ def record(
         emergency_visit="emergency_visit" in ticked or None,
     )
     patient = Patient(
-        age=reader.value("AGE_YRS", rest.pop("AGE_YRS", ""), _age),
-        sex=reader.value("SEX", rest.pop("SEX", ""), lambda text: cells.choice("sex", text)),
+        age=reader.value("Age", rest.pop("AGE_YRS", ""), _age),
+        sex=reader.value("Sex", rest.pop("SEX", ""), lambda text: cells.choice("sex", text)),
         death_date=dates["DATEDIED"],
     )
     identifier = rest.pop("VAERS_ID")
@@ -131,9 +144,9 @@ def _vaccine_notes(vaccines: Sequence[Fields]) -> Fields:
 
 
 def _terms(symptoms: Sequence[Fields]) -> Fields:
-    """Each term's MedDRA version. VAERS gives no codes, so its reactions have none."""
+    """Each term's MedDRA version, where 23.10 is 23.1. VAERS gives no codes, so its reactions have none."""
     return {
-        term: fields.get(f"SYMPTOMVERSION{number}", "")
+        term: re.sub(r"(?<=\.\d)0$", "", fields.get(f"SYMPTOMVERSION{number}", ""))
         for fields in symptoms
         for number in range(1, 6)
         if (term := fields.get(f"SYMPTOM{number}"))

@@ -69,7 +69,7 @@ def test_a_case_fills_one_form_with_its_text_as_written():
     [page], gaps = export(CASE)
     for words in ("Hémorragie sévère, œdème à l’épaule", "≤", "β", "위장관", "<b>&amp;</b> (\\", "Centre régional"):
         assert words in page
-    for words in ("NOV-1951", "02-MAR-2024", "#1 2.5 mg every 12 hours", "lot 007", "Seen again in April."):
+    for words in ("NOV-1951", "02-MAR-2024", "#1) 2.5 mg every 12 hours", "lot 007", "Seen again in April."):
         assert words in page
     assert "DRAFT" not in page
     assert gaps == []
@@ -81,7 +81,7 @@ def test_drugs_go_to_the_box_of_their_role():
         ["22"],
         ["7+13"],
     ]
-    assert texts["14"] == "#1 warfarin, lot 007"
+    assert texts["14"] == "#1) warfarin, lot 007"
 
 
 def test_further_texts_go_to_their_boxes_and_the_sources_flag_is_shown():

@@ -137,6 +137,25 @@ def test_a_column_in_both_orders_settles_nothing(save):
     assert [case.report.onset for case in cases(path)] == [None, "2023-05-25", "2023-05-26"]
 
 
+@pytest.mark.parametrize(
+    ("delimiter", "weight", "dose", "amount"),
+    [(";", "61,5", "1.250", 1250), (";", "61,5", "1,250", 1.25), (";", "61", "1\u00a0250", 1250), (";", "61", "1.250", None),
+     (",", "61.5", "1,250", 1250), (",", "61", "1.250", 1.25), ("\t", "61", "0.125", 0.125), ("\t", "61", "1,250", None)],
+)  # fmt: skip
+def test_the_file_shows_whether_a_mark_is_for_thousands(save, delimiter, weight, dose, amount):
+    rows = [["Weight (kg)", "Drug", "Dose (mg)", "Narrative"], [weight, "a", dose, "Rash."]]
+    (record,) = read(save(written(rows, delimiter)))
+    (dosage,) = record.case.drugs[0].dosages
+    assert (dosage.dose and dosage.dose.amount, dosage.text) == (amount, f"{dose} mg")
+    assert len(record.warnings) == (amount is None)
+
+
+def test_a_date_that_lost_its_format_in_excel(save):
+    (record,) = read(save("onset,narrative\n45376,Rash.\n"))
+    assert record.case.report.onset == "2024-03-25"
+    assert "Excel's number" in record.warnings[0]
+
+
 def test_a_doubtful_value_stays_unknown_and_is_kept(save):
     (record,) = read(save("Sex,Weight,Died,Hospitalised,Drug,Dose,Narrative\n2,150,unknown,,a; b,5 mg,Rash.\n"))
     assert (record.case.patient.sex, record.case.patient.weight, record.case.seriousness) == (None, None, {})
