@@ -2,5 +2,18 @@
 
 from app.e2b.acknowledgement import Answer, is_acknowledgement, read_acknowledgement
 from app.e2b.batch import Batch, message_id
+from app.e2b.reading import read
+from app.e2b.schema import check_schema
+from app.e2b.writing import check, write_r3
 
-__all__ = ["Answer", "Batch", "is_acknowledgement", "message_id", "read_acknowledgement"]
+__all__ = [
+    "Answer",
+    "Batch",
+    "check",
+    "check_schema",
+    "is_acknowledgement",
+    "message_id",
+    "read",
+    "read_acknowledgement",
+    "write_r3",
+]

@@ -19,5 +19,12 @@ class Batch:
 
 def message_id(outgoing: Outgoing, settings: Settings) -> str:
     """C.1.1: country, organisation and number. It rests on nothing that a review or a follow-up can change."""
-    organisation = re.sub(r"\W|_", "", settings.sender_id or settings.organisation or "").upper()[:60]
-    return "-".join(filter(None, (settings.country, organisation, f"{outgoing.number:06}")))
+    case = outgoing.case
+    organisation = re.sub(r"\W|_", "", settings.sender_id or settings.organisation or "").upper()[:40]
+    prefix = "-".join(filter(None, (settings.country, organisation)))
+    # A report that the site itself once sent, from another system, keeps its id.
+    if case.source == "E2B" and (not organisation or case.id.upper().startswith(f"{prefix}-")):
+        return case.id
+    # The source's id keeps apart the cases that have one number in two workspaces.
+    source_id = re.sub(r"[^\w.]+", "-", case.id)[-40:].strip("-")
+    return "-".join(filter(None, (prefix, source_id, str(outgoing.number))))

@@ -539,6 +539,9 @@ _TYPES = {
     for attribute, key in node.slots.items()
 }
 SPELLINGS = {key: re.compile(_SPELLING[kind]) for key, kind in _TYPES.items() if kind in _SPELLING}
-DATES = frozenset(key for key, kind in _TYPES.items() if kind == "ts")
-# The keys that each kind of block can carry. The message itself is "".
-CARRIED = {node.each or "": node.inner for node in MESSAGE.nodes() if node.each or node is MESSAGE}
+# The keys that say nothing true once this one is gone.
+TOGETHER = {
+    key: frozenset(node.slots.values() if attribute in ("value", "unit", "code", "codeSystem") else [key])
+    for node in MESSAGE.nodes()
+    for attribute, key in node.slots.items()
+}

@@ -1,24 +1,14 @@
-"""Writes and reads HL7 XML from one description of its nodes.
-
-Between XML and a case stands a block: a dict from element ids to their values as E2B spells them.
-
-| Key | Holds |
-|---|---|
-| `E.i.4` | the value, as text |
-| `E.i.4@null`, `E.i.2.1b@system`, ... | what goes with that value: its null flavour, code system, display name |
-| `E.i` | a list of blocks, where the element repeats |
-| `R2.<tag>` | a value that only E2B(R2) has |
-| `_...` | our own bookkeeping, never written |
-"""
+"""Writes and reads HL7 XML from one description of its nodes."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from typing import Any, cast
+from typing import cast
 
 from lxml import etree
 
-Block = dict[str, Any]
+from app.e2b.blocks import Block
+
 Element = etree._Element
 # Each element that was understood, with the tags of its children that are the same in every file.
 Seen = dict[Element, frozenset[str]]
@@ -193,28 +183,25 @@ class Node:
                 child.read(element, block, seen)
 
     def _read_text(self, element: Element, key: str, block: Block, seen: Seen) -> None:
-        text, parts = element.text or "", []
-        if text.strip():
-            parts.append(["", text])
+        """The EU marks the parts of a product's name. They are kept, and the name is the text around them."""
+        parts = [["", element.text or ""]]
         for child in element:
             if child.tag in _NAME_PARTS and self.tags[-1] == "name":
                 seen[child] = frozenset()
                 parts.append([tag_of(child), child.text or ""])
-                text += f" {child.text or ''}"
             elif isinstance(child, etree._Entity):
-                text += child.text or ""
-            text += child.tail or ""
-            if child.tail and child.tail.strip():
-                parts.append(["", child.tail])
-        if text.strip():
+                parts.append(["", child.text or ""])
+            parts.append(["", child.tail or ""])
+        text = "".join(piece for tag, piece in parts if not tag)
+        if marked := [piece for tag, piece in parts if tag]:
+            block[key], block[f"{key}@parts"] = text.strip() or " ".join(marked), parts
+        elif text.strip():
             block[key] = text
-            if any(tag for tag, _ in parts):
-                block[key], block[f"{key}@parts"] = " ".join(text.split()), parts
 
 
 def _text(block: Block, key: str) -> str:
     if parts := block.get(f"{key}@parts"):
-        return " ".join(f"<{tag}>{escape(text)}</{tag}>" if tag else escape(text) for tag, text in parts)
+        return "".join(f"<{tag}>{escape(text)}</{tag}>" if tag else escape(text) for tag, text in parts)
     return escape(block.get(key, ""))
 
 
@@ -247,9 +234,9 @@ class Timing(Node):
         out.append(f'<effectiveTime xsi:type="{shapes[0][0]}">{shapes[0][1]}</effectiveTime>')
 
 
-def unseen(seen: Seen) -> list[str]:
-    """Names for the elements that hold something and were not understood. They carry none of the patient's data."""
-    names = []
+def unseen(seen: Seen) -> dict[str, str]:
+    """What the elements that were not understood hold, by a name that carries none of the patient's data."""
+    found: dict[str, list[str]] = {}
     for parent, constants in seen.items():
         for element in parent.iterchildren("{*}*"):
             if element not in seen and element.tag not in constants and _DATA(element):
@@ -257,5 +244,13 @@ def unseen(seen: Seen) -> list[str]:
                 name = f"{tag_of(parent)}/{tag_of(element)}"
                 if code is not None and code.get("code") and element.find("{*}*/{*}value") is not None:
                     name = f"{code.get('displayName') or name} (code {code.get('code')} of {code.get('codeSystem')})"
-                names.append(name)
-    return list(dict.fromkeys(names))
+                else:
+                    code = None
+                found.setdefault(name, []).extend(_said(each) for each in element.iter("{*}*") if each is not code)
+    return {name: "; ".join(filter(None, values)) for name, values in found.items()}
+
+
+def _said(element: Element) -> str:
+    label = element.get("displayName") or element.get("code")
+    parts = (element.text, label, *map(element.get, ("value", "unit", "extension", "nullFlavor")))
+    return " ".join(filter(None, parts)).strip()

@@ -1,0 +1,80 @@
+"""Between XML and a case stands a block: a dict from E2B(R3) element ids to their values as E2B spells them.
+
+| Key | Holds |
+|---|---|
+| `E.i.4` | the value, as text |
+| `E.i.4@null`, `E.i.2.1b@system`, ... | what goes with that value: its null flavour, code system, display name |
+| `E.i` | a list of blocks, where the element repeats |
+| `reaction`, `drug` | the id of a reaction or drug, or a link to one |
+| `R2.<tag>` | a value that only E2B(R2) has |
+| `_...` | our own bookkeeping, never written |
+"""
+
+import uuid
+from collections.abc import Container, Iterator
+from typing import Any
+
+Block = dict[str, Any]
+
+
+def repeats(key: str, value: object) -> bool:
+    return isinstance(value, list) and key[0] != "_" and "@" not in key
+
+
+def copied(block: Block) -> Block:
+    return {key: list(map(copied, value)) if repeats(key, value) else value for key, value in block.items()}
+
+
+def walk(block: Block) -> Iterator[Block]:
+    """The block and all inside it."""
+    yield block
+    for items in [value for key, value in block.items() if repeats(key, value)]:
+        for item in items:
+            yield from walk(item)
+
+
+def first(block: Block, key: str) -> Block:
+    """The first of a repeated block, to be written into."""
+    items: list[Block] = block.setdefault(key, [])
+    if not items:
+        items.append({})
+    return items[0]
+
+
+def clear(block: Block, *elements: str) -> None:
+    for key in [key for key in block if key.partition("@")[0] in elements]:
+        del block[key]
+
+
+def stated(block: Block, element: str) -> bool:
+    return element in block or f"{element}@null" in block
+
+
+def prune(block: Block) -> None:
+    """Drops the repeated blocks that hold nothing."""
+    for key in [key for key, value in block.items() if repeats(key, value)]:
+        for item in block[key]:
+            prune(item)
+        block[key] = [item for item in block[key] if any(name[0] != "_" for name in item)]
+        if not block[key]:
+            del block[key]
+
+
+def link(block: Block, kind: str) -> tuple[str | None, str | None]:
+    """The id of a "reaction" or a "drug", which HL7 allows to come in two parts."""
+    return block.get(kind), block.get(f"{kind}@extension")
+
+
+def point(block: Block, kind: str, target: Block) -> None:
+    clear(block, kind)
+    block.update({key: target[key] for key in (kind, f"{kind}@extension") if key in target})
+
+
+def new_id(*seed: object) -> str:
+    """The same seed gives the same id, so that two exports of one case can be compared."""
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, repr(seed)))
+
+
+def taken(block: Block, elements: Container[str]) -> Block:
+    """Moves those elements out of the block."""
+    return {key: block.pop(key) for key in list(block) if key.partition("@")[0] in elements}

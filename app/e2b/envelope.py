@@ -1,0 +1,84 @@
+"""Who sends a report, to whom, when, and under which ids."""
+
+from app.e2b.batch import Batch, message_id
+from app.e2b.blocks import Block, clear
+from app.e2b.elements import RULES
+from app.e2b.message import Message
+from app.export.contents import Gap, Outgoing
+from app.settings import SENDER_TYPES, Settings
+
+_CHANGES = {"nullification": "1", "amendment": "2"}
+# These sources' ids mean something to others. Any other is made by Caselight or local to a sheet.
+_KNOWN_ELSEWHERE = ("E2B", "VAERS")
+
+
+def stamp(batch: Batch) -> str:
+    return f"{batch.created:%Y%m%d%H%M%S%z}"
+
+
+def address(message: Message, outgoing: Outgoing, batch: Batch, *, verbatim: bool) -> None:
+    """Until the site says who it is, a draft of an imported report keeps its sender."""
+    case, report, settings = message.case, message.report, batch.settings
+    identifier = message_id(outgoing, settings)
+    earlier, sender = report.get("C.1.1", case.id), report.get("C.3.2") or report.get("N.2.r.2")
+    report["_version"] = str(outgoing.version)
+    if settings.sender_id or settings.organisation or not verbatim:
+        for key in [key for key in report if key.startswith(("N.", "C.3.", "C.1.2", "R2.sender", "R2.receiver"))]:
+            del report[key]
+        clear(report, "C.1.1", "R2.safetyreportversion")
+        ours = {
+            "N.2.r.1": identifier,
+            "N.2.r.2": settings.sender_id,
+            "N.2.r.4": stamp(batch),
+            "C.1.1": identifier,
+            "C.1.2": stamp(batch),
+            "C.3.1": str(SENDER_TYPES.index(settings.sender_type) + 1) if settings.sender_type in SENDER_TYPES else None,
+            "C.3.2": settings.organisation,
+            "C.3.4.5": settings.country,
+        }
+        report.update({element: value for element, value in ours.items() if value})
+        if case.source in _KNOWN_ELSEWHERE and earlier != identifier:
+            others = report["C.1.9.1.r"]
+            if all(each.get("C.1.9.1.r.2") != earlier for each in others):
+                others.append({"C.1.9.1.r.1": (sender or case.source)[:100], "C.1.9.1.r.2": earlier})
+    report.setdefault("N.2.r.4", stamp(batch))
+    if settings.receiver_id:
+        report["N.2.r.3"] = settings.receiver_id
+    if "C.1.8.1" not in report and not verbatim:
+        clear(report, "C.1.8.1", "C.1.8.2")
+        report["C.1.8.1"] = identifier
+    if report.get("C.1.8.1") == identifier and "C.1.8.2" not in report and settings.sender_type:
+        report["C.1.8.2"] = "1" if settings.sender_type == "regulator" else "2"
+    _other_ids(report, case.kept.get("C.1.9.1.r", []) if verbatim else None)
+    if outgoing.change:
+        clear(report, "C.1.11.1", "C.1.11.2")
+        report["C.1.11.1"] = _CHANGES[outgoing.change[0]]
+        if outgoing.change[1].strip():
+            report["C.1.11.2"] = outgoing.change[1]
+
+
+def _other_ids(report: Block, imported: list[Block] | None) -> None:
+    others = [each for each in report["C.1.9.1.r"] if "C.1.9.1.r.2" in each]
+    if imported is None or len(others) != sum("C.1.9.1.r.2" in each for each in imported):
+        clear(report, "C.1.9.1")
+        report.update({"C.1.9.1": "true"} if others else {"C.1.9.1@null": "NI"})
+        for each in others:
+            each.setdefault("C.1.9.1.r.1", "Not stated")
+
+
+def site_gaps(settings: Settings, case_id: str | None) -> list[Gap]:
+    gaps = []
+    for element, name, rule in (
+        ("N.1.3", "sender_id", RULES["N.2.r.2"]),
+        ("N.1.4", "receiver_id", RULES["N.2.r.3"]),
+        ("C.3.1", "sender_type", RULES["C.3.1"]),
+        ("C.3.2", "organisation", RULES["C.3.2"]),
+        ("C.3.4.5", "country", RULES["C.3.4.5"]),
+    ):
+        value = getattr(settings, name)
+        if not value and (name, settings.sender_type) != ("organisation", "patient"):
+            gaps.append(Gap(case_id, element, f"Give the {rule.name} in the settings.", "settings", field=name))
+        elif value and not (value in SENDER_TYPES if name == "sender_type" else rule.allows(value)):
+            allowed = f"at most {rule.length} characters" if rule.length else rule.expected
+            gaps.append(Gap(case_id, element, f"The {rule.name} must be {allowed}.", "settings", field=name))
+    return gaps

@@ -1,0 +1,40 @@
+"""Reads a batch of reports, one at a time."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from app.e2b import acknowledgement, incoming, parsing, r3
+from app.e2b.blocks import Block
+from app.e2b.tree import Element, Seen, unseen
+from app.errors import UserError
+from app.intake.records import Failure, Record
+
+
+def read(path: Path) -> Iterator[Record | Failure]:
+    """Raises UserError for a fault of the file itself, after the reports that precede it."""
+    root = parsing.root_name(path)
+    if root in acknowledgement.ROOTS:
+        raise UserError("It is an acknowledgement. Import it by itself, not inside a folder.")
+    if root not in _READERS:
+        raise UserError(f"It is XML, but not E2B(R3) or E2B(R2): it begins with <{root[:40]}>.")
+    tag, reader = _READERS[root]
+    number = 0
+    for number, element in enumerate(parsing.elements(path, tag), 1):
+        origin = f"{path.name}, report {number}"
+        try:
+            yield incoming.record(*reader(element), origin)
+        except UserError as error:
+            yield Failure(origin, str(error))
+    if not number:
+        raise UserError("It holds no reports.")
+
+
+def _r3_report(element: Element) -> tuple[Block, dict[str, str]]:
+    report: Block = {}
+    seen: Seen = {}
+    r3.MESSAGE.read_one(element, report, seen)
+    return report, unseen(seen)
+
+
+_MESSAGE = r3.MESSAGE.tags[0]
+_READERS = {r3.ROOT: (_MESSAGE, _r3_report), _MESSAGE: (_MESSAGE, _r3_report)}

@@ -1,0 +1,203 @@
+"""ICH's business rules.
+
+A fault in a value that the reviewer can see stops the case and leads to its field. One in an imported value that no
+field shows could never be put right, so that value is left out and named.
+"""
+
+from datetime import date
+
+from app.case.model import CRITERIA
+from app.e2b import bindings
+from app.e2b.blocks import Block, clear, prune, stated, walk
+from app.e2b.elements import NEEDS, RULES, Rule, named, personal
+from app.e2b.message import Message, Place
+from app.e2b.r3 import MEDDRA
+
+# Files often give a language in two letters.
+_LANGUAGES = {"en": "eng", "fr": "fra", "ko": "kor", "ja": "jpn", "de": "deu", "es": "spa", "it": "ita", "nl": "nld"}
+_COUNTRIES = {element for element, rule in RULES.items() if rule.kind == "country"}
+_TRUE_ONLY = ("D.7.1.r.6", "D.10.7.1.r.6", "D.7.3", "G.k.2.5")
+# These are judged as settings, hold no text, or may yet grow.
+_UNCHECKED = ("H.1", "N.2.r.2", "N.2.r.3", "C.3.1", "C.3.2", "C.3.4.5", "C.1.6.1.r.2", "C.4.r.2")
+_ORDER = (
+    ("C.1.4", "C.1.5"),
+    ("D.2.1", "D.9.1"),
+    ("D.7.1.r.2", "D.7.1.r.4"),
+    ("D.8.r.4", "D.8.r.5"),
+    ("D.10.7.1.r.2", "D.10.7.1.r.4"),
+    ("D.10.8.r.4", "D.10.8.r.5"),
+    ("E.i.4", "E.i.5"),
+    ("G.k.4.r.4", "G.k.4.r.5"),
+)
+_IDENTIFYING = ("D.1", "D.1.1.1", "D.1.1.2", "D.1.1.3", "D.1.1.4", "D.2.1", "D.2.2a", "D.2.2.1a", "D.2.3", "D.5")
+_WORDS_OF = {"D.9.2.r.1b": "D.9.2.r.2", "D.9.4.r.1b": "D.9.4.r.2", "F.r.2.2b": "F.r.2.1"}
+
+
+def enforce(message: Message, today: date) -> None:
+    """Adds the findings to the message, and mends in its block what no reviewer could."""
+    coded = (each["E.i.2.1a"] for each in message.report.get("E.i", ()) if "E.i.2.1b" in each and "E.i.2.1a" in each)
+    version, now = next(coded, None), f"{today:%Y%m%d}"
+    for block in list(walk(message.report)):
+        _respell(block)
+        _values(message, block, now)
+        _companions(message, block, version)
+    _mandatory(message)
+    _consistency(message)
+    prune(message.report)
+
+
+def _fault(message: Message, block: Block, element: str, problem: str) -> None:
+    found, rule = message.field_of(block, element), RULES[element]
+    text = f"The {rule.name} {problem}."
+    if (found and found[2]) or element in ("C.1.1", "C.1.11.2"):
+        message.gap(element, text, block)
+        return
+    value = block.get(element, "")
+    if rule.kind == "meddra" and value:
+        term = " ".join(filter(None, (block.get(f"{element}@name"), f"(code {value})")))
+        if element in _WORDS_OF:
+            block.setdefault(_WORDS_OF[element], term)
+        message.append(message.report, "H.4", f"{rule.name}: {term}")
+        clear(block, NEEDS[element])
+    clear(block, element)
+    outcome = "leaves it out"
+    if rule.kind == "text" and rule.length and len(value) > rule.length and not personal(element):
+        block[element], outcome = value[: rule.length], "cuts it, and ends the narrative with all of it"
+        message.append(message.report, "H.1", f"{rule.name.capitalize()}: {value}")
+    message.gap(element, f"{text} A final export {outcome}.", block, blocking=False)
+
+
+def _respell(block: Block) -> None:
+    for text, element in (("E.i.1.1a", "E.i.1.1b"), ("H.5.r.1a", "H.5.r.1b")):
+        if text in block:
+            language = block.get(element, "").lower()
+            block[element] = language if RULES[element].allows(language) else _LANGUAGES.get(language, "und")
+    for element in _COUNTRIES & block.keys():
+        block[element] = block[element].upper()
+    for element in _TRUE_ONLY:
+        if block.get(element) == "false":
+            del block[element]
+    for code, text in _WORDS_OF.items():
+        if f"{code}@name" in block and text != "F.r.2.1":
+            block.setdefault(text, block[f"{code}@name"])
+
+
+def _values(message: Message, block: Block, today: str) -> None:
+    for key in list(block):
+        element, _, companion = key.partition("@")
+        if key not in block or element not in RULES or element in _UNCHECKED:
+            continue
+        rule = RULES[element]
+        if companion == "null" and (block[key] not in rule.nulls or element in block):
+            # It says nothing that its absence does not.
+            del block[key]
+        elif not companion and (problem := _problem(rule, block, element, today)):
+            _fault(message, block, element, problem)
+    for start, end in _ORDER:
+        if start in block and _before(block.get(end), block[start]):
+            _fault(message, block, end, f"lies before the {RULES[start].name}")
+
+
+def _problem(rule: Rule, block: Block, element: str, today: str) -> str | None:
+    value = block[element]
+    if rule.kind in ("date", "day"):
+        if not bindings.iso_date(value):
+            return f"is “{value[:40]}”, which is no date"
+        if _before(today, value):
+            return "lies in the future"
+    if not rule.spelling.fullmatch(value):
+        return f"is “{value[:40]}”, but must be {rule.expected}"
+    if rule.length and len(value) > rule.length:
+        return f"has {len(value):,} characters, and E2B allows {rule.length:,}"
+    if rule.kind == "meddra" and block.get(f"{element}@system", MEDDRA) != MEDDRA:
+        return "is from another dictionary"
+    return None
+
+
+def _companions(message: Message, block: Block, version: str | None) -> None:
+    for element in sorted(NEEDS.keys() & block.keys(), reverse=True):
+        if element not in block:
+            continue
+        rule, other = RULES[element], NEEDS[element]
+        if other not in block and rule.kind == "version":
+            del block[element]
+        elif other not in block:
+            _fault(message, block, element, f"needs the {named(other)}")
+        elif rule.kind == "meddra" and version and bindings.number(block[other]) != bindings.number(version):
+            _fault(message, block, element, f"is of version {block[other]}, but the first reaction is coded in {version}")
+
+
+def _before(earlier: str | None, later: str | None) -> bool:
+    """Whether that is certain. Hours are not compared, since their zones may be unknown."""
+    if not earlier or not later:
+        return False
+    known = min(len(earlier), len(later), 8)
+    return earlier[:known] < later[:known]
+
+
+def _mandatory(message: Message) -> None:
+    case, report = message.case, message.report
+    if not case.report.day_zero:
+        message.gap_at("C.1.4", "Give day zero, when your organisation first held the case.", Place("report"), "day_zero")
+    if "C.1.3" not in report:
+        message.gap("C.1.3", "Give the report type.")
+    if report.get("C.1.3") == "2" and "C.5.4" not in report:
+        message.gap_at("C.5.4", "A report from a study needs the study type.", Place("report"), "report_type")
+    if "C.1.7" not in report and "_r2" not in report:
+        message.gap("C.1.7", "Say whether the case is expedited, or confirm its seriousness.")
+    if "C.1.8.2" not in report and case.report.worldwide_id:
+        text = "A worldwide id needs its first sender: a regulator or another."
+        message.gap_at("C.1.8.2", text, Place("report"), "worldwide_id")
+    if "C.1.11.1" in report and "C.1.11.2" not in report:
+        message.gap("C.1.11.2", "A nullification or an amendment needs its reason.")
+    if "C.2.r.3" not in report["_reporter"]:
+        message.gap("C.2.r.3", "Give the reporter's country.", report["_reporter"])
+    known = any(element in report or report.get(f"{element}@null") == "MSK" for element in _IDENTIFYING)
+    if not known and report.get("C.1.11.1") != "1":
+        message.gap("D.1", "Give the patient's initials, age, age group, sex, date of birth or record number.")
+    if "H.1" not in report:
+        message.gap("H.1", "The case has no narrative.")
+    elif problem := _problem(RULES["H.1"], report, "H.1", ""):
+        message.gap("H.1", f"The narrative {problem}.")
+    if not case.reactions:
+        message.gap_at("E.i", "Add a reaction.", Place("reactions"), None)
+    for reaction in report.get("E.i", ()) if case.reactions else ():
+        reaction.setdefault("E.i.7", "0")
+        if "E.i.2.1b" not in reaction:
+            message.gap("E.i.2.1b", "Code the reaction in MedDRA.", reaction)
+    drugs = report.get("G.k", ())
+    if not any(drug["_role"] in ("1", "3", "4") for drug in drugs):
+        index = drugs[0]["_fields"][0][2].index if drugs else None
+        message.gap_at("G.k.1", "The case needs a suspect or interacting drug.", Place("drugs", index), "role")
+    for drug in drugs:
+        if drug["_role"] not in ("1", "2", "3", "4"):
+            message.gap("G.k.1", "Give the drug its role.", drug)
+        if "G.k.2.2" not in drug:
+            message.gap("G.k.2.2", "Give the drug's name.", drug)
+    for test in report.get("F.r", ()):
+        if not stated(test, "F.r.1"):
+            test["F.r.1@null"] = "UNK"
+        if test.keys().isdisjoint(("F.r.3.1", "F.r.3.4", *bindings.RESULT_VALUES)):
+            message.gap("F.r.3.4", "Give the test's result, or remove the test.", test)
+
+
+def _consistency(message: Message) -> None:
+    case, report = message.case, message.report
+    reactions = report.get("E.i", ()) if case.reactions else ()
+    fatal = any(each["E.i.7"] == "5" for each in reactions)
+    for reaction in reactions:
+        if reaction["E.i.7"] == "5" and "E.i.3.2a" not in reaction:
+            message.gap("E.i.7", "The outcome is fatal, but the reaction lacks the death criterion.", reaction)
+        if reaction["E.i.7"] != "5" and "E.i.3.2a" in reaction:
+            text = "The reaction carries the death criterion, but its outcome is not fatal."
+            message.gap("E.i.7", text, reaction, blocking=not fatal)
+        if _before(report.get("D.9.1"), reaction.get("E.i.4")):
+            message.gap("E.i.4", "The onset lies after the date of death.", reaction, blocking=False)
+        if _before(reaction.get("E.i.4"), report.get("D.2.1")):
+            message.gap("E.i.4", "The onset lies before the date of birth.", reaction, blocking=False)
+    if "D.9.1" in report and not any("E.i.3.2a" in each for each in report.get("E.i", ())):
+        message.gap("D.9.1", "The patient died, but no reaction carries the death criterion.", blocking=False)
+    serious = any(element in each for each in reactions for element in bindings.SERIOUSNESS.values())
+    if case.report.serious and not serious and not all(name in case.seriousness for name in CRITERIA):
+        text = "The source calls the case serious, and E2B(R3) can say so only by a criterion. Confirm the seriousness."
+        message.gap_at("E.i.3.2", text, Place("seriousness"), None)
