@@ -4,7 +4,7 @@ from app.e2b.acknowledgement import Answer, is_acknowledgement, read_acknowledge
 from app.e2b.batch import Batch, message_id
 from app.e2b.reading import read
 from app.e2b.schema import check_schema
-from app.e2b.writing import check, write_r3
+from app.e2b.writing import check, write_r2, write_r3
 
 __all__ = [
     "Answer",
@@ -15,5 +15,6 @@ __all__ = [
     "message_id",
     "read",
     "read_acknowledgement",
+    "write_r2",
     "write_r3",
 ]

@@ -97,7 +97,9 @@ def read_acknowledgement(path: Path) -> list[Answer]:
 def _verdicts(path: Path, layout: _Layout) -> Iterator[tuple[str | None, str, str | None, str | None]]:
     for element in parsing.elements(path, layout.tag):
         if (code := _value(element, layout.code)) not in layout.verdicts:
-            raise UserError(f"Its acknowledgement code is {code or 'missing'}, not one of {', '.join(layout.verdicts)}.")
+            raise UserError(
+                f"Its acknowledgement code is {code or 'missing'}, not one of {', '.join(layout.verdicts)}."
+            )
         reference = _value(element, layout.reference) if layout.reference else None
         yield _value(element, layout.target), layout.verdicts[code], _value(element, layout.reason), reference
 

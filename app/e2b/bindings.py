@@ -251,7 +251,7 @@ REPORT = (
 )
 # A file's dates of receipt are its sender's. Ours take their place when the case is sent on.
 RECEIVED = _date("received", "C.1.4")
-CLOCK = (_date("day_zero", "C.1.4"), _date("latest_information", "C.1.5"))
+DAY_ZERO, LATEST = _date("day_zero", "C.1.4"), _date("latest_information", "C.1.5")
 COUNTRY = (_text("country", "E.i.9"),)
 OTHER_ID = (_text("other_id", "C.1.9.1.r.2", "C.1.9.1.r.1"),)
 LINKED = (_text("linked_report", "C.1.10.r"),)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from app.assessment import deadline
 from app.case.fields import show, wording
-from app.case.model import CRITERIA, Assessment, Case, Dosage, Drug, Investigation, Part, Reaction
+from app.case.model import CRITERIA, Case, Dosage, Drug, Part, Reaction
 from app.e2b import bindings, envelope
 from app.e2b.batch import Batch
 from app.e2b.bindings import SERIOUSNESS, Binding
@@ -76,15 +76,19 @@ class _Composer:
         clock = case.report
         if clock.day_zero:
             same = bindings.RECEIVED.read(report) == clock.day_zero
-            latest = clock.latest_information or (same and bindings.CLOCK[1].read(report)) or clock.day_zero
-            self.put(bindings.CLOCK, replace(clock, latest_information=latest), report, _REPORT)
-        elif clock.latest_information:
-            self.put(bindings.CLOCK[1:], clock, report, _REPORT)
-        if self.completes and "C.1.7" not in report and all(name in case.seriousness for name in CRITERIA):
+            # Where the file's day zero is taken as ours, so is its latest date.
+            known = (clock.latest_information, same and bindings.LATEST.read(report))
+            latest = max(filter(None, known), default=clock.day_zero)
+            self.put([bindings.DAY_ZERO, bindings.LATEST], replace(clock, latest_information=latest), report, _REPORT)
+        elif not self.verbatim:
+            clear(report, "C.1.4", "C.1.5")
+        if clock.latest_information and not clock.day_zero:
+            self.put([bindings.LATEST], clock, report, _REPORT)
+        if not self.verbatim and "C.1.7" not in report and all(name in case.seriousness for name in CRITERIA):
             due = deadline(case, batch.settings.profile, decided=True)
-            if due.expedited is not None and not self.verbatim:
-                report.update(bindings.REPORT[1].write(due.expedited) or {})
-                report.pop("C.1.7@null", None)
+            if due.expedited is not None:
+                clear(report, "C.1.7")
+                report["C.1.7"] = "true" if due.expedited else "false"
                 text = f"Expedited is sent as “{show(due.expedited)}”, by the {batch.settings.profile.name} profile."
                 self.message.gap("C.1.7", text, blocking=False)
         self.unknown(report, "C.1.7", "NI")
@@ -125,8 +129,9 @@ class _Composer:
                 self.conditions.append("; ".join(dict.fromkeys(filter(None, (condition.name, *details)))))
                 continue
             self.put(bindings.CONDITION, condition, block, Place("history", index, title=condition.name))
-            if block.get("D.7.1.r.1.words") != condition.kept.get("D.7.1.r.1.words"):
-                self.message.append(block, "D.7.1.r.5", block.pop("D.7.1.r.1.words", ""))
+            # ICH has no element for a condition's wording but the comment.
+            if "D.7.1.r.1.words" in block and not self.verbatim:
+                self.message.append(block, "D.7.1.r.5", block.pop("D.7.1.r.1.words"))
             blocks.append(block)
 
     def reactions(self) -> None:
@@ -139,7 +144,9 @@ class _Composer:
         if len(reactions) == 1:
             (only,) = reactions
             reactions = (replace(only, start=only.start or event.onset, outcome=only.outcome or event.outcome),)
-        elsewhere = [name for name, own in (("onset", "start"), ("outcome", "outcome")) if _apart(case, reactions, name, own)]
+        elsewhere = [
+            name for name, own in (("onset", "start"), ("outcome", "outcome")) if _apart(case, reactions, name, own)
+        ]
         self.remark(_REPORT, described(event, "report", [*elsewhere, "emergency_visit"]))
         if event.serious and not any(name in case.seriousness for name in CRITERIA):
             self.remark(_REPORT, "Serious by the source, which names no criterion")
@@ -186,8 +193,8 @@ class _Composer:
         if kind in block:
             self.named[kind, link(block, kind)].append(block)
         if kind not in block or len(self.named[kind, link(block, kind)]) > 1:
-            block["_was"] = link(block, kind)
             point(block, kind, {kind: new_id(self.case.id, kind, index)})
+        block["_name"] = name
         self.named[kind, name].append(block)
         return block
 
@@ -236,12 +243,14 @@ class _Composer:
             self.message.append(block, "G.k.11", described(drug, "drugs", left))
         self.put(bindings.INDICATION, drug, first(block, "G.k.7.r"), place)
         bindings.with_situations(block, drug.situations)
-        block["G.k.4.r"] = [self._dosage(each, Place("dosages", index, n, drug.name)) for n, each in enumerate(drug.dosages)]
+        block["G.k.4.r"] = [
+            self._dosage(each, Place("dosages", index, n, drug.name)) for n, each in enumerate(drug.dosages)
+        ]
         for key in ("G.k.9.i.3.1", "G.k.9.i.3.2"):
             timed = block.get(key, [])
             block[key] = [each for each in timed if self._has_reaction(each)]
             if len(block[key]) < len(timed):
-                text = "A time to onset is left out, since its reaction is not in the case."
+                text = "A time to onset is left out, since it belongs to no reaction of the case."
                 self.message.gap(key, text, block, blocking=False)
         return self._identified(block, "drug", drug.name, index)
 
@@ -295,9 +304,8 @@ class _Composer:
 
     def _target(self, block: Block, kind: str, name: str | None) -> Block | None:
         """The item of that name. Of several, the one that the file linked."""
-        namesakes = self.named[kind, name]
-        linked = (each for each in namesakes if each.get("_was", link(each, kind)) == link(block, kind))
-        return next(linked, namesakes[0]) if namesakes else None
+        linked = (each for each in self.named[kind, link(block, kind)] if each["_name"] == name)
+        return next(linked, None) or next(iter(self.named[kind, name]), None)
 
     def texts(self) -> None:
         message, report = self.message, self.report
@@ -314,7 +322,9 @@ class _Composer:
             text = f"These came with the report, are not in ICH's standard, and are not sent: {'; '.join(unread)}."
             message.gap("regional", text, blocking=False)
         if self.case.notes and self.case.source != SOURCE:
-            message.gap("notes", f"These notes have no element and are not sent: {', '.join(self.case.notes)}.", blocking=False)
+            message.gap(
+                "notes", f"These notes have no element and are not sent: {', '.join(self.case.notes)}.", blocking=False
+            )
 
 
 def _apart(case: Case, reactions: Sequence[Reaction], name: str, own: str) -> bool:
@@ -324,5 +334,7 @@ def _apart(case: Case, reactions: Sequence[Reaction], name: str, own: str) -> bo
 
 def _language(narrative: str) -> str:
     """ISO 639-2, in which "und" is undetermined."""
-    (fewer, _), (most, language) = sorted((len(words.findall(narrative, 0, 2000)), name) for name, words in _SMALL_WORDS.items())
+    (fewer, _), (most, language) = sorted(
+        (len(words.findall(narrative, 0, 2000)), name) for name, words in _SMALL_WORDS.items()
+    )
     return language if most >= 2 and most > 3 * fewer else "und"

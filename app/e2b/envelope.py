@@ -32,7 +32,9 @@ def address(message: Message, outgoing: Outgoing, batch: Batch, *, verbatim: boo
             "N.2.r.4": stamp(batch),
             "C.1.1": identifier,
             "C.1.2": stamp(batch),
-            "C.3.1": str(SENDER_TYPES.index(settings.sender_type) + 1) if settings.sender_type in SENDER_TYPES else None,
+            "C.3.1": str(SENDER_TYPES.index(settings.sender_type) + 1)
+            if settings.sender_type in SENDER_TYPES
+            else None,
             "C.3.2": settings.organisation,
             "C.3.4.5": settings.country,
         }

@@ -55,7 +55,9 @@ def _country(path: str, key: str) -> Node:
 
 def _term(path: str, pair: str, words: str | None = None, language: str | None = None, **more: Any) -> Node:
     """A MedDRA version and code, which are parts a and b of `pair`, with the reported words."""
-    return _coded(path, f"{pair}b", _text("originalText", words or f"{pair}.words", language), version=f"{pair}a", **more)
+    return _coded(
+        path, f"{pair}b", _text("originalText", words or f"{pair}.words", language), version=f"{pair}a", **more
+    )
 
 
 def _id(path: str, key: str, namespace: int, **more: Any) -> Node:
@@ -327,7 +329,9 @@ _DRUG = Node(
         _kind(21, 3, "performer/assignedEntity/code", marks=False),
         each="G.k.7.r",
     ),
-    _listed("inboundRelationship:CAUS/act/code", "G.k.8", 15, find="h:inboundRelationship[@typeCode='CAUS']/h:act/h:code"),
+    _listed(
+        "inboundRelationship:CAUS/act/code", "G.k.8", 15, find="h:inboundRelationship[@typeCode='CAUS']/h:act/h:code"
+    ),
     each="G.k",
 )
 
@@ -381,7 +385,9 @@ _ASSESSMENT = Node(
         "component/causalityAssessment",
         _kind(19, 39),
         # The EU and Korea code the result, the method and the assessor.
-        _coded("value", "G.k.9.i.2.r.3.code", _text("originalText", "G.k.9.i.2.r.3.words"), type="CE", where="@code or *"),
+        _coded(
+            "value", "G.k.9.i.2.r.3.code", _text("originalText", "G.k.9.i.2.r.3.words"), type="CE", where="@code or *"
+        ),
         _text("value", "G.k.9.i.2.r.3", type="ST", where="not(../h:value[@code or *])"),
         _coded("methodCode", "G.k.9.i.2.r.2.code", _text("originalText", "G.k.9.i.2.r.2")),
         _coded(_AUTHOR, "G.k.9.i.2.r.1.code", _text("originalText", "G.k.9.i.2.r.1")),
@@ -409,7 +415,9 @@ _REPORTER = Node(
             Node(
                 "assignedPerson",
                 _name("C.2.r.1.1", "C.2.r.1.2", "C.2.r.1.3", "C.2.r.1.4"),
-                _listed("asQualifiedEntity/code", "C.2.r.4", 6, where=f"@codeSystem='{CODE_LIST}6' or not(@codeSystem)"),
+                _listed(
+                    "asQualifiedEntity/code", "C.2.r.4", 6, where=f"@codeSystem='{CODE_LIST}6' or not(@codeSystem)"
+                ),
                 _country("asLocatedEntity/location/code", "C.2.r.3"),
             ),
             _organisation("C.2.r.2.2", "C.2.r.2.1"),
@@ -462,7 +470,13 @@ _INVESTIGATION = Node(
     _ASSESSMENT,
     _event("component", 1, _flag("C.1.6.1")),
     _event("component", 23, _flag("C.1.7")),
-    _event("component", 36, _text("value", "H.5.r.1a", "H.5.r.1b", type="ED"), _listed(_AUTHOR, "H.5.r.by", 21), each="H.5.r"),
+    _event(
+        "component",
+        36,
+        _text("value", "H.5.r.1a", "H.5.r.1b", type="ED"),
+        _listed(_AUTHOR, "H.5.r.by", 21),
+        each="H.5.r",
+    ),
     Node(_RELATED, _kind(22, 1), _listed(f"{_ACT}/{_AUTHOR}", "C.1.8.2", 3)),
     Node(
         _RELATED,

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from app.e2b import acknowledgement, incoming, parsing, r3
+from app.e2b import acknowledgement, incoming, parsing, r2, r3
 from app.e2b.blocks import Block
 from app.e2b.tree import Element, Seen, unseen
+from app.e2b.upgrade import upgraded
 from app.errors import UserError
 from app.intake.records import Failure, Record
 
@@ -37,4 +38,4 @@ def _r3_report(element: Element) -> tuple[Block, dict[str, str]]:
 
 
 _MESSAGE = r3.MESSAGE.tags[0]
-_READERS = {r3.ROOT: (_MESSAGE, _r3_report), _MESSAGE: (_MESSAGE, _r3_report)}
+_READERS = {r3.ROOT: (_MESSAGE, _r3_report), _MESSAGE: (_MESSAGE, _r3_report), r2.ROOT: (r2.REPORT.tag, upgraded)}

@@ -124,7 +124,9 @@ def _companions(message: Message, block: Block, version: str | None) -> None:
         elif other not in block:
             _fault(message, block, element, f"needs the {named(other)}")
         elif rule.kind == "meddra" and version and bindings.number(block[other]) != bindings.number(version):
-            _fault(message, block, element, f"is of version {block[other]}, but the first reaction is coded in {version}")
+            _fault(
+                message, block, element, f"is of version {block[other]}, but the first reaction is coded in {version}"
+            )
 
 
 def _before(earlier: str | None, later: str | None) -> bool:
@@ -138,7 +140,9 @@ def _before(earlier: str | None, later: str | None) -> bool:
 def _mandatory(message: Message) -> None:
     case, report = message.case, message.report
     if not case.report.day_zero:
-        message.gap_at("C.1.4", "Give day zero, when your organisation first held the case.", Place("report"), "day_zero")
+        message.gap_at(
+            "C.1.4", "Give day zero, when your organisation first held the case.", Place("report"), "day_zero"
+        )
     if "C.1.3" not in report:
         message.gap("C.1.3", "Give the report type.")
     if report.get("C.1.3") == "2" and "C.5.4" not in report:

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import BinaryIO
 
-from app.e2b import envelope, r3, rules
+from app.e2b import envelope, r2, r3, rules
 from app.e2b.batch import Batch
 from app.e2b.blocks import Block, prune, walk
 from app.e2b.composing import compose
+from app.e2b.downgrade import downgraded
 from app.e2b.elements import named
 from app.e2b.masking import mask
 from app.e2b.message import Message
@@ -28,19 +29,35 @@ def check(outgoing: Outgoing, settings: Settings) -> list[Gap]:
 
 def write_r3(cases: Iterable[Outgoing], out: BinaryIO, batch: Batch) -> list[Gap]:
     header = _header(batch)
-    before, after = ("".join(node.written(header) for node in nodes) for nodes in (r3.BEFORE_MESSAGES, r3.AFTER_MESSAGES))
+    before, after = (
+        "".join(node.written(header) for node in nodes) for nodes in (r3.BEFORE_MESSAGES, r3.AFTER_MESSAGES)
+    )
     return _write(cases, out, batch, f"{r3.OPENING}\n{before}", _r3_report, f"{after}\n</{r3.ROOT}>")
+
+
+def write_r2(cases: Iterable[Outgoing], out: BinaryIO, batch: Batch) -> list[Gap]:
+    return _write(cases, out, batch, r2.header(_header(batch)), downgraded, f"</{r2.ROOT}>")
 
 
 def _header(batch: Batch) -> Block:
     settings = batch.settings
     number = f"DRAFT-{batch.number.removeprefix('DRAFT-')}" if batch.draft else batch.number
-    header = {"N.1.2": number, "N.1.3": settings.sender_id, "N.1.4": settings.receiver_id, "N.1.5": envelope.stamp(batch)}
+    header = {
+        "N.1.2": number,
+        "N.1.3": settings.sender_id,
+        "N.1.4": settings.receiver_id,
+        "N.1.5": envelope.stamp(batch),
+    }
     return {element: value for element, value in header.items() if value}
 
 
 def _write(
-    cases: Iterable[Outgoing], out: BinaryIO, batch: Batch, opening: str, written: Callable[[Message], str], closing: str
+    cases: Iterable[Outgoing],
+    out: BinaryIO,
+    batch: Batch,
+    opening: str,
+    written: Callable[[Message], str],
+    closing: str,
 ) -> list[Gap]:
     gaps = envelope.site_gaps(batch.settings, None)
     out.write(_NOT_XML.sub(" ", f"{_DECLARATION}{_DRAFT * batch.draft}{opening}\n").encode())
