@@ -14,7 +14,7 @@ class Rule(NamedTuple):
     pattern: re.Pattern[str]
 
 
-_UPPER, _LETTER = "A-ZÀ-ÖØ-ÞŒ", "A-Za-zÀ-ÖØ-öø-ɏ"
+_UPPER, _LETTER = "A-ZÀ-ÖØ-ÞŒ", "A-Za-zÀ-ÖØ-öø-ɏ\u0300-\u036f"
 # Words that follow a title or precede "Hospital" and name nobody, above all in reports written in capitals.
 _COMMON = (
     "(?i:a|an|the|and|or|to|at|in|on|of|for|from|with|by|as|if|is|was|were|has|had|did|does|not|no|who|that|this|then|"

@@ -14,6 +14,7 @@ from inference.values import read_date, read_value
 T = TypeVar("T")
 _LONGEST = 200
 BARE_NUMBER = re.compile(r"[\d.,\s]+")
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，", "0123456789.,")
 _DECIMAL_MARK = re.compile(r"(?<![\d.,])(?:0([.,])\d+|\d+([.,])(?:\d\d?|\d{4,}))(?![\d.,])")
 _THOUSANDS_OR_DECIMALS = re.compile(r"(?<![\d.,])([1-9]\d{0,2})([.,])(\d{3})(?![\d.,])")
 # A date that lost its format is the count of days since this one. Only those from 1954 on are taken for such.
@@ -116,6 +117,7 @@ def marks_shown(texts: Iterable[str]) -> set[str]:
 
 def amount(kind: str, text: str, unit: str | None, mark: str | None) -> Quantity | None:
     """`mark` is the decimal mark. Without one, 1.500 could be a thousand times out, and has no value."""
+    text = text.translate(_FULL_WIDTH)
     if is_doubtful_amount(text, mark):
         return None
     # A fourth decimal leaves the value rules in no doubt.

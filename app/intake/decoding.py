@@ -14,10 +14,14 @@ _SAMPLE = 1 << 20
 
 def encoding_of(source: Source) -> str:
     with source.open() as stream:
-        best = charset_normalizer.from_bytes(_sample(stream), cp_isolation=list(ENCODINGS)).best()
+        best = reading(_sample(stream))
     if best is None:
         raise UserError("It is not text in UTF-8, UTF-16, Windows-1252 or CP949. If it is text, choose its encoding.")
     return best.encoding
+
+
+def reading(data: bytes) -> charset_normalizer.CharsetMatch | None:
+    return min(charset_normalizer.from_bytes(data, cp_isolation=list(ENCODINGS)), key=_spoils_units, default=None)
 
 
 def opened(source: Source, encoding: str) -> IO[str]:
@@ -31,14 +35,16 @@ def opened(source: Source, encoding: str) -> IO[str]:
 
 
 def damage(*texts: str) -> tuple[str, ...]:
-    """The warning for text that was not decoded whole, or that looks misread."""
-    foreign = set("".join(text for text in texts if not text.isascii()))
-    if "\ufffd" in foreign:
+    """The warning for text that was not decoded whole."""
+    if any("\ufffd" in text for text in texts):
         return ("Some characters could not be read and show as \ufffd. Check the file's encoding.",)
-    # "µg" and "°F" in Windows-1252 are also CP949, for syllables so rare that EUC-KR must spell them out.
-    if rare := [each for each in foreign if "가" <= each <= "힣" and len(each.encode("euc_kr")) > 2]:
-        return (f"“{min(rare)}” may be misread. If the text is not Korean, choose the encoding Windows-1252.",)
     return ()
+
+
+def _spoils_units(match: charset_normalizer.CharsetMatch) -> bool:
+    """Windows-1252's "µg" and "°F" are also CP949, for syllables so rare that EUC-KR must spell them out."""
+    syllables = (each for each in set(str(match)) if "가" <= each <= "힣")
+    return match.encoding == "cp949" and {len(each.encode("euc_kr")) > 2 for each in syllables} == {True}
 
 
 def _sample(stream: IO[bytes]) -> bytes:

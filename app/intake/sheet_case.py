@@ -20,6 +20,7 @@ T = TypeVar("T")
 # Where these are the headers, nobody weighs in pounds.
 _METRIC = re.compile("poids|taille|[가-힣]")
 _SHORT = 100
+_WORD = re.compile(r"[^\W\d]{3}|[가-힣]")
 
 
 @dataclass(frozen=True)
@@ -131,7 +132,7 @@ def _may_be_grave(target: str | None, text: str) -> bool:
     """Notes are not analysed, so one that may tell of a death is also put among the comments."""
     if target in ("outcome", "serious", *CRITERIA):
         return not cells.is_unknown(text)
-    return target is None and text[0].isalpha() and cells.choice("outcome", text[:_SHORT]) == "fatal"
+    return target is None and bool(_WORD.search(text)) and cells.choice("outcome", text[:_SHORT]) == "fatal"
 
 
 def _seriousness(given: _Cells, outcome: str | None) -> tuple[bool | None, dict[str, bool]]:

@@ -101,6 +101,7 @@ def _fields(names: list[str], row: Row, whole: bool = False) -> dict[str, str]:
 
 def _identity(fields: dict[str, str]) -> tuple[int, int]:
     number, order = fields.get("VAERS_ID", "").strip(), fields.get("ORDER", "").strip() or "1"
+    order = order.removesuffix(".0")  # as a data frame saves a column that has blanks
     if not (number.isdecimal() and len(number) <= 12):
         raise UserError("Its VAERS_ID is not a number.")
     if not (order.isdecimal() and len(order) <= 2):

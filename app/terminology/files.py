@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import IO
 from zipfile import ZipFile
 
-import charset_normalizer
 from openpyxl import load_workbook
 
 from app.errors import UserError
+from app.intake import decoding
 
 MAX_BYTES = 100_000_000
 MAX_ROWS = 500_000
@@ -35,7 +35,7 @@ def bounded(stream: IO[bytes] | gzip.GzipFile) -> bytes:
 
 
 def text(data: bytes) -> str:
-    reading = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252", "cp949"]).best()
+    reading = decoding.reading(data)
     if reading is None or "\0" in str(reading):
         raise UserError("It is not text in UTF-8, UTF-16, Windows-1252 or CP949.")
     return str(reading)

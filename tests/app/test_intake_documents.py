@@ -83,17 +83,12 @@ def test_the_same_text_is_the_same_case_however_it_comes(read):
         assert [record.case for record in read(name, content)] == [pasted.case], name
 
 
-@pytest.mark.parametrize("text", ["Fever of 102°F.", "Took 50 µg."])
-def test_a_few_words_that_fit_two_encodings_get_a_warning_and_a_choice(tmp_path, text):
-    (path := tmp_path / "a.txt").write_bytes(text.encode("cp1252"))
-    (guessed,), (chosen,) = (files.read([path], Choices(encoding)) for encoding in (None, "cp1252"))
-    assert "Windows-1252" in guessed.warnings[0]
-    assert (chosen.case.narrative, chosen.warnings) == (text, ())
+@pytest.mark.parametrize("text", ["사망", "똠얌꿍을 먹고 입원", "Warfarin 5 mg, 환자 사망"])
+def test_a_short_korean_text_is_read(read, text):
+    assert read("a.txt", text.encode("cp949"))[0].case.narrative == text
 
 
-@pytest.mark.parametrize(
-    "text", ["He took 50 µg and had a fever of 102°F the next day.", "He didn’t wake up.", "décès", "Café-au-lait."]
-)
+@pytest.mark.parametrize("text", ["Fever of 102°F.", "He didn’t wake up.", "Took 50 µg.", "décès", "Café-au-lait."])
 def test_a_short_western_text_is_not_taken_for_korean(read, text):
     assert read("a.txt", text.encode("cp1252"))[0].case.narrative == text
 

@@ -50,7 +50,7 @@ def test_follow_ups_come_in_order_with_their_own_vaccines(tmp_path):
 
 
 def test_a_download_saved_again_by_a_french_spreadsheet(tmp_path):
-    rows = "1;04/01/1999;0,5;F;Rash;;;;1\n2;25/01/1999;3;U;Fever;;;;1\n"
+    rows = "1;04/01/1999;0,5;F;Rash;;;;1.0\n2;25/01/1999;3;U;Fever;;;;1\n"
     (tmp_path / "a.csv").write_text(HEADER.replace(",", ";") + rows)
     first, second = read(tmp_path / "a.csv")
     assert (first.case.report.received, first.case.patient.age) == ("1999-01-04", Quantity(0.5, "a"))
