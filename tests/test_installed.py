@@ -58,7 +58,9 @@ def test_the_main_job_needs_no_torch_and_no_network(scripts, shared, tmp_path, w
         assert "AF_INET" not in (tmp_path / "calls").read_text()
         return output
 
-    assert traced(scripts / "caselight-cli", "import", "-w", "w", shared / "intake/1999VAERSDATA.csv").startswith("19 new")
+    assert traced(scripts / "caselight-cli", "import", "-w", "w", shared / "intake/1999VAERSDATA.csv").startswith(
+        "19 new"
+    )
     for kind in ("e2b-r3", "xlsx"):
         written = traced(scripts / "caselight-cli", "export", "-w", "w", "--format", kind, "--draft", "-o", kind)
         assert written.startswith("19 written")

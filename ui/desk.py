@@ -70,8 +70,13 @@ class Desk(QObject):
         self._mark, self._ids, self.lit = None, [], ()
         self.opened.emit()
         self.changed.emit()
-        self.selected.emit()
+        self.begin()
         return True
+
+    def begin(self, place: int = 0) -> None:
+        """Selects the suggestion that now stands at this place among those that are waiting."""
+        waiting = self.review.open_items if self.review else []
+        self.select(item=waiting[place % len(waiting)] if waiting else None)
 
     def reload(self) -> None:
         if self.review:

@@ -164,16 +164,12 @@ class Window(QMainWindow):
         if review and not self.queue.list.hasFocus():
             self.narrative.setFocus()
         self.welcome.greet(sum(queue.counts(self.desk.workspace).values()) if not review else 0)
-        self._begin()
-
-    def _begin(self) -> None:
-        if self.desk.review and not (self.desk.mark or self.desk.item or self.desk.lit or self.narrative.selection):
-            self.spans.step(1)
 
     def _analysed(self, step: Step) -> None:
         if self.desk.review and self.desk.review.number in step.numbers:
             self.desk.reload()
-            self._begin()
+            if not (self.desk.mark or self.desk.item or self.desk.lit or self.narrative.selection):
+                self.desk.begin()
         if not self._stale.isActive():
             self._stale.start()
 

@@ -84,7 +84,7 @@ def _agreed(item: Item, label: Callable[[Mark], str | bool | None]) -> Entry | N
 
 def _drug(item: Item, marking: Marking) -> Found:
     # What was done because of the reaction is the withdrawal, even if the drug was given again later.
-    actions = sorted(_of(item, "action")[::-1], key=lambda mark: mark.entity.value != "withdrawn")
+    actions = sorted(_of(item, "action"), key=lambda mark: (mark.entity.value != "withdrawn", -mark.entity.start))
     return {
         "name": _name(item),
         "role": _agreed(item, lambda mark: mark.entity.role),

@@ -6,6 +6,7 @@ from typing import Any
 
 from app.assessment import deadline
 from app.case.fields import show, wording, years
+from app.case.model import CRITERIA
 from app.review.decisions import under
 from app.review.items import Item
 from app.review.marks import span_id
@@ -88,19 +89,11 @@ def findings_row(review: Review) -> dict[str, Any]:
         for name in item.entries
         if getattr(item.imported, name, None)
     }
-    searched = (
-        review.imported.id,
-        review.text.text,
-        *review.imported.notes.values(),
-        *names["drugs"],
-        *names["reactions"],
-    )
     return {
         **{section: "\n".join(dict.fromkeys(name.casefold() for name in found)) for section, found in names.items()},
         **{fate: fates[fate] for fate in ("accepted", "corrected", "rejected", "added")},
         "filled_before": sum(1 << bit for bit, key in enumerate(KEY_FIELDS) if key in imported),
         "filled_after": sum(1 << bit for bit, key in enumerate(KEY_FIELDS) if key in filled),
-        "words": fold(" ".join(searched)),
     }
 
 
@@ -129,13 +122,17 @@ def patient_line(patient: Item) -> str:
 
 def beyond_ticks(review: Review) -> list[str]:
     """The criteria that the narrative raises and the source's tick boxes do not."""
-    if review.imported.source in ("text", "entered") or review.seriousness_confirmed:
+    case = review.imported
+    has_boxes = case.source == "VAERS" or case.seriousness or case.report.serious is not None
+    if review.seriousness_confirmed or not (has_boxes or any(reaction.criteria for reaction in case.reactions)):
         return []
-    return [name for name, criterion in review.criteria.items() if criterion.raised and not criterion.reported]
+    # A bare "serious" covers every criterion but a death.
+    covered = set(CRITERIA[1:]) if case.report.serious and not case.seriousness else set()
+    return [name for name, each in review.criteria.items() if each.raised and not each.reported and name not in covered]
 
 
 def _priority(review: Review) -> tuple[float, str]:
-    """Deaths lie above 5, other serious cases above 3, and what must be looked at above 2. A probability orders each band."""
+    """Deaths lie above 5, other serious cases above 3, and what must be looked at above 2. Chance orders a band."""
     triage, held = review.triage, [name for name, criterion in review.criteria.items() if criterion.applies]
     chance = (triage.serious or 0.0) if triage else 0.0
     if review.seriousness_confirmed and not held:

@@ -19,7 +19,7 @@ from app.review.standing import findings_row, queue_row
 from app.review.state import Review
 from app.review.verbs import status
 from app.settings import Settings
-from app.store import audit, site, tables
+from app.store import audit, search, site, tables
 from app.store.workspace import Workspace, load, restate, write_decisions
 
 BATCH = 250
@@ -140,6 +140,7 @@ def _insert(connection: Connection, who: str, fresh: list[tuple[Review, Record, 
     connection.execute(
         tables.findings.insert(), [findings_row(review) | {"case": review.number} for review, _, _ in fresh]
     )
+    search.add(connection, [review for review, _, _ in fresh])
     if keys := [
         {"key": key, "case": review.number} for review, _, _ in fresh for key in set(duplicates.keys(review.imported))
     ]:

@@ -32,8 +32,7 @@ def overview(workspace: Workspace) -> Overview:
     drugs, reactions, fates = Counter[str](), Counter[str](), Counter[str]()
     filled: Counter[tuple[int, int]] = Counter()
     deadlines = dict.fromkeys([*(name for name, _ in _DEADLINES), "Clock unknown"], 0)
-    columns = (column for column in findings.c if column.name != "words")
-    query = select(cases.c.status, cases.c.stage, cases.c.due, cases.c.serious, *columns).join(findings)
+    query = select(cases.c.status, cases.c.stage, cases.c.due, cases.c.serious, findings).join(findings)
     with workspace.database.reading() as connection:
         for row in connection.execute(query.where(cases.c.status != "closed")):
             drugs.update(row.drugs.splitlines())

@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, func, select
 
 from app.errors import UserError
-from app.review.standing import fold
 from app.review.state import Review
+from app.store import search
 from app.store.tables import cases, findings
 from app.store.workspace import Workspace, load
 
@@ -59,12 +59,12 @@ def matching(workspace: Workspace, wanted: Filter) -> list[int]:
         conditions.append(cases.c.status == wanted.status)
     if wanted.due_within is not None:
         conditions.append(cases.c.due <= (date.today() + timedelta(wanted.due_within)).isoformat())
-    # Substrings, not words: Korean writes a particle against its noun.
+    conditions.append(search.holding(wanted.words))
+    # Any part of a name, so that "statin" finds them all.
     sought = [
         (findings.c.drugs, wanted.drug.strip().casefold()),
         (findings.c.reactions, wanted.reaction.strip().casefold()),
     ]
-    sought += [(findings.c.words, word) for word in fold(wanted.words).split()[:50]]
     if found := [column.contains(words[:500], autoescape=True) for column, words in sought if words]:
         conditions.append(cases.c.number.in_(select(findings.c.case).where(*found)))
     with workspace.database.reading() as connection:

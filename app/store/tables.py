@@ -1,4 +1,4 @@
-"""The tables as they are today. Every change to them comes with a migration."""
+"""The tables as they are today. Every change to them comes with a migration. `search.py` has the index."""
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Float, ForeignKey, Index, Integer, MetaData, Table, Text
 
@@ -78,7 +78,7 @@ audit = Table(
     Column("digest", Text, nullable=False),
 )
 
-# Derived too: folded text for searching, and figures for the overview.
+# Derived too: names for the queue's filters, and figures for the overview.
 findings = Table(
     "findings",
     metadata,
@@ -91,7 +91,6 @@ findings = Table(
     Column("added", Integer, nullable=False),
     Column("filled_before", Integer, nullable=False),
     Column("filled_after", Integer, nullable=False),
-    Column("words", Text, nullable=False),
 )
 
 match_keys = Table(

@@ -17,7 +17,7 @@ from app.review.decisions import Change, ReasonNeeded
 from app.review.standing import findings_row, queue_row
 from app.review.state import Review
 from app.settings import Settings
-from app.store import audit, site, tables, trail
+from app.store import audit, search, site, tables, trail
 from app.store.database import Database
 from inference.analysis import Extraction, Triage
 
@@ -177,3 +177,4 @@ def restate(connection: Connection, reviews: Sequence[Review]) -> None:
         for table, key, derive in ((tables.cases, "number", queue_row), (tables.findings, "case", findings_row)):
             rows = [derive(review) | {"which": review.number} for review in reviews]
             connection.execute(table.update().where(table.c[key] == bindparam("which")), rows)
+        search.update(connection, reviews)

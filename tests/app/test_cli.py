@@ -35,7 +35,9 @@ def test_a_vaers_download_goes_in_once_and_out_as_a_valid_draft(run, shared, tmp
     code, _, errors = run("export", "-w", folder, "--format", "e2b-r3", "-o", tmp_path / "final.xml")
     assert code and "No case is signed off" in errors and not (tmp_path / "final.xml").exists()
     for kind, name in (("e2b-r3", "r3.xml"), ("e2b-r2", "r2.xml"), ("xlsx", "cases.xlsx"), ("cioms", "forms.pdf")):
-        assert run("export", "-w", folder, "--format", kind, "--draft", "-o", tmp_path / name)[1].startswith("19 written")
+        assert run("export", "-w", folder, "--format", kind, "--draft", "-o", tmp_path / name)[1].startswith(
+            "19 written"
+        )
     r3_schema.assertValid(etree.parse(tmp_path / "r3.xml"))
     assert load_workbook(tmp_path / "cases.xlsx")["Cases"].max_row == 20
     assert run("import", "-w", tmp_path / "other", "--no-analyse", tmp_path / "r3.xml")[1].startswith("19 new")
@@ -47,14 +49,22 @@ def test_analyse_writes_the_format_and_evaluate_scores_it(run, tmp_path):
     (tmp_path / "in.jsonl").write_text(json.dumps({"id": "a", "text": text}))
     assert run("analyse", tmp_path / "in.jsonl", "-o", tmp_path / "out.jsonl")[0] == 0
     result = json.loads((tmp_path / "out.jsonl").read_text())
-    assert {("melena", "ade"), ("warfarin", "drug")} <= {(text[e["start"] : e["end"]], e["type"]) for e in result["entities"]}
+    assert {("melena", "ade"), ("warfarin", "drug")} <= {
+        (text[e["start"] : e["end"]], e["type"]) for e in result["entities"]
+    }
     assert result["look_first"] and result["outcomes"]["hospitalisation"]["predicted"]
     assert json.loads(run("evaluate", tmp_path / "out.jsonl", "--json")[1])["strict all"]["f1"] == 1
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(None, "cannot be read"), (b"", "is empty"), (b"\xff\xfe{", "not UTF-8"), (b"[1]", "line 1"), (b'{"id": 1}', '"text"')],
+    [
+        (None, "cannot be read"),
+        (b"", "is empty"),
+        (b"\xff\xfe{", "not UTF-8"),
+        (b"[1]", "line 1"),
+        (b'{"id": 1}', '"text"'),
+    ],
 )
 def test_bad_input_names_its_cause_and_keeps_the_old_output(run, tmp_path, content, cause):
     if content is not None:

@@ -66,7 +66,9 @@ def test_a_negated_finding_enters_only_once_it_is_relabelled(workspace, suggeste
 def test_a_part_moves_between_regimens_and_a_link_can_be_removed(workspace, suggested):
     review = accept_all(workspace, suggested(BLEED))
     drug = mark(review, "warfarin")
-    review = workspace.apply(review, links.move_to_frame(review, mark(review, "daily"), drug, review.marking.frames[drug.id][1]))
+    review = workspace.apply(
+        review, links.move_to_frame(review, mark(review, "daily"), drug, review.marking.frames[drug.id][1])
+    )
     assert [row.interval for row in review.case.drugs[0].dosages] == [None, Quantity(1, "d")]
     (cause,) = (link for link in review.marking.links if link.type == "caused_by")
     assert review.case.reactions[0].suspected_drugs == ("warfarin",)
@@ -111,7 +113,9 @@ def test_a_change_after_sign_off_needs_a_reason_and_reopens(workspace, suggested
 
 def test_a_follow_up_keeps_decisions_and_raises_a_death(workspace, suggested, analyser):
     review = suggested(BLEED, "2024-05-03")
-    review = sign(workspace, accept_all(workspace, workspace.apply(review, spans.reject(review, mark(review, "nausea")))))
+    review = sign(
+        workspace, accept_all(workspace, workspace.apply(review, spans.reject(review, mark(review, "nausea"))))
+    )
     importing.typed_follow_up(workspace, review, "The patient died on 9 May 2024.", "2024-05-10")
     list(analysing.analyse(workspace, analyser))
     review = workspace.review(review.number)

@@ -27,7 +27,15 @@ def tamper(workspace, script):
 
 def test_the_migrations_make_the_tables_that_the_code_uses(workspace):
     with workspace.database.reading() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
+        assert (
+            compare_metadata(
+                MigrationContext.configure(
+                    connection, opts={"include_name": lambda name, *_: not str(name).startswith("search")}
+                ),
+                tables.metadata,
+            )
+            == []
+        )
 
 
 def test_a_newer_or_damaged_workspace_is_refused_and_left_alone(workspace, tmp_path):
@@ -67,7 +75,19 @@ def test_verify_finds_tampering(workspace, script, fault):
 
 @pytest.mark.parametrize(
     ("words", "found"),
-    [("hemorragie", [1]), ("HÉMORRAGIE digestive", [1]), ("흑색변", [2]), ("100%", [3]), ("%", [3]), ("_", []), ("' OR 1=1 --", [])],
+    [
+        ("hemorragie", [1]),
+        ("HÉMORRAGIE digestive", [1]),
+        ("흑색변", [2]),
+        ("100%", [3]),
+        ("%", []),
+        ("흑색", [2]),
+        ("색변", [2]),
+        ("digest", [1]),
+        ('"NEAR(* -', []),
+        ("_", []),
+        ("' OR 1=1 --", []),
+    ],
 )
 def test_search_takes_words_as_words_in_three_languages(workspace, words, found):
     stored(workspace, "Hémorragie digestive haute.", "흑색변으로 입원함.", "Oxygen at 100% was given.")

@@ -44,7 +44,9 @@ def sign(officer):
 
 
 def test_a_typical_case_is_signed_off_in_at_most_8_keystrokes(sit_down, workspace, analysed):
-    text = "A 66-year-old man took naproxen 500 mg twice daily. He was admitted with haematemesis. Naproxen was stopped."
+    text = (
+        "A 66-year-old man took naproxen 500 mg twice daily. He was admitted with haematemesis. Naproxen was stopped."
+    )
     number = analysed(text, TODAY).number
     officer = sit_down(workspace)
     officer.press("Shift+A")
@@ -53,8 +55,12 @@ def test_a_typical_case_is_signed_off_in_at_most_8_keystrokes(sit_down, workspac
     officer.press("S", "Ctrl+Return")
     case = workspace.review(number).status.signed
     assert officer.keystrokes <= 8
-    assert [(reaction.name, reaction.criteria) for reaction in case.reactions] == [("haematemesis", ("hospitalisation",))]
-    assert [(drug.role, drug.action, drug.dosages[0].dose.amount) for drug in case.drugs] == [("suspect", "withdrawn", 500)]
+    assert [(reaction.name, reaction.criteria) for reaction in case.reactions] == [
+        ("haematemesis", ("hospitalisation",))
+    ]
+    assert [(drug.role, drug.action, drug.dosages[0].dose.amount) for drug in case.drugs] == [
+        ("suspect", "withdrawn", 500)
+    ]
 
 
 def test_retype_add_link_and_undo(officer):
@@ -87,7 +93,10 @@ def test_labels_values_and_regimens(officer):
     officer.press("F", "Return")
     (drug,) = officer.review.case.drugs
     assert drug.role == "concomitant"
-    assert [(row.dose and row.dose.amount, row.interval) for row in drug.dosages] == [(7.5, None), (None, Quantity(1, "d"))]
+    assert [(row.dose and row.dose.amount, row.interval) for row in drug.dosages] == [
+        (7.5, None),
+        (None, Quantity(1, "d")),
+    ]
 
 
 def test_the_mouse_selects_after_an_emoji_and_decides_in_the_list(officer):
@@ -95,7 +104,9 @@ def test_the_mouse_selects_after_an_emoji_and_decides_in_the_list(officer):
     officer.click(narrative.viewport(), narrative.boxes(start, start + 6)[0].center().toPoint())
     assert officer.window.desk.mark.words == "melena"
     listed = officer.window.side.case
-    officer.click(listed.viewport(), QPoint(listed.viewport().width() - 15, listed.visualRect(listed.currentIndex()).center().y()))
+    officer.click(
+        listed.viewport(), QPoint(listed.viewport().width() - 15, listed.visualRect(listed.currentIndex()).center().y())
+    )
     assert officer.review.items["reactions"] == []
 
 
@@ -110,7 +121,9 @@ def test_offsets_agree_with_qt(qapp, text):
 def test_a_korean_keyboard_accepts_too(officer):
     waiting = len(officer.review.open_items)
     officer.press("J", "N")
-    QTest.sendKeyEvent(QTest.KeyAction.Click, officer.window.narrative, Qt.Key(ord("ㅁ")), "ㅁ", Qt.KeyboardModifier.NoModifier)
+    QTest.sendKeyEvent(
+        QTest.KeyAction.Click, officer.window.narrative, Qt.Key(ord("ㅁ")), "ㅁ", Qt.KeyboardModifier.NoModifier
+    )
     assert len(officer.review.open_items) == waiting - 1
 
 
@@ -143,7 +156,11 @@ def test_a_phone_call_is_typed_into_a_blank_case(sit_down, workspace):
         officer.type(name, "Tab")
         officer.type(more, "Escape")
     case = officer.review.case
-    assert (case.report.day_zero, case.patient.age, names(case.reactions)) == (TODAY, Quantity(64, "a"), ["<b>rash</b>"])
+    assert (case.report.day_zero, case.patient.age, names(case.reactions)) == (
+        TODAY,
+        Quantity(64, "a"),
+        ["<b>rash</b>"],
+    )
     assert [(drug.name, drug.role) for drug in case.drugs] == [("abacavir", "suspect")]
 
 
@@ -234,7 +251,7 @@ def test_search_filters_closing_and_the_overview(sit_down, workspace):
     officer.press("Ctrl+K", "Down", "Down", "Return")
     officer.type("Another centre's case", "Return")
     officer.window.queue.search.clear()
-    officer.window.queue.kind.setCurrentText("Bleeding")
+    officer.window.queue.kind.setCurrentText("Possibly serious")
     assert {1, 2} <= set(officer.window.queue.numbers) and 3 not in officer.window.queue.numbers
     officer.press("F3")
     officer.wait()
@@ -279,7 +296,10 @@ def test_a_sheet_is_previewed_and_its_columns_are_remembered(sit_down, workspace
     assert "two ways" in officer.dialog.error.text()
     officer.press("Down", "Return")
     officer.wait()
-    assert (officer.review.imported.narrative, officer.review.imported.report.received) == ("Rash after cefaclor.", "2023-05-04")
+    assert (officer.review.imported.narrative, officer.review.imported.report.received) == (
+        "Rash after cefaclor.",
+        "2023-05-04",
+    )
     officer.press("Escape")
     officer.window.files.take([tmp_path / "a.csv"])
     assert officer.dialog.targets["Story"].currentData() == "narrative"
@@ -324,5 +344,9 @@ def test_the_window_fits_a_small_screen_and_names_its_controls(officer):
     officer.window.run("settings")
     for kind in (QLineEdit, QComboBox, QTextEdit, QAbstractItemView):
         inner = (QComboBox, QAbstractSpinBox, QAbstractItemView)
-        controls = [c for c in officer.window.findChildren(kind) if c.window() in (officer.window, officer.dialog) and not isinstance(c.parent(), inner)]
+        controls = [
+            c
+            for c in officer.window.findChildren(kind)
+            if c.window() in (officer.window, officer.dialog) and not isinstance(c.parent(), inner)
+        ]
         assert [control for control in controls if not control.accessibleName()] == []

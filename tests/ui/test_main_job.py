@@ -16,16 +16,22 @@ def test_a_correction_by_keyboard_reaches_the_xml_and_the_workbook(sit_down, wor
     officer.press("Escape")
     assert officer.window.analysing.device.text().startswith("CPU")
 
-    while not (reactions := [item for item in officer.review.open_items if item.section == "reactions" and not item.imported]):
+    while not (
+        reactions := [item for item in officer.review.open_items if item.section == "reactions" and not item.imported]
+    ):
         officer.press("Ctrl+Down")
     suggested = officer.select(reactions[0].mentions[0].words)
     officer.press("Alt+Shift+Left" if suggested.entity.start else "Alt+Right")
     corrected, number = officer.window.desk.mark.words, officer.review.number
     assert corrected != suggested.words and suggested.words in corrected
-    left_out = [item.name for item in officer.review.items["reactions"] if not item.in_case]
     officer.press("S")
     if officer.dialog:
-        officer.press("Return" if not officer.review.criteria["hospitalisation"].unplaced else "Escape")
+        for name, criterion in officer.review.criteria.items():
+            if criterion.unplaced:
+                officer.dialog.ticks[name][0].click()
+        officer.press("Return")
+    left_out = {item.name for item in officer.review.items["reactions"] if not item.in_case} - {corrected}
+    assert left_out
     officer.press("Ctrl+Return", "Return")
     assert officer.review.number != number
     officer.window.close()
@@ -46,8 +52,12 @@ def test_a_correction_by_keyboard_reaches_the_xml_and_the_workbook(sit_down, wor
 
     document = etree.parse(tmp_path / "out.xml")
     r3_schema.assertValid(document)
-    (report,) = document.xpath(f"//*[local-name()='investigationEvent'][*[local-name()='id'][contains(@extension, '{source_id}')]]")
-    reported = report.xpath(".//*[*[local-name()='code'][@code='29']]/*[local-name()='value']/*[local-name()='originalText']/text()")
+    (report,) = document.xpath(
+        f"//*[local-name()='investigationEvent'][*[local-name()='id'][contains(@extension, '{source_id}')]]"
+    )
+    reported = report.xpath(
+        ".//*[*[local-name()='code'][@code='29']]/*[local-name()='value']/*[local-name()='originalText']/text()"
+    )
     in_sheet = [cell for row in load_workbook(tmp_path / "out.xlsx")["Reactions"].values for cell in row]
     for names in (reported, in_sheet):
-        assert corrected in names and not set(left_out) & set(names)
+        assert corrected in names and not left_out & set(names)

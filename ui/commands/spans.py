@@ -114,7 +114,7 @@ class SpanCommands:
         change = spans.accept_confident(self._desk.current, self._desk.confident)
         if not change.values:
             raise UserError("No confident suggestion is waiting.")
-        self._desk.do(change, self._first)
+        self._desk.do(change, self._desk.begin)
 
     def retype(self, alone: bool = False) -> None:
         review = self._desk.current
@@ -246,9 +246,5 @@ class SpanCommands:
         waiting, here = self._desk.current.open_items, self._desk.item
         place = next((at for at, item in enumerate(waiting) if item is here), None)
         self._desk.do(
-            change, partial(self._first, place) if self._desk.item_chosen and place is not None else self._reselect
+            change, partial(self._desk.begin, place) if self._desk.item_chosen and place is not None else self._reselect
         )
-
-    def _first(self, place: int = 0) -> None:
-        waiting = self._desk.current.open_items
-        self._desk.select(item=waiting[place % len(waiting)] if waiting else None)

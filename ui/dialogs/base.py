@@ -60,8 +60,9 @@ def form(*rows: tuple[str, QWidget | QLayout]) -> QFormLayout:
     layout = QFormLayout()
     layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     for label, part in rows:
-        if isinstance(part, QWidget):
-            part.setAccessibleName(label)
+        first = part if isinstance(part, QWidget) else (item := part.itemAt(0)) and item.widget()
+        if first:
+            first.setAccessibleName(label)
         layout.addRow(label, part)
     return layout
 

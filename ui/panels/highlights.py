@@ -1,7 +1,7 @@
 """How spans and relations are drawn. State shows in the line, so it needs no colour.
 
-A suggestion has a dashed outline, an accepted span a solid underline, and a rejected one is struck out. What is negated,
-hypothetical or someone else's has no fill, and its label says so.
+A suggestion has a dashed outline, an accepted span a solid underline, and a rejected one is struck out.
+What is negated, hypothetical or someone else's has no fill, and its label says so.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPen
 
 from app.case.fields import wording
-from app.review.marks import Mark
+from app.review.marks import Link, Mark
 from ui import theme
 from ui.desk import Desk
 
@@ -74,6 +74,9 @@ def behind(painter: QPainter, boxes: Boxes, desk: Desk, marks: Sequence[Mark], s
             painter.drawRoundedRect(box, 3, 3)
             if mark.state == "accepted":
                 painter.fillRect(QRectF(box.left(), box.bottom() - 2, box.width(), 2.5), theme.colour(family))
+    for link, head, tail in _relations(desk):
+        if desk.review and all(ends := [boxes(mark.entity.start, mark.entity.end) for mark in (head, tail)]):
+            _arc(painter, ends[0][0], ends[1][0], desk.review.marking.links[link] == "accepted")
     for start, end in desk.lit:
         for box in boxes(max(start, seen[0]), min(end, seen[1])):
             painter.fillRect(box, theme.colour("lit", 0.75))
@@ -83,7 +86,15 @@ def in_front(painter: QPainter, boxes: Boxes, desk: Desk, marks: Sequence[Mark])
     placed = [(mark, found) for mark in marks if (found := boxes(mark.entity.start, mark.entity.end))]
     labelled = [(mark, found[0]) for mark, found in placed if mark.state != "rejected" and mark.type != "causality"]
     metrics = painter.fontMetrics()
+    # A relation is named under its other end, in the place of that span's label, where it covers no words.
+    named = {
+        (tail if head is desk.mark else head).id: k.type
+        for k, head, tail in _relations(desk)
+        if k.type != "attribute_of"
+    }
     for (mark, box), following in zip(labelled, [*(box for _, box in labelled[1:]), None], strict=False):
+        if mark.id in named:
+            continue
         words = label(mark)
         room = following.left() - box.left() - 3 if following and abs(following.top() - box.top()) < 4 else 400
         while len(words) > 2 and metrics.horizontalAdvance(words) > room:
@@ -91,43 +102,46 @@ def in_front(painter: QPainter, boxes: Boxes, desk: Desk, marks: Sequence[Mark])
         painter.setPen(theme.colour(theme.FAMILY[mark.type]))
         painter.drawText(QPointF(box.left() - 1, box.bottom() + metrics.ascent() + 1), words)
     for mark, found in placed:
+        if mark.id in named:
+            _plate(painter, found[0], wording(named[mark.id]))
         if mark.state == "rejected" and mark.type != "causality":
             painter.setPen(QPen(theme.colour("quiet", 0.7), 1))
             for box in found:
                 painter.drawLine(QPointF(box.left(), box.center().y() + 1), QPointF(box.right(), box.center().y() + 1))
-    if desk.review and (chosen := desk.mark):
-        marking = desk.review.marking
-        for link in marking.links_of(chosen):
-            head, tail = (
-                boxes(mark.entity.start, mark.entity.end)
-                for mark in (marking.marks[link.head], marking.marks[link.tail])
-            )
-            if head and tail and link.type != "same_frame":
-                words = "" if link.type == "attribute_of" else wording(link.type)
-                _arc(painter, head[0], tail[0], words, marking.links[link] == "accepted")
 
 
-def _arc(painter: QPainter, head: QRectF, tail: QRectF, words: str, accepted: bool) -> None:
-    """From head to tail: over the words where they share a line, and through the gaps between lines where not."""
+def _relations(desk: Desk) -> list[tuple[Link, Mark, Mark]]:
+    """The selected span's links, with their heads and tails. Other mentions and a regimen's parts are lit instead."""
+    if not (desk.review and desk.mark):
+        return []
+    marking = desk.review.marking
+    found = [link for link in marking.links_of(desk.mark) if not link.type.startswith("same_")]
+    return [(link, marking.marks[link.head], marking.marks[link.tail]) for link in found]
+
+
+def _plate(painter: QPainter, under: QRectF, words: str) -> None:
+    metrics = painter.fontMetrics()
+    plate = QRectF(under.left() - 2, under.bottom() + 1.5, metrics.horizontalAdvance(words) + 10, metrics.height())
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.colour("accent"))
+    painter.drawRoundedRect(plate, 4, 4)
+    painter.setPen(theme.colour("paper"))
+    painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, words)
+
+
+def _arc(painter: QPainter, head: QRectF, tail: QRectF, accepted: bool) -> None:
+    """From head to tail, over the words where the two share a line."""
     start, end = QPointF(head.center().x(), head.top()), QPointF(tail.center().x(), tail.top())
     pulls = [QPointF(0, -13), QPointF(0, -13)]
     if head.top() < tail.top() - 4:
-        start, pulls[0] = QPointF(start.x(), head.bottom()), QPointF(0, 18)
+        start, pulls[0] = QPointF(start.x(), head.bottom()), QPointF(0, 22)
     elif head.top() > tail.top() + 4:
-        end, pulls[1] = QPointF(end.x(), tail.bottom()), QPointF(0, 18)
+        end, pulls[1] = QPointF(end.x(), tail.bottom()), QPointF(0, 22)
     path = QPainterPath(start)
     path.cubicTo(start + pulls[0], end + pulls[1], end)
-    ink = theme.colour("accent", 0.85)
-    painter.strokePath(path, QPen(ink, 1.3, Qt.PenStyle.SolidLine if accepted else Qt.PenStyle.DashLine))
+    ink = theme.colour("accent", 0.55)
+    painter.strokePath(path, QPen(ink, 1.2, Qt.PenStyle.SolidLine if accepted else Qt.PenStyle.DashLine))
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(ink)
-    back = 6 if pulls[1].y() > 0 else -6
-    painter.drawPolygon([end, end + QPointF(-3.5, back), end + QPointF(3.5, back)])
-    if words:
-        plate = QRectF(painter.fontMetrics().boundingRect(words)).adjusted(-4, 0, 4, 0)
-        # Beside its head, in the gap between two lines, where it covers no words.
-        plate.moveCenter(QPointF((start.x() * 3 + end.x()) / 4, start.y() + pulls[0].y() * 0.55))
-        painter.setBrush(theme.colour("accent"))
-        painter.drawRoundedRect(plate, 4, 4)
-        painter.setPen(theme.colour("paper"))
-        painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, words)
+    back = 5 if pulls[1].y() > 0 else -5
+    painter.drawPolygon([end, end + QPointF(-3, back), end + QPointF(3, back)])

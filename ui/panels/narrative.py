@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from PySide6.QtCore import QPoint, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QTextBlockFormat, QTextCursor
-from PySide6.QtWidgets import QFrame, QTextEdit
+from PySide6.QtWidgets import QApplication, QFrame, QTextEdit
 
 from app.review.marks import Mark
 from ui import theme
@@ -26,7 +26,9 @@ class Narrative(QTextEdit):
         self.setReadOnly(True)
         self.setUndoRedoEnabled(False)
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setFont(theme.scaled(self.font(), 1.25))
+        font = theme.scaled(self.font(), 1.22)
+        font.setWordSpacing(2.5)
+        self.setFont(font)
         self.setTextInteractionFlags(
             Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard
         )
@@ -95,7 +97,7 @@ class Narrative(QTextEdit):
         super().paintEvent(event)
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setFont(theme.scaled(self.font(), 0.6, bold=True))
+            painter.setFont(theme.scaled(QApplication.font(), 0.75, bold=True))
             highlights.in_front(painter, self.boxes, self._desk, marks)
 
     def _place_at(self, point: QPoint) -> int:
@@ -126,7 +128,7 @@ class Narrative(QTextEdit):
             # Room under each line for the labels.
             spacing = QTextBlockFormat()
             spacing.setLineHeight(
-                self.fontMetrics().height() * 0.95, QTextBlockFormat.LineHeightTypes.LineDistanceHeight.value
+                self.fontMetrics().height() * 0.9, QTextBlockFormat.LineHeightTypes.LineDistanceHeight.value
             )
             cursor = QTextCursor(self.document())
             cursor.select(QTextCursor.SelectionType.Document)

@@ -10,10 +10,9 @@ from PySide6.QtWidgets import QToolButton, QWidget
 
 from app import assessment
 from app.case.fields import show, wording
-from app.review.marks import Mark
+from app.review.marks import Link, Mark
 from app.review.standing import beyond_ticks, patient_line
 from app.review.state import Review
-from app.review.verbs import links
 from app.store.matching import likely_duplicates
 from ui import theme
 from ui.desk import Desk
@@ -91,9 +90,7 @@ class Reading(QWidget):
         review, mark = self._desk.review, self._desk.mark
         if review and mark:
             self.span.say(describe(mark, self._desk.confident))
-            found = [
-                links.describe(review, link) for link in review.marking.links_of(mark) if link.type != "same_frame"
-            ]
+            found = [_briefly(review, mark, k) for k in review.marking.links_of(mark) if not k.type.startswith("same_")]
             self.links.say(" ".join("  ·  ".join(found).split()) or "No links")
         elif review:
             count = len(review.open_items)
@@ -115,6 +112,13 @@ def describe(mark: Mark, confident: float) -> str:
         state = f"{'confident' if entity.score >= confident else 'doubtful'}, {min(entity.score, 0.99):.0%}"
     said = ", ".join(wording(word) for word in (mark.type, *labels) if word)
     return f"{' '.join(mark.words[:40].split())}{'…' * (len(mark.words) > 40)}: {said}{f' = {value}' * bool(value)} · {state}"
+
+
+def _briefly(review: Review, mark: Mark, link: Link) -> str:
+    marks, relation = review.marking.marks, wording(link.type)
+    if link.head == mark.id:
+        return f"{relation} {marks[link.tail].words}"
+    return marks[link.head].words + f" ({relation} this)" * (link.type != "attribute_of")
 
 
 def due_in(due: date) -> tuple[str, str]:

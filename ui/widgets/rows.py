@@ -3,7 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter
 from PySide6.QtWidgets import QFrame, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
@@ -64,7 +72,8 @@ class Rows(QTableView):
 
     def choose(self, position: int | None, scroll: bool = True) -> None:
         self.setAutoScroll(scroll)
-        self.setCurrentIndex(QModelIndex() if position is None else self._model.index(position))
+        index = QModelIndex() if position is None else self._model.index(position)
+        self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         self.setAutoScroll(True)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

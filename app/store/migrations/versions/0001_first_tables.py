@@ -107,7 +107,6 @@ def upgrade() -> None:
         sa.Column("added", sa.Integer(), nullable=False),
         sa.Column("filled_before", sa.Integer(), nullable=False),
         sa.Column("filled_after", sa.Integer(), nullable=False),
-        sa.Column("words", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(
             ["case"],
             ["cases.number"],
@@ -155,6 +154,6 @@ def upgrade() -> None:
     op.create_index(op.f("ix_versions_fingerprint"), "versions", ["fingerprint"], unique=False)
     for table in ("versions", "suggestions", "audit"):
         for verb in ("UPDATE", "DELETE"):
-            op.execute(
-                f"CREATE TRIGGER {table}_no_{verb.lower()} BEFORE {verb} ON {table} BEGIN SELECT RAISE(ABORT, 'append-only'); END"
-            )
+            refusal = "BEGIN SELECT RAISE(ABORT, 'append-only'); END"
+            op.execute(f"CREATE TRIGGER {table}_no_{verb.lower()} BEFORE {verb} ON {table} {refusal}")
+    op.execute("CREATE VIRTUAL TABLE search USING fts5(words, columnsize=0)")

@@ -1,0 +1,132 @@
+"""Times a national centre's workspace: python -m benchmarks.scale ../shared FOLDER 200000
+
+The reports are the corpora's VAERS narratives, each with an id, a date, a patient, a vaccine and its coded terms.
+"""
+
+import csv
+import os
+import random
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import chain, cycle, islice
+from pathlib import Path
+from statistics import median
+
+from PySide6.QtWidgets import QApplication
+
+from app import documents
+from app.review.verbs import form
+from app.store import analysing, importing, queue
+from app.store.workspace import Workspace
+from ui import theme
+from ui.window import Window
+
+FILTERS = {
+    "riskiest first": queue.Filter("to_review"),
+    "due first": queue.Filter("to_review", order="Due first"),
+    "by id": queue.Filter(order="By id"),
+    "possibly serious": queue.Filter("to_review", serious=True),
+    "reaction filter": queue.Filter(reaction="convuls"),
+    "search, rare words": queue.Filter(words="guillain barre"),
+    "search, common word": queue.Filter(words="fever"),
+    "search, one letter": queue.Filter(words="p"),
+}
+
+
+def write_reports(shared: Path, target: Path, count: int) -> None:
+    chance = random.Random(1)
+    reports = chain.from_iterable(documents.read(shared / "corpora/vaers.train.jsonl.gz") for _ in cycle([0]))
+    with target.open("w", newline="", encoding="utf-8") as file:
+        sheet = csv.writer(file)
+        sheet.writerow(["Case id", "Date received", "Age", "Sex", "Suspect drug", "Reaction", "Narrative"])
+        for number, report in enumerate(islice(reports, count)):
+            day = f"2024-{chance.randint(1, 12):02}-{chance.randint(1, 28):02}"
+            patient = (chance.randint(1, 95), chance.choice("FM"))
+            terms = "; ".join(report.get("terms", []))
+            sheet.writerow([f"N{number}", day, *patient, f"Vaccine {chance.randrange(60)}", terms, report["text"]])
+
+
+def command(name: str, count: int, *arguments: object) -> None:
+    started = time.perf_counter()
+    process = subprocess.Popen(
+        [Path(sys.executable).with_name("caselight-cli"), *map(str, arguments)], stderr=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - started
+    print(
+        f"{name:34} {seconds:7.1f} s {count / seconds:7.0f} a second {usage.ru_maxrss / 1024:5.0f} MB, exit {status}",
+        flush=True,
+    )
+
+
+@contextmanager
+def timed(name: str) -> Iterator[None]:
+    started = time.perf_counter()
+    yield
+    print(f"{name:34} {1000 * (time.perf_counter() - started):7.0f} ms", flush=True)
+
+
+def repeated(name: str, act: Callable[[int], object], times: int = 20) -> None:
+    """Each time includes painting the result."""
+    taken = []
+    for turn in range(times):
+        started = time.perf_counter()
+        act(turn)
+        QApplication.processEvents()
+        taken.append(1000 * (time.perf_counter() - started))
+        time.sleep(0.05)
+    print(f"{name:34} {median(taken):7.0f} ms, at worst {max(taken):.0f}", flush=True)
+
+
+def desk(workspace: Workspace, window: Window, state: str) -> None:
+    def edit(turn: int) -> None:
+        review = window.desk.current
+        window.desk.do(form.set_fields(review, review.items["patient"][0], {"initials": f"{state}{turn}"}))
+
+    repeated(f"open a case, {state}", lambda turn: window.desk.open(window.queue.numbers[turn]))
+    repeated(f"edit, {state}", edit)
+    for name, wanted in FILTERS.items():
+        repeated(f"{name}, {state}", lambda turn, wanted=wanted: queue.matching(workspace, wanted), 3)
+
+
+def long_narratives(workspace: Workspace, window: Window, shared: Path) -> None:
+    text = " ".join(each["text"] for each in documents.read(shared / "corpora/vaers_modern.dev.jsonl.gz"))
+    with analysing.analyser_for(workspace.settings) as analyser:
+        list(analyser.analyse([text[:500]]))
+        for length in (10_000, 100_000):
+            number = importing.new_case(workspace, text[:length])
+            with timed(f"analyse {length:,} characters"):
+                list(islice(analysing.analyse(workspace, analyser, lambda number=number: number), 2))
+            with timed(f"open {length:,} characters"):
+                window.desk.open(number)
+                QApplication.processEvents()
+            bar = window.narrative.verticalScrollBar()
+            repeated(f"scroll {length:,} characters", lambda turn, bar=bar: bar.setValue(bar.maximum() * turn // 20))
+            repeated(f"accept in {length:,} characters", lambda turn: window.run("accept"), 5)
+
+
+def main(shared: Path, folder: Path, count: int) -> None:
+    folder.mkdir(parents=True)
+    write_reports(shared, folder / "reports.csv", count)
+    command("import", count, "import", "-w", folder, "--no-analyse", "--day-zero", "received", folder / "reports.csv")
+    application = QApplication([])
+    theme.follow_system()
+    with Workspace(folder) as workspace:
+        with timed("open the window"):
+            window = Window(workspace)
+            window.show()
+            application.processEvents()
+        desk(workspace, window, "analysing")
+        window.analysing.worker.stop()
+        desk(workspace, window, "idle")
+        long_narratives(workspace, window, shared)
+        window.close()
+    for kind in ("e2b-r3", "xlsx"):
+        command(f"export {kind}", count, "export", "-w", folder, "--draft", "--format", kind, "-o", folder / kind)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3]))
