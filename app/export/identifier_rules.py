@@ -21,13 +21,14 @@ _COMMON = (
     "he|she|it|i|his|her|my|our|we|they|pt|patient|said|says|states?|stated|told|feels?|felt|thinks?|thought|saw|seen|"
     "gave|called|advised|ordered|prescribed|reports?|reported|diagnosed|dx|tx|rx|office|visit|appt|appointment|notes?|"
     "received|recd|admitted|after|before|left|per|via|local|another|other|same|outside|er|ed|pepper|"
-    "today|yesterday|emergency|flu|vaccine|public|"
+    "today|yesterday|emergency|flu|vaccine|public|comments?|confirmed|midwife|symptoms?|"
     # A redaction must never swallow what happened.
     "died|dead|death|deceased|expired|hospitali[sz]ed|collapsed|fainted|developed|experienced|recovered|fever|rash|pain|"
-    "décédée?|décès|hospitalisée?|"
+    "sids|autopsy|arrest|anaphylaxis|seizures?|décédée?|décès|hospitalisée?|"
     "le|les|un|une|et|est|qui|il|elle|pour|par|en|au|aux|à|dans|sur|avec)"
 )
-_WORD = rf"(?!{_COMMON}\b(?![-.][{_UPPER}]))(?:[dl]['’])?[{_UPPER}](?:[{_LETTER}-]|['’](?!s\b)){{1,30}}"
+_NOT_COMMON = rf"(?!{_COMMON}\b(?![-.][{_UPPER}]|[\u0300-\u036f]))"
+_WORD = rf"{_NOT_COMMON}(?:[dl]['’])?[{_UPPER}](?:[{_LETTER}-]|['’](?!s\b)){{1,30}}"
 _INITIAL = rf"[{_UPPER}](?:\.-?|\b)"
 _PARTICLE = "(?:(?:de|du|des|de la|van|von|der|van der|ben|el|al|da|di|Le|LE) )?"
 _PERSON = rf"(?:{_INITIAL} ?){{0,3}}{_PARTICLE}{_WORD}(?: (?:{_INITIAL} )?{_PARTICLE}{_WORD}){{0,2}}"

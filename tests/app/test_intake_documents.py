@@ -105,7 +105,8 @@ def test_word_gives_what_the_page_shows(read):
     body = (
         f"<w:p><w:del>{run('recovered')}</w:del><w:ins>{run('died')}</w:ins></w:p>"
         f"<w:tbl><w:tr><w:tc><w:p>{run('Dose')}</w:p></w:tc>"
-        f'<w:tc><w:p>{run("50 ")}<w:r><w:sym w:font="Symbol" w:char="F06D"/></w:r>{run("g")}</w:p></w:tc></w:tr></w:tbl>'
+        f'<w:tc><w:p>{run("50 ")}<w:r><w:sym w:font="Symbol" w:char="F06D"/></w:r>{run("g")}</w:p></w:tc>'
+        "</w:tr></w:tbl>"
         f'<w:p><w:checkBox><w:default w:val="0"/><w:checked/></w:checkBox>{run("Fatal")}</w:p>'
     )
     assert read("a.docx", word(body))[0].case.narrative == "died\nDose\t50 µg\n☒Fatal"

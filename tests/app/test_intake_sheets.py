@@ -139,9 +139,17 @@ def test_a_column_in_both_orders_settles_nothing(save):
 
 @pytest.mark.parametrize(
     ("delimiter", "weight", "dose", "amount"),
-    [(";", "61,5", "1.250", 1250), (";", "61,5", "1,250", 1.25), (";", "61", "1\u00a0250", 1250), (";", "61", "1.250", None),
-     (",", "61.5", "1,250", 1250), (",", "61", "1.250", 1.25), ("\t", "61", "0.125", 0.125), ("\t", "61", "1,250", None)],
-)  # fmt: skip
+    [
+        (";", "61,5", "1.250", 1250),
+        (";", "61,5", "1,250", 1.25),
+        (";", "61", "1\u00a0250", 1250),
+        (";", "61", "1.250", None),
+        (",", "61.5", "1,250", 1250),
+        (",", "61", "1.250", 1.25),
+        ("\t", "61", "0.125", 0.125),
+        ("\t", "61", "1,250", None),
+    ],
+)
 def test_the_file_shows_whether_a_mark_is_for_thousands(save, delimiter, weight, dose, amount):
     rows = [["Weight (kg)", "Drug", "Dose (mg)", "Narrative"], [weight, "a", dose, "Rash."]]
     (record,) = read(save(written(rows, delimiter)))
@@ -224,9 +232,18 @@ def test_a_single_column_keeps_its_commas(save):
 
 @pytest.mark.parametrize(
     ("header", "target"),
-    [("Patient's age (yrs)", "age"), ("나이(Age)", "age"), ("Age (mother)", None), ("Drug 2", "drug"), ("Drug (past)", None),
-     ("DATE_DE_SURVENUE", "onset"), ("Patient ID", "record_number"), ("Died (Y/N)", "death"), ("Hospitalisation (days)", None)],
-)  # fmt: skip
+    [
+        ("Patient's age (yrs)", "age"),
+        ("나이(Age)", "age"),
+        ("Age (mother)", None),
+        ("Drug 2", "drug"),
+        ("Drug (past)", None),
+        ("DATE_DE_SURVENUE", "onset"),
+        ("Patient ID", "record_number"),
+        ("Died (Y/N)", "death"),
+        ("Hospitalisation (days)", None),
+    ],
+)
 def test_headers(header, target):
     assert columns.named(header) == target
 

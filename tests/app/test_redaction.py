@@ -40,6 +40,7 @@ def check(marked, **known):
         "Son numéro est le {national id:2 50 03 69 123 456 78}.",
         "{name:김민준} 환자({birth date:1958년 3월 2일}생)는 {hospital:한빛대학교병원}에 입원했다.",
         "{name:김민준} 씨가 내원했다. {name:김민준}은 회복했다.",
+        "Mme {name:He\u0301le\u0300ne Dupont} est partie.",
         "MR. {name:J. HALVORSEN} DIED.",
         "주민번호 {national id:580302-1234567}, 연락처 {telephone:010-0000-5678}, 등록번호 {record number:20481133}.",
         "{name:박○○} 씨의 주소는 {address:서울특별시 강남구 새봄로 12}입니다.",
@@ -54,6 +55,7 @@ def test_identifiers_are_found(marked):
     [
         "MR angiography on 03/04/2024 showed MS. M. pneumoniae grew. Lot 0123456, BP 120/80, platelets 150 000.",
         "TAKEN TO THE HOSPITAL; DR SAID TO STOP. Dr's office called. Stevens-Johnson syndrome after St. John's wort.",
+        "FOUND IN CRIB; PER DR SIDS. DR CONFIRMED SYMPTOMS.",
         "Second dose of mRNA-1273. Seen by Dr. Fever went on, so she went to the Emergency Clinic.",
         "Examen clinique normal à l'hôpital le 01.02.2024 ; 2 cp de Doliprane, 10000 UI.",
         "고혈압 환자가 대학병원에 입원했고 주치의 선생님이 임산부 환자에게 경구 투여로 2일간 처방했다.",
