@@ -166,7 +166,9 @@ class _Composer:
         block, place = copied(reaction.kept), Place("reactions", index, title=reaction.name)
         completes = self.completes or not block
         self.put(bindings.REACTION, reaction, block, place)
-        details = ", ".join(filter(None, (reaction.site, reaction.severity, reaction.uncertain and "suspected")))
+        details = ", ".join(
+            filter(None, (reaction.site, reaction.severity, "suspected" if reaction.uncertain else None))
+        )
         if details:
             block["E.i.1.1a"] = f"{reaction.name} ({details})"
         elif block.keys().isdisjoint(("E.i.1.1a", "E.i.1.2", "E.i.2.1b")):
@@ -207,9 +209,9 @@ class _Composer:
                 self.remark(place, "; ".join(filter(None, ("Test with no result", described(test, "tests", ["date"])))))
                 continue
             self.put(bindings.TEST, test, block, place)
-            if not test.kept and "F.r.3.4" in block and not block.keys().isdisjoint(bindings.RESULT_VALUES):
-                if (worded := block.pop("F.r.3.4")) != show(test.value):
-                    block["F.r.6"] = worded
+            numeric = not test.kept and not block.keys().isdisjoint(bindings.RESULT_VALUES)
+            if numeric and (worded := block.pop("F.r.3.4", "")) not in ("", show(test.value)):
+                block["F.r.6"] = worded
             self.unknown(block, "F.r.1")
             blocks.append(block)
         if text := self.case.sections.get("Tests"):

@@ -58,12 +58,17 @@ def _events(path: Path, event: Literal["start", "end"], tag: str | None) -> Gene
                     most = f"{REPORT_BYTES // limits.MB} MB or {REPORT_TAGS:,} tags"
                     raise UserError(f"One report in it has more than {most}. The file was not read past it.")
                 parser.feed(chunk)
+                # lxml stops at an unknown entity without raising.
+                for fault in parser.feed_error_log.filter_from_fatals():
+                    raise etree.XMLSyntaxError(f"{fault.message}, line {fault.line}", fault.type, fault.line, 0)
                 for _, element in parser.read_events():
                     size = tags = 0
                     yield element
         parser.close()
         yield from (element for _, element in parser.read_events())
     except etree.XMLSyntaxError as error:
-        # The reports that were complete before the fault are good.
-        yield from (element for _, element in parser.read_events())
+        # The reports before the fault are good. lxml also ends the one that was cut short, which nothing follows.
+        for _, element in parser.read_events():
+            if event == "start" or element.tail or element.getnext() is not None:
+                yield element
         raise UserError(f"It is not well-formed XML, and was not read past the fault: {error.msg}.") from error

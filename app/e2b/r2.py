@@ -167,8 +167,8 @@ def _amount(tags: str, element: str, unit: str, units: Mapping[str, str], length
         return {element: amount, unit: name} if amount else {unit: name}
 
     def down(block: Block) -> Texts | None:
-        amount, name = block.get(element), block.get(unit, "")
-        code = codes.get(_ALIKE.get(name, name))
+        amount, name = block.get(element), str(block.get(unit, ""))
+        code = codes.get(_ALIKE.get(name) or name)
         return (amount, code) if (code and len(amount or "") <= length) or not (amount or name) else None
 
     return Field(tuple(tags.split()), (element, unit), up, down, spill=spill)

@@ -295,7 +295,12 @@ _DRUG = Node(
                     _amount("numerator", "G.k.2.3.r.3a", "G.k.2.3.r.3b", always=True),
                     _amount("denominator", "G.k.2.3.r.3.per", "G.k.2.3.r.3.per@unit", always=True),
                 ),
-                Node("ingredientSubstance", _coded("code", "G.k.2.3.r.2b"), _text("name", "G.k.2.3.r.1"), always=True),
+                Node(
+                    "ingredientSubstance",
+                    _coded("code", "G.k.2.3.r.2b"),
+                    _text("name", "G.k.2.3.r.1", always=True),
+                    always=True,
+                ),
                 each="G.k.2.3.r",
             ),
             always=True,
@@ -533,7 +538,7 @@ BEFORE_MESSAGES = (
 AFTER_MESSAGES = (_device("receiver:RCV", "N.1.4", 14), _device("sender:SND", "N.1.3", 13))
 
 # What the schema allows in an attribute, by the attribute's name or, for `value`, by its HL7 type.
-_TOKEN = r"\S+"
+_TOKEN = r"[^\s\x00-\x1f\ud800-\udfff\ufffe\uffff]+"
 _UID = r"[0-2](\.(0|[1-9][0-9]*))*|[0-9a-zA-Z]{8}(-[0-9a-zA-Z]{4}){3}-[0-9a-zA-Z]{12}|[A-Za-z][A-Za-z0-9-]*"
 _SPELLING = {
     "ts": r"[0-9]{1,8}|([0-9]{9,14}|[0-9]{14}\.[0-9]+)([+-][0-9]{1,4})?",

@@ -1,0 +1,118 @@
+"""E2B against ICH's and regulators' own files, by XPaths that the product does not use."""
+
+import csv
+import io
+from collections import Counter
+from datetime import datetime
+
+import pytest
+from lxml import etree
+
+from app import e2b
+from app.export.contents import Outgoing
+from app.review.state import Review
+from app.settings import Settings
+
+PREFIXES = {"h": "urn:hl7-org:v3", "xsi": "http://www.w3.org/2001/XMLSchema-instance"}
+SITE = Settings("Centre", "FR", "regional_centre", "CENTRE", "AGENCY")
+NOBODY = Settings()
+
+
+@pytest.fixture(scope="module")
+def samples(shared):
+    """Each file with its case, as an untouched review hands it to the export."""
+    paths = [*shared.glob("e2b/r3/samples/*.xml"), *shared.glob("e2b/r2/*.xml"), *shared.glob("e2b/r2/*.sgm")]
+    reports = [path for path in sorted(paths) if not e2b.is_acknowledgement(path)]
+    assert len(reports) == 20
+    return {path: Review(1, (next(e2b.read(path)).case,), NOBODY).case for path in reports}
+
+
+def sample(samples, name):
+    return next(case for path, case in samples.items() if path.name.startswith(name))
+
+
+def written(cases, write=e2b.write_r3, site=NOBODY, draft=True):
+    out = io.BytesIO()
+    outgoing = (Outgoing(case, number, 1, "to_review") for number, case in enumerate(cases, 1))
+    gaps = write(outgoing, out, e2b.Batch("B", datetime.now().astimezone(), site, draft))
+    return etree.fromstring(out.getvalue()), gaps
+
+
+def said(tree, xpath):
+    """The values at an XPath, and the null flavours that stand in their place."""
+    nulls = f"{xpath.rpartition('/@')[0]}/@nullFlavor" if "/@" in xpath.rpartition("]")[2] else xpath
+    return sorted(
+        each
+        if isinstance(each, str)
+        else f"{''.join(each.itertext()).strip()}|{each.get('value')}|{each.get('nullFlavor')}"
+        for each in tree.xpath(f"{xpath} | {nulls}", namespaces=PREFIXES)
+    )
+
+
+def test_every_element_of_every_r3_sample_survives_a_draft(shared, samples):
+    with (shared / "e2b/elements.tsv").open(encoding="utf-8") as table:
+        rows = [row for row in csv.DictReader(table, delimiter="\t") if not row["id"].startswith("N.1.")]
+    assert len(rows) == 181
+    for path, case in samples.items():
+        if "r3" in path.parts:
+            before, (after, _) = etree.parse(path, etree.XMLParser(remove_comments=True)), written([case])
+            for row in rows:
+                # An element that holds nothing is not written.
+                old, new = ([v for v in said(tree, row["xpath"]) if v != "|None|None"] for tree in (before, after))
+                assert (path.name, row["id"], new) == (path.name, row["id"], old)
+
+
+@pytest.mark.parametrize(("site", "draft"), [(NOBODY, True), (SITE, False)])
+def test_all_samples_leave_valid_in_one_batch_of_either_version(shared, samples, site, draft):
+    schema = etree.XMLSchema(etree.parse(shared / "e2b/r3/schemas/multicacheschemas/MCCI_IN200100UV01.xsd"))
+    schema.assertValid(written(samples.values(), e2b.write_r3, site, draft)[0])
+    dtd = etree.DTD(shared / "e2b/r2/ich-icsr-v2_1.xml-syntax.dtd")
+    dtd.assertValid(written(samples.values(), e2b.write_r2, site, draft)[0])
+
+
+def test_an_ema_case_shows_its_death_and_its_links(samples):
+    case = sample(samples, "01A")
+    assert (case.seriousness, case.patient.death_date, case.reactions[0].outcome) == (
+        {"death": True},
+        "2017-05-22",
+        "fatal",
+    )
+    assert [(drug.name, drug.role) for drug in case.drugs][::2] == [
+        ("Calpol", "suspect"),
+        ("HYDROCORTISONE - CREAM", "past"),
+    ]
+    assert (case.drugs[0].dosages[0].route, case.assessments[0].rechallenge) == ("oral", "not_done")
+    assert {(each.drug, each.reaction) for each in case.assessments} == {
+        ("Calpol", "Massive coronary"),
+        ("Spare drug", "Massive coronary"),
+    }
+    assert case.notes["Autopsy findings, coded"].startswith("Ventricular fibrillation (10047290)")
+
+
+def test_regional_elements_are_kept_as_notes_and_named_on_export(samples):
+    case = sample(samples, "FAERS2022Scenario1")
+    assert any(label.startswith("Race") for label in case.notes)
+    assert any("Race (code C17049" in gap.message for gap in written([case])[1])
+
+
+def test_a_final_export_says_no_criterion_is_false(samples):
+    xpath = "//h:observation[h:code/@code='29']//h:observation[h:code/@code!='24']/h:value[@value='false']"
+    counts = [
+        len(written(samples.values(), site=SITE, draft=d)[0].xpath(xpath, namespaces=PREFIXES)) for d in (True, False)
+    ]
+    assert counts[0] > 0 == counts[1]
+
+
+def test_a_faers_extract_loses_nothing_as_r2(samples):
+    def leaves(tree):
+        return Counter((each.tag, each.text.strip()) for each in tree.iter("*") if (each.text or "").strip())
+
+    path = next(path for path in samples if path.name.startswith("openfda"))
+    assert not leaves(etree.parse(path)) - leaves(written([samples[path]], e2b.write_r2)[0])
+
+
+def test_fdas_acknowledgements(shared):
+    (refused,) = e2b.read_acknowledgement(shared / "e2b/r3/samples/R3ack-negative.ack")
+    assert (refused.message_id, refused.accepted, refused.reference) == ("US-APHARMA-7644554", False, "19426650")
+    assert refused.reason.startswith("Element value for SafetyCasePriority")
+    assert e2b.read_acknowledgement(shared / "e2b/r3/samples/R3ack-positive.ack")[0].accepted
