@@ -10,6 +10,7 @@ import argparse
 import re
 import time
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from math import log
 from pathlib import Path
 from random import Random
@@ -42,7 +43,7 @@ SAME = (
     "fièvre=hyperthermie arrêt=interruption traitement=médicament saignement=hémorragie "
     "복용=투여 중단=중지 발생=발현 내원=방문 호전=회복 후=뒤"
 )
-SYNONYMS = {one: other for pair in SAME.split() for one, other in (pair.split("="), pair.split("=")[::-1])}
+SYNONYMS = {one: other for two in SAME.split() for one, other in (two.split("="), two.split("=")[::-1])}
 OPENINGS = {
     "en": (
         "Information has been received from a health professional.",
@@ -175,17 +176,25 @@ def seeded(cases: list[Case], language: str, count: int, afresh: bool = False) -
     return copies
 
 
-def candidates(keys: list[list[int]]) -> set[tuple[int, int]]:
-    """The pairs that a workspace compares as each case is opened."""
+def candidates(keys: list[list[int]]) -> list[list[int]]:
+    """The others that a workspace compares each case with."""
     holders = defaultdict(list)
     for at, own in enumerate(keys):
         for key in set(own):
             holders[key].append(at)
-    found = set()
+    found = []
     for at, own in enumerate(keys):
         others = Counter(each for key in set(own) if len(holders[key]) <= COMMON for each in holders[key] if each != at)
-        found |= {(min(at, other), max(at, other)) for other, _ in others.most_common(MOST_COMPARED)}
+        found.append([other for other, _ in others.most_common(MOST_COMPARED)])
     return found
+
+
+def pair(one: int, other: int) -> tuple[int, int]:
+    return min(one, other), max(one, other)
+
+
+def pairs(others: list[list[int]]) -> set[tuple[int, int]]:
+    return {pair(at, other) for at, each in enumerate(others) for other in each}
 
 
 def measure(title: str, originals: list[Case], copies: list[Copy]) -> None:
@@ -193,21 +202,43 @@ def measure(title: str, originals: list[Case], copies: list[Copy]) -> None:
     start = time.process_time()
     keys = [duplicates.keys(case) for case in cases]
     keying = time.process_time() - start
-    compared = candidates(keys)
+    others = candidates(keys)
+    compared = pairs(others)
     start = time.process_time()
-    proposed = {(a, b) for a, b in compared if duplicates.compare(cases[a], cases[b]).likely}
+    matches = {(a, b): duplicates.compare(cases[a], cases[b]) for a, b in compared}
     comparing = time.process_time() - start
+    shown = [duplicates.proposals((b, matches[pair(a, b)]) for b in each) for a, each in enumerate(others)]
+    proposed = pairs([[other for other, _ in each] for each in shown])
+    likely = {each for each, match in matches.items() if match.likely}
     true = {(at, len(originals) + index): change for index, (at, change, _) in enumerate(copies)}
-    found, false = Counter(true[pair] for pair in proposed & true.keys()), proposed - true.keys()
-    each = ", ".join(f"{change} {found[change] / count:.1%}" for change, count in Counter(true.values()).items())
+    found, false = Counter(true[each] for each in proposed & true.keys()), proposed - true.keys()
+    kinds = ", ".join(f"{change} {found[change] / count:.1%}" for change, count in Counter(true.values()).items())
     share = len(compared) / (len(cases) * (len(cases) - 1) / 2)
     print(f"{title}: {len(originals):,} reports and {len(copies):,} duplicates")
-    print(f"  Found: {found.total() / len(copies):.1%} ({each})")
+    print(f"  Found: {found.total() / len(copies):.1%} ({kinds})")
     print(f"  False pairs: {len(false)}, or {50 * len(false) / len(cases):.2f} in 50 cases")
-    print(f"  Cases shown a false proposal: {len({at for pair in false for at in pair}) / len(cases):.2%}")
+    print(f"  Cases in a false pair: {len({at for each in false for at in each}) / len(cases):.2%}")
+    print(f"  With series proposed too: {len(likely & true.keys())} found, {len(likely - true.keys())} false")
     print(f"  Compared: {share:.2%} of all pairs, with {len(compared & true.keys()) / len(copies):.1%} of duplicates")
     print(f"  Keys: {sum(map(len, keys)) / len(cases):.1f} and {1000 * keying / len(cases):.2f} ms a case")
     print(f"  Comparison: {1000 * comparing / len(compared):.2f} ms a pair", flush=True)
+
+
+def examples(originals: list[Case], language: str) -> Iterator[tuple[dict[str, float], float, bool]]:
+    """For each pair, with its fields and without: its likeness, the log odds before it, and whether it is seeded."""
+    copies = seeded(originals, language, min(len(originals), 1000))
+    cases = [*originals, *(case for _, _, case in copies)]
+    origin = [*range(len(originals)), *(at for at, _, _ in copies)]
+    wording = [set(words(case.narrative)) for case in originals]
+    for a, b in sorted(pairs(candidates(list(map(duplicates.keys, cases))))):
+        same, one, other = origin[a] == origin[b], cases[a], cases[b]
+        # No measure of likeness can tell two reports of a series from a duplicate.
+        if not same and wording[origin[a]] == wording[origin[b]]:
+            continue
+        reactions = sum(each.weight for each in fields.reactions(one, other))
+        if measures := narratives.likeness(one.narrative, other.narrative, reactions):
+            yield measures, PRIOR + reactions + sum(each.weight for each in fields.evidence(one, other)), same
+            yield measures | {"reactions": 0}, PRIOR, same
 
 
 def fit(shared: Path) -> None:
@@ -220,16 +251,7 @@ def fit(shared: Path) -> None:
             if count >= 3 and (rare := round(log(len(cases) / count), 1)) < rarity.get(word, weights.RAREST):
                 rarity[word] = rare
     save({}, rarity)
-    rows = []
-    for language, originals in groups.items():
-        copies = seeded(originals, language, len(originals) // 10)
-        true = {(at, len(originals) + index) for index, (at, _, _) in enumerate(copies)}
-        whole = [*originals, *(case for _, _, case in copies)]
-        for cases in (whole, list(map(bare, whole))):
-            for a, b in sorted(candidates(list(map(duplicates.keys, cases)))):
-                if measures := narratives.likeness(cases[a].narrative, cases[b].narrative):
-                    known = PRIOR + sum(each.weight for each in fields.evidence(cases[a], cases[b]))
-                    rows.append((measures, known, (a, b) in true))
+    rows = [row for language, originals in groups.items() for row in examples(originals, language)]
     x = np.array([list(measures.values()) for measures, _, _ in rows])
     offset, y = np.array([row[1:] for row in rows], dtype=float).T
     learnt = np.zeros(x.shape[1])

@@ -1,6 +1,6 @@
 """Finds cases that may report the same event. A person decides: new, follow-up or duplicate."""
 
 from app.duplicates.blocking import keys
-from app.duplicates.scoring import Match, compare
+from app.duplicates.scoring import Match, compare, proposals
 
-__all__ = ["Match", "compare", "keys"]
+__all__ = ["Match", "compare", "keys", "proposals"]

@@ -10,7 +10,7 @@ from app.duplicates import traits
 from app.duplicates.weights import rarity
 from app.duplicates.words import words
 
-# Import makes the keys of every case, so they read less of a narrative than a comparison does.
+# Import makes the keys of every case, so they read only this many bytes, which cost about the same in any script.
 _READ = 1000
 _WORD_PAIRS = 12
 _NAMES = 3
@@ -20,7 +20,8 @@ _TELLING = 2.0
 
 def keys(case: Case) -> list[int]:
     """Two like texts share the word pairs that hash lowest. The other keys find a case that is told in other words."""
-    told = words(case.narrative[:_READ]) if traits.tells(case.narrative) else []
+    opening = case.narrative[:_READ].encode(errors="ignore")[:_READ].decode(errors="ignore")
+    told = words(opening) if traits.tells(opening) else []
     runs = {crc32(f"{one} {other}".encode()) for one, other in pairwise(w for w in told if rarity(w) > _TELLING)}
     patient, onset = case.patient, traits.onset(case)
     age = years(patient.age)

@@ -21,24 +21,23 @@ _NAMED = 5
 
 
 def evidence(a: Case, b: Case) -> list[Evidence]:
+    """Of all but `identity` and `reactions`."""
     setting = list(_setting(a, b))
     scale = _MOST_FOR_SETTING / max(_MOST_FOR_SETTING, sum(each.weight for each in setting if each.weight > 0))
     setting = [Evidence(min(weight, weight * scale), reason) for weight, reason in setting]
-    return [*_ids(a, b), *_patient(a, b), *_age(a, b), *_reactions(a, b), *setting]
+    sex = _text("sex", a.patient.sex, b.patient.sex, 0.7, -4)
+    return [*sex, *_age(a, b), *setting]
 
 
-def _ids(a: Case, b: Case) -> Iterator[Evidence]:
+def identity(a: Case, b: Case) -> Iterator[Evidence]:
+    """What belongs to one report or one person."""
     if any(traits.known(x.report.linked_report) in traits.all_ids(y) for x, y in ((a, b), (b, a))):
         yield Evidence(-30, "One names the other as a linked report.")
     if traits.given_ids(a) & traits.all_ids(b) or traits.given_ids(b) & traits.all_ids(a):
         yield Evidence(14, "They share a report id.")
-
-
-def _patient(a: Case, b: Case) -> Iterator[Evidence]:
     one, other = a.patient, b.patient
     yield from _text("record number", one.record_number, other.record_number, 7, -1.5)
     yield from _text("patient's initials", one.initials, other.initials, 4, -3)
-    yield from _text("sex", one.sex, other.sex, 0.7, -4)
     yield from _date("date of birth", one.birth_date, other.birth_date, 5, -4)
     yield from _date("date of death", one.death_date, other.death_date, 5, -4)
 
@@ -59,7 +58,7 @@ def _age(a: Case, b: Case) -> Iterator[Evidence]:
         yield Evidence(-4.5, f"Different age: {both}.")
 
 
-def _reactions(a: Case, b: Case) -> Iterator[Evidence]:
+def reactions(a: Case, b: Case) -> Iterator[Evidence]:
     one, other = traits.reactions(a), traits.reactions(b)
     if shared := _shared(one, other):
         weight = sum(max(map(rarity, words(name)), default=0) for name in shared) / 2

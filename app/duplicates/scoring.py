@@ -1,13 +1,20 @@
 """How likely two cases are to report the same event: the evidence for and against, added up as log odds."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import fsum, tanh
+from typing import TypeVar
 
 from app.case.model import Case
 from app.duplicates import fields, narratives
 
+T = TypeVar("T")
+
 # Before anything is compared, about one pair in 10,000 is a duplicate.
 PRIOR = -9.2
+_MOST_LOOKALIKES = 3
+# As much as equal initials weigh.
+_IDENTIFIED = 4
 
 
 @dataclass(frozen=True)
@@ -15,9 +22,23 @@ class Match:
     score: float  # from 0 to 1. It orders proposals, and is no measured probability.
     likely: bool
     reasons: tuple[str, ...]  # from the strongest for to the strongest against
+    identified: bool = False  # an id, the initials, or the day of birth or death agrees
 
 
 def compare(a: Case, b: Case) -> Match:
-    found = sorted((*fields.evidence(a, b), *narratives.evidence(a.narrative, b.narrative)), reverse=True)
+    identity, reactions = list(fields.identity(a, b)), list(fields.reactions(a, b))
+    told = narratives.evidence(a.narrative, b.narrative, fsum(each.weight for each in reactions))
+    found = sorted((*identity, *fields.evidence(a, b), *reactions, *told), reverse=True)
     odds = PRIOR + fsum(each.weight for each in found)
-    return Match((1 + tanh(odds / 2)) / 2, odds > 0, tuple(each.reason for each in found))
+    identified = any(each.weight >= _IDENTIFIED for each in identity)
+    return Match((1 + tanh(odds / 2)) / 2, odds > 0, tuple(each.reason for each in found), identified)
+
+
+def proposals(matches: Iterable[tuple[T, Match]]) -> list[tuple[T, Match]]:
+    """Those of one case's comparisons that a person should see, the likeliest first.
+
+    Many lookalikes are a series: one sender's report on several patients, in the same words. Their likeness is no sign.
+    """
+    likely = sorted((pair for pair in matches if pair[1].likely), key=lambda pair: -pair[1].score)
+    identified = [pair for pair in likely if pair[1].identified]
+    return identified if len(likely) - len(identified) > _MOST_LOOKALIKES else likely

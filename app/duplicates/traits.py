@@ -1,24 +1,18 @@
-"""What a case is recognised by. A value that only says "unknown" is left out, so it matches nothing."""
+"""What a case is recognised by. A value that only says "unknown" or "privacy" is left out, so it matches nothing."""
 
 import re
 
 from app.assessment import facts
 from app.case.model import Case, Drug, Reaction
 
-_PLACEHOLDERS = re.compile(
-    r"(?:patient )?(?:unk(?:nown)?|privacy|private|msk|masked|asku|nask|n ?[ai]|none|null|anonym\w*|confidenti\w*"
-    r"|not (?:known|available|reported|provided|specified)|inconnue?|non (?:renseigne|precise|communique)e?|nr|[x0 ]*"
-    r"|미상|모름|불명|비공개|없음)"
-)
+_MASKED = re.compile(r"(?:patient )?(?:privacy|private|msk|masked|anonym\w*|confidenti\w*|비공개|[x0 ]+)")
 _LONGEST_PLACEHOLDER = 40
 
 
 def known(value: str | None) -> str | None:
     """An identifier without its punctuation."""
-    if not value:
-        return None
-    parts = re.findall(r"[^\W_]+", facts.fold(value))
-    return None if _PLACEHOLDERS.fullmatch(" ".join(parts)) else "".join(parts)
+    words = facts.given(value)
+    return words.replace(" ", "") if words and not _MASKED.fullmatch(words) else None
 
 
 def tells(narrative: str) -> bool:

@@ -1,11 +1,13 @@
 """A text as words, numbers and dates, in a form that survives retyping in English, French or Korean."""
 
 import re
+from itertools import groupby, islice
 
 from app.assessment.facts import fold
 
-# Korean is cut into pairs of syllables, which parts most stems from their particles.
-_WORDS = re.compile(r"[0-9]+|[가-힣]{1,2}|[^\W\d_가-힣]+")
+# Korean is spaced freely and joins particles to its words, so it is read as overlapping pairs of syllables.
+_KOREAN_SPACE = re.compile("(?<=[가-힣]) (?=[가-힣])")
+_WORDS = re.compile(r"([0-9]+|[^\W\d_가-힣]+)|(?=([가-힣]{2}|(?<![가-힣])[가-힣])).")
 _MONTH_NAMES = (
     "jan january janv janvier",
     "feb february fev fevr fevrier",
@@ -21,22 +23,20 @@ _MONTH_NAMES = (
     "dec december decembre",
 )
 _MONTHS = {name: str(number) for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
-_MONTH = "|".join(_MONTHS)
-_DATES = re.compile(
-    r"(?<![0-9])([0-9]{1,4})[-/.년] ?([0-9]{1,2})[-/.월] ?([0-9]{1,4})(?![0-9])"
-    rf"|(?<![0-9])([0-9]{{1,2}})(?:er|st|nd|rd|th)?[- ]?({_MONTH})\.?[- ]?([0-9]{{2,4}})(?![0-9])"
-    rf"|\b({_MONTH})\.? ([0-9]{{1,2}})(?:st|nd|rd|th)?,? ([0-9]{{4}})"
-)
+_IN_DATES = frozenset(("st", "nd", "rd", "th", "er", "년", "월"))
 
 
 def words(text: str) -> list[str]:
     """A month becomes its number and a year its last two digits, so the format of a date makes no difference."""
-    return [_number(word) if word.isdigit() else _MONTHS.get(word, word) for word in _WORDS.findall(fold(text))]
+    found = _WORDS.findall(_KOREAN_SPACE.sub("", fold(text)))
+    return [korean or (_number(word) if word.isdigit() else _MONTHS.get(word, word)) for word, korean in found]
 
 
-def dates(text: str) -> set[str]:
-    """Each with its parts sorted, since the order of day and month is not known."""
-    return {" ".join(sorted(words(" ".join(parts)))) for parts in _DATES.findall(fold(text))}
+def dates(told: list[str]) -> set[tuple[int, ...]]:
+    """Three small numbers in a row, sorted, since the order of day and month is not known."""
+    runs = groupby((word for word in told if word not in _IN_DATES), lambda word: len(word) < 3 and word.isdecimal())
+    found = (sorted(map(int, islice(run, 3))) for small, run in runs if small)
+    return {tuple(parts) for parts in found if len(parts) == 3 and parts[0] <= 12 and parts[1] <= 31}
 
 
 def _number(digits: str) -> str:
