@@ -20,11 +20,12 @@ def replacing(target: Path) -> Iterator[BinaryIO]:
             return
         real = target.resolve()
         handle, name = tempfile.mkstemp(dir=real.parent, prefix=".caselight-", suffix=".part")
+        os.close(handle)
         try:
-            with os.fdopen(handle, "wb") as out:
+            with Path(name).open("wb") as out:
                 yield out
                 out.flush()
-                os.fsync(handle)
+                os.fsync(out)
             Path(name).replace(real)
         finally:
             Path(name).unlink(missing_ok=True)

@@ -17,6 +17,8 @@ Kind = Literal["text", "paragraph", "date", "choice", "flag", "country", "quanti
 OUTCOMES = scheme.CHOICES["outcome"]
 SEXES = ("female", "male")
 REPORT_TYPES = ("spontaneous", "study", "other", "not_available")
+STUDY_TYPES = ("trial", "individual_use", "other")
+FIRST_SENDERS = ("regulator", "other")
 QUALIFICATIONS = ("physician", "pharmacist", "other_health_professional", "lawyer", "consumer")
 AGE_GROUPS = ("foetus", "neonate", "infant", "child", "adolescent", "adult", "elderly")
 RECHALLENGES = ("recurred", "did_not_recur", "outcome_unknown", "not_done")
@@ -56,12 +58,14 @@ FIELDS: dict[str, tuple[Field, ...]] = {
         Field("latest_information", "Latest information", "date"),
         Field("received", "Received by the source", "date"),
         Field("report_type", "Report type", "choice", REPORT_TYPES),
+        Field("study_type", "Study type", "choice", STUDY_TYPES),
         Field("expedited", "Expedited", "flag"),
         Field("country", "Country", "country"),
         Field("onset", "Onset of the event", "date"),
         Field("outcome", "Outcome of the event", "choice", OUTCOMES),
         Field("emergency_visit", "Emergency visit", "flag"),
         Field("worldwide_id", "Worldwide id"),
+        Field("first_sender", "First sent by", "choice", FIRST_SENDERS),
         Field("other_id", "Other id"),
         Field("linked_report", "Linked report"),
         Field("reporter_comment", "Reporter's comment", "paragraph"),

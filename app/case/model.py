@@ -38,6 +38,8 @@ class Report(Part):
     latest_information: str | None = None  # C.1.5; day zero where absent
     expedited: bool | None = None  # C.1.7
     worldwide_id: str | None = None  # C.1.8.1
+    first_sender: str | None = None  # C.1.8.2
+    study_type: str | None = None  # C.5.4
     other_id: str | None = None  # C.1.9.1.r.2
     linked_report: str | None = None  # C.1.10.r
     country: str | None = None  # E.i.9, ISO 3166 alpha-2

@@ -2,6 +2,7 @@
 
 from app.e2b.acknowledgement import Answer, is_acknowledgement, read_acknowledgement
 from app.e2b.batch import Batch, message_id
+from app.e2b.incoming import latest_information
 from app.e2b.reading import read
 from app.e2b.schema import check_schema
 from app.e2b.writing import check, write_r2, write_r3
@@ -12,6 +13,7 @@ __all__ = [
     "check",
     "check_schema",
     "is_acknowledgement",
+    "latest_information",
     "message_id",
     "read",
     "read_acknowledgement",

@@ -19,6 +19,8 @@ class Batch:
 
 def message_id(outgoing: Outgoing, settings: Settings) -> str:
     """C.1.1: country, organisation and number. It rests on nothing that a review or a follow-up can change."""
+    if outgoing.sent_as:
+        return outgoing.sent_as
     case = outgoing.case
     organisation = re.sub(r"\W|_", "", settings.sender_id or settings.organisation or "").upper()[:40]
     prefix = "-".join(filter(None, (settings.country, organisation)))

@@ -246,6 +246,8 @@ REPORT = (
     _choice("report_type", "C.1.3", _numbered(fields.REPORT_TYPES)),
     _flag("expedited", "C.1.7"),
     _text("worldwide_id", "C.1.8.1"),
+    _choice("first_sender", "C.1.8.2", _numbered(fields.FIRST_SENDERS)),
+    _choice("study_type", "C.5.4", _numbered(fields.STUDY_TYPES)),
     _text("reporter_comment", "H.2"),
     _text("sender_comment", "H.4"),
 )

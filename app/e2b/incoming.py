@@ -180,3 +180,8 @@ def _faults(report: Block) -> Iterator[str]:
                 faulty[named(element)] = value
     for name, value in faulty.items():
         yield f"The {name} is “{value[:40]}”, which E2B does not allow. It is kept as it came."
+
+
+def latest_information(case: Case) -> str | None:
+    """When the file's sender last heard of the case."""
+    return bindings.LATEST.read(case.kept) if case.source == SOURCE else None

@@ -10,14 +10,17 @@ from lxml import etree
 from app.e2b.tree import Element, tag_of
 from app.errors import UserError
 from app.intake import limits
+from app.intake.sources import Source, on_disk
+
+File = Path | Source
 
 # One report is held whole, so these bound the memory.
 REPORT_BYTES = limits.DOCUMENT_BYTES
 REPORT_TAGS = 500_000
 
 
-def root_name(path: Path) -> str:
-    with closing(_events(path, "start", None)) as starts:
+def root_name(file: File) -> str:
+    with closing(_events(file, "start", None)) as starts:
         root = next(starts)
     declared = root.getroottree().docinfo.internalDTD
     if declared is not None and declared.entities():
@@ -25,10 +28,10 @@ def root_name(path: Path) -> str:
     return tag_of(root)
 
 
-def elements(path: Path, tag: str) -> Iterator[Element]:
+def elements(file: File, tag: str) -> Iterator[Element]:
     """Each element of that name. The one before it is let go, so a batch of any size takes the memory of two."""
     before = None
-    for element in _events(path, "end", f"{{*}}{tag}"):
+    for element in _events(file, "end", f"{{*}}{tag}"):
         if before is not None and (parent := before.getparent()) is not None:
             before.clear()
             parent.remove(before)
@@ -36,8 +39,9 @@ def elements(path: Path, tag: str) -> Iterator[Element]:
         before = element
 
 
-def _events(path: Path, event: Literal["start", "end"], tag: str | None) -> Generator[Element]:
-    limits.check_size(path.stat().st_size, limits.TABLE_BYTES)
+def _events(file: File, event: Literal["start", "end"], tag: str | None) -> Generator[Element]:
+    source = on_disk(file, file.name) if isinstance(file, Path) else file
+    limits.check_size(source.size, limits.TABLE_BYTES)
     # `huge_tree` admits attachments of more than 10 MB.
     parser = etree.XMLPullParser(
         [event],
@@ -51,7 +55,7 @@ def _events(path: Path, event: Literal["start", "end"], tag: str | None) -> Gene
     )
     size = tags = 0
     try:
-        with path.open("rb") as stream:
+        with source.open() as stream:
             while chunk := stream.read(1 << 16):
                 size, tags = size + len(chunk), tags + chunk.count(b"<")
                 if size > REPORT_BYTES or tags > REPORT_TAGS:

@@ -1,7 +1,6 @@
 """Reads a batch of reports, one at a time."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from app.e2b import acknowledgement, incoming, parsing, r2, r3
 from app.e2b.blocks import Block
@@ -11,17 +10,17 @@ from app.errors import UserError
 from app.intake.records import Failure, Record
 
 
-def read(path: Path) -> Iterator[Record | Failure]:
+def read(file: parsing.File) -> Iterator[Record | Failure]:
     """Raises UserError for a fault of the file itself, after the reports that precede it."""
-    root = parsing.root_name(path)
+    root = parsing.root_name(file)
     if root in acknowledgement.ROOTS:
-        raise UserError("It is an acknowledgement. Import it by itself, not inside a folder.")
+        raise UserError("It is an acknowledgement. Import it by itself, not inside a folder, zip or e-mail.")
     if root not in _READERS:
         raise UserError(f"It is XML, but not E2B(R3) or E2B(R2): it begins with <{root[:40]}>.")
     tag, reader = _READERS[root]
     number = 0
-    for number, element in enumerate(parsing.elements(path, tag), 1):
-        origin = f"{path.name}, report {number}"
+    for number, element in enumerate(parsing.elements(file, tag), 1):
+        origin = f"{file.name}, report {number}"
         try:
             yield incoming.record(*reader(element), origin)
         except UserError as error:

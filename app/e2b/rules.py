@@ -146,12 +146,12 @@ def _mandatory(message: Message) -> None:
     if "C.1.3" not in report:
         message.gap("C.1.3", "Give the report type.")
     if report.get("C.1.3") == "2" and "C.5.4" not in report:
-        message.gap_at("C.5.4", "A report from a study needs the study type.", Place("report"), "report_type")
+        message.gap_at("C.5.4", "A report from a study needs the study type.", Place("report"), "study_type")
     if "C.1.7" not in report and "_r2" not in report:
         message.gap("C.1.7", "Say whether the case is expedited, or confirm its seriousness.")
     if "C.1.8.2" not in report and case.report.worldwide_id:
         text = "A worldwide id needs its first sender: a regulator or another."
-        message.gap_at("C.1.8.2", text, Place("report"), "worldwide_id")
+        message.gap_at("C.1.8.2", text, Place("report"), "first_sender")
     if "C.1.11.1" in report and "C.1.11.2" not in report:
         message.gap("C.1.11.2", "A nullification or an amendment needs its reason.")
     if "C.2.r.3" not in report["_reporter"]:

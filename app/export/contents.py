@@ -17,6 +17,8 @@ class Outgoing:
     signed_at: str | None = None  # ISO 8601, with its offset
     # C.1.11: "nullification" or "amendment", with its reason.
     change: tuple[str, str] | None = None
+    # The id under which it first left in a final E2B file. A receiver would take any other for a new case.
+    sent_as: str | None = None
 
 
 @dataclass(frozen=True)

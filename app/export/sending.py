@@ -2,10 +2,13 @@
 
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
+
+from sqlalchemy import select
 
 from app import e2b
 from app.errors import UserError
@@ -86,25 +89,36 @@ def export(
     now, receipt = datetime.now().astimezone(), Receipt()
     number = f"{'DRAFT-' * request.draft}{now:%Y%m%d%H%M%S}-{uuid.uuid4().hex[:6].upper()}"
     batch = e2b.Batch(number, now, workspace.settings, request.draft, request.masked)
-    reviews = _admitted(queue.reviews(workspace, numbers), request, receipt, lambda done: progress(done, len(numbers)))
-    if (first := next(reviews, None)) is None:
+    admitted = _admitted(workspace, numbers, request, receipt, progress)
+    if (first := next(admitted, None)) is None:
         return receipt
     with replacing(request.target) as out:
-        receipt.gaps = _write(
-            workspace, request, batch, (each for part in ([first], reviews) for each in part), receipt, out
-        )
-    if request.format == "e2b-r3" and batch.settings.schema:
-        receipt.gaps += e2b.check_schema(request.target, Path(batch.settings.schema))
+        receipt.gaps = _write(workspace, request, batch, chain([first], admitted), receipt, out)
+        if request.format == "e2b-r3" and batch.settings.schema and Path(out.name).is_file():
+            out.flush()
+            faults = e2b.check_schema(Path(out.name), Path(batch.settings.schema))
+            if faults and faults[0].blocking and not request.draft:
+                raise UserError(f"Nothing was written, since the file fails the schema: {faults[0].message}")
+            receipt.gaps += faults
     _record(workspace, request, batch, receipt)
     return receipt
 
 
 def _admitted(
-    reviews: Iterable[Review], request: Request, receipt: Receipt, progress: Callable[[int], None]
-) -> Iterator[Review]:
-    for done, review in enumerate(reviews):
-        progress(done)
-        case, reasons = outgoing(review), []
+    workspace: Workspace,
+    numbers: Sequence[int],
+    request: Request,
+    receipt: Receipt,
+    progress: Callable[[int, int], None],
+) -> Iterator[tuple[Review, Outgoing]]:
+    """Each case that may leave, as it will leave."""
+    sent_as = _first_ids(workspace)
+    for done, review in enumerate(queue.reviews(workspace, numbers)):
+        progress(done, len(numbers))
+        case, reasons = replace(outgoing(review), sent_as=sent_as.get(review.number)), []
+        if request.redactions is not None:
+            chosen = request.redactions.get(review.number)
+            case = replace(case, case=deidentify(review.case, identifiers(review.case) if chosen is None else chosen))
         if not request.draft and not review.status.signed:
             reasons = [Gap(case.case.id, "status", "It is not signed off.")]
         elif not request.draft and request.format.startswith("e2b"):
@@ -112,32 +126,33 @@ def _admitted(
         if reasons:
             receipt.refused.append((review.number, case.case.id, reasons))
         else:
-            sent = {
-                "version": case.version,
-                "signed_at": case.signed_at,
-                "message_id": e2b.message_id(case, review.settings),
-            }
-            receipt.written.append({"case": review.number, **sent})
-            yield review
+            sent = {"case": review.number, "version": case.version, "signed_at": case.signed_at}
+            receipt.written.append(sent | {"message_id": e2b.message_id(case, review.settings)})
+            yield review, case
+
+
+def _first_ids(workspace: Workspace) -> dict[int, str]:
+    exports, exported = tables.exports, tables.exported
+    query = select(exported).join(exports).where(~exports.c.draft, exports.c.format.startswith("e2b"))
+    with workspace.database.reading() as connection:
+        return {row.case: row.message_id for row in connection.execute(query.order_by(exports.c.number.desc()))}
 
 
 def _write(
-    workspace: Workspace, request: Request, batch: e2b.Batch, reviews: Iterator[Review], receipt: Receipt, out: BinaryIO
+    workspace: Workspace,
+    request: Request,
+    batch: e2b.Batch,
+    admitted: Iterator[tuple[Review, Outgoing]],
+    receipt: Receipt,
+    out: BinaryIO,
 ) -> list[Gap]:
-    def prepared(review: Review) -> Outgoing:
-        if request.redactions is None:
-            return outgoing(review)
-        chosen = request.redactions.get(review.number)
-        bare = deidentify(review.case, identifiers(review.case) if chosen is None else chosen)
-        return Outgoing(**vars(outgoing(review)) | {"case": bare})
-
     def audit_rows() -> Iterator[trail.Row]:
         """The trail quotes the narrative, so a de-identified workbook has none."""
         with workspace.database.reading() as connection:
             for sent in receipt.written if request.redactions is None else ():
                 yield from trail.rows(connection, audit.entries(connection, sent["case"]))
 
-    cases = map(prepared, reviews)
+    cases = (case for _, case in admitted)
     match request.format:
         case "e2b-r3":
             return e2b.write_r3(cases, out, batch)
@@ -147,7 +162,7 @@ def _write(
             return write_workbook(cases, audit_rows(), out, request.draft)
         case "cioms":
             return write_cioms(cases, out, batch.settings, request.draft)
-    write_annotations(reviews, out)
+    write_annotations((review for review, _ in admitted), out)
     return []
 
 

@@ -17,7 +17,7 @@ from inference.analysis import DateOrder
 
 __all__ = ["ENCODINGS", "SUFFIXES", "TARGETS", "Choices", "Preview", "pasted", "preview", "read"]
 
-SUFFIXES = (*tables.SUFFIXES, ".zip", ".xml", ".docx", ".pdf", ".eml")
+SUFFIXES = (*tables.SUFFIXES, ".zip", ".xml", ".sgm", ".ack", ".docx", ".pdf", ".eml")
 _ADVICE = {
     (".xls", ".xlsb", ".ods", ".numbers", ".cell"): "Save it as .xlsx or .csv.",
     (".doc", ".rtf", ".odt", ".pages", ".hwp", ".hwpx"): "Save it as .docx or PDF.",
@@ -132,10 +132,8 @@ def _read_one(
     if source.suffix in (".zip", ".eml") and depth >= limits.NESTING:
         raise UserError(f"Zips and e-mails are nested more than {limits.NESTING} deep here. Unpack it first.")
     match source.suffix:
-        case ".xml" if source.path:
-            yield from e2b.read(source.path)
-        case ".xml":
-            raise UserError("Save this XML file on its own, and import it from there.")
+        case ".xml" | ".sgm" | ".ack":
+            yield from e2b.read(source)
         case ".docx":
             yield word.read(source)
         case ".pdf":

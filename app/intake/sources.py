@@ -23,7 +23,6 @@ class Source:
     name: str
     size: int
     open: Callable[[], IO[bytes]]
-    path: Path | None = None
 
     @property
     def suffix(self) -> str:
@@ -39,7 +38,7 @@ def on_disk(path: Path, name: str) -> Source:
     size = path.stat().st_size
     if not path.is_file():
         raise UserError("It is not an ordinary file.")
-    return Source(name, size, lambda: path.open("rb"), path)
+    return Source(name, size, lambda: path.open("rb"))
 
 
 def in_memory(name: str, content: bytes) -> Source:

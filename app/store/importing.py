@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 from sqlalchemy import Connection, func, select
 
-from app import duplicates
+from app import duplicates, e2b
 from app.case.followup import merge
 from app.case.model import Case, Report, Reporter
 from app.errors import UserError
@@ -173,7 +173,9 @@ def _follow_up(connection: Connection, who: str, number: int, case: Case, digest
 
 def _with_site_values(case: Case, day_zero: str | None, settings: Settings) -> Case:
     chosen = case.report.received if day_zero == AS_RECEIVED else day_zero
-    case = replace(case, report=replace(case.report, day_zero=case.report.day_zero or chosen))
+    latest = e2b.latest_information(case) if day_zero == AS_RECEIVED else None
+    report = replace(case.report, day_zero=case.report.day_zero or chosen)
+    case = replace(case, report=replace(report, latest_information=report.latest_information or latest))
     return (
         replace(case, reporter=settings.reporter) if case.source == "entered" and case.reporter == Reporter() else case
     )

@@ -29,7 +29,7 @@ def receive(
     answers = [
         path
         for path in paths
-        if path.is_file() and path.suffix.lower() in (".xml", ".ack") and e2b.is_acknowledgement(path)
+        if path.is_file() and path.suffix.lower() in (".xml", ".sgm", ".ack") and e2b.is_acknowledgement(path)
     ]
     tally = store(workspace, files.read([path for path in paths if path not in answers], choices), day_zero, progress)
     for path in answers:

@@ -1,0 +1,97 @@
+"""A case's way out of the workspace, and its receiver's answer."""
+
+import zipfile
+
+import pytest
+from lxml import etree
+from msgspec.structs import replace
+
+from app.case.model import Case, Code, Drug, Patient, Reaction, Report, Reporter
+from app.errors import UserError
+from app.export import sending
+from app.intake.records import Record
+from app.review.verbs import criteria, form, status
+from app.store import importing, receiving
+from app.store.workspace import Workspace
+
+CASE = Case(
+    "sheet",
+    "A-7",
+    "A rash after warfarin.",
+    report=Report("spontaneous", day_zero="2024-03-10"),
+    reporter=Reporter(qualification="physician", country="FR"),
+    patient=Patient(sex="female"),
+    reactions=(Reaction("rash", code=Code("MedDRA", "10000001", "Invented term", "27.0")),),
+    drugs=(Drug("warfarin", "suspect"),),
+)
+ANSWER = """<ichicsrack><acknowledgment><messageacknowledgment><icsrmessagenumb>{batch}</icsrmessagenumb>
+<transmissionacknowledgmentcode>{code}</transmissionacknowledgmentcode></messageacknowledgment><reportacknowledgment>
+<safetyreportid>{id}</safetyreportid><reportacknowledgmentcode>{code}</reportacknowledgmentcode>
+<errormessagecomment>Unknown substance</errormessagecomment></reportacknowledgment></acknowledgment></ichicsrack>"""
+
+
+def signed(workspace, case=CASE):
+    review = workspace.review(importing.store(workspace, [Record(case, "test")]).new[0])
+    review = workspace.apply(review, criteria.confirm(review))
+    return workspace.apply(review, status.sign_off(review, "tester"))
+
+
+def export(workspace, target, kind="e2b-r3"):
+    return sending.export(workspace, sending.Request(kind, target))
+
+
+def test_a_final_file_holds_the_cases_that_pass_and_names_the_others(workspace, tmp_path, r3_schema):
+    signed(workspace)
+    study = signed(workspace, replace(CASE, id="A-8", report=replace(CASE.report, report_type="study")))
+    receipt = export(workspace, tmp_path / "out.xml")
+    r3_schema.assertValid(etree.parse(tmp_path / "out.xml"))
+    assert [(name, gap.field) for _, name, gaps in receipt.refused for gap in gaps] == [("A-8", "study_type")]
+    study = workspace.apply(study, form.set_fields(study, study.items["report"][0], {"study_type": "trial"}), "Asked")
+    workspace.apply(study, status.sign_off(study, "tester"))
+    assert len(export(workspace, tmp_path / "out.xml").written) == 2
+    assert workspace.history(1)[0].action == "Export version 1 as E2B(R3) XML to out.xml for RECEIVER"
+
+
+def test_a_case_keeps_the_id_that_it_was_first_sent_under(workspace, tmp_path):
+    signed(workspace)
+    first = export(workspace, tmp_path / "out.xml").written[0]["message_id"]
+    workspace.change_settings(replace(workspace.settings, sender_id="RENAMED"))
+    assert export(workspace, tmp_path / "out.xml").written[0]["message_id"] == first == "FR-SENDER-A-7-1"
+    assert "FR-RENAMED" not in (tmp_path / "out.xml").read_text()
+
+
+def test_a_final_file_that_the_users_schema_refuses_is_not_written(workspace, tmp_path):
+    signed(workspace)
+    (tmp_path / "other.xsd").write_text('<schema xmlns="http://www.w3.org/2001/XMLSchema"/>')
+    (tmp_path / "out.xml").write_text("earlier")
+    workspace.change_settings(replace(workspace.settings, schema=str(tmp_path / "other.xsd")))
+    with pytest.raises(UserError, match="fails the schema"):
+        export(workspace, tmp_path / "out.xml")
+    assert (tmp_path / "out.xml").read_text() == "earlier"
+
+
+@pytest.mark.parametrize(("code", "state"), [("01", "submitted"), ("02", "signed_off")])
+def test_an_acknowledgement_stops_the_clock_only_when_it_accepts(workspace, tmp_path, code, state):
+    signed(workspace)
+    (sent,) = export(workspace, tmp_path / "out.xml", "e2b-r2").written
+    batch = etree.parse(tmp_path / "out.xml").findtext(".//messagenumb")
+    (tmp_path / "answer.xml").write_text(ANSWER.format(batch=batch, id=sent["message_id"], code=code))
+    tally = receiving.receive(workspace, [tmp_path / "answer.xml"])
+    assert (tally.updated, workspace.review(1).status.name) == (1, state)
+    assert ("Unknown substance" in " ".join(tally.warnings)) == (code == "02")
+
+
+def test_zipped_e2b_goes_in_and_its_follow_up_restarts_the_clock(workspace, tmp_path):
+    review = signed(workspace)
+    with Workspace(tmp_path / "receiver", create=True) as receiver:
+        for latest in (None, "2024-04-02"):
+            if latest:
+                change = form.set_fields(review, review.items["report"][0], {"latest_information": latest})
+                review = workspace.apply(review, change, "Follow-up")
+                workspace.apply(review, status.sign_off(review, "tester"))
+            export(workspace, tmp_path / "out.xml")
+            with zipfile.ZipFile(tmp_path / "out.zip", "w") as packed:
+                packed.write(tmp_path / "out.xml", "out.xml")
+            assert receiving.receive(receiver, [tmp_path / "out.zip"], day_zero=importing.AS_RECEIVED).failures == []
+        report = receiver.review(1).case.report
+    assert (report.day_zero, report.latest_information) == ("2024-03-10", "2024-04-02")
