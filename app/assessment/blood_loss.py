@@ -36,15 +36,29 @@ def haemoglobin_fell(case: Case, bleed: Reaction) -> Answer[bool]:
         for (high, first), (low, then) in permutations(levels, 2)
         if high >= low and before(first.date, then.date) and not before(then.date, onset)
     ]
-    if fall := max((*falls, *_told_falls(facts.story(case))), default=None):
+    story = facts.story(case)
+    if fall := max((*falls, *_told_falls(story)), default=None):
         amount = round(fall.g_dl, 2)
-        return Answer(amount >= MAJOR_FALL, f"Haemoglobin fell by {amount:g} g/dL ({fall.evidence}).")
+        reason = f"Haemoglobin fell by {amount:g} g/dL ({fall.evidence})."
+        if amount < MAJOR_FALL and _may_be_greater(story, [level for level, _ in levels]):
+            return Answer(None, f"{reason} The report has other values, so the whole fall may be greater.")
+        return Answer(amount >= MAJOR_FALL, reason)
     if len(levels) > 1:
         values = ", ".join(show(test.value) for _, test in levels)
         return Answer(None, f"The dates of the haemoglobin values ({values}) show no fall with the bleed.")
     if levels:
         return Answer(None, f"Haemoglobin was {show(levels[0][1].value)}, but no earlier value shows a fall.")
     return Answer(None, "No fall in haemoglobin is given.")
+
+
+def _may_be_greater(story: str, levels: list[float]) -> bool:
+    """Whether anything is said of haemoglobin beyond one small fall."""
+    if levels and round(max(levels) - min(levels), 2) >= MAJOR_FALL:
+        return True
+    if told := next(mentions("haemoglobin_fall", story), None):
+        rest = " ".join(story.split()).replace(told.words, ".")
+        return any(mentions("haemoglobin", rest)) or any(mentions("further_level", rest))
+    return False
 
 
 def _level(test: Investigation) -> float | None:
@@ -70,7 +84,7 @@ def transfused(case: Case) -> Answer[bool]:
     counted = [each for each in given if each.parts["count"] != "0"]
     if several := next((each for each in counted if each.parts["count"] not in _ONE), None):
         return Answer(True, f"Two or more units were transfused (“{several.words}”).")
-    if len(counted) == 1:
+    if len(counted) == 1 and not stated("more_units", text):
         return Answer(False, f"One unit was transfused (“{counted[0].words}”).")
     standings = {each.standing for each in mentions("transfusion", text)}
     if counted or "stated" in standings:

@@ -21,7 +21,7 @@ _AGE_GROUPS = {
 
 
 def contradictions(case: Case) -> list[Finding]:
-    rules = (_death, _seriousness, _reaction_dates, _other_dates, _age, _narrative)
+    rules = (_death, _miscarriage, _seriousness, _reaction_dates, _other_dates, _age, _narrative)
     return list(dict.fromkeys(finding for rule in rules for finding in rule(case)))
 
 
@@ -41,6 +41,16 @@ def _death(case: Case) -> Iterator[Finding]:
     if facts.died(case) and not ticked and not facts.fatal_outcome(case):
         message = "The patient died, but the case is not serious by death. That holds only if the death is unrelated."
         yield Finding(message, "seriousness", None, "death")
+
+
+def _miscarriage(case: Case) -> Iterator[Finding]:
+    if case.patient.gestation or case.patient.age_group == "foetus" or case.parent != Parent():
+        return
+    for index, reaction in enumerate(case.reactions):
+        fatal = reaction.outcome == "fatal" or "death" in reaction.criteria
+        if fatal and stated("pregnancy_loss", facts.wordings(reaction)):
+            message = f"{reaction.wording} is marked fatal. Unless the mother died, it is medically important instead."
+            yield Finding(message, "reactions", index, "outcome")
 
 
 def _seriousness(case: Case) -> Iterator[Finding]:

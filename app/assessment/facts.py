@@ -7,6 +7,10 @@ from app.assessment.periods import period
 from app.case.model import CRITERIA, Assessment, Case, Drug, Reaction
 
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
+_UNKNOWN = re.compile(
+    r"(?:patient )?(?:unk(?:nown)?|asku|nask|n ?[ai]|none|null|nr|not (?:known|available|reported|provided|specified)"
+    r"|inconnue?|non (?:renseigne|precise|communique)e?|미상|모름|불명|없음|)"
+)
 
 
 def fold(name: str | None) -> str:
@@ -15,6 +19,12 @@ def fold(name: str | None) -> str:
     if not name.isascii():
         name = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", name)))
     return " ".join(name.casefold().split())
+
+
+def given(value: str | None) -> str | None:
+    """A field's folded words without punctuation, unless they only say that it is unknown."""
+    words = " ".join(re.findall(r"[^\W_]+", fold(value))) if value else ""
+    return None if _UNKNOWN.fullmatch(words) else words
 
 
 def names(item: Drug | Reaction) -> set[str]:

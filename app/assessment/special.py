@@ -45,7 +45,7 @@ def situation(case: Case, name: str) -> Finding | None:
 
 
 def lacks_lot(case: Case, drug: Drug) -> bool:
-    if not facts.is_suspect(drug) or any(dosage.lot for dosage in drug.dosages):
+    if not facts.is_suspect(drug) or any(facts.given(dosage.lot) for dosage in drug.dosages):
         return False
     return is_vaccine(case, drug) or bool(stated("biological", facts.wordings(drug)))
 

@@ -2,24 +2,26 @@
 
 from app.assessment import facts
 from app.assessment.finding import Finding
+from app.assessment.words import stated
 from app.case.model import Case
 
 
 def validity(case: Case) -> list[Finding]:
-    """One finding for each criterion that is not met."""
+    """One finding for each criterion that is not met. "Unknown" meets none, but a value that is only masked does."""
     reporter, patient = case.reporter, case.patient
     found = []
     names = (reporter.given_name, reporter.family_name, reporter.organisation, reporter.telephone)
-    if not any((*names, reporter.qualification)):
+    if not any((*map(facts.given, names), reporter.qualification)):
         message = "No identifiable reporter: give a qualification, a name, an organisation or a telephone number."
         found.append(Finding(message, "reporter", None, "qualification", "stop"))
     ages = (patient.age, patient.age_group, patient.birth_date, patient.gestation)
-    if not any((*ages, patient.sex, patient.initials, patient.record_number)):
+    if not any((*ages, patient.sex, facts.given(patient.initials), facts.given(patient.record_number))):
         message = "No identifiable patient: give an age, age group, sex, initials, date of birth or record number."
         found.append(Finding(message, "patient", None, "age", "stop"))
-    if not facts.suspects(case):
+    if not any(facts.given(drug.name) or drug.code for drug in facts.suspects(case)):
         found.append(Finding("No suspect or interacting drug.", "drugs", 0 if case.drugs else None, "role", "stop"))
-    if not facts.reactions(case) and not facts.died(case):
+    named = [each for each in case.reactions if facts.given(each.name) or each.code]
+    if all(stated("no_reaction", each.name) for each in named) and not facts.died(case):
         found.append(Finding("No reaction.", "reactions", None, "name", "stop"))
     return found
 

@@ -68,6 +68,24 @@ def test_a_concomitant_drug_makes_no_valid_case_but_a_death_without_a_reaction_d
     assert assessment.validity(case(reactions=(), seriousness={"death": True})) == []
 
 
+def test_unknown_meets_no_criterion_but_a_masked_value_does():
+    unknown = case({"name": "Unknown"}, {"name": "inconnu"}, reporter=Reporter(family_name="N/A"))
+    assert len(assessment.validity(replace(unknown, patient=Patient(initials="UNK", record_number="미상")))) == 4
+    assert assessment.validity(case(reporter=Reporter(family_name="MSK"), patient=Patient(initials="PRIVACY"))) == []
+
+
+@pytest.mark.parametrize("name", ["No adverse event", "Pas d'effet indésirable", "이상사례 없음"])
+def test_no_adverse_event_is_no_reaction(name):
+    assert [each.message for each in assessment.validity(case(reaction={"name": name}))] == ["No reaction."]
+
+
+@pytest.mark.parametrize("name", ["Abortion spontaneous", "fausse couche", "유산"])
+def test_a_miscarriage_is_not_the_mothers_death(name):
+    fatal = {"name": name, "outcome": "fatal", "criteria": ("death",)}
+    assert [each.field for each in contradictions(case(reaction=fatal))] == ["outcome"]
+    assert contradictions(case(reaction=fatal, patient=Patient(age_group="foetus"))) == []
+
+
 @pytest.mark.parametrize(
     ("profile", "criteria", "expected", "decided", "due"),
     [
@@ -124,6 +142,7 @@ def test_a_reaction_may_precede_a_drug_that_is_not_blamed_for_it():
 @pytest.mark.parametrize("name", ["influenza vaccine", "vaccin grippal", "코로나 백신", "infliximab"])
 def test_a_vaccine_or_biological_needs_its_lot(name):
     assert [(each.section, each.field) for each in assessment.situations(case({"name": name}))] == [("dosages", "lot")]
+    assert len(assessment.situations(case({"name": name, "dosages": (Dosage(lot="unknown"),)}))) == 1
     assert assessment.situations(case({"name": name, "dosages": (Dosage(lot="EL1284"),)})) == []
 
 
