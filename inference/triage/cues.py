@@ -21,11 +21,15 @@ _SPACE = r"(?:[\s-]{1,6})"
 
 
 class Rule(Struct, forbid_unknown_fields=True):
-    """`criterion` is `none` for words that only look like a cue. A `hint` informs the model and raises no prompt."""
+    """`criterion` is `none` for words that only look like a cue. A `hint` informs the model and raises no prompt.
+
+    A `firm` phrase holds its own context, and nothing sets it aside.
+    """
 
     criterion: str
     phrases: list[str]
     hint: bool = False
+    firm: bool = False
 
 
 class Aside(Struct, forbid_unknown_fields=True):
@@ -177,9 +181,8 @@ class CueFinder:
                 if rule.criterion == "none":
                     continue
                 names = {name, rule.criterion}
-                aside = language.set_aside(text, start, end, names, searched)
-                if not aside and language is not own:
-                    aside = own.set_aside(text, start, end, names, searched)
+                judges = () if rule.firm else dict.fromkeys((language, own))
+                aside = next(filter(None, (one.set_aside(text, start, end, names, searched) for one in judges)), None)
                 reason, first, last = aside or (None, start, end)
                 if reason != "other_sense":
                     source = name if name == "site_term" else f"{language.code}.{name}"

@@ -1,10 +1,13 @@
 """Whether a text is English, French or Korean throughout. Anything else must not be scored as harmless."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 
 _WORD = re.compile(r"[a-z]{2,}|[가-힣]+")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_a-z가-힣ㄱ-ㅣ\u1100-\u11ff]{2,}")
+# Letters that neither English nor French has. A name may hold one, but not every fifth word.
+_FOREIGN_LETTERS = re.compile(r"[áíóúýñãõøåäößłđðþışğčćšśžźżřěėąęőűășț]\w*")
 # A word is of one language, of `b`oth English and French, known to be of another (`x`), or unknown (`?`, or `!` if
 # short). Drug names are unknown too, but long: a language's small words give it away.
 # One foreign word for a death or an admission (`g`) is enough by itself.
@@ -20,14 +23,16 @@ class LanguageDetector:
     def __init__(self, lexicon: Mapping[str, Sequence[str]]) -> None:
         self._kinds = {word: kind for name, kind in KINDS.items() for word in lexicon[name]}
 
-    def detect(self, folded: str) -> str | None:
-        """The language of a folded text, or None if it has no words or a passage in a language that is not known."""
+    def detect(self, text: str, folded: str) -> str | None:
+        """The language of a text, or None if it has no words or a passage in a language that is not known."""
         words = words_of(folded)
         known = self._kinds.get
         kinds = "".join([known(word) or ("k" if word >= "가" else "!" if len(word) < 6 else "?") for word in words])
         if not kinds or "g" in kinds or _has_foreign_passage(kinds):
             return None
-        if not folded.isascii():
+        if not text.isascii():
+            if 5 * len(_FOREIGN_LETTERS.findall(unicodedata.normalize("NFC", text).lower())) >= len(words):
+                return None
             other_letters = sum(map(len, _OTHER_SCRIPT.findall(folded)))
             # Korean may gloss a word in Chinese characters.
             if other_letters >= (12 if "k" in kinds else 2) or other_letters > sum(map(len, words)):

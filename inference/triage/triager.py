@@ -38,7 +38,7 @@ class Triager:
 
     def _assess(self, text: str) -> Triage:
         folded = fold(text)
-        lang = self._languages.detect(folded.text)
+        lang = self._languages.detect(text, folded.text)
         cues = self._cues.find(folded.text, lang)
         prompts = tuple(
             Prompt(cue.criterion, *folded.original(cue.start, cue.end), cue.source, cue.set_aside)
