@@ -31,6 +31,7 @@ from app.intake.records import Record
 from app.store.matching import COMMON, MOST_COMPARED
 from inference.analysis import Quantity
 from inference.training import corpora
+from inference.training.markup import Document
 
 Copy = tuple[int, str, Case]  # its original's place, the name of its change, and itself
 
@@ -69,29 +70,30 @@ ADDITIONS = {
 }
 
 
+def reported(row: Document) -> Case:
+    age = None if row["age_years"] is None else Quantity(row["age_years"], "a")
+    patient = Patient(age=age, sex={"F": "female", "M": "male"}.get(row["sex"]))
+    return Case("VAERS", row["id"], row["text"], patient=patient, reactions=tuple(map(Reaction, row["terms"])))
+
+
 def vaers(shared: Path, split: str, part: int = 0) -> list[Case]:
     """Train is cut into 17 parts of dev's size, in the way that dev was drawn: equal narratives stay together."""
-    return [
-        Case(
-            "VAERS",
-            row["id"],
-            row["text"],
-            patient=Patient(
-                age=None if row["age_years"] is None else Quantity(row["age_years"], "a"),
-                sex={"F": "female", "M": "male"}.get(row["sex"]),
-            ),
-            reactions=tuple(map(Reaction, row["terms"])),
-        )
-        for row in corpora.public(shared, f"vaers.{split}")
-        if split == "dev" or crc32(row["text"].encode()) % 17 == part
-    ]
+    rows = corpora.public(shared, f"vaers.{split}")
+    return [reported(row) for row in rows if split == "dev" or crc32(row["text"].encode()) % 17 == part]
+
+
+def modern(shared: Path, split: str) -> list[Case]:
+    """Without the reports of the download, which is measured on its own."""
+    apart = {int(case.id) for case in downloaded(shared, "2021")}
+    return [reported(row) for row in corpora.public(shared, f"vaers_modern.{split}") if int(row["id"]) not in apart]
 
 
 def written(split: str, language: str) -> list[Case]:
     return [Case("text", "", row["text"]) for row in corpora.written(split) if row["lang"] == language]
 
 
-def downloaded(paths: list[Path]) -> list[Case]:
+def downloaded(shared: Path, year: str) -> list[Case]:
+    paths = sorted(shared.glob(f"intake/{year}*"))
     return [item.case for item in files.read(paths, files.Choices()) if isinstance(item, Record)]
 
 
@@ -243,15 +245,16 @@ def examples(originals: list[Case], language: str) -> Iterator[tuple[dict[str, f
 
 def fit(shared: Path) -> None:
     """Counts the common words, then fits the narratives' weights by logistic regression beside the fields' own."""
-    groups = {"en": vaers(shared, "train", 1), "fr": written("train", "fr"), "ko": written("train", "ko")}
+    groups = [("en", vaers(shared, "train", 1)), ("en", modern(shared, "train"))]
+    groups += [(language, written("train", language)) for language in ("fr", "ko")]
     rarity: dict[str, float] = {}
-    for cases in groups.values():
+    for _, cases in groups:
         texts = (" ".join((case.narrative, *(reaction.name for reaction in case.reactions))) for case in cases)
         for word, count in Counter(word for text in texts for word in set(words(text))).items():
             if count >= 3 and (rare := round(log(len(cases) / count), 1)) < rarity.get(word, weights.RAREST):
                 rarity[word] = rare
     save({}, rarity)
-    rows = [row for language, originals in groups.items() for row in examples(originals, language)]
+    rows = [row for language, originals in groups for row in examples(originals, language)]
     x = np.array([list(measures.values()) for measures, _, _ in rows])
     offset, y = np.array([row[1:] for row in rows], dtype=float).T
     learnt = np.zeros(x.shape[1])
@@ -283,7 +286,9 @@ def main() -> None:
     copies = seeded(reports, "en", 1000)
     measure("VAERS", reports, copies)
     measure("VAERS, narratives alone", list(map(bare, reports)), [(at, name, bare(case)) for at, name, case in copies])
-    measure("VAERS, told afresh", reports, seeded(reports, "en", 1000, afresh=True))
+    measure("VAERS, told afresh", reports, seeded(reports, "en", 200, afresh=True))
+    reports = modern(shared, split)
+    measure("VAERS of 2021", reports, seeded(reports, "en", 200))
     for language in ("fr", "ko"):
         reports = written(split, language)
         measure(f"Invented, {language}", reports, seeded(reports, language, len(reports)))
@@ -292,7 +297,7 @@ def main() -> None:
             reports = [Case("text", "", row["text"]) for row in corpora.public(shared, f"{name}.dev")]
             measure(name, reports, seeded(reports, language, len(reports)))
         for year in ("1990", "2021"):
-            reports = downloaded(sorted(shared.glob(f"intake/{year}*")))
+            reports = downloaded(shared, year)
             measure(f"Download of {year}", reports, seeded(reports, "en", 200))
             measure(f"Download of {year}, told afresh", reports, seeded(reports, "en", 200, afresh=True))
 

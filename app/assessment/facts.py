@@ -29,7 +29,7 @@ def given(value: str | None) -> str | None:
 
 def names(item: Drug | Reaction) -> set[str]:
     """The reported name and the coded term."""
-    return {fold(item.name), fold(item.code and item.code.term)} - {""}
+    return {fold(item.name), fold(item.code.term if item.code else None)} - {""}
 
 
 def is_suspect(drug: Drug) -> bool:

@@ -1,5 +1,6 @@
 """What two cases' fields say for and against one event. A field that either lacks says nothing."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 
@@ -35,11 +36,17 @@ def identity(a: Case, b: Case) -> Iterator[Evidence]:
         yield Evidence(-30, "One names the other as a linked report.")
     if traits.given_ids(a) & traits.all_ids(b) or traits.given_ids(b) & traits.all_ids(a):
         yield Evidence(14, "They share a report id.")
+    elif set(map(_numbering, traits.given_ids(a))) & set(map(_numbering, traits.given_ids(b))):
+        yield Evidence(-4, "One sender seems to have numbered them as two reports.")
     one, other = a.patient, b.patient
     yield from _text("record number", one.record_number, other.record_number, 7, -1.5)
     yield from _text("patient's initials", one.initials, other.initials, 4, -3)
     yield from _date("date of birth", one.birth_date, other.birth_date, 5, -4)
     yield from _date("date of death", one.death_date, other.death_date, 5, -4)
+
+
+def _numbering(report_id: str) -> str:
+    return re.sub("[0-9]", "0", report_id)
 
 
 def _age(a: Case, b: Case) -> Iterator[Evidence]:

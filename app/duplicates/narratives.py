@@ -52,6 +52,7 @@ def likeness(one: str, other: str, reactions: float) -> dict[str, float]:
         "contained": contained,
         "contained_size": contained * size,
         "covered": shared / (longer or 1),
+        "apart": log1p(shorter - shared),
         "order": len(runs[0] & runs[1]) / (min(map(len, runs)) or 1),
         "same_numbers": log1p(_numbers(left & right)),
         "other_numbers": log1p(min(_numbers(left - right), _numbers(right - left))),

@@ -16,11 +16,12 @@ ENGLISH = (
 )
 FRENCH = (
     "Patiente de 81 ans sous fluindione depuis le 12 mars 2023 pour une arythmie. Le 4 août 2023, après une chute dans "
-    "l'escalier, elle est hospitalisée pour un hématome du psoas. L'INR était à 6,2. Évolution favorable sous vitamine K."
+    "l'escalier, elle est hospitalisée pour un hématome du psoas. L'INR était à 6,2. "
+    "Évolution favorable sous vitamine K."
 )
 KOREAN = (
-    "통풍으로 알로푸리놀 300mg을 복용하던 67세 남자 환자로 2023년 5월 14일 전신 발진과 구강 궤양이 생겨 응급실에 내원함. "
-    "스티븐스존슨 증후군으로 진단되어 입원하였고 약물 중단 후 호전됨."
+    "통풍으로 알로푸리놀 300mg을 복용하던 67세 남자 환자로 2023년 5월 14일 전신 발진과 구강 궤양이 생겨 "
+    "응급실에 내원함. 스티븐스존슨 증후군으로 진단되어 입원하였고 약물 중단 후 호전됨."
 )
 TEMPLATE = (
     "Information has been received from a nurse concerning a {} year old patient who on {} was vaccinated with a dose "
@@ -141,6 +142,14 @@ def test_a_report_id_is_enough_but_a_row_number_or_a_programme_is_not():
     assert found(own, letter(KOREAN, report=Report(other_id="fr acme 2024 0117")))
     assert not compare(own, replace(own, narrative=KOREAN)).likely
     assert not compare(*(letter(text, report=Report(other_id="vsafe")) for text in (ENGLISH, KOREAN))).likely
+
+
+def test_two_numbers_of_one_sender_count_against_but_two_senders_do_not():
+    first, second, foreign = (
+        letter("", report=Report(other_id=each)) for each in ("ACME-117", "ACME-118", "FR24-9931")
+    )
+    assert compare(first, second).reasons == ("One sender seems to have numbered them as two reports.",)
+    assert compare(first, foreign).reasons == ()
 
 
 def test_a_mother_and_her_linked_child_are_two_cases():
