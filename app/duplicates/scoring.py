@@ -12,6 +12,8 @@ T = TypeVar("T")
 
 # Before anything is compared, about one pair in 10,000 is a duplicate.
 PRIOR = -9.2
+# Below even odds, since a missed duplicate costs more than a look at a false one.
+_LIKELY = 0.4
 _MOST_LOOKALIKES = 3
 # As much as equal initials weigh.
 _IDENTIFIED = 4
@@ -29,9 +31,9 @@ def compare(a: Case, b: Case) -> Match:
     identity, reactions = list(fields.identity(a, b)), list(fields.reactions(a, b))
     told = narratives.evidence(a.narrative, b.narrative, fsum(each.weight for each in reactions))
     found = sorted((*identity, *fields.evidence(a, b), *reactions, *told), reverse=True)
-    odds = PRIOR + fsum(each.weight for each in found)
+    score = (1 + tanh((PRIOR + fsum(each.weight for each in found)) / 2)) / 2
     identified = any(each.weight >= _IDENTIFIED for each in identity)
-    return Match((1 + tanh(odds / 2)) / 2, odds > 0, tuple(each.reason for each in found), identified)
+    return Match(score, score > _LIKELY, tuple(each.reason for each in found), identified)
 
 
 def proposals(matches: Iterable[tuple[T, Match]]) -> list[tuple[T, Match]]:
