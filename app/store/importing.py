@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 from sqlalchemy import Connection, func, select
 
-from app import duplicates, e2b
+from app import e2b
 from app.case.followup import merge
 from app.case.model import Case, Report, Reporter
 from app.errors import UserError
@@ -141,10 +141,6 @@ def _insert(connection: Connection, who: str, fresh: list[tuple[Review, Record, 
         tables.findings.insert(), [findings_row(review) | {"case": review.number} for review, _, _ in fresh]
     )
     search.add(connection, [review for review, _, _ in fresh])
-    if keys := [
-        {"key": key, "case": review.number} for review, _, _ in fresh for key in set(duplicates.keys(review.imported))
-    ]:
-        connection.execute(tables.match_keys.insert(), keys)
     audit.record(connection, who, (_imported(r.number, 1, r.imported, record.origin) for r, record, _ in fresh))
 
 
@@ -167,7 +163,8 @@ def _follow_up(connection: Connection, who: str, number: int, case: Case, digest
     if cleared:
         write_decisions(connection, number, dict.fromkeys(cleared))
     audit.record(connection, who, [event])
-    restate(connection, load(connection, [number]))
+    restate(connection, updated := load(connection, [number]))
+    search.add_keys(connection, updated)
     return True
 
 

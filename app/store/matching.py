@@ -16,7 +16,7 @@ MOST_COMPARED = 30
 def likely_duplicates(workspace: Workspace, review: Review) -> list[tuple[Review, duplicates.Match]]:
     shared: Counter[int] = Counter()
     with workspace.database.reading() as connection:
-        for key in set(duplicates.keys(review.imported)):
+        for key in set(duplicates.keys(review.case)):
             holders = connection.scalars(
                 select(match_keys.c.case).where(match_keys.c.key == key).limit(COMMON + 1)
             ).all()
@@ -24,10 +24,10 @@ def likely_duplicates(workspace: Workspace, review: Review) -> list[tuple[Review
         del shared[review.number]
         others = load(connection, [number for number, _ in shared.most_common(MOST_COMPARED)])
     matches = [
-        (other, duplicates.compare(review.imported, other.imported))
+        (other, duplicates.compare(review.case, other.case))
         for other in others
         if f"distinct/{other.number}" not in review.decisions
         and f"distinct/{review.number}" not in other.decisions
         and other.status.closed_as != "duplicate"
     ]
-    return sorted((pair for pair in matches if pair[1].likely), key=lambda pair: -pair[1].score)
+    return duplicates.proposals(matches)

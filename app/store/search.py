@@ -1,13 +1,17 @@
-"""The full-text index. A word is found by its beginning, and a run of Hangul anywhere, since Korean joins its words."""
+"""The indexes that find a case: by its words, and by the keys that it may share with a duplicate.
+
+A word is found by its beginning, and a run of Hangul anywhere, since Korean joins its words.
+"""
 
 import re
 from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, Connection, bindparam, column, false, select, table, true
 
+from app import duplicates
 from app.review.standing import fold
 from app.review.state import Review
-from app.store.tables import cases
+from app.store.tables import cases, match_keys
 
 _INDEX = table("search", column("rowid"), column("words"))
 _HANGUL = re.compile("[가-힣]")
@@ -16,12 +20,19 @@ _MOST_WORDS = 50
 
 def add(connection: Connection, reviews: Sequence[Review]) -> None:
     connection.execute(_INDEX.insert(), [{"rowid": review.number, "words": _words(review)} for review in reviews])
+    add_keys(connection, reviews)
 
 
 def update(connection: Connection, reviews: Sequence[Review]) -> None:
     changed = _INDEX.update().where(_INDEX.c.rowid == bindparam("case"), _INDEX.c.words != bindparam("new"))
     rows = [{"case": review.number, "new": _words(review)} for review in reviews]
     connection.execute(changed.values(words=bindparam("new")), rows)
+
+
+def add_keys(connection: Connection, reviews: Sequence[Review]) -> None:
+    """A key that no longer holds is left, since it only brings one more case to be compared."""
+    if rows := [{"key": key, "case": review.number} for review in reviews for key in duplicates.keys(review.case)]:
+        connection.execute(match_keys.insert().prefix_with("OR IGNORE"), rows)
 
 
 def holding(typed: str) -> ColumnElement[bool]:

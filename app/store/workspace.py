@@ -122,6 +122,7 @@ class Workspace:
         audit.record(connection, self.reviewer, [event])
         (review,) = load(connection, [seen.number])
         restate(connection, [review])
+        search.add_keys(connection, [review])
         return review
 
 
