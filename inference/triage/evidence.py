@@ -1,5 +1,6 @@
 """The few words that led to an outcome."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,9 +13,9 @@ Span = tuple[int, int]
 MOST = 4
 # A word is shown if it adds this much to the logit, and this share of what the strongest word adds.
 _LEAST_PART, _LEAST_SHARE = 0.05, 0.5
-_SMALL_WORDS = frozenset(
-    "a an the and or of to in on at for with was were is be been had has he she it his her i my pt patient that "
-    "le la les l d de du des un une et en au aux est ete il elle".split()
+_SMALL_WORD = re.compile(
+    "a|an|the|and|or|of|to|in|on|at|for|with|was|were|is|be|been|had|has|he|she|it|his|her|i|my|pt|patient|that|"
+    "le|la|les|l|d|de|du|des|un|une|et|en|au|aux|est|ete|il|elle"
 )
 
 
@@ -29,7 +30,7 @@ def strongest_words(folded: str, reading: Reading, target: int, set_aside: Seque
             break
         start, end = spans[token]
         word = folded[start:end]
-        if word.isalpha() and word not in _SMALL_WORDS and not any(a < end and start < b for a, b in set_aside):
+        if word.isalpha() and not _SMALL_WORD.fullmatch(word) and not any(a < end and start < b for a, b in set_aside):
             chosen.setdefault(word, (start, end))
             least = max(least, _LEAST_SHARE * parts[token])
     return list(chosen.values())

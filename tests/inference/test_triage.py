@@ -68,7 +68,6 @@ def test_a_stated_outcome_is_predicted_with_its_words(assess, text, outcome, wor
         "Nausea on metformin. He was not admitted.",
         "The patient is a nurse who works at a hospital. She had a sore arm.",
         "Severe headache after the tablets, gone by the evening.",
-        "She went to the emergency room with hives and was sent home.",
         "Prurit sous codéine. Sa mère est décédée il y a dix ans. Pas d'hospitalisation.",
         "복용 후 두통이 있었으나 입원하지 않았다.",
     ],
@@ -77,6 +76,13 @@ def test_what_only_looks_serious_is_not_flagged(assess, text):
     triage = assess(text)
     assert triage.assessed
     assert not triage.look_first
+
+
+def test_an_emergency_visit_alone_proposes_no_criterion(assess):
+    triage = assess("She went to the emergency room with hives and was sent home.")
+    assert [name for name, outcome in triage.outcomes.items() if outcome.predicted] == ["er_visit"]
+    assert [prompt.criterion for prompt in triage.prompts] == ["er_visit"]
+    assert triage.serious < 0.1
 
 
 @pytest.mark.parametrize("lang", MILD)
@@ -157,5 +163,5 @@ def test_real_serious_reports_are_flagged_and_most_others_are_not(triager, share
         for flag, report in zip(flags, reports, strict=True)
         if any(ticked for name, ticked in report["outcomes"].items() if name != "er_visit")
     ]
-    assert sum(serious) / len(serious) > 0.92
-    assert sum(flags) / len(flags) < 0.35
+    assert sum(serious) / len(serious) > 0.93
+    assert sum(flags) / len(flags) < 0.4

@@ -22,7 +22,8 @@ def blend(model: Model, held: Examples) -> dict[str, tuple[float, float, float, 
     weights = {}
     for target, name in enumerate(TARGETS):
         fitted = LogisticRegression(C=10).fit(signals[:, target, :3], held.targets[:, target])
-        weights[name] = (*fitted.coef_[0].round(4).tolist(), round(float(fitted.intercept_[0]), 4))
+        linear, network, modern = fitted.coef_[0].round(4).tolist()
+        weights[name] = (linear, network, modern, round(float(fitted.intercept_[0]), 4))
     return weights
 
 

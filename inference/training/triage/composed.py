@@ -1,4 +1,4 @@
-"""Short invented reports, joined at random from `sentences/`: stated outcomes, and harmless texts that resemble them."""
+"""Short invented reports, joined at random from `sentences/`: stated outcomes, and harmless lookalikes."""
 
 import random
 import tomllib

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
@@ -21,7 +22,8 @@ class Linear(NamedTuple):
 
 
 def design(keys: list[Keys], vocabulary: Keys) -> Any:
-    columns, values = [], []
+    columns: list[NDArray[np.integer]] = []
+    values = []
     for tokens in keys:
         distinct = np.unique(tokens[:, :MARK])
         known = look_up(distinct, vocabulary)

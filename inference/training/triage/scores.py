@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.metrics import f1_score
 
 from inference.analysis import Triage
@@ -60,8 +59,10 @@ def figures(documents: Sequence[Document], results: Sequence[Triage]) -> dict[st
     for name in (*SERIOUS, "serious"):
         if truth[name].any():
             found |= {f"reports {name}": truth[name].sum(), f"look_first {name}": flagged[truth[name]].mean()}
-    first_fifth = _queue(results)[: len(results) // 5]
-    found["serious in first fifth"] = truth["serious"][first_fifth].sum() / truth["serious"].sum()
+    chances = np.array([1 if triage.serious is None else triage.serious for triage in results])
+    for name, priority in {"": np.array(list(map(_band, results))) + chances, " by probability": chances}.items():
+        first_fifth = np.argsort(-priority, kind="stable")[: len(results) // 5]
+        found[f"serious in first fifth{name}"] = truth["serious"][first_fifth].sum() / truth["serious"].sum()
     return {name: round(float(value), 4) for name, value in found.items()}
 
 
@@ -75,9 +76,11 @@ def _combinations(documents: Sequence[Document], results: Sequence[Triage]) -> d
     return {name: round(float(f1), 4) for name, f1 in found.items()}
 
 
-def _queue(results: Sequence[Triage]) -> NDArray[np.intp]:
-    """What was not assessed, then what is flagged, then the rest, each by its chance of being serious."""
-    return np.argsort([-(t.look_first + (1 if t.serious is None else t.serious)) for t in results], kind="stable")
+def _band(triage: Triage) -> int:
+    """As in the queue: what was not assessed or has a criterion proposed, then the rest of `look_first`."""
+    stated = any(prompt.criterion != "er_visit" and not prompt.set_aside for prompt in triage.prompts)
+    proposed = not triage.assessed or stated or any(triage.outcomes[name].predicted for name in SERIOUS)
+    return proposed + triage.look_first
 
 
 def _curves(documents: Sequence[Document], results: Sequence[Triage]) -> Curves:
