@@ -31,7 +31,10 @@ def read(path: Path) -> Iterator[dict[str, Any]]:
 
 
 def write(path: Path, documents: Iterable[dict[str, Any]]) -> None:
-    with replacing(path) as file, gzip.open(file, "wb", 6) if path.suffix.lower() == ".gz" else nullcontext(file) as out:
+    with (
+        replacing(path) as file,
+        gzip.open(file, "wb", 6) if path.suffix.lower() == ".gz" else nullcontext(file) as out,
+    ):
         for document in documents:
             out.write(msgspec.json.encode(document) + b"\n")
 

@@ -61,7 +61,9 @@ class Analyser:
     def extract(self, texts: Sequence[str]) -> Iterator[Extraction]:
         return self._pool.map(self._extractor.extract, texts)
 
-    def analyse(self, texts: Sequence[str], outcomes_only: bool = False, order: DateOrder | None = None) -> Iterator[dict[str, Any]]:
+    def analyse(
+        self, texts: Sequence[str], outcomes_only: bool = False, order: DateOrder | None = None
+    ) -> Iterator[dict[str, Any]]:
         """Each text's result in the JSON format."""
         extractions = [Extraction()] * len(texts) if outcomes_only else self.extract(texts)
         for text, triage, found in zip(texts, self.triage(texts), extractions, strict=True):

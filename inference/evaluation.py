@@ -140,7 +140,10 @@ def ignored(gold: Document, entity: Document) -> bool:
 
 
 def _entities(gold: Document, found: Document, groups: dict[str, str], scores: dict[str, Score]) -> None:
-    labelled, predicted = gold["entities"], [e for e in found["entities"] if e["type"] in groups and not ignored(gold, e)]
+    labelled, predicted = (
+        gold["entities"],
+        [e for e in found["entities"] if e["type"] in groups and not ignored(gold, e)],
+    )
     pairs = pair_up(labelled, predicted)
     truth = {(i, e["type"]) for i, e in enumerate(labelled)}
     lenient, strict = set(), set()
@@ -182,8 +185,12 @@ def _labels(gold: Document, found: Document, pairs: dict[int, int], scores: dict
             scores["label reaction or history"].count({truth["type"]}, {said["type"]})
         if truth["type"] in scheme.CHOICES and "value" in truth:
             scores["label value"].count({truth["value"]}, {said.get("value")})
-    truth_categories = {(i, e["value"]) for i, e in enumerate(gold["entities"]) if e["type"] == "causality" and "value" in e}
-    said_categories = {(pairs.get(j, -1 - j), e["value"]) for j, e in enumerate(found["entities"]) if e["type"] == "causality"}
+    truth_categories = {
+        (i, e["value"]) for i, e in enumerate(gold["entities"]) if e["type"] == "causality" and "value" in e
+    }
+    said_categories = {
+        (pairs.get(j, -1 - j), e["value"]) for j, e in enumerate(found["entities"]) if e["type"] == "causality"
+    }
     if "frames" in gold or truth_categories:
         scores["causality category"].count(truth_categories, said_categories)
 
@@ -192,7 +199,9 @@ def _things(gold: Document) -> list[int]:
     """For each labelled span, the first mention of the same drug or finding. A link to any mention is the same link."""
     firsts: dict[Hashable, int] = {}
     things = [
-        firsts.setdefault(gold["text"][e["start"] : e["end"]].casefold(), i) if e["type"] in ("drug", *scheme.FINDINGS) else i
+        firsts.setdefault(gold["text"][e["start"] : e["end"]].casefold(), i)
+        if e["type"] in ("drug", *scheme.FINDINGS)
+        else i
         for i, e in enumerate(gold["entities"])
     ]
     for relation in gold.get("relations", []):
@@ -230,7 +239,10 @@ def _relations(
 
 def _frames(gold: Document, found: Document, pairs: dict[int, int], scores: dict[str, Score]) -> None:
     truth, said = (
-        {(ends[frame["drug"]], frozenset(ends[part] for part in frame["attributes"])) for frame in document.get("frames", [])}
+        {
+            (ends[frame["drug"]], frozenset(ends[part] for part in frame["attributes"]))
+            for frame in document.get("frames", [])
+        }
         for document, ends in zip((gold, found), _ends(gold, found, pairs), strict=True)
     )
     scores["whole frames"].count(truth, said)

@@ -80,6 +80,9 @@ def _serious_words(review: Review) -> Iterator[Check]:
     for name, criterion in review.criteria.items():
         if criterion.applies:
             continue
+        if criterion.predicted and not criterion.stated:
+            message = f"The model gives {wording(name)} a chance of {criterion.probability:.0%}, and it is not ticked."
+            yield Check(message, "caution", span=next(iter(criterion.evidence), None))
         said = {text[p.start : p.end].casefold(): p for p in (*criterion.set_aside, *criterion.stated)}
         for prompt in said.values():
             why = f"set aside as {wording(prompt.set_aside)}" if prompt.set_aside else "ruled out"

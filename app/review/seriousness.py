@@ -59,7 +59,8 @@ def criteria(
         linked = [item for item in reactions if _carries(item, name, stated)]
         reported = bool(case.seriousness.get(name)) or any(name in reaction.criteria for reaction in case.reactions)
         predicted = bool(outcome and outcome.predicted)
-        applies = reported or predicted or bool(stated or linked)
+        # A prediction is made well below even odds. It moves the case up, but is not proposed as a fact.
+        applies = reported or bool(stated or linked or (outcome and outcome.probability >= 0.5))
         placed = linked or (reactions if applies and len(reactions) == 1 else [])
         decision = decided(decisions, f"criterion/{name}", CriterionDecision)
         confirmed = decision is not None and decision.version == version

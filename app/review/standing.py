@@ -128,7 +128,9 @@ def beyond_ticks(review: Review) -> list[str]:
         return []
     # A bare "serious" covers every criterion but a death.
     covered = set(CRITERIA[1:]) if case.report.serious and not case.seriousness else set()
-    return [name for name, each in review.criteria.items() if each.raised and not each.reported and name not in covered]
+    return [
+        name for name, each in review.criteria.items() if each.applies and not each.reported and name not in covered
+    ]
 
 
 def _priority(review: Review) -> tuple[float, str]:
@@ -139,6 +141,9 @@ def _priority(review: Review) -> tuple[float, str]:
         return 0.0, "not serious"
     if "death" in held:
         return 5 + chance, "death"
+    suspected = [name for name, each in review.criteria.items() if each.predicted and not each.confirmed]
+    if "death" in suspected:
+        return 4.6 + chance / 3, "death?"
     # What could not be assessed might be a death, so it comes straight after them.
     if not review.seriousness_confirmed:
         if review.stage == "failed":
@@ -149,6 +154,8 @@ def _priority(review: Review) -> tuple[float, str]:
             return 4.5, wording(held[0]) if held else "not assessed"
     if held or review.imported.report.serious:
         return 3 + chance, wording(held[0]) if held else "reported serious"
+    if suspected:
+        return 3 + chance, f"{wording(suspected[0])}?"
     if triage is None:
         return 1.5, ""
     return (2 + chance, "look first") if triage.look_first else (chance, "")

@@ -9,6 +9,7 @@ from inference import pack, scheme
 from inference.analysis import Entity, Extraction, Relation
 from inference.encoder import Device, Encoder
 from inference.extraction import pairs, tags
+from inference.extraction.borders import tidied
 from inference.extraction.relations import choose_relations
 from inference.extraction.tokens import Floats, Tokens, tokenise, windows
 from inference.frames import build_frames
@@ -36,11 +37,7 @@ class Extractor:
         vectors, scores = self._encode(tokens)
         tag_scores = scores[:, : tags.TAGS]
         tag_scores[:, 0] += self._manifest.thresholds.get("outside", 0)
-        spans = [
-            span
-            for span in tags.decode(tag_scores, tokens)
-            if any(map(str.isalnum, text[tokens.starts[span.first] : tokens.ends[span.last]]))
-        ]
+        spans = tidied(text, tokens, tags.decode(tag_scores, tokens))
         labels, linked = self._link(vectors, tokens, spans)
         entities = [self._entity(span, tokens, row) for span, row in zip(spans, labels, strict=True)]
         relations: tuple[Relation, ...] = choose_relations(text, entities, linked, self._manifest.thresholds)
@@ -55,7 +52,9 @@ class Extractor:
         vectors, scores = map(np.concatenate, zip(*pieces, strict=True))
         return vectors, scores
 
-    def _link(self, vectors: Floats, tokens: Tokens, spans: list[tags.Span]) -> tuple[Floats, dict[tuple[int, int], Floats]]:
+    def _link(
+        self, vectors: Floats, tokens: Tokens, spans: list[tags.Span]
+    ) -> tuple[Floats, dict[tuple[int, int], Floats]]:
         """Each span's label scores, and each likely pair's probability of each output."""
         if not spans:
             return np.empty((0, 0), np.float32), {}

@@ -52,6 +52,9 @@ def distances(types: Ints, firsts: Ints, lasts: Ints, sentences: Ints, heads: In
         return count
 
     counts = (sentences[right] - sentences[left], between(types[heads]), between(types[tails]), between(_DRUG))
-    buckets = [np.digitize(firsts[right] - lasts[left] - 1, TOKEN_STEPS), *(np.digitize(c, COUNT_STEPS) for c in counts)]
+    buckets = [
+        np.digitize(firsts[right] - lasts[left] - 1, TOKEN_STEPS),
+        *(np.digitize(c, COUNT_STEPS) for c in counts),
+    ]
     signed: Ints = 2 * np.stack(buckets, axis=1) + (heads < tails)[:, None] + BUCKETS * np.arange(FEATURES)
     return signed

@@ -53,7 +53,9 @@ def _same_frame(
         if entities[relation.tail].type == "drug":
             drugs[relation.head].add(relation.tail)
     for (head, tail), row in sorted(chances.items()):
-        if (chance := row[OUTPUTS.index("same_frame")]) > thresholds.get("same_frame", 0.5) and drugs[head] & drugs[tail]:
+        if (chance := row[OUTPUTS.index("same_frame")]) > thresholds.get("same_frame", 0.5) and drugs[head] & drugs[
+            tail
+        ]:
             yield _relation("same_frame", head, tail, chance)
 
 

@@ -27,7 +27,9 @@ def calibrate(source: Pack, shared: Path) -> Pack:
     sets |= {lang: [d for d in corpora.written("dev") if d["lang"] == lang] for lang in ("en", "fr", "ko")}
     sets["labelled_vaers"] = corpora.labelled_vaers(shared, "dev")
     halves = {
-        name: [np.array([pair for d in documents[half::2] for pair in _judged(extractor, d, shared)]) for half in (0, 1)]
+        name: [
+            np.array([pair for d in documents[half::2] for pair in _judged(extractor, d, shared)]) for half in (0, 1)
+        ]
         for name, documents in sets.items()
     }
     fitted = np.concatenate([first for first, _ in halves.values()])
@@ -46,7 +48,9 @@ def calibrate(source: Pack, shared: Path) -> Pack:
         sure = np.interp(spans[:, 0], *calibration).round(3) >= confident
         right = spans[sure, 1].sum() / max(sure.sum(), 1)
         figures[f"confident {name}"] = {"share": round(float(sure.mean()), 3), "right": round(float(right), 3)}
-    return Pack.seal(source.folder, replace(source.manifest, calibration=calibration, confident=confident, scores=figures))
+    return Pack.seal(
+        source.folder, replace(source.manifest, calibration=calibration, confident=confident, scores=figures)
+    )
 
 
 def _judged(extractor: Extractor, gold: Document, shared: Path) -> Iterator[tuple[float, bool]]:
@@ -54,6 +58,8 @@ def _judged(extractor: Extractor, gold: Document, shared: Path) -> Iterator[tupl
     complete = targets.complete_types(shared, gold["corpus"])
     for found in msgspec.to_builtins(extractor.extract(gold["text"]).entities):
         if found["type"] in complete and not evaluation.ignored(gold, found):
-            matches = [g for g in gold["entities"] if evaluation.fits(g, found) and found["type"] in evaluation.types_of(g)]
+            matches = [
+                g for g in gold["entities"] if evaluation.fits(g, found) and found["type"] in evaluation.types_of(g)
+            ]
             said = found.get("assertion", "occurred")
             yield found["score"], any(said in match.get("assertion", said).split("|") for match in matches)

@@ -133,7 +133,9 @@ def _losses(network: Network, batch: list[Passage]) -> dict[str, Tensor]:
             heads, tails = pairs.candidates(kinds)
             known = passage.known_links[heads, tails] & pairs.allowed(kinds, heads, tails)
             heads, tails, known = heads[known.any(1)], tails[known.any(1)], known[known.any(1)]
-            apart = pairs.distances(kinds, passage.firsts, passage.lasts, passage.sentence[passage.firsts], heads, tails)
+            apart = pairs.distances(
+                kinds, passage.firsts, passage.lasts, passage.sentence[passage.firsts], heads, tails
+            )
             columns.append((heads + before, tails + before, apart, passage.true_links[heads, tails], known))
             before += len(kinds)
         *chosen, true, counted = (joined(list(column)) for column in zip(*columns, strict=True))
@@ -141,5 +143,8 @@ def _losses(network: Network, batch: list[Passage]) -> dict[str, Tensor]:
         labels, relations = network.links(network.dropout(vectors), firsts, lasts, types, passages, *chosen)
         allowed = joined([p.labels for p in batch]).split(LABEL_WIDTHS, 1)  # type: ignore[no-untyped-call]
         losses["labels"] = torch.stack(list(map(_surprise, labels.split(LABEL_WIDTHS, 1), allowed))).sum() / 250
-        losses["links"] = functional.binary_cross_entropy_with_logits(relations[counted], true[counted].float(), reduction="sum") / 400
+        losses["links"] = (
+            functional.binary_cross_entropy_with_logits(relations[counted], true[counted].float(), reduction="sum")
+            / 400
+        )
     return losses

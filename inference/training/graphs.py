@@ -38,10 +38,15 @@ class EncoderGraph:
             parts = [self.linear(x, f"{layer}.attention.self.{part}") for part in ("query", "key", "value")]
             mixed = self.node("MultiHeadAttention", *parts, domain=FUSED, num_heads=config.num_attention_heads)
             x = self.residual(mixed, x, f"{layer}.attention.output")
-            x = self.residual(self.node("Gelu", self.linear(x, f"{layer}.intermediate.dense"), domain=FUSED), x, f"{layer}.output")
+            x = self.residual(
+                self.node("Gelu", self.linear(x, f"{layer}.intermediate.dense"), domain=FUSED), x, f"{layer}.output"
+            )
         self.tensors["words.weight.T"] = self.state["words.weight"].T
         scores = self.node("Add", self.node("MatMul", x, "words.weight.T"), self.plain("words.bias"))
-        self.nodes += [helper.make_node("Identity", [x], ["vectors"]), helper.make_node("Identity", [scores], ["scores"])]
+        self.nodes += [
+            helper.make_node("Identity", [x], ["vectors"]),
+            helper.make_node("Identity", [scores], ["scores"]),
+        ]
 
     def node(self, operator: str, *inputs: str, **attributes: object) -> str:
         output = f"{operator}{len(self.nodes)}"
@@ -92,7 +97,10 @@ class EncoderGraph:
             self.nodes,
             "encoder",
             [helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]) for name in ("ids", "shapes")],
-            [helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, "tokens", None]) for name in ("vectors", "scores")],
+            [
+                helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, "tokens", None])
+                for name in ("vectors", "scores")
+            ],
             [numpy_helper.from_array(array, name) for name, array in self.tensors.items()],
         )
         opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(FUSED, 1)]

@@ -61,7 +61,7 @@ def stream(shared: Path, mix: dict[str, float], tokenizer: Tokenizer, seed: int)
 
 def passages(document: Document, tokens: Tokens, shared: Path, chance: random.Random) -> Iterator[Passage]:
     """The document in pieces that end with a sentence, cut at other places each time."""
-    tags = targets.allowed_tags(document, tokens, targets.complete_types(shared, document["corpus"]))
+    tags = targets.allowed_tags(document, tokens, shared)
     categories = targets.sentence_categories(document, tokens)
     true, known = targets.links(document)
     entities = document["entities"]

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from functools import cache
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from inference import scheme
 from inference.extraction.pairs import OUTPUTS
 from inference.extraction.tags import TAGS
 from inference.extraction.tokens import Ints, Tokens
+from inference.training import corpora
 from inference.training.markup import Document
 
 Mask = NDArray[np.bool_]
@@ -20,7 +22,9 @@ FULLY_LABELLED = ("written", "labelled_vaers")
 # These mark a whole phrase, or a whole list, as one finding.
 _PHRASE_CORPORA = ("phee", "ade_corpus", "psytar", "bc5cdr", "tac2017")
 _LIST_SEPARATOR = re.compile(r"\s*[,;]\s+(?:and |or )?|\s+(?:and|or|with)\s+")
-_NEGATION = re.compile(r"\b(no|not|non|den(y|ie[sd])|without|negative|neither|nor|never|if|rule|r/o|risk)\b|w/o|n't", re.I)
+_NEGATION = re.compile(
+    r"\b(no|not|non|den(y|ie[sd])|without|negative|neither|nor|never|if|rule|r/o|risk)\b|w/o|n't", re.I
+)
 # The outputs whose absence in a public corpus means "no", with the head types for which that holds.
 _COMPLETE_LINKS = {
     "fda_vaers": {"dated": ("date",)},
@@ -29,6 +33,8 @@ _COMPLETE_LINKS = {
     "ade_corpus": {"caused_by": ("ade",)},
     "tac2017": {"attribute_of": ("severity",)},
 }
+_ALL_DRUGS = ("fda_vaers", "maccrobat", "bc5cdr")
+_WORD = re.compile(r"\w+|[^\w\s]")
 _ENDED = re.compile(r"resol|disappear|subside|improv|relie|ceas|regress|remission", re.I)
 
 
@@ -48,9 +54,30 @@ def _tags(types: tuple[str, ...], begin: bool = True, inside: bool = True, outsi
     return mask
 
 
-def allowed_tags(document: Document, tokens: Tokens, complete: tuple[str, ...]) -> Mask:
+@cache
+def plain_words(shared: Path) -> frozenset[str]:
+    """Words that are common, and seldom part of a drug's name, in the corpora that mark every drug."""
+    seen, in_drugs = Counter[str](), Counter[str]()
+    for document in (d for name in _ALL_DRUGS for d in corpora.public(shared, f"{name}.train")):
+        text = document["text"]
+        spans = [(e["start"], e["end"]) for e in document["entities"] if "drug" in e["type"].split("|")]
+        seen.update(_WORD.findall(text.lower()))
+        for start, end in (*spans, *document.get("ignore", [])):
+            in_drugs.update(_WORD.findall(text[start:end].lower()))
+    return frozenset(word for word, count in seen.items() if count >= 3 and in_drugs[word] < 0.35 * count)
+
+
+def allowed_tags(document: Document, tokens: Tokens, shared: Path) -> Mask:
     text, corpus = document["text"], document["corpus"]
-    allowed = np.tile(_tags(tuple(name for name in scheme.TYPES if name not in complete), outside=True), (len(tokens), 1))
+    complete = complete_types(shared, corpus)
+    allowed = np.tile(
+        _tags(tuple(name for name in scheme.TYPES if name not in complete), outside=True), (len(tokens), 1)
+    )
+    if "drug" not in complete:
+        # With nothing to say otherwise, whatever stands where a drug might would come to be tagged as one.
+        for word in _WORD.finditer(text):
+            if word[0].lower() in plain_words(shared):
+                allowed[tokens.covering(*word.span())] &= ~_tags(("drug",))
     for start, end in document.get("ignore", []):
         allowed[tokens.covering(start, end)] = True
     for entity in document["entities"]:
@@ -96,7 +123,9 @@ def sentence_categories(document: Document, tokens: Tokens) -> Ints:
     categories = np.full(len(tokens.sentences), 0 if document["corpus"] in FULLY_LABELLED else -1)
     for entity in document["entities"]:
         if entity["type"] == "causality":
-            categories[tokens.sentence[tokens.covering(entity["start"], entity["end"])]] = 1 + scheme.CATEGORIES.index(entity["value"])
+            categories[tokens.sentence[tokens.covering(entity["start"], entity["end"])]] = 1 + scheme.CATEGORIES.index(
+                entity["value"]
+            )
     return categories
 
 

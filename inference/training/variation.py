@@ -14,8 +14,12 @@ from inference.training.markup import Document
 
 Pools = dict[tuple[str, str], list[list[str]]]
 
-_MAY_BLEED = re.compile(r"h[aéeæ]+m|bleed|saign|purpur|ecchym|p[ée]t[ée]ch|pistax|rrhag|m[ée]l[ae]*[ée]na|bruis|mort|death", re.I)
-_NO_FINDING = re.compile(r"abnormal|anomal|onset|inherit|transmission|début|ameliorat|amélior|trigger|déclench|aggrav", re.I)
+_MAY_BLEED = re.compile(
+    r"h[aéeæ]+m|bleed|saign|purpur|ecchym|p[ée]t[ée]ch|pistax|rrhag|m[ée]l[ae]*[ée]na|bruis|mort|death", re.I
+)
+_NO_FINDING = re.compile(
+    r"abnormal|anomal|onset|inherit|transmission|début|ameliorat|amélior|trigger|déclench|aggrav", re.I
+)
 # A Korean particle's form after a consonant, and after a vowel.
 _PARTICLES = (("으로", "로"), ("이", "가"), ("을", "를"), ("은", "는"), ("과", "와"))
 
@@ -38,7 +42,9 @@ def pools(shared: Path, written: list[Document]) -> Pools:
     french_brands = _names((row[1].split()[0].title() for row in rows("CIS_bdpm.txt.gz", "\t")), 1)
     french_substances = _names((row[3].lower() for row in rows("CIS_COMPO_bdpm.txt.gz", "\t")), 1)
     korean_brands = _names((re.split(r"[\d(_]", row[3])[0] for row in hira), 1)
-    findings = [row for row in phenotypes if not _MAY_BLEED.search(row[4] + row[6]) and not _NO_FINDING.search(row[4] + row[6])]
+    findings = [
+        row for row in phenotypes if not _MAY_BLEED.search(row[4] + row[6]) and not _NO_FINDING.search(row[4] + row[6])
+    ]
     english, french = (_names((row[column].lower() for row in findings), 3) for column in (4, 6))
     found: Pools = defaultdict(list)
     found |= {
@@ -59,7 +65,9 @@ def pools(shared: Path, written: list[Document]) -> Pools:
     seen = defaultdict(set)
     for document in written:
         for entity in document["entities"]:
-            if (sort := _sort(entity)) and len((words := document["text"][entity["start"] : entity["end"]]).split()) < 3:
+            if (sort := _sort(entity)) and len(
+                (words := document["text"][entity["start"] : entity["end"]]).split()
+            ) < 3:
                 seen[document["lang"], sort].add(words)
     for key, names in seen.items():
         found[key].append(sorted(names))
@@ -82,7 +90,13 @@ def vary(document: Document, choices: Pools, share: float, chance: random.Random
             words = original[border : entity["end"]]
             drawn = chance.choice(chance.choice(choices[document["lang"], _sort(entity)]))
             if new := replacements.setdefault(words.lower(), drawn if chance.random() < share else None):
-                text += new.upper() if words.isupper() and len(words) > 4 else new[0].upper() + new[1:] if words[0].isupper() else new
+                text += (
+                    new.upper()
+                    if words.isupper() and len(words) > 4
+                    else new[0].upper() + new[1:]
+                    if words[0].isupper()
+                    else new
+                )
                 moved[entity["end"]] = len(text)
                 old, particle = _particle(new, original[entity["end"] : entity["end"] + 3])
                 text += particle

@@ -27,9 +27,15 @@ def found(analyser, text):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("He had headache, dizziness and itching on naproxen.", {"headache": "ade", "dizziness": "ade", "itching": "ade", "naproxen": "drug"}),
+        (
+            "He had headache, dizziness and itching on naproxen.",
+            {"headache": "ade", "dizziness": "ade", "itching": "ade", "naproxen": "drug"},
+        ),
         ("Patient with a history of asthma. Hives after cefalexin.", {"asthma": "disease", "Hives": "ade"}),
-        ("Femme de 61 ans, vomissements sous tramadol 50 mg.", {"61 ans": "age", "vomissements": "ade", "tramadol": "drug", "50 mg": "dose"}),
+        (
+            "Femme de 61 ans, vomissements sous tramadol 50 mg.",
+            {"61 ans": "age", "vomissements": "ade", "tramadol": "drug", "50 mg": "dose"},
+        ),
         ("아스피린을 복용한 후 두통이 발생함.", {"아스피린": "drug", "두통": "ade"}),
     ],
 )
@@ -39,7 +45,11 @@ def test_plain_reports(analyser, text, expected):
 
 @pytest.mark.parametrize(
     ("text", "assertion"),
-    [("She denied any nausea.", "negated"), ("The nausea resolved.", "occurred"), ("There was no improvement in the nausea.", "occurred")],
+    [
+        ("She denied any nausea.", "negated"),
+        ("The nausea resolved.", "occurred"),
+        ("There was no improvement in the nausea.", "occurred"),
+    ],
 )
 def test_what_negates(analyser, text, assertion):
     assert [e["assertion"] for e in analyse(analyser, text)["entities"] if e["words"] == "nausea"] == [assertion]
@@ -68,7 +78,11 @@ def test_the_end_of_100000_characters_without_a_full_stop_is_read(analyser):
     assert result["look_first"] and result["outcomes"]["death"]["predicted"]
 
 
-@given(st.lists(st.sampled_from([*PLAIN.split(), " ", " ", "\r\n", "두통이", "fièvre"]) | st.text(max_size=4), max_size=30).map("".join))
+@given(
+    st.lists(
+        st.sampled_from([*PLAIN.split(), " ", " ", "\r\n", "두통이", "fièvre"]) | st.text(max_size=4), max_size=30
+    ).map("".join)
+)
 def test_spans_are_whole_trimmed_and_apart(analyser, text):
     result = analyse(analyser, text)
     spans = [entity for entity in result["entities"] if entity["type"] != "causality"]

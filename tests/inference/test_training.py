@@ -28,5 +28,7 @@ def test_training_goes_on_from_the_shipped_pack(shared, tmp_path, analyser):
     made = packing.write(network, tokenizer, tmp_path / "pack", "test", {})
     assert made.manifest.checksums[pack.ENCODER_WEIGHTS] != shipped.manifest.checksums[pack.ENCODER_WEIGHTS]
     with Analyser(pack.Pack.open(made.folder), "cpu") as trained:
-        old, new = ([(e.start, e.end, e.type) for e in next(each.extract([TEXT])).entities] for each in (analyser, trained))
+        old, new = (
+            [(e.start, e.end, e.type) for e in next(each.extract([TEXT])).entities] for each in (analyser, trained)
+        )
     assert old == new != []

@@ -96,7 +96,7 @@ def _note(criterion: Criterion) -> str:
     grounds = {
         "reported": criterion.reported,
         "stated": criterion.stated,
-        "predicted": criterion.predicted and not criterion.stated,
+        "possible" if not criterion.applies else "predicted": criterion.predicted and not criterion.stated,
     }
     said = ", ".join(name for name, holds in grounds.items() if holds)
     if criterion.confirmed and not criterion.applies:

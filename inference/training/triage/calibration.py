@@ -1,4 +1,4 @@
-"""Turns the two models' logits into probabilities and sets the thresholds, on reports that neither was trained on."""
+"""Turns the two models' logits into probabilities and sets the thresholds, on reports that neither has seen."""
 
 from collections.abc import Sequence
 
@@ -28,14 +28,14 @@ def blend(model: Model, held: Examples) -> dict[str, tuple[float, float, float, 
 
 
 def thresholds(held: Sequence[Triage], truth: Floats, weights: NDArray[np.float64]) -> dict[str, float]:
-    """For each outcome, the middle of the thresholds whose F1 is near the best: the peak itself is mostly noise."""
+    """For each outcome, the lowest threshold whose F1 is near the best: the peak is mostly noise, and a miss is worse."""
     chosen = {}
     for target, name in enumerate(OUTCOMES):
         scores = [triage.outcomes[name].probability for triage in held]
         precision, recall, cuts = precision_recall_curve(truth[:, target], scores, sample_weight=weights)
         f1 = (2 * precision * recall / np.maximum(precision + recall, 1e-9))[:-1]
         good = cuts[f1 >= f1.max() - 0.005]
-        chosen[name] = round(min(float(good.min() + good.max()) / 2, 0.5), 3)
+        chosen[name] = round(min(float(good.min()), 0.5), 3)
     return chosen
 
 

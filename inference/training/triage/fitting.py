@@ -8,17 +8,19 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from inference.analysis import Triage
 from inference.scheme import OUTCOMES
+from inference.training.corpora import public
 from inference.training.markup import Document
 from inference.training.triage import calibration
-from inference.training.triage.examples import examples_of, targets_of, training_reports, vocabulary_of
+from inference.training.triage.examples import Floats, examples_of, targets_of, training_reports, vocabulary_of
 from inference.training.triage.graph import write_graph
 from inference.training.triage.lexicon import build_lexicon
 from inference.training.triage.linear import fit_linear
 from inference.training.triage.network import fit_network
 from inference.triage import Triager
 from inference.triage.features import MARK, PAIR
-from inference.triage.model import GRAPH, LEXICON, SETTINGS, VOCABULARY, Model, Settings
+from inference.triage.model import GRAPH, LEXICON, SETTINGS, VOCABULARY, Model, Settings, read_settings
 
 SEED = 0
 GRAMS, WORDS = 180_000, 24_000
@@ -28,7 +30,11 @@ HELD_OUT = {"vaers": 0.08, "vaers_modern": 0.2, "vaers_extra": 0.2, "written": 0
 
 def train(shared: Path, out: Path) -> None:
     """Writes the `triage.*` files into the folder `out`."""
-    fit(training_reports(shared, SEED), out)
+    documents = training_reports(shared, SEED)
+    fit(documents, out)
+    set_thresholds(
+        [*filter(is_held_out, documents), *public(shared, "vaers.dev"), *public(shared, "vaers_modern.dev")], out
+    )
 
 
 def fit(documents: Sequence[Document], out: Path) -> None:
@@ -51,14 +57,21 @@ def calibrate(held: Sequence[Document], out: Path) -> None:
     blend = calibration.blend(Model(out), examples_of(held))
     settings = Settings(blend, dict.fromkeys(OUTCOMES, 0.5), 1.0, calibration.STATED)
     _write(settings, out)
-    results = Triager(out).assess([document["text"] for document in held])
-    assessed = [document for document, triage in zip(held, results, strict=True) if triage.assessed]
-    triages, truth = [triage for triage in results if triage.assessed], targets_of(assessed)
+    _, triages, truth = _assessed([document for document in held if document["corpus"] == "vaers"], out)
+    _write(replace(settings, look_first=calibration.look_first(triages, truth)), out)
+
+
+def set_thresholds(reports: Sequence[Document], out: Path) -> None:
+    """The rare outcomes have too few held-out reports to set a threshold by, so dev is counted too."""
+    assessed, triages, truth = _assessed(reports, out)
     weights = np.array([1.0 if document["corpus"] == "vaers" else 2.0 for document in assessed])
-    old_form = weights == 1
-    thresholds = calibration.thresholds(triages, truth, weights)
-    look_first = calibration.look_first([t for t, old in zip(triages, old_form, strict=True) if old], truth[old_form])
-    _write(replace(settings, thresholds=thresholds, look_first=look_first), out)
+    _write(replace(read_settings(out), thresholds=calibration.thresholds(triages, truth, weights)), out)
+
+
+def _assessed(reports: Sequence[Document], out: Path) -> tuple[list[Document], list[Triage], Floats]:
+    results = Triager(out).assess([document["text"] for document in reports])
+    assessed = [document for document, triage in zip(reports, results, strict=True) if triage.assessed]
+    return assessed, [triage for triage in results if triage.assessed], targets_of(assessed)
 
 
 def _write(settings: Settings, out: Path) -> None:

@@ -1,0 +1,43 @@
+"""Tidies the borders that the tagger drew."""
+
+from collections.abc import Iterator
+
+from inference.extraction.tags import Span
+from inference.extraction.tokens import Tokens
+from inference.scheme import TYPES
+
+# Two of these side by side are one phrase, such as "twice daily". Two reactions or doses side by side are two.
+_PHRASES = {TYPES.index(name) for name in ("frequency", "condition", "duration")}
+_LOOSE = set(',;:/()[]"')
+_PARTNERS = {")": "(", "]": "[", "(": ")", "[": "]"}
+
+
+def tidied(text: str, tokens: Tokens, spans: list[Span]) -> list[Span]:
+    joined: list[Span] = []
+    for span in _trimmed(text, tokens, spans):
+        before = joined[-1] if joined else None
+        beside = before and (before.type, before.last + 1) == (span.type, span.first)
+        if before and beside and span.type in _PHRASES and tokens.sentence[before.last] == tokens.sentence[span.first]:
+            joined[-1] = before._replace(last=span.last, confidence=min(before.confidence, span.confidence))
+        else:
+            joined.append(span)
+    return joined
+
+
+def _trimmed(text: str, tokens: Tokens, spans: list[Span]) -> Iterator[Span]:
+    """Without a separator or an unmatched bracket at either end. A span with no letter or digit is dropped."""
+    for span in spans:
+        first, last = span.first, span.last
+        words = text[tokens.starts[first] : tokens.ends[last]]
+        if not any(map(str.isalnum, words)):
+            continue
+        while _is_loose(text[tokens.starts[first] : tokens.ends[first]], words):
+            first += 1
+        while _is_loose(text[tokens.starts[last] : tokens.ends[last]], words):
+            last -= 1
+        yield span._replace(first=first, last=last)
+
+
+def _is_loose(piece: str, words: str) -> bool:
+    matched = any(_PARTNERS[sign] in words for sign in piece if sign in _PARTNERS)
+    return bool(piece) and set(piece) <= _LOOSE and not matched
