@@ -11,6 +11,8 @@ import onnxruntime
 onnxruntime.disable_telemetry_events()
 onnxruntime.set_default_logger_severity(4)
 
+__all__ = ["cpu_session", "onnxruntime"]
+
 Session = Any
 
 

@@ -20,9 +20,9 @@ def main() -> int:
     requirement, command = TASKS[arguments.task]
     if not PYTHON.exists():
         venv.create(ROOT / ".venv", with_pip=True)
-    install = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", requirement]
+    install = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", requirement]
     print("Setting up .venv. The first time takes a few minutes.", flush=True)
-    return subprocess.call(install, cwd=ROOT) or subprocess.call([PYTHON, *command, *rest], cwd=ROOT)
+    return subprocess.call(install, cwd=ROOT) or subprocess.call([str(PYTHON), *command, *rest], cwd=ROOT)
 
 
 if __name__ == "__main__":

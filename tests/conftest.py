@@ -65,7 +65,7 @@ def r3_schema(shared):
 
 @pytest.fixture
 def suggested(workspace, analyser):
-    """Stores a report in the labelling markup with those labels as its suggestions, to test what a review makes of them."""
+    """Stores a report in the labelling markup with those labels as its suggestions."""
 
     def make(marked, day_zero=None, id="R1", score=0.99, **fields):
         document = markup.parse(marked)

@@ -30,7 +30,7 @@ class Part(Struct, frozen=True, omit_defaults=True, kw_only=True):
     kept: dict[str, Any] = {}
 
 
-class Report(Part):
+class Report(Part, frozen=True):
     report_type: str | None = None  # C.1.3
     # When the source received it, which for a download is another body's date. It starts no clock.
     received: str | None = None
@@ -52,7 +52,7 @@ class Report(Part):
     sender_comment: str | None = None  # H.4
 
 
-class Reporter(Part):
+class Reporter(Part, frozen=True):
     given_name: str | None = None
     family_name: str | None = None
     organisation: str | None = None
@@ -61,7 +61,7 @@ class Reporter(Part):
     country: str | None = None  # C.2.r.3
 
 
-class Patient(Part):
+class Patient(Part, frozen=True):
     initials: str | None = None  # D.1
     record_number: str | None = None  # D.1.1.3
     birth_date: str | None = None
@@ -79,7 +79,7 @@ class Patient(Part):
     autopsy: bool | None = None  # D.9.3
 
 
-class Parent(Part):
+class Parent(Part, frozen=True):
     """D.10: the mother or father through whom a child or foetus was exposed."""
 
     initials: str | None = None
@@ -88,7 +88,7 @@ class Parent(Part):
     last_menstrual_period: str | None = None
 
 
-class Condition(Part):
+class Condition(Part, frozen=True):
     """D.7.1.r: one item of medical history."""
 
     name: str
@@ -97,7 +97,7 @@ class Condition(Part):
     end: str | None = None
 
 
-class Reaction(Part):
+class Reaction(Part, frozen=True):
     name: str  # E.i.1.1a, the reported words
     site: str | None = None
     severity: str | None = None
@@ -120,7 +120,7 @@ class Reaction(Part):
         return f"{self.name} ({self.site})" if self.site else self.name
 
 
-class Dosage(Part):
+class Dosage(Part, frozen=True):
     """G.k.4.r: one regimen."""
 
     dose: Quantity | None = None  # each administration, never a strength or a total
@@ -134,7 +134,7 @@ class Dosage(Part):
     text: str | None = None  # G.k.4.r.8: the dosing as worded, which alone carries what is doubtful
 
 
-class Drug(Part):
+class Drug(Part, frozen=True):
     """G.k, or D.8.r where its role is `past`. A `treatment` was given for the reaction and is no G.k block."""
 
     name: str
@@ -148,7 +148,7 @@ class Drug(Part):
     dosages: tuple[Dosage, ...] = ()
 
 
-class Investigation(Part):
+class Investigation(Part, frozen=True):
     """F.r: one test."""
 
     name: str
@@ -157,7 +157,7 @@ class Investigation(Part):
     value: Quantity | None = None
 
 
-class Assessment(Part):
+class Assessment(Part, frozen=True):
     """G.k.9.i: one drug against one reaction, by their names. Without them it is about the case as a whole."""
 
     result: str | None = None
@@ -171,7 +171,7 @@ class Assessment(Part):
     label_version: str | None = None
 
 
-class Case(Part):
+class Case(Part, frozen=True):
     source: str  # such as "VAERS", "sheet", "text"
     id: str  # the source's own
     narrative: str

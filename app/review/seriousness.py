@@ -28,10 +28,6 @@ class Criterion:
     confirmed: bool
 
     @property
-    def raised(self) -> bool:
-        return self.reported or self.predicted or bool(self.stated)
-
-    @property
     def unplaced(self) -> bool:
         """It holds, but for no reaction yet. Only a death may stay so, once the reviewer has confirmed that."""
         return self.applies and not self.reactions and not (self.name == "death" and self.confirmed)

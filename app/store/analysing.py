@@ -33,7 +33,7 @@ def analyser_for(settings: Settings) -> Analyser:
 
 
 def analyse(workspace: Workspace, analyser: Analyser, first: Callable[[], int | None] = lambda: None) -> Iterator[Step]:
-    """Each step is stored before it is yielded, so the work may stop anywhere. `first` names a case to jump the line."""
+    """Each step is stored before it is yielded, so work may stop anywhere. `first` names a case to jump the line."""
     done = {"triage": 0, "extraction": 0}
     left = queue.counts(workspace, "stage")
     while True:

@@ -69,7 +69,7 @@ def entries(
 
 
 def stacks(connection: Connection, case: int) -> tuple[list[Event], list[Event]]:
-    """The case's edits that can be undone, and those that can be redone. What came from outside is a line under both."""
+    """The case's edits that can be undone, and those that can be redone. An import or an answer clears both."""
     done: list[Event] = []
     undone: list[Event] = []
     for event in (entry.event for entry in entries(connection, case)):

@@ -93,9 +93,8 @@ def lines(workspace: Workspace, numbers: Sequence[int]) -> dict[int, Line]:
 def counts(workspace: Workspace, by: str = "status") -> dict[str, int]:
     """How many cases have each `status`, or are at each `stage`."""
     with workspace.database.reading() as connection:
-        return {
-            name: count for name, count in connection.execute(select(cases.c[by], func.count()).group_by(cases.c[by]))
-        }
+        rows = connection.execute(select(cases.c[by], func.count()).group_by(cases.c[by]))
+        return {row[0]: row[1] for row in rows}
 
 
 def reviews(workspace: Workspace, numbers: Sequence[int]) -> Iterator[Review]:

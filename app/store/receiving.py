@@ -49,7 +49,7 @@ def usual_choices(workspace: Workspace) -> files.Choices:
 
 
 def remember_columns(workspace: Workspace, columns: Mapping[str, str | None]) -> None:
-    known = usual_choices(workspace).columns
+    known = usual_choices(workspace).columns or {}
     with workspace.database.writing() as connection:
         site.put(connection, "columns", {**known, **columns})
 

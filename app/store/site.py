@@ -10,7 +10,8 @@ from app.store.tables import site
 
 
 def get(connection: Connection, key: str) -> str | None:
-    return connection.scalar(select(site.c.value).where(site.c.key == key))
+    value: str | None = connection.scalar(select(site.c.value).where(site.c.key == key))
+    return value
 
 
 def put(connection: Connection, key: str, value: object) -> None:

@@ -155,7 +155,7 @@ def load(connection: Connection, numbers: Sequence[int]) -> list[Review]:
             row.stage,
             msgspec.json.decode(triage.body, type=Triage) if triage else None,
             msgspec.json.decode(found.body, type=Extraction) if found else Extraction(),
-            (found or triage).pack if found or triage else None,
+            last.pack if (last := found or triage) else None,
             decisions[row.number],
         )
     if missing := [number for number in numbers if number not in reviews]:

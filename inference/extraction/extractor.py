@@ -104,10 +104,10 @@ class Extractor:
 
     def _causality(self, scores: Floats, tokens: Tokens) -> list[Entity]:
         numbers, firsts, lengths = np.unique(tokens.sentence, return_index=True, return_counts=True)
-        shares = tags.softmax(np.add.reduceat(scores, firsts) / lengths[:, None])
+        shares = tags.softmax(np.add.reduceat(scores, firsts) / lengths[:, None].astype(np.float32))
         return [
             Entity(
-                *tokens.sentences[number],
+                *tokens.sentences[int(number)],
                 "causality",
                 "model",
                 round(float(row[1:].max()), 3),

@@ -20,7 +20,7 @@ ALLOWED = np.array(
     ]
 )
 _BACKWARD_ONLY = np.isin(OUTPUTS, ("same_as", "same_frame"))
-_MAY_PAIR_BACKWARD, _MAY_PAIR_FORWARD = ALLOWED.any(-1), ALLOWED[..., ~_BACKWARD_ONLY].any(-1)
+_MAY_PAIR_BACKWARD, _MAY_PAIR_FORWARD = ALLOWED.max(-1), ALLOWED[..., ~_BACKWARD_ONLY].max(-1)
 
 TOKEN_STEPS = np.array([1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 22, 30, 42, 60, 90, 140, 220])
 COUNT_STEPS = np.array([1, 2, 3, 5, 8])

@@ -57,7 +57,7 @@ def _viterbi(scores: Floats) -> Ints:
         now[1::2] += top
         now[2::2] += np.maximum(before[1::2], before[2::2])
         now -= top
-    path = best.argmax(1)
+    path: Ints = best.argmax(1)
     for i in range(len(path) - 1, 0, -1):
         tag = path[i]
         if tag and tag % 2 == 0:

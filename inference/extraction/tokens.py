@@ -49,7 +49,8 @@ class Window:
 def tokenise(tokenizer: Tokenizer, text: str) -> Tokens:
     encoding = tokenizer.encode(text, add_special_tokens=False)
     bare_space = tokenizer.token_to_id("▁")
-    rows, previous_end = [], 0
+    rows: list[tuple[int, int, int, int, bool]] = []
+    previous_end = 0
     for token, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
         if token == bare_space:
             continue

@@ -87,7 +87,8 @@ def _batches(stream: Iterator[Passage]) -> Iterator[list[Passage]]:
 def _encode(network: Network, batch: list[Passage]) -> Tensor:
     ids: list[int] = []
     shapes: list[int] = []
-    lengths, kept = [], []
+    lengths: list[int] = []
+    kept: list[int] = []
     for passage in batch:
         for window in windows(len(passage.ids), OVERLAP):
             kept += range(len(ids) + 1 + window.kept.start, len(ids) + 1 + window.kept.stop)

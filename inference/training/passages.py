@@ -43,7 +43,7 @@ def stream(shared: Path, mix: dict[str, float], tokenizer: Tokenizer, seed: int)
         while True:
             chance.shuffle(documents)
             for start in range(0, len(documents), 40):
-                waiting = []
+                waiting: list[Passage] = []
                 for document in documents[start : start + 40]:
                     share = chance.choice((0, 0.35, 0.7) if name == "written" else (0, 0, 0, 0.4))
                     varied = variation.vary(document, pools, share, chance)

@@ -26,7 +26,7 @@ _NEGATION = re.compile(
     r"\b(no|not|non|den(y|ie[sd])|without|negative|neither|nor|never|if|rule|r/o|risk)\b|w/o|n't", re.I
 )
 # The outputs whose absence in a public corpus means "no", with the head types for which that holds.
-_COMPLETE_LINKS = {
+_COMPLETE_LINKS: dict[str, dict[str, tuple[str, ...]]] = {
     "fda_vaers": {"dated": ("date",)},
     "maccrobat": {"attribute_of": ("dose", "frequency", "route", "form", "test_result", "severity", "body_site")},
     "phee": {"caused_by": ("ade",), "indication_of": ("disease",)},
@@ -109,8 +109,8 @@ def allowed_labels(document: Document, entity: Document, sentence: tuple[int, in
             known.setdefault("assertion", "occurred")
     elif document["corpus"] == "maccrobat" and known.get("assertion") == "negated":
         # It calls a finding that resolved negated.
-        if _ENDED.search(document["text"], *sentence) and not _NEGATION.search(document["text"], *sentence):
-            known["assertion"] = "occurred"
+        ended = _ENDED.search(document["text"], *sentence) and not _NEGATION.search(document["text"], *sentence)
+        known["assertion"] = "occurred" if ended else "negated"
     flags = []
     for key, types, values in scheme.LABELS:
         given = str(known[key]).split("|") if key in known and set(entity["type"].split("|")) <= set(types) else None

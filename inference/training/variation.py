@@ -1,4 +1,4 @@
-"""Swaps drugs and reactions for others, so that the model learns the context and not the few words that it was shown."""
+"""Swaps drugs and reactions for others, so that the model learns the context and not the few words it was shown."""
 
 import csv
 import gzip

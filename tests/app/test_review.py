@@ -17,8 +17,10 @@ from inference.analysis import Quantity
 
 BLEED = (
     "A [78-year-old|age] [woman|sex] took [warfarin|drug#w suspect] [5 mg|dose of:w] [daily|frequency of:w] from "
-    "[3 March 2024|date start:w], [reduced|action reduced of:w/2] to [2 mg|dose of:w/2] on [9 April 2024|date decrease:w/2]. "
-    "On [2 May 2024|date start:b] she was [admitted|hospitalisation admitted of:b] with [melena|ade#b bleeding by:w] and "
+    "[3 March 2024|date start:w], [reduced|action reduced of:w/2] to [2 mg|dose of:w/2] on "
+    "[9 April 2024|date decrease:w/2]. "
+    "On [2 May 2024|date start:b] she was [admitted|hospitalisation admitted of:b] with "
+    "[melena|ade#b bleeding by:w] and "
     "[nausea|ade]. No [chest pain|ade negated]. [Warfarin|drug suspect same:w] was to blame."
 )
 

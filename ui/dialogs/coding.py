@@ -20,7 +20,8 @@ def pick_code(desk: Desk, item: Item, field: str | None = None) -> None:
     kind = spec.reads_as
     if not desk.coder.dictionaries(kind):
         raise UserError(
-            f"No {kind} dictionary is loaded, so the reported words are kept. Load one in File ▸ Settings ▸ Dictionaries."
+            f"No {kind} dictionary is loaded, so the reported words are kept. "
+            "Load one in File ▸ Settings ▸ Dictionaries."
         )
     reported = item.value(_WORDINGS[spec.name]) if spec.name in _WORDINGS else item.title
     if not reported:

@@ -18,7 +18,8 @@ class DayZero(QWidget):
         self.kind = choice(
             "Day zero", options | ({AS_RECEIVED: "Each report's own received date"} if from_file else {})
         )
-        self.date = QLineEdit(placeholderText="2024-03-15", visible=False)
+        self.date = QLineEdit(placeholderText="2024-03-15")
+        self.date.hide()
         self.date.setAccessibleName("Date of day zero")
         self.kind.currentIndexChanged.connect(lambda: self.date.setVisible(self.kind.currentData() == "typed"))
         self.setToolTip("When anyone in your organisation first held the report. It starts the clock.")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QHeaderView, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QComboBox, QHeaderView, QTableWidgetItem
 
 from app.errors import UserError
 from app.intake import files
@@ -12,7 +12,7 @@ from app.store import receiving
 from ui.desk import Desk
 from ui.dialogs.base import Dialog, form
 from ui.dialogs.day_zero import DayZero
-from ui.widgets.plain import Text, choice
+from ui.widgets.plain import Text, choice, table
 
 DATE_ORDERS = {None: "Ask when it is not clear", "dmy": "Day first: 4 May", "mdy": "Month first: 5 April"}
 _MOST_PREVIEWED = 10
@@ -32,12 +32,7 @@ class Import(Dialog):
         self.order = choice("Dates", DATE_ORDERS, self._usual.date_order)
         self.encoding = choice("Encoding", {None: "Detect it", **files.ENCODINGS})
         self.encoding.currentIndexChanged.connect(self._preview)
-        self.table = QTableWidget(
-            0, 3, editTriggers=QTableWidget.EditTrigger.NoEditTriggers, wordWrap=False, tabKeyNavigation=False
-        )
-        self.table.setAccessibleName("Columns")
-        self.table.setHorizontalHeaderLabels(["Column", "First values", "Read as"])
-        self.table.verticalHeader().hide()
+        self.table = table("Columns", ["Column", "First values", "Read as"])
         self.table.horizontalHeader().setDefaultSectionSize(200)
         self.table.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
         names = ", ".join(path.name for path in paths[:5]) + f" and {len(paths) - 5:,} more" * (len(paths) > 5)
@@ -73,7 +68,8 @@ class Import(Dialog):
         }
 
     def _preview(self) -> None:
-        found, faults = [], []
+        found: list[files.Preview] = []
+        faults = []
         for path in self._paths[:_MOST_PREVIEWED]:
             try:
                 found += filter(None, [files.preview(path, replace(self._usual, encoding=self.encoding.currentData()))])

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout, QScrollArea
+from PySide6.QtWidgets import QCheckBox, QGridLayout
 
 from app.case.fields import wording
 from app.case.model import CRITERIA
@@ -10,7 +10,7 @@ from app.review.items import Item
 from app.review.verbs import criteria
 from ui.desk import Desk
 from ui.dialogs.base import Dialog
-from ui.widgets.plain import Text, holding
+from ui.widgets.plain import Text, holding, scrolling
 
 _MOVES = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
@@ -44,9 +44,9 @@ class SeriousnessGrid(Dialog):
                 grid.addWidget(tick, line, place, Qt.AlignmentFlag.AlignCenter)
         grid.setRowStretch(len(self._reactions) + 2, 1)
         grid.setColumnStretch(0, 1)
-        area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        area = scrolling()
         area.setWidget(holding(grid))
-        hint = "Tick the reactions that each criterion holds for. Arrows move and Space ticks; in the first row it ticks them all."
+        hint = "Tick the reactions that each criterion holds for, with the arrows and Space. The first row ticks all."
         self.present(Text(hint, "quiet", wrap=True), area, size=(800, min(600, 190 + 28 * len(self._reactions))))
         unplaced = [name for name, criterion in review.criteria.items() if criterion.unplaced or name == wanted]
         self._start_at(unplaced[0] if unplaced else CRITERIA[0])

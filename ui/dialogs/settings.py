@@ -47,9 +47,7 @@ class SettingsDialog(Dialog):
         self.site, self.reporter = _editors(_SITE, old), _editors(FIELDS["reporter"], old.reporter)
         self.region = choice("Region", {name: name for name in PROFILES}, old.profile.name)
         self.order, self.device = choice("Dates", DATE_ORDERS, old.date_order), choice("Device", _DEVICES, old.device)
-        self.days = {
-            name: QSpinBox(minimum=0, maximum=365, suffix=" days", specialValueText="Periodic report") for name in _DAYS
-        }
+        self.days = {name: QSpinBox(minimum=0, maximum=365, suffix=" days") for name in _DAYS}
         self.quarterly = QCheckBox("A case for the periodic report is due when its quarter ends")
         self._show_profile(old.profile)
         self.region.currentIndexChanged.connect(lambda: self._show_profile(PROFILES[self.region.currentData()]))
@@ -64,7 +62,7 @@ class SettingsDialog(Dialog):
             *((e.spec.label, e) for e in self.site.values()), ("Region", self.region), ("04/05/2023 is", self.order)
         )
         if first:
-            hint = "Only a final E2B export needs the ids, which your regulator gives you. All of this can be changed in File ▸ Settings."
+            hint = "Only a final E2B export needs the ids. All of this can be changed later, in File ▸ Settings."
             self.present(Text(hint, "quiet", wrap=True), site, size=(520, 0))
             return
         pack = path_field(self.pack, lambda chosen: choose_folder(self, "Model pack", chosen))
@@ -126,6 +124,7 @@ class SettingsDialog(Dialog):
     def _show_profile(self, profile: Profile) -> None:
         self.quarterly.setChecked(profile.quarterly)
         for name, box in self.days.items():
+            box.setSpecialValueText("Periodic report")
             box.setValue(getattr(profile, name) or 0)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QHeaderView, QListWidget, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QListWidget, QTableWidgetItem, QWidget
 
 from app.errors import UserError
 from app.settings import Label
@@ -12,17 +12,16 @@ from app.terminology import Dictionary
 from ui.desk import Desk
 from ui.dialogs.choosing import choose_file, choose_folder
 from ui.panels.progress import Work
-from ui.widgets.plain import STRETCH, Text, button, column, row
+from ui.widgets.plain import STRETCH, Text, button, column, row, table
 
 
 class Labels(QWidget):
     def __init__(self, labels: Sequence[Label]) -> None:
         super().__init__()
-        self.table = QTableWidget(0, 3, tabKeyNavigation=False)
-        self.table.setAccessibleName("Labelled reactions")
-        self.table.setHorizontalHeaderLabels(["Drug", "Label version", "Listed reactions, with ; between them"])
+        self.table = table(
+            "Labelled reactions", ["Drug", "Label version", "Listed reactions, with ; between them"], True
+        )
         self.table.horizontalHeader().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
-        self.table.verticalHeader().hide()
         for label in labels:
             self.add(label)
         hint = Text("A reaction that its drug's label lists is proposed as expected.", "quiet", wrap=True)

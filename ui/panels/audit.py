@@ -1,9 +1,9 @@
 """The audit trail's latest entries."""
 
-from PySide6.QtWidgets import QLineEdit, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QLineEdit, QTableWidgetItem, QWidget
 
 from app.store.workspace import Workspace
-from ui.widgets.plain import Text, column, row
+from ui.widgets.plain import Text, column, row, table
 
 _COLUMNS = {"When": 140, "Who": 90, "Case": 100, "Action": 280, "What": 160, "Before": 170, "After": 220, "Reason": 160}
 _LATEST = 300
@@ -16,17 +16,8 @@ class AuditPage(QWidget):
         self.search = QLineEdit(placeholderText="Search the trail, then Enter", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the trail")
         self.search.returnPressed.connect(self.refresh)
-        self.table = QTableWidget(
-            0,
-            len(_COLUMNS),
-            editTriggers=QTableWidget.EditTrigger.NoEditTriggers,
-            wordWrap=False,
-            tabKeyNavigation=False,
-        )
-        self.table.setAccessibleName("Audit trail")
-        self.table.setHorizontalHeaderLabels(list(_COLUMNS))
+        self.table = table("Audit trail", list(_COLUMNS))
         self.table.horizontalHeader().setStretchLastSection(True)
-        self.table.verticalHeader().hide()
         for place, width in enumerate(_COLUMNS.values()):
             self.table.setColumnWidth(place, width)
         hint = Text(f"The latest {_LATEST} entries that match. The workbook holds each case's whole trail.", "quiet")

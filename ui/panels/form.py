@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFormLayout, QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from app.case.fields import FIELDS, Value
 from app.case.followup import SINGLE_SECTIONS
@@ -18,7 +18,7 @@ from ui.desk import Desk
 from ui.dialogs.coding import pick_code
 from ui.panels.case_list import TITLES
 from ui.panels.editors import Editor
-from ui.widgets.plain import STRETCH, Text, button, column, holding, row
+from ui.widgets.plain import STRETCH, Text, button, column, holding, row, scrolling
 
 _REFERS = {"drug": "drugs", "reaction": "reactions"}
 
@@ -33,8 +33,7 @@ class Form(QWidget):
         self._ids: list[str] = []
         self._drug: list[str] = []
         self.editors: dict[str, Editor] = {}
-        self._title, self._area = Text(bold=True), QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-        self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._title, self._area = Text(bold=True), scrolling()
         self._accept = button("Accept", lambda: self._change(lambda review, item: spans.accept_items(review, [item])))
         self._remove = button("Remove", lambda: self._change(form.remove_item))
         self._dosage = button("Add a dosage", lambda: desk.form_wanted.emit("dosages", [], "", self._ids))

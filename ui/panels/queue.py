@@ -61,7 +61,9 @@ class Queue(QWidget):
         kind = self.kind.currentData()
         return queue.Filter(
             self.status.currentData(),
-            *(kind == name for name in ("serious", "beyond_ticks", "bleeding")),
+            kind == "serious",
+            kind == "beyond_ticks",
+            kind == "bleeding",
             self.due.currentData(),
             self.drug.text(),
             self.reaction.text(),

@@ -107,11 +107,12 @@ def describe(mark: Mark, confident: float) -> str:
         "bleeding" * entity.bleeding,
         "suspected" * entity.uncertain,
     ]
-    state = "corrected" if mark.corrected and mark.state == "accepted" else mark.state
+    state: str = "corrected" if mark.corrected and mark.state == "accepted" else mark.state
     if mark.state == "suggested" and entity.score is not None:
         state = f"{'confident' if entity.score >= confident else 'doubtful'}, {min(entity.score, 0.99):.0%}"
     said = ", ".join(wording(word) for word in (mark.type, *labels) if word)
-    return f"{' '.join(mark.words[:40].split())}{'…' * (len(mark.words) > 40)}: {said}{f' = {value}' * bool(value)} · {state}"
+    words = " ".join(mark.words[:40].split()) + "…" * (len(mark.words) > 40)
+    return f"{words}: {said}{f' = {value}' * bool(value)} · {state}"
 
 
 def _briefly(review: Review, mark: Mark, link: Link) -> str:

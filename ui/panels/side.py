@@ -45,7 +45,8 @@ class Side(QWidget):
 
     def turn(self) -> None:
         self.tabs.setCurrentIndex((self.tabs.currentIndex() + 1) % self.tabs.count())
-        (self.pages.get(self.tabs.tabText(self.tabs.currentIndex())) or self._stack.currentWidget()).setFocus()
+        first = self.form if self.form.editors else self.case
+        self.pages.get(self.tabs.tabText(self.tabs.currentIndex()), first).setFocus()
 
     def _open_form(self, section: str, ids: list[str], field: str, drug: list[str]) -> None:
         if self.form.store():

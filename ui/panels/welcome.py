@@ -8,7 +8,10 @@ from PySide6.QtWidgets import QWidget
 
 from ui.widgets.plain import STRETCH, Text, column, row, tool
 
-_KINDS = "Drop files here, or paste a report's text.\nVAERS downloads, E2B XML, Excel and CSV sheets, Word, PDF, e-mails and folders all go in."
+_KINDS = (
+    "Drop files here, or paste a report's text.\n"
+    "VAERS downloads, E2B XML, Excel and CSV sheets, Word, PDF, e-mails and folders all go in."
+)
 
 
 class Welcome(QWidget):

@@ -1,11 +1,22 @@
 """Labels, buttons and layouts."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QBoxLayout, QComboBox, QLabel, QLayout, QPushButton, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QTableWidget,
+    QToolButton,
+    QWidget,
+)
 
 from ui import theme
 
@@ -92,6 +103,25 @@ def choice(name: str, options: Mapping[Any, str], current: object = None) -> QCo
     for key, label in options.items():
         made.addItem(label, key)
     made.setCurrentIndex(list(options).index(current) if current in options else 0)
+    return made
+
+
+def table(name: str, headers: Sequence[str], editable: bool = False) -> QTableWidget:
+    made = QTableWidget(0, len(headers))
+    made.setAccessibleName(name)
+    made.setHorizontalHeaderLabels(list(headers))
+    made.setTabKeyNavigation(False)
+    made.setWordWrap(False)
+    made.verticalHeader().hide()
+    if not editable:
+        made.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+    return made
+
+
+def scrolling() -> QScrollArea:
+    made = QScrollArea(widgetResizable=True)
+    made.setFrameShape(QScrollArea.Shape.NoFrame)
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return made
 
 

@@ -54,7 +54,7 @@ def accept(review: Review, mark: Mark) -> Change:
 
 
 def accept_confident(review: Review, confident: float) -> Change:
-    """Accepts every item whose spans all reach `confident`. A death or a disagreement is always left to be looked at."""
+    """Accepts every item whose spans all reach `confident`. A death or a disagreement is left to be looked at."""
     return accept_items(
         review,
         (
@@ -186,7 +186,7 @@ def _making_room(review: Review, entity: Entity, name: str) -> dict[str, Any]:
 
 
 def _obvious_link(review: Review, name: str, entity: Entity) -> dict[str, Any]:
-    """Links a new attribute to the one thing in its sentence that it can describe. Among several, the reviewer picks."""
+    """Links a new attribute to the one thing in its sentence that it can describe. Of several, the reviewer picks."""
     start, end = next((span for span in sentences(review.text.text) if span[1] > entity.start), (0, 0))
     options = [
         mark

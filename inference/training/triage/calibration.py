@@ -28,7 +28,7 @@ def blend(model: Model, held: Examples) -> dict[str, tuple[float, float, float, 
 
 
 def thresholds(held: Sequence[Triage], truth: Floats, weights: NDArray[np.float64]) -> dict[str, float]:
-    """For each outcome, the lowest threshold whose F1 is near the best: the peak is mostly noise, and a miss is worse."""
+    """The lowest threshold whose F1 is near the best: the peak is mostly noise, and a miss is the worse error."""
     chosen = {}
     for target, name in enumerate(OUTCOMES):
         scores = [triage.outcomes[name].probability for triage in held]
