@@ -70,7 +70,7 @@ class Desk(QObject):
         self._mark, self._ids, self.lit = None, [], ()
         self.opened.emit()
         self.changed.emit()
-        self.begin()
+        self.selected.emit()
         return True
 
     def begin(self, place: int = 0) -> None:

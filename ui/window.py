@@ -75,6 +75,7 @@ class Window(QMainWindow):
         self._stale = QTimer(self, singleShot=True, interval=3000)
         self._lay_out()
         self._connect()
+        self.welcome.setFocus()
         self._opened()
         self.arrived()
 
@@ -131,6 +132,7 @@ class Window(QMainWindow):
         self.setCentralWidget(
             holding(column(row(*buttons[0], STRETCH, *buttons[1], margin=3, gap=2), self._pages, gap=0))
         )
+        self.statusBar().setContentsMargins(6, 0, 0, 0)
         self.statusBar().addWidget(self.message, 1)
         for part in (self.work, self.analysing, self.analysing.device):
             self.statusBar().addPermanentWidget(part)
@@ -168,8 +170,6 @@ class Window(QMainWindow):
     def _analysed(self, step: Step) -> None:
         if self.desk.review and self.desk.review.number in step.numbers:
             self.desk.reload()
-            if not (self.desk.mark or self.desk.item or self.desk.lit or self.narrative.selection):
-                self.desk.begin()
         if not self._stale.isActive():
             self._stale.start()
 

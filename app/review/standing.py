@@ -128,6 +128,8 @@ def beyond_ticks(review: Review) -> list[str]:
         return []
     # A bare "serious" covers every criterion but a death.
     covered = set(CRITERIA[1:]) if case.report.serious and not case.seriousness else set()
+    # Most forms have no box for this, and it adds nothing to a case that is serious already.
+    covered |= {"medically_important"} if any(each.reported for each in review.criteria.values()) else set()
     return [
         name for name, each in review.criteria.items() if each.applies and not each.reported and name not in covered
     ]

@@ -10,11 +10,13 @@ from app.review import seriousness
 from app.review.assembly import Items, assemble
 from app.review.decisions import Decisions, Status, decided
 from app.review.items import Item, Overrides
-from app.review.marks import Link, Mark, Marking
+from app.review.marks import Link, Mark, Marking, span_id
 from app.review.result import resulting_case
 from app.review.text import ReviewText
 from app.settings import Settings
 from inference.analysis import Extraction, Triage
+
+SURE_LINK = 0.8
 
 
 @dataclass(frozen=True)
@@ -109,8 +111,17 @@ class Review:
         return sorted(found, key=self.doubt)
 
     def doubt(self, item: Item) -> float:
-        """The lowest score among the item's open spans."""
-        return min((mark.entity.score or 1.0 for mark in self.open_marks(item)), default=1.0)
+        """The lowest score among the item's open spans, and among the unsure links that give it a value."""
+        waiting = self.open_marks(item)
+        links = [k for mark in item.mentions for k in self.marking.links_of(mark) if k.tail == mark.id]
+        unsure = [self._unsure_links.get(k, 1.0) for k in links if self.marking.links[k] == "suggested"]
+        return min((*(mark.entity.score or 1.0 for mark in waiting), *unsure), default=1.0)
+
+    @cached_property
+    def _unsure_links(self) -> dict[Link, float]:
+        ids = [span_id(entity) for entity in self.extraction.entities]
+        unsure = (r for r in self.extraction.relations if r.type != "caused_by" and r.score and r.score < SURE_LINK)
+        return {Link(r.type, ids[r.head], ids[r.tail]): r.score or 0.0 for r in unsure}
 
     def _awaits(self, link: Link) -> bool:
         ends = (self.marking.marks[link.head], self.marking.marks[link.tail])

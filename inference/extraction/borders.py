@@ -1,5 +1,6 @@
 """Tidies the borders that the tagger drew."""
 
+import re
 from collections.abc import Iterator
 
 from inference.extraction.tags import Span
@@ -9,6 +10,7 @@ from inference.scheme import TYPES
 # Two of these side by side are one phrase, such as "twice daily". Two reactions or doses side by side are two.
 _PHRASES = {TYPES.index(name) for name in ("frequency", "condition", "duration")}
 _LOOSE = set(',;:/()[]"')
+_PARAGRAPH = re.compile(r"\n[ \t\r]*\n")
 _PARTNERS = {")": "(", "]": "[", "(": ")", "[": "]"}
 
 
@@ -25,15 +27,19 @@ def tidied(text: str, tokens: Tokens, spans: list[Span]) -> list[Span]:
 
 
 def _trimmed(text: str, tokens: Tokens, spans: list[Span]) -> Iterator[Span]:
-    """Without a separator or an unmatched bracket at either end. A span with no letter or digit is dropped."""
+    """Within one paragraph, and without a separator or an unmatched bracket at either end."""
     for span in spans:
         first, last = span.first, span.last
+        if gap := _PARAGRAPH.search(text, tokens.starts[first], tokens.ends[last]):
+            last = tokens.covering(tokens.starts[first], gap.start()).stop - 1
         words = text[tokens.starts[first] : tokens.ends[last]]
         if not any(map(str.isalnum, words)):
             continue
         while _is_loose(text[tokens.starts[first] : tokens.ends[first]], words):
             first += 1
-        while _is_loose(text[tokens.starts[last] : tokens.ends[last]], words):
+        # A result may end in a minus sign.
+        hyphen = "" if TYPES[span.type] == "test_result" else "-"
+        while (piece := text[tokens.starts[last] : tokens.ends[last]]) == hyphen != "" or _is_loose(piece, words):
             last -= 1
         yield span._replace(first=first, last=last)
 

@@ -35,9 +35,8 @@ class Extractor:
         if not len(tokens):
             return Extraction()
         vectors, scores = self._encode(tokens)
-        tag_scores = scores[:, : tags.TAGS]
-        tag_scores[:, 0] += self._manifest.thresholds.get("outside", 0)
-        spans = tidied(text, tokens, tags.decode(tag_scores, tokens))
+        spans = tidied(text, tokens, tags.decode(scores[:, : tags.TAGS], tokens))
+        spans = [span for span in spans if span.confidence >= self._manifest.thresholds.get("span", 0)]
         labels, linked = self._link(vectors, tokens, spans)
         entities = [self._entity(span, tokens, row) for span, row in zip(spans, labels, strict=True)]
         relations: tuple[Relation, ...] = choose_relations(text, entities, linked, self._manifest.thresholds)
@@ -95,7 +94,7 @@ class Extractor:
                 shares = tags.softmax(scores[offset : offset + len(values)])
                 labels[key] = values[shares.argmax()]
                 # A span is only as sure as the labels that decide what it means for the case.
-                if key in ("assertion", "value"):
+                if key in ("assertion", "value", "role"):
                     confidence *= float(shares.max())
             offset += len(values)
         score = round(float(np.interp(confidence, *self._manifest.calibration)), 3)
@@ -104,7 +103,7 @@ class Extractor:
 
     def _causality(self, scores: Floats, tokens: Tokens) -> list[Entity]:
         numbers, firsts, lengths = np.unique(tokens.sentence, return_index=True, return_counts=True)
-        shares = tags.softmax(np.add.reduceat(scores, firsts) / lengths[:, None].astype(np.float32))
+        shares = tags.softmax((np.add.reduceat(scores, firsts) / lengths[:, None]).astype(np.float32))
         return [
             Entity(
                 *tokens.sentences[int(number)],
@@ -115,5 +114,5 @@ class Extractor:
                 value_source="model",
             )
             for number, row in zip(numbers, shares, strict=True)
-            if row[0] < 0.5
+            if 1 - row[0] > self._manifest.thresholds.get("causality", 0.5)
         ]

@@ -54,12 +54,15 @@ def calibrate(source: Pack, shared: Path) -> Pack:
 
 
 def _judged(extractor: Extractor, gold: Document, shared: Path) -> Iterator[tuple[float, bool]]:
-    """Each span's raw score, and whether its place, type and assertion are right."""
+    """Each span's raw score, and whether its place, type, assertion and role are right."""
     complete = targets.complete_types(shared, gold["corpus"])
     for found in msgspec.to_builtins(extractor.extract(gold["text"]).entities):
         if found["type"] in complete and not evaluation.ignored(gold, found):
             matches = [
                 g for g in gold["entities"] if evaluation.fits(g, found) and found["type"] in evaluation.types_of(g)
             ]
-            said = found.get("assertion", "occurred")
-            yield found["score"], any(said in match.get("assertion", said).split("|") for match in matches)
+            yield found["score"], any(_agree(match, found) for match in matches)
+
+
+def _agree(gold: Document, found: Document) -> bool:
+    return all(found.get(key) in gold[key].split("|") for key in ("assertion", "role") if key in gold and key in found)

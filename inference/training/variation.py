@@ -77,7 +77,8 @@ def pools(shared: Path, written: list[Document]) -> Pools:
 def vary(document: Document, choices: Pools, share: float, chance: random.Random) -> Document:
     """The document with about `share` of its drugs and findings replaced. Equal words get equal replacements."""
     text, position = "", 0
-    original, moved = document["text"], {}
+    original = document["text"]
+    moved: dict[int, int] = {}
     replacements: dict[str, str | None] = {}
     borders = {item[key] for item in document["entities"] for key in ("start", "end")}
     borders |= {border for span in document.get("ignore", []) for border in span}

@@ -171,7 +171,9 @@ def test_the_reviewer_picks_the_reaction_that_a_criterion_holds_for(sit_down, wo
     assert officer.dialog.outline.lines[0].text == "Confirm the seriousness."
     officer.press("Escape", "S", "Return")
     assert "Pick the reaction" in officer.dialog.error.text()
-    officer.press("Down", "Space", "Return")
+    officer.press("A")
+    assert all(tick.isChecked() for tick in officer.dialog.ticks["hospitalisation"])
+    officer.press("Space", "Return")
     assert [(each.name, each.criteria) for each in officer.review.case.reactions] == [("fever", ("hospitalisation",))]
 
 
@@ -338,7 +340,7 @@ def test_a_damaged_pack_and_a_bug_are_told_plainly(qtbot, officer, tmp_path):
 
 
 def test_the_window_fits_a_small_screen_and_names_its_controls(officer):
-    officer.press("E")
+    officer.press("N", "E")
     hint = officer.window.minimumSizeHint()
     assert hint.width() <= 1366 and hint.height() <= 690
     officer.window.run("settings")

@@ -43,7 +43,10 @@ class CaseCommands:
 
     def confirm(self) -> None:
         review = self._desk.current
-        if any(criterion.unplaced for criterion in review.criteria.values()):
+        # Confirming a criterion accepts its reactions, so a doubtful one is shown first.
+        placed = [item for criterion in review.criteria.values() for item in criterion.reactions]
+        doubtful = any(not item.in_case and review.doubt(item) < self._desk.confident for item in placed)
+        if doubtful or any(criterion.unplaced for criterion in review.criteria.values()):
             SeriousnessGrid(self._desk)
         else:
             self._desk.do(criteria.confirm(review))

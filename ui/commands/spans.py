@@ -97,6 +97,9 @@ class SpanCommands:
 
     def accept(self) -> None:
         review = self._desk.current
+        if not self._desk.mark and not self._desk.item:  # nothing is accepted unseen
+            self._desk.begin()
+            return
         self._decide(
             spans.accept_items(review, [self._item]) if self._desk.item_chosen else spans.accept(review, self._mark)
         )

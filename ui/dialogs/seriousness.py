@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCheckBox, QGridLayout
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QGridLayout
 
 from app.case.fields import wording
 from app.case.model import CRITERIA
@@ -10,7 +10,7 @@ from app.review.items import Item
 from app.review.verbs import criteria
 from ui.desk import Desk
 from ui.dialogs.base import Dialog
-from ui.widgets.plain import Text, holding, scrolling
+from ui.widgets.plain import Text, button, holding, scrolling
 
 _MOVES = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
@@ -24,14 +24,19 @@ class SeriousnessGrid(Dialog):
         self._reactions = review.items["reactions"]
         self.whole = {name: QCheckBox() for name in CRITERIA}
         self.ticks = {name: [QCheckBox() for _ in self._reactions] for name in CRITERIA}
-        grid = QGridLayout()
-        for line, title in enumerate(["The case", *(item.title for item in self._reactions)], 1):
-            grid.addWidget(Text(title[:40], bold=line == 1), line, 0)
+        grid, width = QGridLayout(), self.fontMetrics().horizontalAdvance("Hospitalisation")
+        grid.setContentsMargins(0, 0, 0, 0)
+        headings = QGridLayout()
+        headings.setColumnStretch(0, 1)
+        grid.addWidget(Text("The case", bold=True), 1, 0)
+        for line, each in enumerate(self._reactions, 2):
+            grid.addWidget(Text(each.title) if each.in_case else Text(f"{each.title} (suggested)", "quiet"), line, 0)
         for place, (name, criterion) in enumerate(review.criteria.items(), 1):
             heading = Text(wording(name).capitalize().replace(" ", "\n").replace("-", "-\n"), wrap=True, size=0.9)
             heading.setAlignment(Qt.AlignmentFlag.AlignCenter)
-            grid.addWidget(heading, 0, place)
-            grid.setColumnMinimumWidth(place, 84)
+            heading.setFixedWidth(width)
+            headings.addWidget(heading, 0, place)
+            grid.setColumnMinimumWidth(place, width)
             for line, (tick, item) in enumerate(
                 zip([self.whole[name], *self.ticks[name]], [None, *self._reactions], strict=True), 1
             ):
@@ -46,8 +51,15 @@ class SeriousnessGrid(Dialog):
         grid.setColumnStretch(0, 1)
         area = scrolling()
         area.setWidget(holding(grid))
-        hint = "Tick the reactions that each criterion holds for, with the arrows and Space. The first row ticks all."
-        self.present(Text(hint, "quiet", wrap=True), area, size=(800, min(600, 190 + 28 * len(self._reactions))))
+        area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        headings.setContentsMargins(0, 0, area.verticalScrollBar().sizeHint().width(), 0)
+        for layout in (grid, headings):
+            layout.setSpacing(6)
+        everywhere = button("Place on all reactions (A)", self.place_on_all)
+        everywhere.setShortcut("A")
+        self.buttons.addButton(everywhere, QDialogButtonBox.ButtonRole.ActionRole)
+        hint = Text("Tick the reactions that each criterion holds for, with the arrows and Space.", "quiet", wrap=True)
+        self.present(hint, headings, area, size=(860, min(620, 210 + 26 * len(self._reactions))))
         unplaced = [name for name, criterion in review.criteria.items() if criterion.unplaced or name == wanted]
         self._start_at(unplaced[0] if unplaced else CRITERIA[0])
 
@@ -59,6 +71,12 @@ class SeriousnessGrid(Dialog):
             for name, ticks in self.ticks.items()
         }
         self._desk.do(criteria.decide(self._desk.current, chosen))
+
+    def place_on_all(self) -> None:
+        """Each criterion that holds, but for no reaction yet."""
+        for name, ticks in self.ticks.items():
+            if self.whole[name].isChecked() and not any(tick.isChecked() for tick in ticks):
+                self._ticked(name, None, True)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Qt's own arrows follow the tab order, which in a grid goes the wrong way half the time."""
@@ -82,5 +100,7 @@ class SeriousnessGrid(Dialog):
         if item:
             self.whole[name].setChecked(any(tick.isChecked() for tick in self.ticks[name]))
         elif not on or name != "death":
-            for tick in self.ticks[name]:
-                tick.setChecked(on)
+            # Ticking a suggestion accepts it, so that is never done wholesale beside reactions that are in the case.
+            some = any(each.in_case for each in self._reactions)
+            for each, tick in zip(self._reactions, self.ticks[name], strict=True):
+                tick.setChecked(on and (each.in_case or not some))

@@ -18,9 +18,7 @@ from ui.widgets.plain import STRETCH, Text, button, column, row, table
 class Labels(QWidget):
     def __init__(self, labels: Sequence[Label]) -> None:
         super().__init__()
-        self.table = table(
-            "Labelled reactions", ["Drug", "Label version", "Listed reactions, with ; between them"], True
-        )
+        self.table = table("Labelled reactions", ["Drug", "Label version", "Reactions, with ; between them"], True)
         self.table.horizontalHeader().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
         for label in labels:
             self.add(label)

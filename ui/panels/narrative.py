@@ -1,9 +1,10 @@
 """The narrative, with its spans, their labels and the selected span's relations."""
 
+import re
 from collections.abc import Iterator
 
 from PySide6.QtCore import QPoint, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QTextBlockFormat, QTextCursor
+from PySide6.QtGui import QFont, QMouseEvent, QPainter, QPaintEvent, QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QApplication, QFrame, QTextEdit
 
 from app.review.marks import Mark
@@ -27,7 +28,7 @@ class Narrative(QTextEdit):
         self.setUndoRedoEnabled(False)
         self.setFrameShape(QFrame.Shape.NoFrame)
         font = theme.scaled(self.font(), 1.22)
-        font.setWordSpacing(2.5)
+        font.setWordSpacing(1.5)
         self.setFont(font)
         self.setTextInteractionFlags(
             Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard
@@ -133,10 +134,26 @@ class Narrative(QTextEdit):
             cursor = QTextCursor(self.document())
             cursor.select(QTextCursor.SelectionType.Document)
             cursor.mergeBlockFormat(spacing)
+            self._style(cursor)
         self.setPlaceholderText(
             "This case has no narrative. Case ▸ Add a follow-up takes one." * bool(self._desk.review)
         )
         self.viewport().update()
+
+    def _style(self, cursor: QTextCursor) -> None:
+        """Headings stand out, and an empty line takes little room."""
+        heading, thin = QTextCharFormat(), QTextBlockFormat()
+        heading.setFontWeight(QFont.Weight.Bold)
+        thin.setLineHeight(6, QTextBlockFormat.LineHeightTypes.FixedHeight.value)
+        cursor.beginEditBlock()
+        for piece in self._desk.review.text.pieces if self._desk.review else ():
+            cursor.setPosition(self._offsets.to_qt(piece.start))
+            cursor.setPosition(self._offsets.to_qt(piece.body), QTextCursor.MoveMode.KeepAnchor)
+            cursor.mergeCharFormat(heading)
+        for empty in re.finditer("\n(?=\u200b?\n)", self._offsets.shown):
+            cursor.setPosition(self._offsets.to_qt(empty.end()))
+            cursor.mergeBlockFormat(thin)
+        cursor.endEditBlock()
 
     def _reveal(self) -> None:
         mark = self._desk.mark

@@ -150,7 +150,7 @@ def _alerts(review: Review) -> list[str]:
     if review.triage and not review.triage.assessed and review.text.text:
         found.append("Not assessed: the models do not know this language.")
     if beyond := beyond_ticks(review):
-        found.append(f"The narrative suggests {' and '.join(map(wording, beyond))}, which the source did not tick.")
+        found.append(f"The narrative suggests {', '.join(map(wording, beyond))}, which the source did not tick.")
     if (answer := review.decisions.get("acknowledgement")) and not answer["accepted"]:
         found.append(f"The receiver refused this case: {answer['reason'] or 'no reason was given'}")
     if change := review.decisions.get("change"):
