@@ -12,8 +12,9 @@ from inference import scheme
 FORMAT = 1
 MANIFEST = "manifest.json"
 TOKENIZER = "tokenizer.json"
-# Both encoder graphs read the same 8-bit weights. The float one, for the GPU, widens them as it loads.
-INT8_ENCODER, FLOAT_ENCODER, ENCODER_WEIGHTS = "encoder.int8.onnx", "encoder.float.onnx", "encoder.weights"
+# The three encoder graphs read the same 8-bit weights. The two for the GPU widen them as they load.
+INT8_ENCODER, FLOAT_ENCODER, HALF_ENCODER = "encoder.int8.onnx", "encoder.float.onnx", "encoder.half.onnx"
+ENCODER_WEIGHTS = "encoder.weights"
 LINKS = "links.onnx"
 
 
@@ -61,7 +62,9 @@ class Pack:
             raise PackError(f"The model pack cannot be read: {error.filename}: {error.strerror}.") from error
         except msgspec.DecodeError as error:
             raise PackError(f"The model pack in {folder} is damaged: {MANIFEST} is not valid ({error}).") from error
-        damaged += {TOKENIZER, INT8_ENCODER, FLOAT_ENCODER, ENCODER_WEIGHTS, LINKS} - set(manifest.checksums)
+        damaged += {TOKENIZER, INT8_ENCODER, FLOAT_ENCODER, HALF_ENCODER, ENCODER_WEIGHTS, LINKS} - set(
+            manifest.checksums
+        )
         if damaged:
             raise PackError(f"The model pack in {folder} is damaged: {damaged[0]} fails its checksum. Copy it again.")
         if manifest.format != FORMAT or manifest.labels != labels():

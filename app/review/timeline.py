@@ -22,10 +22,8 @@ def periods(review: Review) -> list[Period]:
     dated += [(item, item.value("start"), item.value("end")) for item in review.items["reactions"]]
     dated += [(item, item.value("date"), item.value("date")) for item in review.items["tests"]]
     report, patient = review.items["report"][0], review.items["patient"][0]
-    dated += [
-        (report, report.value("onset"), None),
-        (patient, patient.value("death_date"), patient.value("death_date")),
-    ]
+    death = patient.value("death_date")
+    dated += [(report, report.value("onset"), None), (patient, death, death)]
     found = [
         Period(item, _day(start), _day(end), start if start == end else f"{start or ''} → {end or ''}".strip())
         for item, start, end in dated

@@ -17,16 +17,16 @@ ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 VOCABULARY = 40_000
 # Each corpus's share of the training tokens.
 MIX = {
-    "written": 28,
-    "fda_vaers": 20,
-    "maccrobat": 14,
+    "written": 36,
+    "fda_vaers": 17,
+    "maccrobat": 12,
     "phee": 12,
-    "quaero": 6,
-    "bc5cdr": 8,
-    "ade_corpus": 4,
-    "psytar": 3,
-    "labelled_vaers": 2.5,
-    "tac2017": 2.5,
+    "quaero": 4,
+    "bc5cdr": 7,
+    "ade_corpus": 2.5,
+    "psytar": 2.5,
+    "labelled_vaers": 5,
+    "tac2017": 2,
 }
 
 

@@ -25,14 +25,14 @@ WEIGHT_RANGE = 63
 class EncoderGraph:
     """A BERT encoder written directly in ONNX Runtime's fused operators. Each tensor keeps its name in torch."""
 
-    def __init__(self, network: Network, quantised: bool) -> None:
+    def __init__(self, network: Network, precision: int) -> None:
         self.state = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
-        self.quantised = quantised
+        self.precision = precision
         self.nodes: list[onnx.NodeProto] = []
         self.tensors: dict[str, Array] = {}
         config = network.encoder.config
         self.epsilon = config.layer_norm_eps
-        x = self.embeddings()
+        x = self.working(self.embeddings())
         for number in range(config.num_hidden_layers):
             layer = f"encoder.encoder.layer.{number}"
             parts = [self.linear(x, f"{layer}.attention.self.{part}") for part in ("query", "key", "value")]
@@ -41,6 +41,8 @@ class EncoderGraph:
             x = self.residual(
                 self.node("Gelu", self.linear(x, f"{layer}.intermediate.dense"), domain=FUSED), x, f"{layer}.output"
             )
+        if precision == TensorProto.FLOAT16:
+            x = self.node("Cast", x, to=TensorProto.FLOAT)
         self.tensors["words.weight.T"] = self.state["words.weight"].T
         scores = self.node("Add", self.node("MatMul", x, "words.weight.T"), self.plain("words.bias"))
         self.nodes += [
@@ -56,6 +58,10 @@ class EncoderGraph:
     def plain(self, name: str) -> str:
         self.tensors[name] = self.state[name]
         return name
+
+    def working(self, name: str) -> str:
+        """A float tensor in the precision that the layers work in."""
+        return self.node("Cast", name, to=self.precision) if self.precision == TensorProto.FLOAT16 else name
 
     def narrow(self, name: str, limit: int) -> tuple[Array, Array]:
         """Each row as integers, and its scale."""
@@ -82,13 +88,13 @@ class EncoderGraph:
         weight, scale, bias = f"{name}.weight.T", f"{name}.weight.T.scale", self.plain(f"{name}.bias")
         rows, self.tensors[scale] = self.narrow(f"{name}.weight", WEIGHT_RANGE)
         self.tensors[weight] = rows.T
-        if self.quantised:
+        if self.precision == TensorProto.INT8:
             return self.node("DynamicQuantizeMatMul", x, weight, scale, "", bias, domain=FUSED)
         widened = self.node("Mul", self.node("Cast", weight, to=TensorProto.FLOAT), scale)
-        return self.node("Add", self.node("MatMul", x, widened), bias)
+        return self.node("Add", self.node("MatMul", x, self.working(widened)), self.working(bias))
 
     def residual(self, x: str, skip: str, name: str) -> str:
-        norm = (self.plain(f"{name}.LayerNorm.{part}") for part in ("weight", "bias"))
+        norm = (self.working(self.plain(f"{name}.LayerNorm.{part}")) for part in ("weight", "bias"))
         dense = self.linear(x, f"{name}.dense")
         return self.node("SkipLayerNormalization", dense, skip, *norm, domain=FUSED, epsilon=self.epsilon)
 
@@ -104,7 +110,7 @@ class EncoderGraph:
             [numpy_helper.from_array(array, name) for name, array in self.tensors.items()],
         )
         opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(FUSED, 1)]
-        # Both graphs hold the same tensors in the same order, so each writes the same weights file.
+        # The graphs hold the same tensors in the same order, so each writes the same weights file.
         (path.parent / pack.ENCODER_WEIGHTS).unlink(missing_ok=True)
         model = helper.make_model(graph, opset_imports=opsets, ir_version=10)
         onnx.save(model, path, save_as_external_data=True, location=pack.ENCODER_WEIGHTS)
@@ -112,8 +118,9 @@ class EncoderGraph:
 
 def export(network: Network, folder: Path) -> None:
     network.eval()
-    EncoderGraph(network, quantised=True).save(folder / pack.INT8_ENCODER)
-    EncoderGraph(network, quantised=False).save(folder / pack.FLOAT_ENCODER)
+    EncoderGraph(network, TensorProto.INT8).save(folder / pack.INT8_ENCODER)
+    EncoderGraph(network, TensorProto.FLOAT).save(folder / pack.FLOAT_ENCODER)
+    EncoderGraph(network, TensorProto.FLOAT16).save(folder / pack.HALF_ENCODER)
     (folder / pack.ENCODER_WEIGHTS).chmod(0o644)
     _export_links(network, folder / pack.LINKS)
 

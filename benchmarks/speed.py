@@ -1,0 +1,111 @@
+"""Times the analysis against what the published systems need: python -m benchmarks.speed ../shared
+
+The torch side is timed on every tenth report and scaled by its tokens. Speed does not depend on BERT-base's weights,
+so they are random, and it reads the pack's tokens.
+"""
+
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+from transformers import AutoConfig, AutoModel
+
+import resources
+from app import documents
+from inference import pack
+from inference.analyser import Analyser
+from inference.extraction import pairs
+from inference.extraction.extractor import OVERLAP
+from inference.extraction.tokens import Ints, tokenise, windows
+from inference.scheme import TYPES
+
+
+class Stopwatch:
+    """A session that counts its time."""
+
+    def __init__(self, session: Any) -> None:
+        self.session, self.seconds = session, 0.0
+
+    def run(self, *arguments: object) -> Any:
+        started = time.perf_counter()
+        outputs = self.session.run(*arguments)
+        self.seconds += time.perf_counter() - started
+        return outputs
+
+
+def command(corpus: Path, *options: str) -> float:
+    with TemporaryDirectory() as folder:
+        started = time.perf_counter()
+        program = Path(sys.executable).with_name("caselight-cli")
+        subprocess.run(
+            [program, "analyse", corpus, "-o", Path(folder, "out"), "--device", "cpu", *options],
+            check=True,
+            stderr=subprocess.DEVNULL,
+        )
+        return time.perf_counter() - started
+
+
+def torch_pass(config: dict[str, Any], texts: Sequence[Ints], longest: int) -> float:
+    """Seconds for all the texts, in unpadded windows with no overlap and with loading left out."""
+    model, sample = AutoModel.from_config(AutoConfig.for_model(**config)).eval(), texts[::10]
+    with torch.inference_mode():
+        model(torch.tensor(sample[0][None, :longest]))
+        started = time.perf_counter()
+        for ids in sample:
+            for window in windows(len(ids), 0, longest):
+                model(torch.tensor(np.pad(ids[window.read], 1)[None]))
+    return (time.perf_counter() - started) * sum(map(len, texts)) / sum(map(len, sample))
+
+
+def inside(source: pack.Pack, texts: Sequence[str], tokenizer: Tokenizer) -> None:
+    """On one thread, so that the parts add up."""
+    with Analyser(source, "cpu") as analyser:
+        list(analyser.analyse(texts[:1]))
+        extractor, triage = analyser._extractor, analyser._triager._model
+        clocks = [Stopwatch(each) for each in (extractor.encoder._cpu, extractor._links, triage._session)]
+        extractor.encoder._cpu, extractor._links, triage._session = clocks
+        started = time.perf_counter()
+        results = [result for text in texts for result in analyser.analyse([text])]
+        whole = time.perf_counter() - started
+    print(f"{'Time outside ONNX Runtime':52} {1 - sum(clock.seconds for clock in clocks) / whole:7.1%}")
+    # One pass over the tokens from head to tail, at most a window, is the least that a pair would cost.
+    read = per_pair = 0
+    for text, result in zip(texts, results, strict=True):
+        tokens = tokenise(tokenizer, text)
+        read += sum(window.read.stop - window.read.start for window in windows(len(tokens), OVERLAP))
+        spans = [entity for entity in result["entities"] if entity["type"] != "causality"]
+        places = tokens.starts.searchsorted([entity["start"] for entity in spans])
+        heads, tails = pairs.candidates(np.array([TYPES.index(entity["type"]) for entity in spans], np.int64))
+        gaps = abs(places[heads] - places[tails]) + 1
+        per_pair += gaps[gaps < 254].sum()
+    ratio = per_pair * clocks[0].seconds / read / (clocks[0].seconds + clocks[1].seconds)
+    print(f"{'Relations in one pass, against a pass for each pair':52} {ratio:7.1f} times faster (by tokens read)")
+
+
+def main(shared: Path) -> None:
+    corpus, source = shared / "corpora/vaers_modern.dev.jsonl.gz", pack.Pack.open(resources.PACK)
+    tokenizer = Tokenizer.from_file(str(source.folder / pack.TOKENIZER))
+    texts = [document["text"] for document in documents.read(corpus)]
+    ids = [found for text in texts if len(found := tokenise(tokenizer, text).ids)]
+    print(f"{len(texts)} reports, {sum(map(len, ids)):,} tokens, {torch.get_num_threads()} threads")
+    whole, fast = command(corpus), command(corpus, "--outcomes-only")
+    base = torch_pass({"model_type": "bert", "vocab_size": tokenizer.get_vocab_size()}, ids, 510)
+    same = torch_pass(source.manifest.encoder, ids, 254)
+    for name, ours, theirs in (
+        ("Whole analysis, against BERT-base", whole, base),
+        ("Whole analysis, against the same encoder in torch", whole, same),
+        ("--outcomes-only, against BERT-base", fast, base),
+    ):
+        print(f"{name:52} {theirs / ours:7.1f} times faster ({ours:.1f} s against {theirs:.1f} s)")
+    inside(source, texts[::4], tokenizer)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
