@@ -21,6 +21,9 @@ def assemble(case: Case, marking: Marking, overrides: Overrides, apart: set[str]
     items |= {section: gather(section, case, marking, overrides, apart) for section in LIST_SECTIONS}
     for section, members in items.items():
         for item in members:
+            if not marking.marks or not (item.mentions or section in SINGLE_SECTIONS):
+                overrides.fill(item, {})
+                continue
             attributes = marking.heads(item.mentions, "attribute_of", *scheme.DATE_RELATIONS)
             item.parts = [mark for mark in attributes if mark.entity.occurred]
             overrides.fill(item, _READERS[section](item, marking) if section in _READERS else {})

@@ -95,7 +95,10 @@ class Overrides:
 
     def fill(self, item: Item, narrative: dict[str, Entry | None]) -> Item:
         """Settles each field: what was typed, else a corrected span, else the import, else the narrative."""
+        touched = any(owner in self._fields for owner in item.ids)
         for spec in FIELDS[item.section]:
+            if not touched and not narrative.get(spec.name) and getattr(item.imported, spec.name, None) is None:
+                continue
             imported, found = Entry(getattr(item.imported, spec.name, None), "imported"), narrative.get(spec.name)
             marks = found.marks if found else ()
             if typed := self.of(item.ids, spec.name):

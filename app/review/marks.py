@@ -56,7 +56,8 @@ class Marking:
     def of(
         cls, text: str, found: Extraction, decisions: Decisions, lang: str | None, order: DateOrder | None
     ) -> "Marking":
-        spans = _spans(text, found, decisions)
+        if not (spans := _spans(text, found, decisions)):
+            return cls({}, {})
         ids = [span_id(entity) for entity in found.entities]
         states: dict[Link, State] = {Link(r.type, ids[r.head], ids[r.tail]): "suggested" for r in found.relations}
         states |= {Link(*key.split("/")): verdict for key, verdict in under(decisions, "link")}

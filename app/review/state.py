@@ -63,7 +63,8 @@ class Review:
     @cached_property
     def accepted_items(self) -> Items:
         """The blocks of `case`, in its order."""
-        return self._assemble(self.marking.only("accepted"))
+        undecided = "suggested" in (*self.marking.links.values(), *(mark.state for mark in self.marking.marks.values()))
+        return self._assemble(self.marking.only("accepted")) if undecided else self.items
 
     @cached_property
     def criteria(self) -> dict[str, seriousness.Criterion]:
