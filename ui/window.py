@@ -1,5 +1,6 @@
 """The main window, which puts the panels together and connects them to the commands."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
@@ -45,6 +46,8 @@ class Window(QMainWindow):
     def __init__(self, workspace: Workspace, title: str | None = None) -> None:
         super().__init__()
         self.setWindowTitle(f"{title or workspace.folder.name} – Caselight")
+        # Each database call hands Python's lock to the analysis, which by default would keep it for 5 ms.
+        sys.setswitchinterval(0.0002)
         self.setAcceptDrops(True)
         self.resize(1366, 720)
         self.desk = desk = Desk(self, workspace)
@@ -114,6 +117,7 @@ class Window(QMainWindow):
             self.work.abandon()
             self.analysing.worker.stop()
             self._stale.stop()
+            self.queue.stop()
 
     def _lay_out(self) -> None:
         self._case, self._pages = QStackedWidget(), QStackedWidget()
@@ -157,7 +161,7 @@ class Window(QMainWindow):
         self.analysing.stepped.connect(self._analysed)
         self.analysing.rested.connect(self._refresh)
         self.analysing.pack_opened.connect(self._calibrate)
-        self._stale.timeout.connect(self._refresh)
+        self._stale.timeout.connect(self._catch_up)
 
     def _opened(self) -> None:
         review = self.desk.review
@@ -184,6 +188,12 @@ class Window(QMainWindow):
             self.desk.open(self.queue.numbers[0])
         elif not self.desk.review:
             self._opened()
+
+    def _catch_up(self) -> None:
+        if self.desk.review:
+            self.queue.refresh_quietly()
+        else:
+            self._refresh()
 
     def _calibrate(self, confident: float) -> None:
         self.desk.confident = confident

@@ -1,7 +1,8 @@
 """Works through the cases that await analysis: triage for them all, then extraction, riskiest first."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -10,14 +11,14 @@ from sqlalchemy import select
 import resources
 from app.review.state import Review
 from app.settings import Settings
-from app.store import queue, tables
-from app.store.workspace import Workspace, load, restate
+from app.store import derived, queue, site, tables
+from app.store.workspace import Workspace, load
 from inference.analyser import Analyser
 from inference.analysis import Extraction, Triage
 from inference.gpu import GpuError
 from inference.pack import Pack
 
-TRIAGE_BATCH = 200
+TRIAGE_BATCH = 100
 
 
 @dataclass(frozen=True)
@@ -83,27 +84,37 @@ def _results(analyser: Analyser, kind: str, reviews: list[Review]) -> Sequence[T
 
 
 def _store(workspace: Workspace, analyser: Analyser, kind: str, reviews: list[Review]) -> None:
-    results = _results(analyser, kind, reviews)
+    """The queue's rows are worked out first, so that a reviewer's edit never waits long for the database."""
     cases, pack = tables.cases, analyser.pack.name
+    results = _results(analyser, kind, reviews)
+    rows = [derived.derive(_with(review, result)) for review, result in zip(reviews, results, strict=True)]
+    bodies = [msgspec.json.encode(result).decode() for result in results]
     with workspace.database.writing() as connection:
-        numbers = [review.number for review in reviews]
-        rows, stages = [], {"failed": list[int](), "triaged": [], "analysed": []}
-        for review, result, now in zip(reviews, results, load(connection, numbers), strict=True):
-            if len(now.versions) == len(review.versions):  # else a follow-up came meanwhile, and the case waits again
-                stages["failed" if result is None else "triaged" if kind == "triage" else "analysed"].append(
-                    review.number
-                )
-                if result is not None:
-                    rows.append(
-                        {
-                            "case": review.number,
-                            "kind": kind,
-                            "pack": pack,
-                            "body": msgspec.json.encode(result).decode(),
-                        }
-                    )
-        if rows:
-            connection.execute(tables.suggestions.insert(), rows)
+        query = select(cases.c.number, cases.c.revision).where(cases.c.number.in_([each.number for each in reviews]))
+        revisions, settings = {row.number: row.revision for row in connection.execute(query)}, site.settings(connection)
+        kept, stages, suggestions = [], defaultdict(list), []
+        for review, result, row, body in zip(reviews, results, rows, bodies, strict=True):
+            if (revisions[review.number], settings) != (review.revision, review.settings):
+                (now,) = load(connection, [review.number])
+                if len(now.versions) != len(review.versions):  # a follow-up came meanwhile, and the case waits again
+                    continue
+                row = derived.derive(_with(now, result))
+            kept.append(row)
+            stages[_stage(result)].append(review.number)
+            if result is not None:
+                suggestions.append({"case": review.number, "kind": kind, "pack": pack, "body": body})
+        if suggestions:
+            connection.execute(tables.suggestions.insert(), suggestions)
         for stage, moved in stages.items():
             connection.execute(cases.update().where(cases.c.number.in_(moved)).values(stage=stage))
-        restate(connection, load(connection, numbers))
+        derived.write(connection, kept)
+
+
+def _stage(result: Triage | Extraction | None) -> str:
+    return "failed" if result is None else "triaged" if isinstance(result, Triage) else "analysed"
+
+
+def _with(review: Review, result: Triage | Extraction | None) -> Review:
+    triage = result if isinstance(result, Triage) else review.fast_triage
+    found = result if isinstance(result, Extraction) else review.extraction
+    return replace(review, stage=_stage(result), fast_triage=triage, extraction=found)

@@ -20,7 +20,8 @@ from app.review.state import Review
 from app.review.verbs import status
 from app.settings import Settings
 from app.store import audit, search, site, tables
-from app.store.workspace import Workspace, load, restate, write_decisions
+from app.store.derived import restate
+from app.store.workspace import Workspace, load, write_decisions
 
 BATCH = 250
 # As `day_zero`: the date that the file gives as received is when this organisation got the report.

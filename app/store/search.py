@@ -4,7 +4,7 @@ A word is found by its beginning, and a run of Hangul anywhere, since Korean joi
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sqlalchemy import ColumnElement, Connection, bindparam, column, false, select, table, true
 
@@ -19,13 +19,13 @@ _MOST_WORDS = 50
 
 
 def add(connection: Connection, reviews: Sequence[Review]) -> None:
-    connection.execute(_INDEX.insert(), [{"rowid": review.number, "words": _words(review)} for review in reviews])
+    connection.execute(_INDEX.insert(), [{"rowid": review.number, "words": words_of(review)} for review in reviews])
     add_keys(connection, reviews)
 
 
-def update(connection: Connection, reviews: Sequence[Review]) -> None:
+def update(connection: Connection, words: Mapping[int, str]) -> None:
     changed = _INDEX.update().where(_INDEX.c.rowid == bindparam("case"), _INDEX.c.words != bindparam("new"))
-    rows = [{"case": review.number, "new": _words(review)} for review in reviews]
+    rows = [{"case": number, "new": new} for number, new in words.items()]
     connection.execute(changed.values(words=bindparam("new")), rows)
 
 
@@ -44,7 +44,7 @@ def holding(typed: str) -> ColumnElement[bool]:
     return cases.c.number.in_(select(_INDEX.c.rowid).where(_INDEX.c.words.match(query)))
 
 
-def _words(review: Review) -> str:
+def words_of(review: Review) -> str:
     text, case = review.text.text, review.imported
     names = (item.name for section in ("drugs", "reactions") for item in review.items[section])
     return _spaced(" ".join((case.id, text, *case.notes.values(), *(name for name in names if name not in text))))

@@ -14,11 +14,11 @@ from sqlalchemy import Connection, bindparam, select
 from app.case.model import Case
 from app.errors import UserError
 from app.review.decisions import Change, ReasonNeeded
-from app.review.standing import findings_row, queue_row
 from app.review.state import Review
 from app.settings import Settings
 from app.store import audit, search, site, tables, trail
 from app.store.database import Database
+from app.store.derived import restate
 from inference.analysis import Extraction, Triage
 
 # These say what became of a case, and are no change to what was signed.
@@ -170,12 +170,3 @@ def write_decisions(connection: Connection, number: int, values: Mapping[str, An
     )
     if rows := [{"case": number, "key": key, "value": value} for key, value in values.items() if value is not None]:
         connection.execute(table.insert(), rows)
-
-
-def restate(connection: Connection, reviews: Sequence[Review]) -> None:
-    """Brings the queue's derived rows into line with these cases."""
-    if reviews:
-        for table, key, derive in ((tables.cases, "number", queue_row), (tables.findings, "case", findings_row)):
-            rows = [derive(review) | {"which": review.number} for review in reviews]
-            connection.execute(table.update().where(table.c[key] == bindparam("which")), rows)
-        search.update(connection, reviews)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QToolButton, QWidget
 from app.case.fields import wording
 from app.store import queue
 from ui.desk import Desk
+from ui.jobs import Job
 from ui.panels.reading import due_in
 from ui.widgets.plain import Text, choice, column, holding, row
 from ui.widgets.rows import Row, Rows
@@ -30,6 +31,9 @@ class Queue(QWidget):
         self.numbers: list[int] = []
         self._lines: dict[int, queue.Line] = {}
         self._following = False
+        # A background sort, and the changes since it began, which would make its result stale.
+        self._sorting: Job | None = None
+        self._edits = 0
         self.search, self.drug, self.reaction = QLineEdit(), QLineEdit(), QLineEdit()
         self.status = choice("Status", dict.fromkeys((*queue.STATUSES, None), ""), "to_review")
         self.order = choice("Order", {name: name for name in queue.ORDERS})
@@ -77,9 +81,32 @@ class Queue(QWidget):
         return [number for span in spans for number in self.numbers[span.top() : span.bottom() + 1]]
 
     def refresh(self) -> None:
+        self._list(queue.matching(self._desk.workspace, self.wanted))
+
+    def refresh_quietly(self) -> None:
+        """Sorts a long queue beside the window, and not at all while several cases are selected."""
+        if not self._sorting and len(self.selected) < 2:
+            wanted, self._edits = self.wanted, 0
+            self._sorting = Job(self, "Sorting", lambda _: (wanted, queue.matching(self._desk.workspace, wanted)))
+            self._sorting.finished.connect(self._sorted)
+            self._sorting.start()
+
+    def stop(self) -> None:
+        if job := self._sorting:
+            self._sorting = None
+            job.wait()
+
+    def _sorted(self) -> None:
+        if job := self._sorting:
+            self._sorting = None
+            job.deleteLater()
+            if job.result and job.result[0] == self.wanted and not self._edits:
+                self._list(job.result[1])
+
+    def _list(self, numbers: list[int]) -> None:
         """The open case stays open, wherever it now stands."""
         wanted, self._lines = self.wanted, {}
-        numbers = queue.matching(self._desk.workspace, wanted)
+        self._edits += 1
         if numbers != self.numbers:
             self.numbers = numbers
             self.list.reset_to(len(numbers))
@@ -102,7 +129,8 @@ class Queue(QWidget):
         """After a case is done: the one that follows it, or the first that is left."""
         here, done = self._position(), self._desk.current.number
         following = [] if here is None else self.numbers[here + 1 : here + 2]
-        self.refresh()
+        stays = here is None or self.wanted.status in (None, self._desk.current.status.name)
+        self._list([number for number in self.numbers if stays or number != done])
         self._desk.open(next((number for number in (*following, *self.numbers[:2]) if number != done), None))
 
     def _position(self) -> int | None:
