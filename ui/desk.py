@@ -39,6 +39,9 @@ class Desk(QObject):
         self.confident = float("inf")
         # Stores what is half typed, and says whether that worked.
         self.settle: Callable[[], bool] = lambda: True
+        # The case that was finished a moment ago, which is what Undo then means.
+        self.just_left: int | None = None
+        self.asking = False
         self._mark: str | None = None
         self._ids: list[str] = []
 
@@ -67,7 +70,7 @@ class Desk(QObject):
         if not self.settle():
             return False
         self.review = None if number is None else self.workspace.review(number)
-        self._mark, self._ids, self.lit = None, [], ()
+        self._mark, self._ids, self.lit, self.just_left = None, [], (), None
         self.opened.emit()
         self.changed.emit()
         self.selected.emit()
@@ -109,6 +112,8 @@ class Desk(QObject):
         self._store(lambda why: (self.workspace.apply(seen, change, why), change.action), then, reason)
 
     def undo(self) -> None:
+        if self.just_left:
+            self.open(self.just_left)
         seen = self.current
         self._store(lambda reason: self.workspace.undo(seen, reason), lambda: None)
 
@@ -129,18 +134,25 @@ class Desk(QObject):
         except ReasonNeeded as error:
             if reason is not None:
                 raise UserError("The audit trail needs a reason.") from error
+            self.asking = True
             asking = Question(
                 self.window, "Reason", str(error), {"Reason": ""}, lambda why: self._store(write, then, why)
             )
-            asking.rejected.connect(self.reload)
+            asking.finished.connect(self._answered)
         except Outdated:
             self.reload()
             raise
         else:
+            self.just_left = None
             self._show(review)
             self.said.emit(f"Saved · {action}", "quiet")
             self.edited.emit(review.number)
+            self.asking = False
             then()
+
+    def _answered(self) -> None:
+        self.asking = False
+        self.reload()
 
     def _show(self, review: Review) -> None:
         self.review = review

@@ -60,10 +60,10 @@ class Window(QMainWindow):
             SpanCommands(desk, self.narrative),
             FileCommands(desk, self.queue, self.work, self.arrived),
         )
+        self._on_the_case = self.spans.table | CaseCommands(desk, self.queue, self.arrived).table
         self._table: dict[str, Callable[[], object]] = {
-            **self.spans.table,
+            **self._on_the_case,
             **self.files.table,
-            **CaseCommands(desk, self.queue, self.arrived).table,
             **{name: partial(self._turn_to, name) for name in _PAGES},
             "workspace": lambda: choose_folder(self, "Open or create a workspace", self.workspace_wanted.emit),
             "settings": self.open_settings,
@@ -81,10 +81,14 @@ class Window(QMainWindow):
         self.welcome.setFocus()
         self._opened()
         self.arrived()
+        if not workspace.settings_applied:
+            self._save_settings(workspace.settings)
 
     def run(self, name: str) -> None:
         self.message.say("")
-        if name in _HARMLESS or self.desk.settle():
+        if self._pages.currentIndex() and name in self._on_the_case:
+            self._turn_to("queue")  # nothing is done to a case that cannot be seen
+        elif name in _HARMLESS or self.desk.settle():
             self.desk.attempt(self._table[name])
 
     def arrived(self) -> None:
@@ -167,7 +171,8 @@ class Window(QMainWindow):
         review = self.desk.review
         self._case.setCurrentIndex(review is not None)
         self.analysing.worker.urgent = review.number if review else None
-        if review and not self.queue.list.hasFocus():
+        # Whoever is typing a search must not find their letters taken for commands.
+        if review and not any(each.hasFocus() for each in self.queue.typed_into):
             self.narrative.setFocus()
         self.welcome.greet(sum(queue.counts(self.desk.workspace).values()) if not review else 0)
 

@@ -56,7 +56,7 @@ def _pair(case: Case, drug: Drug, reaction: Reaction, settings: Settings) -> Pai
         )
     version = record.label_version if record else label.version if label else None
     who_umc = _who_umc(answers, _doubt(case, drug, reaction))
-    return Pair(drug.name, reaction.name, onset, dechallenge, rechallenge, expected, who_umc, answers, version)
+    return Pair(drug.name, reaction.wording, onset, dechallenge, rechallenge, expected, who_umc, answers, version)
 
 
 def _after_drug(case: Case, drug: Drug, reaction: Reaction, onset: Answer[str]) -> Answer[bool]:

@@ -28,8 +28,9 @@ def given(value: str | None) -> str | None:
 
 
 def names(item: Drug | Reaction) -> set[str]:
-    """The reported name and the coded term."""
-    return {fold(item.name), fold(item.code.term if item.code else None)} - {""}
+    """The reported name, also with its site, and the coded term."""
+    worded = item.wording if isinstance(item, Reaction) else None
+    return {fold(item.name), fold(worded), fold(item.code.term if item.code else None)} - {""}
 
 
 def is_suspect(drug: Drug) -> bool:

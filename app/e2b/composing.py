@@ -188,6 +188,8 @@ class _Composer:
             self.put(bindings.COUNTRY, self.case.report, block, _REPORT)
         if causes := ", ".join(reaction.alternative_causes):
             self.remark(place, f"Other possible causes: {causes}")
+        if reaction.site:
+            self.named["reaction", reaction.wording].append(block)
         return self._identified(block, "reaction", reaction.name, index)
 
     def _identified(self, block: Block, kind: str, name: str, index: int) -> Block:

@@ -138,4 +138,4 @@ def _follow_names(items: Items) -> None:
             if entry := assessment.entries.get(name):
                 for item in items[section]:
                     if set(entry.refers_to) & set(item.ids) or getattr(item.imported, "name", "") == entry.value:
-                        assessment.entries[name] = Entry(item.name, entry.origin, refers_to=entry.refers_to)
+                        assessment.entries[name] = Entry(item.title, entry.origin, refers_to=entry.refers_to)

@@ -48,6 +48,7 @@ class CriterionDecision(msgspec.Struct, frozen=True):
     applies: bool
     reactions: tuple[str, ...]
     version: int  # a follow-up asks for a new confirmation
+    overrules: bool = False  # it was proposed, and the reviewer said no
 
 
 class Status(msgspec.Struct, frozen=True, omit_defaults=True):

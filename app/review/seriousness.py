@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from app.assessment.facts import died
 from app.case.model import CRITERIA, Case
 from app.review.decisions import CriterionDecision, Decisions, decided
 from app.review.items import Item
@@ -22,6 +23,7 @@ class Criterion:
     # Its words that were taken as negated, hypothetical, past or someone else's.
     set_aside: tuple[Prompt, ...]
     evidence: tuple[tuple[int, int], ...]
+    proposed: bool
     # The decision once confirmed, and the proposal until then.
     applies: bool
     reactions: tuple[Item, ...]
@@ -45,24 +47,31 @@ def standing(triage: Triage | None, marking: Marking) -> Triage | None:
 
 
 def criteria(
-    case: Case, version: int, triage: Triage | None, reactions: list[Item], decisions: Decisions
+    case: Case, version: int, triage: Triage | None, items: dict[str, list[Item]], decisions: Decisions
 ) -> dict[str, Criterion]:
-    found = {}
+    found, reactions, (patient,), (report,) = {}, items["reactions"], items["patient"], items["report"]
+    entered = (patient.value("death_date"), patient.value("cause_of_death"), report.value("outcome") == "fatal")
     for name in CRITERIA:
         outcome = triage.outcomes.get(name) if triage else None
         prompts = [prompt for prompt in (triage.prompts if triage else ()) if prompt.criterion == name]
         stated = tuple(prompt for prompt in prompts if not prompt.set_aside)
         linked = [item for item in reactions if _carries(item, name, stated)]
         reported = bool(case.seriousness.get(name)) or any(name in reaction.criteria for reaction in case.reactions)
+        reported |= name == "death" and died(case)
         predicted = bool(outcome and outcome.predicted)
         # A prediction is made well below even odds. It moves the case up, but is not proposed as a fact.
-        applies = reported or bool(stated or linked or (outcome and outcome.probability >= 0.5))
-        placed = linked or (reactions if applies and len(reactions) == 1 else [])
+        likely = bool(outcome and outcome.probability >= 0.5)
+        applies = proposed = reported or likely or bool(stated or linked) or (name == "death" and any(entered))
+        # The only reaction is what the admission was for, but it need not be what the patient died of.
+        placed = linked or (reactions if applies and len(reactions) == 1 and name != "death" else [])
         decision = decided(decisions, f"criterion/{name}", CriterionDecision)
-        confirmed = decision is not None and decision.version == version
+        # A "no" does not answer grounds that came after it, such as a death that the analysis found later.
+        answered = decision is not None and (decision.applies or decision.overrules or not proposed)
+        confirmed = decision is not None and answered and decision.version == version
         # After a follow-up an earlier "yes" is proposed again. An earlier "no" gives way to what is known now.
         if decision and (confirmed or decision.applies):
-            applies, placed = decision.applies, [item for item in reactions if set(item.ids) & set(decision.reactions)]
+            named = {*decision.reactions, *(each for item in linked if not confirmed for each in item.ids)}
+            applies, placed = decision.applies, [item for item in reactions if set(item.ids) & named]
         found[name] = Criterion(
             name,
             reported,
@@ -71,6 +80,7 @@ def criteria(
             stated,
             tuple(prompt for prompt in prompts if prompt.set_aside),
             (*((prompt.start, prompt.end) for prompt in stated), *(outcome.evidence if outcome else ())),
+            proposed,
             applies,
             tuple(placed),
             confirmed,

@@ -68,8 +68,7 @@ class Review:
 
     @cached_property
     def criteria(self) -> dict[str, seriousness.Criterion]:
-        reactions = self.items["reactions"]
-        return seriousness.criteria(self.imported, len(self.versions), self.triage, reactions, self.decisions)
+        return seriousness.criteria(self.imported, len(self.versions), self.triage, self.items, self.decisions)
 
     @property
     def seriousness_confirmed(self) -> bool:
@@ -123,6 +122,13 @@ class Review:
         ids = [span_id(entity) for entity in self.extraction.entities]
         unsure = (r for r in self.extraction.relations if r.type != "caused_by" and r.score and r.score < SURE_LINK)
         return {Link(r.type, ids[r.head], ids[r.tail]): r.score or 0.0 for r in unsure}
+
+    def stale_dosages(self) -> dict[str, None]:
+        """Takes back hidden copies of a typed dosage, which would show as a second regimen once their row changed."""
+        drugs = {each for drug in self.items["drugs"] for each in drug.ids}
+        rows = {each for drug in self.items["drugs"] for row in drug.dosages for each in row.ids}
+        owners = {key: key.split("/")[1] for key in self.decisions if key.startswith("field/") and "+" in key}
+        return {key: None for key, owner in owners.items() if owner.partition("+")[0] in drugs and owner not in rows}
 
     def _awaits(self, link: Link) -> bool:
         ends = (self.marking.marks[link.head], self.marking.marks[link.tail])

@@ -67,12 +67,9 @@ def matching(workspace: Workspace, wanted: Filter) -> list[int]:
     ]
     if found := [column.contains(words[:500], autoescape=True) for column, words in sought if words]:
         conditions.append(cases.c.number.in_(select(findings.c.case).where(*found)))
+    query = select(cases.c.number).where(*conditions).order_by(*ORDERS[wanted.order], cases.c.number)
     with workspace.database.reading() as connection:
-        return list(
-            connection.scalars(
-                select(cases.c.number).where(*conditions).order_by(*ORDERS[wanted.order], cases.c.number)
-            )
-        )
+        return list(connection.scalars(query).all())
 
 
 def with_ids(workspace: Workspace, ids: Sequence[str]) -> list[int]:

@@ -9,7 +9,7 @@ from types import TracebackType
 from typing import Any, Self
 
 import msgspec
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from app.case.model import Case
 from app.errors import UserError
@@ -23,6 +23,8 @@ from inference.analysis import Extraction, Triage
 
 # These say what became of a case, and are no change to what was signed.
 _AFTERMATH = ("status", "acknowledgement", "distinct")
+# While new settings are being applied: the last case number that has them.
+_RESTATED = "restated"
 
 
 class Workspace:
@@ -53,6 +55,8 @@ class Workspace:
         if seen.status.name != "to_review" and any(key.partition("/")[0] not in _AFTERMATH for key in values):
             question = question or "This case is no longer under review, and the change reopens it. Why is it needed?"
             values.setdefault("status", None)
+        if seen.status.name == "submitted" and values.get("status", True) is None:
+            values.setdefault("change", ("amendment", reason))
         # Through JSON, so that a tuple equals the list that it is stored as.
         values = msgspec.json.decode(msgspec.json.encode(values))
         changes = [(key, seen.decisions.get(key), new) for key, new in values.items() if new != seen.decisions.get(key)]
@@ -97,12 +101,24 @@ class Workspace:
             site.put(connection, "settings", new)
             if changes := [(name, before[name], value) for name, value in after.items() if value != before[name]]:
                 audit.record(connection, self.reviewer, [audit.Event("site", "Change settings", changes=changes)])
-            numbers = connection.scalars(select(tables.cases.c.number).where(tables.cases.c.status != "closed")).all()
-        if (old.profile, old.labels, old.date_order) != (new.profile, new.labels, new.date_order):
-            for start in range(0, len(numbers), 200):
-                with self.database.writing() as connection:
-                    restate(connection, load(connection, numbers[start : start + 200]))
-                progress(min(start + 200, len(numbers)), len(numbers))
+            if (old.profile, old.labels, old.date_order) != (new.profile, new.labels, new.date_order):
+                site.put(connection, _RESTATED, 0)
+        self.apply_settings(progress)
+
+    @property
+    def settings_applied(self) -> bool:
+        with self.database.reading() as connection:
+            return site.get(connection, _RESTATED) is None
+
+    def apply_settings(self, progress: Callable[[int, int], None]) -> None:
+        """Works out every deadline anew, going on from where that was last stopped."""
+        while not self.settings_applied:
+            with self.database.writing() as connection:
+                done = int(site.get(connection, _RESTATED) or 0)
+                last = connection.scalar(select(func.max(tables.cases.c.number))) or 0
+                restate(connection, load(connection, range(done + 1, min(done + 100, last) + 1)))
+                site.put(connection, _RESTATED, done + 100 if done + 100 < last else None)
+            progress(done, last)
 
     def close(self) -> None:
         self.database.close()

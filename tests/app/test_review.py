@@ -1,11 +1,15 @@
 """What a reviewer's decisions make of the suggestions, on a real workspace."""
 
+import io
 import random
+from datetime import UTC, date, datetime
 
 import pytest
 
+from app import e2b
 from app.case.model import Case, Drug, Patient, Reaction, Report
 from app.errors import UserError
+from app.export.sending import outgoing
 from app.intake.records import Record
 from app.review import checks
 from app.review.decisions import ReasonNeeded
@@ -185,3 +189,87 @@ def test_any_edits_survive_a_new_analysis_and_are_undone_exactly(workspace, sugg
         review, _ = workspace.redo(review)
         assert review.decisions == after
     assert verifying.verify(workspace) == []
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"patient": Patient(death_date="2024-03-05")},
+        {"patient": Patient(cause_of_death="stroke")},
+        {"report": Report(outcome="fatal")},
+        {"reactions": (Reaction("stroke", outcome="fatal"),)},
+    ],
+)
+def test_a_death_told_only_in_a_field_comes_first_and_is_not_lowered_in_silence(workspace, suggested, fields):
+    review = suggested("A mild [rash|ade].", **fields)
+    assert queue.lines(workspace, [review.number])[review.number].concern == "death"
+    assert "rash" not in [item.name for item in review.criteria["death"].reactions]
+    with pytest.raises(ReasonNeeded):
+        workspace.apply(review, criteria.decide(review, {"death": None}))
+
+
+def test_a_no_does_not_answer_a_death_that_is_found_after_it(workspace, analyser):
+    review = workspace.review(importing.new_case(workspace, "He died of a stroke."))
+    workspace.apply(review, criteria.confirm(review))
+    list(analysing.analyse(workspace, analyser))
+    review = workspace.review(review.number)
+    assert review.criteria["death"].applies and not review.seriousness_confirmed
+    assert workspace.apply(review, criteria.decide(review, {"death": None})).criteria["death"].confirmed
+
+
+def test_a_follow_ups_new_serious_reaction_is_proposed_beside_the_confirmed_one(workspace, suggested):
+    stroke, sepsis = (Reaction(name, criteria=("hospitalisation",)) for name in ("stroke", "sepsis"))
+    sign(workspace, suggested("Unwell.", reactions=(stroke,)))
+    review = suggested("Unwell.", reactions=(stroke, sepsis))
+    assert sign(workspace, review).case.reactions == (stroke, sepsis)
+
+
+def test_a_dose_that_is_corrected_twice_stays_one_regimen(workspace, suggested):
+    review = accept_all(workspace, suggested("[Warfarin|drug#w suspect] [5 mg|dose of:w] [daily|frequency of:w]."))
+    for amount in (50, 15):
+        row = review.items["drugs"][0].dosages[0]
+        review = workspace.apply(review, form.set_fields(review, row, {"dose": Quantity(amount, "mg")}))
+        review = workspace.apply(review, spans.reject(review, mark(review, "daily")))
+    assert [row.dose.amount for row in review.case.drugs[0].dosages] == [15]
+
+
+def test_what_was_typed_outlives_a_rejected_mention_and_a_span_marked_again(workspace, suggested):
+    review = accept_all(
+        workspace, suggested("A skin [rash|ade]. [Warfarin|drug suspect]: she took [warfarin|drug suspect].")
+    )
+    review = workspace.apply(review, form.add_item(review, "dosages", {"lot": "L1"}, review.items["drugs"][0]))
+    review = workspace.apply(review, form.set_fields(review, review.items["reactions"][0], {"outcome": "fatal"}))
+    review = workspace.apply(review, spans.reject(review, mark(review, "Warfarin"), alone=True))
+    case = workspace.apply(review, spans.add(review, 2, 11, "ade")).case
+    assert [(each.name, each.outcome) for each in case.reactions] == [("skin rash", "fatal")]
+    assert [row.lot for row in case.drugs[0].dosages] == ["L1"]
+
+
+def test_two_bleeds_are_assessed_apart(workspace, suggested):
+    text = "[Nose|body_site of:a] [bleeding|ade#a], [gastric|body_site of:b] [bleeding|ade#b], [aspirin|drug suspect]."
+    review = accept_all(workspace, suggested(text))
+    for at, result in enumerate(("certain", "unlikely")):
+        pair = review.items["drugs"][0], review.items["reactions"][at]
+        review = workspace.apply(review, form.assess(review, *pair, {"method": "WHO-UMC", "result": result}))
+    exported = io.BytesIO()
+    e2b.write_r3([outgoing(review)], exported, e2b.Batch("1", datetime.now(UTC), review.settings, draft=True))
+    assert exported.getvalue().count(b'<code code="39"') == 2
+    assert [(each.reaction, each.result) for each in review.case.assessments] == [
+        ("bleeding (Nose)", "certain"),
+        ("bleeding (gastric)", "unlikely"),
+    ]
+
+
+def test_a_change_to_a_submitted_case_is_an_amendment(workspace, suggested):
+    review = sign(workspace, accept_all(workspace, suggested(BLEED)))
+    review = workspace.apply(review, status.submit(review, date(2024, 5, 9), "EU-1"))
+    review = workspace.apply(review, spans.reject(review, mark(review, "nausea")), "Not in the notes")
+    assert outgoing(review).change == ("amendment", "Not in the notes")
+    with pytest.raises(UserError, match="Nullify it"):
+        status.close(review, "invalid", "tester")
+
+
+def test_the_only_copy_that_tells_of_a_death_is_not_closed_as_a_duplicate(suggested):
+    first, second = suggested(BLEED, id="A"), suggested(f"{BLEED} She died.", id="B")
+    with pytest.raises(UserError, match="tells of death"):
+        status.close_as_copy(second, first, "tester")

@@ -5,10 +5,12 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from app.assessment import PROFILES
 from app.case.model import Case
 from app.errors import UserError
 from app.intake.records import Record
 from app.review.verbs import form
+from app.settings import Settings
 from app.store import analysing, importing, queue, tables, verifying
 from app.store.overview import overview
 from app.store.workspace import Outdated, Workspace
@@ -105,3 +107,12 @@ def test_analysis_resumes_where_it_stopped_and_the_open_case_goes_first(workspac
     assert sorted(number for step in steps for number in step.numbers) == list(range(1, 31))
     figures = overview(workspace)
     assert (figures.drugs, figures.completeness["Reaction"]) == ({"amoxicillin": 30}, (0, 1))
+
+
+def test_deadlines_that_were_left_half_done_are_finished(workspace):
+    importing.store(workspace, [Record(Case("sheet", str(n), "Rash."), "test") for n in range(230)], "2024-03-01")
+    with pytest.raises(ZeroDivisionError):
+        workspace.change_settings(Settings(profile=PROFILES["Trials"]), lambda done, total: 1 / 0)
+    assert not workspace.settings_applied
+    workspace.change_settings(workspace.settings)
+    assert {line.due for line in queue.lines(workspace, range(1, 231)).values()} == {"2024-03-08"}

@@ -16,9 +16,7 @@ def test_a_correction_by_keyboard_reaches_the_xml_and_the_workbook(sit_down, wor
     officer.press("Escape")
     assert officer.window.analysing.device.text().startswith("CPU")
 
-    while not (
-        reactions := [item for item in officer.review.open_items if item.section == "reactions" and not item.imported]
-    ):
+    while len(reactions := [item for item in officer.review.items["reactions"] if not item.in_case]) < 4:
         officer.press("Ctrl+Down")
     suggested = officer.select(reactions[0].mentions[0].words)
     officer.press("Alt+Shift+Left" if suggested.entity.start else "Alt+Right")

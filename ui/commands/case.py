@@ -59,7 +59,7 @@ class CaseCommands:
         change = status.sign_off(review, desk.workspace.reviewer)
 
         def sign() -> None:
-            if desk.current is not review:
+            if desk.current != review:
                 raise UserError("The case has changed meanwhile. Go back and look at it again.")
             desk.do(change, self._queue.advance)
 

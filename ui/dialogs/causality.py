@@ -1,5 +1,8 @@
 """The reviewer's assessment of one drug against one reaction, pre-filled from the case."""
 
+from functools import partial
+from html import escape
+
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
 from app import assessment
@@ -7,7 +10,7 @@ from app.case.fields import RECHALLENGES, Value, wording
 from app.review import naranjo_record
 from app.review.verbs import form as verbs
 from inference.scheme import CATEGORIES
-from ui.desk import Desk
+from ui.desk import Desk, Then
 from ui.dialogs.base import Dialog, form
 from ui.widgets.plain import Text, choice
 
@@ -41,7 +44,7 @@ class Causality(Dialog):
         for key, question in assessment.NARANJO.items():
             self.answers[key] = choice(question.text, _ANSWERS, given.get(key))
             self.answers[key].setMinimumWidth(100)
-            self.answers[key].setToolTip(pair.naranjo[key].reason if key in pair.naranjo else "")
+            self.answers[key].setToolTip(f"<p>{escape(pair.naranjo[key].reason)}</p>")
             self.answers[key].currentIndexChanged.connect(self._count)
             self.answers[key].currentIndexChanged.connect(lambda: self.with_scale.setChecked(True))
         self._count()
@@ -64,29 +67,27 @@ class Causality(Dialog):
         )
 
     def submit(self) -> None:
-        expected = self.expected.currentData()
-        self._record(
-            method="WHO-UMC",
-            result=self.category.currentData(),
-            rechallenge=self.rechallenge.currentData(),
-            expected=expected,
-            label_version=None if expected is None else self._pair.label_version,
-        )
-
-    def _record(self, **typed: Value) -> None:
-        review, by = self._desk.current, self._desk.workspace.reviewer
-        drug = next(item for item in review.items["drugs"] if item.name == self._pair.drug)
-        reaction = next(item for item in review.items["reactions"] if self._pair.reaction in (item.name, item.title))
-        then = self._record_scale if typed["method"] == "WHO-UMC" and self.with_scale.isChecked() else lambda: None
-        self._desk.do(verbs.assess(review, drug, reaction, {**typed, "by": by}), then)
-
-    def _record_scale(self) -> None:
+        desk, pair, expected = self._desk, self._pair, self.expected.currentData()
         answers = {key: box.currentData() for key, box in self.answers.items()}
-        self._record(
-            method="Naranjo", result=assessment.naranjo(answers)[1], statement=naranjo_record.statement(answers)
-        )
+        who: dict[str, Value] = {
+            "method": "WHO-UMC",
+            "result": self.category.currentData(),
+            "rechallenge": self.rechallenge.currentData(),
+            "expected": expected,
+            "label_version": None if expected is None else pair.label_version,
+        }
+        category, statement = assessment.naranjo(answers)[1], naranjo_record.statement(answers)
+        scale = partial(_record, desk, pair, {"method": "Naranjo", "result": category, "statement": statement})
+        _record(desk, pair, who, scale if self.with_scale.isChecked() else lambda: None)
 
     def _count(self) -> None:
         self._score.say(
             "Naranjo: {}, {}".format(*assessment.naranjo({key: box.currentData() for key, box in self.answers.items()}))
         )
+
+
+def _record(desk: Desk, pair: assessment.Pair, typed: dict[str, Value], then: Then = lambda: None) -> None:
+    items = desk.current.accepted_items
+    drug = next(item for item in items["drugs"] if item.name == pair.drug)
+    reaction = next(item for item in items["reactions"] if item.title == pair.reaction)
+    desk.do(verbs.assess(desk.current, drug, reaction, {**typed, "by": desk.workspace.reviewer}), then)

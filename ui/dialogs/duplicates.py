@@ -50,7 +50,7 @@ class Duplicates(Dialog):
         self._desk.do(status.keep_apart(self.other))
 
     def _close(self) -> None:
-        change = status.close(self._desk.current, "duplicate", self._desk.workspace.reviewer)
+        change = status.close_as_copy(self._desk.current, self.other, self._desk.workspace.reviewer)
         self._desk.do(change, self._arrived, f"Duplicate of {self.other.imported.id}")
 
     def _follow_up(self) -> None:

@@ -1,7 +1,7 @@
 """Which criterion holds for which reaction."""
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QGridLayout
 
 from app.case.fields import wording
@@ -20,7 +20,7 @@ class SeriousnessGrid(Dialog):
 
     def __init__(self, desk: Desk, wanted: str = "") -> None:
         super().__init__(desk.window, "Seriousness of each reaction", "Confirm")
-        self._desk, review = desk, desk.current
+        self._desk, self._seen = desk, (review := desk.current)
         self._reactions = review.items["reactions"]
         self.whole = {name: QCheckBox() for name in CRITERIA}
         self.ticks = {name: [QCheckBox() for _ in self._reactions] for name in CRITERIA}
@@ -56,7 +56,8 @@ class SeriousnessGrid(Dialog):
         for layout in (grid, headings):
             layout.setSpacing(6)
         everywhere = button("Place on all reactions (A)", self.place_on_all)
-        everywhere.setShortcut("A")
+        for key in ("A", "ㅁ"):
+            QShortcut(QKeySequence(key), self, self.place_on_all)
         self.buttons.addButton(everywhere, QDialogButtonBox.ButtonRole.ActionRole)
         hint = Text("Tick the reactions that each criterion holds for, with the arrows and Space.", "quiet", wrap=True)
         self.present(hint, headings, area, size=(860, min(620, 210 + 26 * len(self._reactions))))
@@ -64,6 +65,9 @@ class SeriousnessGrid(Dialog):
         self._start_at(unplaced[0] if unplaced else CRITERIA[0])
 
     def submit(self) -> None:
+        if self._desk.current != self._seen:
+            SeriousnessGrid(self._desk).refuse("The analysis changed this case meanwhile. Look again.")
+            return
         chosen = {
             name: [item for item, tick in zip(self._reactions, ticks, strict=True) if tick.isChecked()]
             if self.whole[name].isChecked()
@@ -98,7 +102,9 @@ class SeriousnessGrid(Dialog):
 
     def _ticked(self, name: str, item: Item | None, on: bool) -> None:
         if item:
-            self.whole[name].setChecked(any(tick.isChecked() for tick in self.ticks[name]))
+            # That one reaction was not fatal does not say that nobody died.
+            stays = name == "death" and self.whole[name].isChecked()
+            self.whole[name].setChecked(stays or any(tick.isChecked() for tick in self.ticks[name]))
         elif not on or name != "death":
             # Ticking a suggestion accepts it, so that is never done wholesale beside reactions that are in the case.
             some = any(each.in_case for each in self._reactions)

@@ -29,7 +29,7 @@ class Form(QWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk, self._section = desk, ""
-        self._storing = self._existed = False
+        self._storing = self._existed = self._unstored = False
         self._ids: list[str] = []
         self._drug: list[str] = []
         self.editors: dict[str, Editor] = {}
@@ -55,10 +55,10 @@ class Form(QWidget):
             [section] if section in SINGLE_SECTIONS else list(ids),
             list(drug),
         )
-        self.editors, self._existed, layout = {}, False, QFormLayout()
+        self.editors, self._existed, self._unstored, layout = {}, False, False, QFormLayout()
         layout.setVerticalSpacing(4)
         for spec in FIELDS[section]:
-            editor = Editor(spec, tuple(item.name for item in items.get(_REFERS.get(spec.name, ""), ())))
+            editor = Editor(spec, tuple(item.title for item in items.get(_REFERS.get(spec.name, ""), ())))
             editor.finished.connect(self.store)
             editor.entered.connect(partial(self._light, editor))
             editor.chose.connect(partial(self._choose, spec.name))
@@ -73,8 +73,8 @@ class Form(QWidget):
     def store(self) -> bool:
         """False where something typed could not be stored. It then stays in its field, with the cause beside it."""
         dirty = {name: editor for name, editor in self.editors.items() if editor.dirty}
-        if self._storing or not dirty:
-            return True
+        if self._storing or self._desk.asking or not dirty:
+            return not dirty
         typed: dict[str, Value] = {}
         for name, editor in self.editors.items():
             try:
@@ -91,7 +91,8 @@ class Form(QWidget):
             next(iter(self.editors.values())).refuse(str(error))
         finally:
             self._storing = False
-        if unstored := any(editor.dirty for editor in self.editors.values()):
+        unstored = any(editor.dirty for editor in self.editors.values())
+        if unstored and not self._desk.asking:
             self._desk.said.emit("A field is not stored. Mend it, or press Esc to drop what was typed.", "danger")
         return not unstored
 
@@ -101,8 +102,10 @@ class Form(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
-            self.store()
-            self._close()
+            if not self._unstored:  # else the reason was refused already
+                self.store()
+            if not self._desk.asking:
+                self._close()
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.store()
         else:
@@ -115,16 +118,16 @@ class Form(QWidget):
         else:
             change = form.add_item(review, self._section, typed, review.item(self._drug))
             self._ids = [key.removeprefix("item/") for key in change.values if key.startswith("item/")]
-        # Where a reason is asked for, the value waits in that question.
-        before = {name: self.editors[name].shown for name in typed}
-        for name in typed:
-            self.editors[name].stored()
-        try:
-            self._desk.do(change)
-        except UserError:
-            for name, shown in before.items():
-                self.editors[name].shown = shown
-            raise
+        editors = [self.editors[name] for name in typed]
+
+        def stored() -> None:
+            self._unstored = False
+            for editor in editors:
+                editor.stored()
+            self._show()
+
+        self._unstored = True
+        self._desk.do(change, stored)
 
     def _choose(self, name: str, value: Value) -> None:
         self._change(partial(form.set_fields, typed={name: value}, accept_rest=False))

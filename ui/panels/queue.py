@@ -1,6 +1,7 @@
 """The queue of cases, with its filters."""
 
 from datetime import date
+from itertools import islice
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit, QToolButton, QWidget
@@ -34,11 +35,13 @@ class Queue(QWidget):
         # A background sort, and the changes since it began, which would make its result stale.
         self._sorting: Job | None = None
         self._edits = 0
+        self._seen: set[int] = set()
         self.search, self.drug, self.reaction = QLineEdit(), QLineEdit(), QLineEdit()
         self.status = choice("Status", dict.fromkeys((*queue.STATUSES, None), ""), "to_review")
         self.order = choice("Order", {name: name for name in queue.ORDERS})
         self.kind, self.due = choice("Seriousness", _KINDS), choice("Due date", _DUE)
         self.list, self.count, self._more = Rows("Queue", self._row), Text(tone="quiet", size=0.9), QToolButton()
+        self.typed_into = (self.search, self.drug, self.reaction, self.list)
         typing = QTimer(self, singleShot=True, interval=250)
         typing.timeout.connect(self._filtered)
         for field, name in ((self.search, "Search"), (self.drug, "Drug"), (self.reaction, "Reaction")):
@@ -126,12 +129,16 @@ class Queue(QWidget):
             self._desk.open(self.numbers[there])
 
     def advance(self) -> None:
-        """After a case is done: the one that follows it, or the first that is left."""
+        """After a case is done: the first that has not been open yet, since a death may have come in above."""
         here, done = self._position(), self._desk.current.number
         following = [] if here is None else self.numbers[here + 1 : here + 2]
+        by_risk = self.wanted.status == "to_review" and self.wanted.order in ("Riskiest first", "Due first")
+        unread = islice((number for number in self.numbers if number not in self._seen), by_risk)
+        following = [*unread, *following]
         stays = here is None or self.wanted.status in (None, self._desk.current.status.name)
         self._list([number for number in self.numbers if stays or number != done])
         self._desk.open(next((number for number in (*following, *self.numbers[:2]) if number != done), None))
+        self._desk.just_left = done
 
     def _position(self) -> int | None:
         review = self._desk.review
@@ -145,6 +152,7 @@ class Queue(QWidget):
         self._filtered()
         if self.numbers:
             self._desk.open(self.numbers[0])
+            self.list.setFocus()
 
     def _chosen(self) -> None:
         index = self.list.currentIndex()
@@ -152,6 +160,8 @@ class Queue(QWidget):
             QTimer.singleShot(0, self, self._follow)
 
     def _follow(self, scroll: bool = True) -> None:
+        if self._desk.review:
+            self._seen.add(self._desk.review.number)
         if (position := self._position()) != self.list.currentIndex().row():
             self._following = True
             self.list.choose(position, scroll)

@@ -57,7 +57,7 @@ class Seriousness(QWidget):
     def _tick(self, name: str, on: bool) -> None:
         review = self._desk.current
         self._show()
-        if on and len(review.items["reactions"]) != 1:
+        if on and (len(review.items["reactions"]) != 1 or name == "death"):
             self._desk.seriousness_wanted.emit(name)
         else:
             self._desk.attempt(

@@ -18,7 +18,8 @@ def decide(review: Review, choices: Mapping[str, Sequence[Item] | None]) -> Chan
         if reactions is not None and not reactions and name != "death":
             raise UserError(f"Pick the reaction that {wording(name)} holds for.")
         ids = tuple(each for item in reactions or () for each in item.ids)
-        values[f"criterion/{name}"] = CriterionDecision(reactions is not None, ids, len(review.versions))
+        overrules = reactions is None and review.criteria[name].proposed
+        values[f"criterion/{name}"] = CriterionDecision(reactions is not None, ids, len(review.versions), overrules)
     # A reaction that is called serious is in the case.
     named = [mark for reactions in choices.values() for item in reactions or () for mark in item.mentions]
     held = [wording(name) for name, reactions in choices.items() if reactions is not None]
@@ -39,16 +40,6 @@ def confirm(review: Review) -> Change:
     if unplaced := [wording(name) for name, criterion in review.criteria.items() if criterion.unplaced]:
         raise UserError(f"Pick the reactions for {' and '.join(unplaced)} first.")
     return decide(review, proposal(review))
-
-
-def toggle(review: Review, name: str, reaction: Item | None) -> Change:
-    """Turns a criterion on or off for one reaction, or with none given for them all."""
-    criterion = review.criteria[name]
-    if reaction is None:
-        on = not (criterion.applies and not criterion.unplaced)
-        return decide(review, {name: [item for item in review.items["reactions"] if item.in_case] if on else None})
-    others = [item for item in criterion.reactions if item is not reaction]
-    return decide(review, {name: (others or None) if len(others) < len(criterion.reactions) else [*others, reaction]})
 
 
 def _lowering(review: Review, choices: Mapping[str, Sequence[Item] | None]) -> str | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from app.case.fields import FIELDS, Value
 from app.case.followup import SINGLE_SECTIONS
+from app.case.model import Reaction
 from app.errors import UserError
 from app.review.decisions import Change, FieldDecision
 from app.review.items import Item
@@ -21,8 +22,9 @@ def set_fields(review: Review, item: Item, typed: Mapping[str, Value], accept_re
         raise UserError("It needs a name.")
     owner = next((drug for drug in review.items["drugs"] if any(item is row for row in drug.dosages)), None)
     values = accepting(review, [*(item.marks if accept_rest else item.mentions), *(owner.mentions if owner else ())])
+    values |= review.stale_dosages()
     for name, value in typed.items():
-        named = [other for other in review.items[_NAMES[name]] if other.name == value] if name in _NAMES else []
+        named = [other for other in review.items[_NAMES[name]] if value == other.title] if name in _NAMES else []
         decision = FieldDecision(value, getattr(item.imported, name, None), tuple(named[0].ids) if named else ())
         values |= {f"field/{each}/{name}": decision for each in item.ids}
     labels = ", ".join(spec.label.lower() for spec in FIELDS[item.section] if spec.name in typed)
@@ -50,20 +52,21 @@ def remove_item(review: Review, item: Item) -> Change:
         )
     values: dict[str, Any] = rejecting(item.mentions)
     if item.section == "dosages":
+        values |= review.stale_dosages()
         values |= {key: None for key in review.decisions if any(key.startswith(f"field/{each}/") for each in item.ids)}
         for drug, _, part in (each.partition("+") for each in item.ids):
             links = [link for link in review.marking.links if (link.head, link.tail) == (part, drug)]
             values |= {link.key: "rejected" for link in links}
     if item.imported or "new" in item.ids[0]:
         values[f"item/{item.ids[0]}"] = "removed"
-    serious = bool(getattr(item.imported, "criteria", ()))
+    serious = isinstance(item.imported, Reaction) and (item.imported.criteria or item.imported.outcome == "fatal")
     why = "The source reported this reaction as serious. Why is it removed?" if serious else None
     return Change(f"Remove {item.title or 'from ' + item.section}", values, why)
 
 
 def assess(review: Review, drug: Item, reaction: Item, typed: Mapping[str, Value]) -> Change:
     """The reviewer's assessment of one pair by one method. It replaces their earlier one."""
-    pair = {"drug": drug.name, "reaction": reaction.name, "method": typed.get("method")}
+    pair = {"drug": drug.name, "reaction": reaction.title, "method": typed.get("method")}
     for item in review.items["assessments"]:
         if not item.imported and not item.mentions and all(item.value(name) == value for name, value in pair.items()):
             change = set_fields(review, item, typed)
@@ -71,6 +74,6 @@ def assess(review: Review, drug: Item, reaction: Item, typed: Mapping[str, Value
     else:
         change = add_item(review, "assessments", {**pair, **typed})
     return Change(
-        f"Assess {reaction.name} with {drug.name}",
+        f"Assess {reaction.title} with {drug.name}",
         accepting(review, drug.mentions + reaction.mentions) | dict(change.values),
     )

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from app.case.fields import Value, wording
 from app.errors import UserError
-from app.review.decisions import Change, SpanDecision
+from app.review.decisions import Change, SpanDecision, under
 from app.review.items import Item
 from app.review.marks import Link, Mark, span_id
 from app.review.state import Review
@@ -72,7 +72,8 @@ def rejecting(marks: Iterable[Mark]) -> dict[str, Any]:
 
 
 def reject(review: Review, mark: Mark, alone: bool = False) -> Change:
-    return Change(f"Reject {mark.words}", rejecting([mark] if alone else _mentions(review, mark)))
+    values = rejecting([mark]) | _handing_over(review, mark) if alone else rejecting(_mentions(review, mark))
+    return Change(f"Reject {mark.words}", values)
 
 
 def reject_open(review: Review, item: Item) -> Change:
@@ -88,7 +89,7 @@ def reject_open(review: Review, item: Item) -> Change:
 def retype(review: Review, mark: Mark, kind: str, alone: bool = False) -> Change:
     if "causality" in (kind, mark.type):
         raise UserError("A causality sentence has no other type. Reject it, or mark the words anew.")
-    values: dict[str, Any] = {}
+    values = _handing_over(review, mark) if alone and kind != mark.type else {}
     for each in [mark] if alone else _mentions(review, mark):
         kept = {"bleeding": each.entity.bleeding, "uncertain": each.entity.uncertain} if kind in scheme.FINDINGS else {}
         entity = replace(_blank(each.entity.start, each.entity.end, kind, each.entity.assertion), **kept)
@@ -98,7 +99,7 @@ def retype(review: Review, mark: Mark, kind: str, alone: bool = False) -> Change
 
 def relabel(review: Review, mark: Mark, key: str, value: Value) -> Change:
     """An assertion or a value is one mention's. A role, a kind or a bleed holds for them all."""
-    values: dict[str, Any] = {}
+    values = _handing_over(review, mark) if key == "assertion" and value != "occurred" else {}
     for each in [mark] if key in ("assertion", "value") else _mentions(review, mark):
         entity = replace(each.entity, **{key: value})
         values |= _corrected(
@@ -110,6 +111,10 @@ def relabel(review: Review, mark: Mark, key: str, value: Value) -> Change:
 def add(review: Review, start: int, end: int, kind: str) -> Change:
     start, end = _trimmed(review.text.text, start, end)
     entity = _blank(start, end, kind)
+    # Marking a span again only moves its borders, so that it keeps its links and what was typed for it.
+    for mark in review.marking.marks.values():
+        if mark.type == kind and mark.state != "rejected" and mark.entity.occurred and _overlaps(mark.entity, entity):
+            return resize(review, mark, start, end)
     name = span_id(entity)
     # The id of a span that has since been moved elsewhere is taken.
     while f"span/{name}" in review.decisions and (
@@ -147,6 +152,20 @@ def _mentions(review: Review, mark: Mark) -> list[Mark]:
     return next((item.mentions for item in review.items_of(mark) if mark in item.mentions), [mark])
 
 
+def _handing_over(review: Review, mark: Mark) -> dict[str, Any]:
+    """What was typed under a mention that leaves its drug or reaction goes to one that stays."""
+    heirs = [each for item in review.items_of(mark) if mark in item.mentions for each in item.ids if each != mark.id]
+    values: dict[str, Any] = {}
+    for key, value in under(review.decisions, "field") if heirs else ():
+        owner, _, name = key.partition("/")
+        mention, _, dosage = owner.partition("+")
+        if mention == mark.id and dosage:
+            values |= {f"field/{key}": None, f"field/{heirs[0]}+{dosage}-{mention}/{name}": value}
+        elif mention == mark.id and not any(f"field/{heir}/{name}" in review.decisions for heir in heirs):
+            values[f"field/{heirs[0]}/{name}"] = value
+    return values
+
+
 def _blank(start: int, end: int, kind: str, assertion: str | None = None) -> Entity:
     return Entity(start, end, kind, "reviewer", assertion=assertion or "occurred" if kind in scheme.ASSERTED else None)
 
@@ -159,7 +178,7 @@ def _corrected(review: Review, mark: Mark, entity: Entity) -> dict[str, Any]:
 
 def _untyped(review: Review, mark: Mark, key: str) -> dict[str, Any]:
     """Takes back what was typed over this span's field, which would otherwise hide the newer correction."""
-    values: dict[str, Any] = {}
+    values: dict[str, Any] = dict(review.stale_dosages())
     for owner in review.items_of(mark):
         for item in (owner, *owner.dosages):
             for name, entry in item.entries.items():

@@ -29,10 +29,20 @@ def submit(review: Review, on: date, reference: str | None) -> Change:
 
 
 def close(review: Review, closing: str, reviewer: str) -> Change:
-    if review.status.name == "submitted":
+    if review.status.name == "submitted" or "change" in review.decisions:
         raise UserError("This case has been submitted. Nullify it, so that the receiver is told.")
     status = Status("closed", reviewer, _now(), closed_as=closing)
     return Change(f"Close as {wording(closing)}", {"status": status}, f"Why is this case {wording(closing)}?")
+
+
+def close_as_copy(review: Review, other: Review, reviewer: str) -> Change:
+    more = [
+        wording(name) for name, each in review.criteria.items() if each.applies and not other.criteria[name].applies
+    ]
+    if more or other.status.name == "closed":
+        why = f"This case tells of {' and '.join(more)}, and the other does not" if more else "The other case is closed"
+        raise UserError(f"{why}. Make this one its follow-up, so that nothing is lost.")
+    return close(review, "duplicate", reviewer)
 
 
 def keep_apart(other: Review) -> Change:
@@ -44,7 +54,7 @@ def reopen(review: Review) -> Change:
 
 
 def require_submitted(review: Review) -> None:
-    if review.status.name != "submitted":
+    if review.status.name != "submitted" and "change" not in review.decisions:
         raise UserError("Only a case that has been submitted can be amended or nullified.")
 
 
