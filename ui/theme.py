@@ -74,3 +74,6 @@ def paint(dark: bool) -> None:
     for role in _ROLES["text"]:
         palette.setColor(QPalette.ColorGroup.Disabled, QPalette.ColorRole[role], QColor("#8a9099"))
     QApplication.setPalette(palette)
+    # Fusion outlines a tick box in a darker shade, which at night leaves an empty one unseen.
+    palette.setColor(QPalette.ColorRole.Base, QColor("#4d545e" if dark else "#ffffff"))
+    QApplication.setPalette(palette, "QCheckBox")

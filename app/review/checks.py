@@ -92,7 +92,9 @@ def _serious_words(review: Review) -> Iterator[Check]:
 
 def _left_out(review: Review) -> Iterator[Check]:
     if waiting := review.open_items:
-        names = ", ".join(item.title or item.section for item in waiting[:6]) + "…" * (len(waiting) > 6)
+        names = ", ".join(item.title or item.section.removesuffix("s") for item in waiting[:6]) + "…" * (
+            len(waiting) > 6
+        )
         mark = review.open_marks(waiting[0])[0]
         message = f"Suggestions that are not accepted stay out of the case: {names}."
         yield Check(message, "caution", span=(mark.entity.start, mark.entity.end))

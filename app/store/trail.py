@@ -1,17 +1,23 @@
 """The audit trail in readable rows, for the window and the workbook."""
 
+import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, NamedTuple
 
+import msgspec
 from sqlalchemy import Connection, select
 
 from app.case.fields import wording
+from app.case.model import Case
+from app.review.text import ReviewText
 from app.store import audit
-from app.store.tables import cases
+from app.store.tables import cases, versions
 
 # Of use to the program alone, or too long to read in a row.
-_HIDDEN = ("signed", "refers_to", "over", "source", "value_source", "version")
+_HIDDEN = ("signed", "refers_to", "over", "source", "value_source", "version", "overrules")
+_SPAN = re.compile(r"s?(\d+)-(\d+)x*")
 
 
 class Row(NamedTuple):
@@ -29,20 +35,41 @@ class Row(NamedTuple):
 
 def rows(connection: Connection, entries: Iterable[audit.Entry]) -> Iterator[Row]:
     """One row for each value that an entry changed."""
+
+    @lru_cache(maxsize=8)
+    def text_of(number: int | None) -> str:
+        records = connection.scalars(select(versions.c.record).where(versions.c.case == number).order_by("number"))
+        return ReviewText.of([msgspec.json.decode(record, type=Case) for record in records]).text
+
     for entry in entries:
         event = entry.event
         case = connection.scalar(select(cases.c.source_id).where(cases.c.number == event.case))
         for key, old, new in event.changes or [("", None, None)]:
-            changed = (key.replace("/", " ") or None, readable(old), readable(new))
+            text = text_of(event.case) if _SPAN.search(key) else ""
+            changed = (_quoting(text, key) or None, readable(_worded(text, old)), readable(_worded(text, new)))
             yield Row(
                 entry.number, entry.at.astimezone(), entry.who, case, event.action, *changed, event.reason, event.pack
             )
 
 
+def _quoting(text: str, key: str) -> str:
+    """A key with each span's id as the words that it was first made on."""
+    parts = (_SPAN.sub(lambda span: f"“{text[int(span[1]) : int(span[2])][:60]}”", part) for part in key.split("/"))
+    return " ".join(map(wording, parts))
+
+
+def _worded(text: str, value: Any) -> Any:
+    if not (isinstance(value, dict) and "entity" in value):
+        return value
+    entity = dict(value["entity"])
+    words = text[entity.pop("start") : entity.pop("end")]
+    return value | {"entity": {"words": f"“{words}”", **entity}}
+
+
 def readable(value: Any, choice: bool = False) -> str | None:
     if isinstance(value, dict):
         shown = {key: readable(each, key in ("type", "name")) for key, each in value.items() if key not in _HIDDEN}
-        bare = ("value", "entity", "verdict", "name")
+        bare = ("value", "entity", "verdict", "name", "words")
         return (
             ", ".join(text if key in bare else f"{wording(key)}: {text}" for key, text in shown.items() if text)
             or "unknown"

@@ -35,7 +35,9 @@ class Extractor:
         if not len(tokens):
             return Extraction()
         vectors, scores = self._encode(tokens)
-        spans = tidied(text, tokens, tags.decode(scores[:, : tags.TAGS], tokens))
+        spans = tidied(
+            text, tokens, tags.decode(scores[:, : tags.TAGS], tokens, self._manifest.thresholds.get("split", 1))
+        )
         spans = [span for span in spans if span.confidence >= self._manifest.thresholds.get("span", 0)]
         labels, linked = self._link(vectors, tokens, spans)
         entities = [self._entity(span, tokens, row) for span, row in zip(spans, labels, strict=True)]

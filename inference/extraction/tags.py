@@ -4,6 +4,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inference.extraction.tokens import Floats, Ints, Tokens
 from inference.scheme import TYPES
@@ -25,14 +26,15 @@ def softmax(logits: Floats) -> Floats:
     return shares
 
 
-def decode(logits: Floats, tokens: Tokens) -> list[Span]:
-    """The best spans that cut no word."""
+def decode(logits: Floats, tokens: Tokens, split: float = 1.0) -> list[Span]:
+    """The best spans that cut no word. A span begins straight after another only where the odds exceed `split`."""
     firsts = np.flatnonzero(~tokens.joined)
     lengths = np.diff(firsts, append=len(tokens))
     shares = softmax(logits)
     # A word's type is the mean over its pieces. Whether it begins a span is its first piece's say.
     types = np.add.reduceat(shares[:, 1::2] + shares[:, 2::2], firsts) / lengths[:, None]
     begins = (shares[firsts, 1::2] + 1e-9) / (shares[firsts, 1::2] + shares[firsts, 2::2] + 2e-9)
+    begins /= begins + (1 - begins) * np.where(_follows(types), split, 1)
     words = np.empty((len(firsts), TAGS), np.float32)
     words[:, 0] = np.add.reduceat(shares[:, 0], firsts) / lengths
     words[:, 1::2], words[:, 2::2] = types * begins, types * (1 - begins)
@@ -45,6 +47,11 @@ def decode(logits: Floats, tokens: Tokens) -> list[Span]:
             last = int(firsts[after - 1] + lengths[after - 1] - 1)
             spans.append(Span(int(firsts[first]), last, kind, float(types[first:after, kind].mean())))
     return spans
+
+
+def _follows(types: Floats) -> NDArray[np.bool_]:
+    """For each word and type, whether the word before is probably of that type."""
+    return np.pad(types[:-1] > 0.5, ((1, 0), (0, 0)))
 
 
 def _viterbi(scores: Floats) -> Ints:

@@ -273,3 +273,10 @@ def test_the_only_copy_that_tells_of_a_death_is_not_closed_as_a_duplicate(sugges
     first, second = suggested(BLEED, id="A"), suggested(f"{BLEED} She died.", id="B")
     with pytest.raises(UserError, match="tells of death"):
         status.close_as_copy(second, first, "tester")
+
+
+def test_the_trail_quotes_the_words_before_and_after(workspace, suggested):
+    review = accept_all(workspace, suggested("A skin [rash|ade]."))
+    workspace.apply(review, spans.move_border(review, mark(review, "rash"), "start", -1))
+    row = workspace.history(review.number)[0]
+    assert (row.what, row.old[:16], row.new[:21]) == ("span “rash”", "accepted, “rash”", "accepted, “skin rash”")

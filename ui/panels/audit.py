@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QLineEdit, QTableWidgetItem, QWidget
 from app.store.workspace import Workspace
 from ui.widgets.plain import Text, column, row, table
 
-_COLUMNS = {"When": 140, "Who": 90, "Case": 100, "Action": 280, "What": 160, "Before": 170, "After": 220, "Reason": 160}
-_LATEST = 300
+_COLUMNS = {"When": 140, "Who": 90, "Case": 100, "Action": 280, "What": 220, "Before": 130, "After": 220, "Reason": 160}
+_LATEST, _ROWS = 300, 2000
 
 
 class AuditPage(QWidget):
@@ -20,11 +20,11 @@ class AuditPage(QWidget):
         self.table.horizontalHeader().setStretchLastSection(True)
         for place, width in enumerate(_COLUMNS.values()):
             self.table.setColumnWidth(place, width)
-        hint = Text(f"The latest {_LATEST} entries that match. The workbook holds each case's whole trail.", "quiet")
+        hint = Text("The latest entries that match. The workbook holds each case's whole trail.", "quiet")
         self.setLayout(column(row(self.search, hint), self.table, margin=10))
 
     def refresh(self) -> None:
-        rows = self._workspace.history(words=self.search.text().strip(), latest=_LATEST)
+        rows = self._workspace.history(words=self.search.text().strip(), latest=_LATEST)[:_ROWS]
         self.table.setRowCount(len(rows))
         for line, each in enumerate(rows):
             cells = (

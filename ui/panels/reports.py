@@ -47,6 +47,26 @@ def assess(desk: Desk) -> Iterator[Line]:
     yield from invalid or [Line("Valid: a reporter, a patient, a suspect drug and a reaction.", "good")]
     day_zero = partial(desk.form_wanted.emit, "report", ["report"], "day_zero", [])
     yield Line(f"Due {due.due}" if due.due else "No due date", note=due.reason, link="Day zero", follow=day_zero)
+    for bleed in assessment.bleeds(case):
+        yield Line(f"Bleeding: {bleed.reaction}", heading=True)
+        listed = {"Drugs": bleed.drugs, "Tests": bleed.tests, "Other causes": bleed.alternative_causes}
+        known = {"Site": bleed.site, "Severity": bleed.severity} | {
+            name: ", ".join(found) for name, found in listed.items()
+        }
+        yield Line("\u2028".join(f"{name}: {value or 'not known'}" for name, value in known.items()))
+        yield _answer("Major by ISTH", bleed.major)
+    before, after = assessment.completeness(review.imported), assessment.completeness(case)
+    yield Line("Completeness", heading=True)
+    missing = f"Missing: {', '.join(after.missing)}." if after.missing else None
+    yield Line(f"vigiGrade {before.score:.2f} as imported, {after.score:.2f} now", note=missing)
+    if questions := assessment.questions(case):
+        yield Line("Follow-up questions", heading=True, link="Copy", follow=partial(_copy, desk, questions))
+        yield from (Line(f"{number}. {question}") for number, question in enumerate(questions, 1))
+    yield from _causality(desk)
+
+
+def _causality(desk: Desk) -> Iterator[Line]:
+    case, settings = desk.current.case, desk.current.settings
     pairs = assessment.pairs(case, settings)
     for pair in pairs[:_MOST_PAIRS]:
         yield Line(
@@ -68,21 +88,6 @@ def assess(desk: Desk) -> Iterator[Line]:
     if not pairs or len(pairs) > _MOST_PAIRS:
         more = f"{len(pairs) - _MOST_PAIRS:,} more pairs are not listed. Add their assessments under Causality."
         yield Line("Causality", heading=True, note=more if pairs else "It needs an accepted reaction and suspect drug.")
-    for bleed in assessment.bleeds(case):
-        yield Line(f"Bleeding: {bleed.reaction}", heading=True)
-        listed = {"Drugs": bleed.drugs, "Tests": bleed.tests, "Other causes": bleed.alternative_causes}
-        known = {"Site": bleed.site, "Severity": bleed.severity} | {
-            name: ", ".join(found) for name, found in listed.items()
-        }
-        yield Line("\u2028".join(f"{name}: {value or 'not known'}" for name, value in known.items()))
-        yield _answer("Major by ISTH", bleed.major)
-    before, after = assessment.completeness(review.imported), assessment.completeness(case)
-    yield Line("Completeness", heading=True)
-    missing = f"Missing: {', '.join(after.missing)}." if after.missing else None
-    yield Line(f"vigiGrade {before.score:.2f} as imported, {after.score:.2f} now", note=missing)
-    if questions := assessment.questions(case):
-        yield Line("Follow-up questions", heading=True, link="Copy", follow=partial(_copy, desk, questions))
-        yield from (Line(f"{number}. {question}") for number, question in enumerate(questions, 1))
 
 
 def source(desk: Desk) -> Iterator[Line]:

@@ -54,6 +54,7 @@ class Outline(QTextBrowser):
             if line.note:
                 cursor.insertText(f"\u2028{line.note}", _style("quiet"))
         cursor.endEditBlock()
+        self.moveCursor(QTextCursor.MoveOperation.Start)
         self.verticalScrollBar().setValue(place)
 
     def changeEvent(self, event: QEvent) -> None:
