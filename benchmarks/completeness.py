@@ -1,0 +1,26 @@
+"""What extraction adds to real reports: python -m benchmarks.completeness ../shared"""
+
+import sys
+from pathlib import Path
+from statistics import fmean
+from tempfile import TemporaryDirectory
+
+from app.store import analysing, receiving
+from app.store.overview import overview
+from app.store.workspace import Workspace
+
+
+def main(shared: Path) -> None:
+    with TemporaryDirectory() as folder, Workspace(Path(folder), create=True) as workspace:
+        print(receiving.receive(workspace, [shared / "intake"]))
+        with analysing.analyser_for(workspace.settings) as analyser:
+            for _ in analysing.analyse(workspace, analyser):
+                pass
+        shares = overview(workspace).completeness
+    means = tuple(map(fmean, zip(*shares.values(), strict=True)))
+    for name, (before, after) in (*shares.items(), ("Mean", means)):
+        print(f"{name:20} {before:6.1%} {after:6.1%}")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
