@@ -16,6 +16,8 @@ from inference.training.markup import Document
 
 # Above the 95% that is promised, so that the promise also holds on other reports.
 PRECISION = 0.96
+# Many sure spans must not carry a few doubtful ones along.
+LEAST_CONFIDENT = 0.9
 PUBLIC = ("fda_vaers", "maccrobat")
 
 
@@ -41,7 +43,7 @@ def calibrate(source: Pack, shared: Path) -> Pack:
     calibration = ([0.0, *curve.X_thresholds_.round(4).tolist()], [0.0, *curve.y_thresholds_.round(4).tolist()])
     scores = np.interp(fitted[:, 0], *calibration).round(3)
     enough = (least for least in np.unique(scores) if fitted[scores >= least, 1].mean() >= PRECISION)
-    confident = float(next(enough, 1.01))
+    confident = max(float(next(enough, 1.01)), LEAST_CONFIDENT)
     held = {name: second for name, (_, second) in halves.items()}
     figures = {}
     for name, spans in (held | {"all": np.concatenate(list(held.values()))}).items():

@@ -9,6 +9,16 @@ from inference import pack
 from inference.training import graphs
 from inference.training.network import Network
 
+# Chosen on dev. Every other decision is made at even odds.
+THRESHOLDS = {
+    "span": 0.5,
+    "split": 4,
+    "causality": 0.75,
+    "attribute_of": 0.6,
+    "caused_by": 0.6,
+    "dated": 0.35,
+    "same_frame": 0.65,
+}
 _SHAPE = (
     "model_type",
     "vocab_size",
@@ -30,4 +40,6 @@ def write(network: Network, tokenizer: Tokenizer, folder: Path, version: str, tr
     graphs.export(network, folder)
     tokenizer.save(str(folder / pack.TOKENIZER), pretty=False)
     encoder = {name: getattr(network.encoder.config, name) for name in _SHAPE}
-    return pack.Pack.seal(folder, pack.Manifest(pack.FORMAT, version, pack.labels(), encoder, training, confident=1.01))
+    return pack.Pack.seal(
+        folder, pack.Manifest(pack.FORMAT, version, pack.labels(), encoder, training, THRESHOLDS, confident=1.01)
+    )
