@@ -105,6 +105,7 @@ def long_narratives(workspace: Workspace, window: Window, shared: Path) -> None:
                 QApplication.processEvents()
             bar = window.narrative.verticalScrollBar()
             repeated(f"scroll {length:,} characters", lambda turn, bar=bar: bar.setValue(bar.maximum() * turn // 20))
+            window.run("next")
             repeated(f"accept in {length:,} characters", lambda turn: window.run("accept"), 5)
 
 

@@ -29,6 +29,7 @@ class Entity(Struct, frozen=True, omit_defaults=True):
     uncertain: bool = False
     bleeding: bool = False
     role: str | None = None
+    role_source: str | None = None  # a rule's name, where the role is not the span's source's
     kind: str | None = None
     value: str | Quantity | None = None
     value_source: str | None = None

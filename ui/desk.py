@@ -69,11 +69,12 @@ class Desk(QObject):
     def open(self, number: int | None) -> bool:
         if not self.settle():
             return False
-        self.review = None if number is None else self.workspace.review(number)
-        self._mark, self._ids, self.lit, self.just_left = None, [], (), None
-        self.opened.emit()
-        self.changed.emit()
-        self.selected.emit()
+        with self.workspace.foreground:
+            self.review = None if number is None else self.workspace.review(number)
+            self._mark, self._ids, self.lit, self.just_left = None, [], (), None
+            self.opened.emit()
+            self.changed.emit()
+            self.selected.emit()
         return True
 
     def begin(self, place: int = 0) -> None:
@@ -130,7 +131,9 @@ class Desk(QObject):
 
     def _store(self, write: Callable[[str | None], tuple[Review, str]], then: Then, reason: str | None = None) -> None:
         try:
-            review, action = write(reason)
+            with self.workspace.foreground:
+                review, action = write(reason)
+                self._show(review)
         except ReasonNeeded as error:
             if reason is not None:
                 raise UserError("The audit trail needs a reason.") from error
@@ -144,7 +147,6 @@ class Desk(QObject):
             raise
         else:
             self.just_left = None
-            self._show(review)
             self.said.emit(f"Saved · {action}", "quiet")
             self.edited.emit(review.number)
             self.asking = False

@@ -18,7 +18,7 @@ from inference.analysis import Extraction, Triage
 from inference.gpu import GpuError
 from inference.pack import Pack
 
-TRIAGE_BATCH = 100
+TRIAGE_BATCH = 50
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,9 @@ def analyse(workspace: Workspace, analyser: Analyser, first: Callable[[], int | 
     left = queue.counts(workspace, "stage")
     while True:
         urgent = first()
-        if waiting := _next(workspace, "waiting", TRIAGE_BATCH, urgent):
+        if opened := _next(workspace, "triaged", 0, urgent):
+            kind, reviews = "extraction", opened
+        elif waiting := _next(workspace, "waiting", TRIAGE_BATCH, urgent):
             kind, reviews = "triage", waiting
         elif triaged := _next(workspace, "triaged", 4 * analyser.workers, urgent):
             kind, reviews = "extraction", triaged
@@ -86,8 +88,13 @@ def _results(analyser: Analyser, kind: str, reviews: list[Review]) -> Sequence[T
 def _store(workspace: Workspace, analyser: Analyser, kind: str, reviews: list[Review]) -> None:
     """The queue's rows are worked out first, so that a reviewer's edit never waits long for the database."""
     cases, pack = tables.cases, analyser.pack.name
-    results = _results(analyser, kind, reviews)
-    rows = [derived.derive(_with(review, result)) for review, result in zip(reviews, results, strict=True)]
+    results: list[Triage | Extraction | None] = []
+    rows = []
+    for group in [[review] for review in reviews] if kind == "triage" else [reviews]:
+        for review, result in zip(group, _results(analyser, kind, group), strict=True):
+            with workspace.foreground:
+                results.append(result)
+            rows.append(derived.derive(_with(review, result)))
     bodies = [msgspec.json.encode(result).decode() for result in results]
     with workspace.database.writing() as connection:
         query = select(cases.c.number, cases.c.revision).where(cases.c.number.in_([each.number for each in reviews]))

@@ -56,7 +56,9 @@ def matching(workspace: Workspace, wanted: Filter) -> list[int]:
         cases.c[name] for name in ("serious", "beyond_ticks", "bleeding") if getattr(wanted, name)
     ]
     if wanted.status:
-        conditions.append(cases.c.status == wanted.status)
+        # The status index visits the rows by priority, which is three times slower than a scan for any other order.
+        status = cases.c.status if wanted.order == Filter.order else cases.c.status.concat("")
+        conditions.append(status == wanted.status)
     if wanted.due_within is not None:
         conditions.append(cases.c.due <= (date.today() + timedelta(wanted.due_within)).isoformat())
     conditions.append(search.holding(wanted.words))
@@ -69,7 +71,9 @@ def matching(workspace: Workspace, wanted: Filter) -> list[int]:
         conditions.append(cases.c.number.in_(select(findings.c.case).where(*found)))
     query = select(cases.c.number).where(*conditions).order_by(*ORDERS[wanted.order], cases.c.number)
     with workspace.database.reading() as connection:
-        return list(connection.scalars(query).all())
+        # As one string, since fetching 200,000 rows one by one takes longer than finding them.
+        joined = connection.scalar(select(func.group_concat(query.subquery().c.number)))
+    return list(map(int, joined.split(","))) if joined else []
 
 
 def with_ids(workspace: Workspace, ids: Sequence[str]) -> list[int]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from threading import RLock
 from types import TracebackType
 from typing import Any, Self
 
@@ -32,6 +33,8 @@ class Workspace:
         self.folder = folder
         self.database = Database(folder, create)
         self.reviewer = getpass.getuser()
+        # Held while a reviewer waits for an answer. The analysis stands aside for it between two cases.
+        self.foreground = RLock()
 
     @property
     def settings(self) -> Settings:

@@ -11,6 +11,7 @@ from inference.encoder import Device, Encoder
 from inference.extraction import pairs, tags
 from inference.extraction.borders import tidied
 from inference.extraction.relations import choose_relations
+from inference.extraction.stated_roles import with_stated_roles
 from inference.extraction.tokens import Floats, Tokens, tokenise, windows
 from inference.frames import build_frames
 from inference.runtime import cpu_session
@@ -42,6 +43,7 @@ class Extractor:
         labels, linked = self._link(vectors, tokens, spans)
         entities = [self._entity(span, tokens, row) for span, row in zip(spans, labels, strict=True)]
         relations: tuple[Relation, ...] = choose_relations(text, entities, linked, self._manifest.thresholds)
+        entities, relations = with_stated_roles(text, tokens.sentences, entities, relations)
         entities += self._causality(scores[:, tags.TAGS :], tokens)
         return Extraction(tuple(entities), relations, build_frames(entities, relations))
 

@@ -55,6 +55,17 @@ def test_what_negates(analyser, text, assertion):
     assert [e["assertion"] for e in analyse(analyser, text)["entities"] if e["words"] == "nausea"] == [assertion]
 
 
+def test_a_drug_that_is_listed_as_concomitant_is_one(analyser):
+    text = "For the rash she was given cetirizine. Concomitant medication: atenolol 50 mg daily."
+    roles = {e["words"]: e["role"] for e in analyse(analyser, text)["entities"] if e["type"] == "drug"}
+    assert roles == {"cetirizine": "treatment", "atenolol": "concomitant"}
+
+
+def test_a_span_ends_with_its_paragraph_and_without_a_stray_bracket(analyser):
+    spans = found(analyser, "Rash after methotrexate (MTX). History: spinal stenosis\n\nTests: none")
+    assert ("MTX", "drug") in spans and not any("\n" in words for words, _ in spans)
+
+
 @pytest.mark.parametrize("text", ["", " \n", "?!... --", "😀😀", "\0"])
 def test_text_without_words_has_no_spans(analyser, text):
     assert found(analyser, text) == set()
@@ -94,11 +105,11 @@ def test_spans_are_whole_trimmed_and_apart(analyser, text):
 @pytest.mark.parametrize(
     ("corpus", "count", "floors"),
     [
-        ("fda_vaers", 30, {"lenient all": 0.5, "relation all": 0.3}),
-        ("phee", 200, {"lenient ade": 0.5, "lenient drug": 0.5}),
-        ("quaero", 200, {"lenient all": 0.5}),
-        ("korean", 60, {"lenient all": 0.3}),
-        ("written", 400, {"lenient all": 0.5, "relation all": 0.3, "label role": 0.5}),
+        ("fda_vaers", 30, {"lenient all": 0.81, "relation all": 0.59}),
+        ("phee", 200, {"lenient ade": 0.89, "lenient drug": 0.89}),
+        ("quaero", 200, {"lenient ade|disease": 0.5}),
+        ("korean", 60, {"lenient all": 0.64}),
+        ("written", 400, {"lenient all": 0.925, "relation all": 0.835, "label role": 0.85, "whole frames": 0.72}),
     ],
 )
 def test_no_regression_on_a_fixed_sample_of_dev(analyser, shared, corpus, count, floors):
