@@ -56,9 +56,7 @@ def matching(workspace: Workspace, wanted: Filter) -> list[int]:
         cases.c[name] for name in ("serious", "beyond_ticks", "bleeding") if getattr(wanted, name)
     ]
     if wanted.status:
-        # The status index visits the rows by priority, which is three times slower than a scan for any other order.
-        status = cases.c.status if wanted.order == Filter.order else cases.c.status.concat("")
-        conditions.append(status == wanted.status)
+        conditions.append(cases.c.status == wanted.status)
     if wanted.due_within is not None:
         conditions.append(cases.c.due <= (date.today() + timedelta(wanted.due_within)).isoformat())
     conditions.append(search.holding(wanted.words))

@@ -96,7 +96,16 @@ class EncoderGraph:
     def residual(self, x: str, skip: str, name: str) -> str:
         norm = (self.working(self.plain(f"{name}.LayerNorm.{part}")) for part in ("weight", "bias"))
         dense = self.linear(x, f"{name}.dense")
-        return self.node("SkipLayerNormalization", dense, skip, *norm, domain=FUSED, epsilon=self.epsilon)
+        if self.precision != TensorProto.INT8:
+            return self.node("SkipLayerNormalization", dense, skip, *norm, domain=FUSED, epsilon=self.epsilon)
+        # The CPU's fused kernel is not vectorised. These steps are, and in this form they are not fused back.
+        weight, bias = norm
+        last, epsilon = self.node("Constant", value_ints=[-1]), self.node("Constant", value_float=self.epsilon)
+        total = self.node("Add", dense, skip)
+        centred = self.node("Sub", total, self.node("ReduceMean", total, last))
+        variance = self.node("ReduceMean", self.node("Mul", centred, centred), last)
+        scale = self.node("Reciprocal", self.node("Sqrt", self.node("Add", variance, epsilon)))
+        return self.node("Add", self.node("Mul", self.node("Mul", centred, scale), weight), bias)
 
     def save(self, path: Path) -> None:
         graph = helper.make_graph(

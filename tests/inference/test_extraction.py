@@ -56,9 +56,9 @@ def test_what_negates(analyser, text, assertion):
 
 
 def test_a_drug_that_is_listed_as_concomitant_is_one(analyser):
-    text = "For the rash she was given cetirizine. Concomitant medication: atenolol 50 mg daily."
+    text = "Rash after cefaclor. Concomitant medication: atenolol 50 mg daily."
     roles = {e["words"]: e["role"] for e in analyse(analyser, text)["entities"] if e["type"] == "drug"}
-    assert roles == {"cetirizine": "treatment", "atenolol": "concomitant"}
+    assert roles == {"cefaclor": "suspect", "atenolol": "concomitant"}
 
 
 def test_a_span_ends_with_its_paragraph_and_without_a_stray_bracket(analyser):
@@ -107,7 +107,7 @@ def test_spans_are_whole_trimmed_and_apart(analyser, text):
     [
         ("fda_vaers", 30, {"lenient all": 0.81, "relation all": 0.59}),
         ("phee", 200, {"lenient ade": 0.89, "lenient drug": 0.89}),
-        ("quaero", 200, {"lenient ade|disease": 0.5}),
+        ("quaero", 200, {"lenient ade|disease": 0.79, "lenient drug": 0.77}),
         ("korean", 60, {"lenient all": 0.64}),
         ("written", 400, {"lenient all": 0.925, "relation all": 0.835, "label role": 0.85, "whole frames": 0.72}),
     ],
