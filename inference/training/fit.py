@@ -11,13 +11,13 @@ from torch.nn import functional
 from tqdm import tqdm
 
 from inference.extraction import pairs
-from inference.extraction.extractor import OVERLAP
 from inference.extraction.tags import TAGS
 from inference.extraction.tokens import END, START, windows
 from inference.training.network import LABEL_WIDTHS, Network
 from inference.training.passages import Passage
 
 BATCH = 1280
+OVERLAP = 24
 
 
 def fit(network: Network, stream: Iterator[Passage], tokens: int, rate: float, run: Path) -> None:
