@@ -42,7 +42,7 @@ def run(story, texts, tmp_path, driver=DRIVER):
 
 @needs_driver
 def test_the_gpu_finds_the_spans_of_the_float_graph_on_the_cpu(analyser, tmp_path):
-    texts = [document["text"] for document in corpora.written("dev")[::12]]
+    texts = [document["text"] for document in corpora.written("dev")[::8]]
     story = "with Analyser(shipped, 'gpu') as a: print(json.dumps([spans(a), a.device]))"
     found, device = run(story, texts, tmp_path)
     with Analyser(analyser.pack, "cpu") as exact:
