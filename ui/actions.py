@@ -46,6 +46,7 @@ MENUS = {
         Command("previous_span", "Previous span", "K"),
         Command("accept", "Accept", "A", apart=True),
         Command("confident", "Accept the confident rest", "Shift+A", "Accept confident"),
+        Command("rest", "Accept all the rest…", "Ctrl+Shift+A"),
         Command("reject", "Reject", "R Delete"),
         Command("reject_one", "Reject this mention alone", "Shift+R"),
         Command("type", "Change the type, or add the selected words…", "T", "Type", apart=True),

@@ -74,7 +74,9 @@ def _containing(name: str, listed: dict[str, Item]) -> list[Item]:
 
 
 def _folded(name: str) -> str:
-    return " ".join(re.findall(r"\w+", re.sub(r"(?<=\w)[- ](?=\d)", "", name.casefold())))
+    """British and American spellings are one: "diarrhoea" is "diarrhea"."""
+    spelt = re.sub(r"[ao]e(?=\w)", "e", name.casefold())
+    return " ".join(re.findall(r"\w+", re.sub(r"(?<=\w)[- ](?=\d)", "", spelt)))
 
 
 def _number(name: str) -> tuple[int, str]:

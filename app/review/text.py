@@ -5,13 +5,16 @@ It only ever grows, so the offsets of a decision stay true through every follow-
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 from typing import Any
 
 from msgspec.structs import replace
 
 from app.case.followup import unsaid
 from app.case.model import Case
-from inference.analysis import Entity, Extraction
+from inference.analysis import Entity, Extraction, Relation
+from inference.frames import build_frames
+from inference.scheme import DATE_RELATIONS
 
 # What a heading settles about the spans under it. These fields tell of the time before the event.
 BACKGROUND: dict[str, dict[str, dict[str, Any]]] = {
@@ -64,10 +67,22 @@ class ReviewText:
 
     def under_headings(self, found: Extraction) -> Extraction:
         """The suggestions as their headings settle them. A span on a heading itself is emptied, and never shown."""
-        return replace(found, entities=tuple(map(self._settled, found.entities)))
+        places = [self._piece_of(entity) for entity in found.entities]
+
+        def crosses(link: Relation) -> bool:
+            """A site, dose or date in the history describes nothing in another field."""
+            head, tail = places[link.head], places[link.tail]
+            describes = link.type in ("attribute_of", *DATE_RELATIONS)
+            return describes and head != tail and (head.field in BACKGROUND or tail.field in BACKGROUND)
+
+        entities, relations = tuple(map(self._settled, found.entities)), tuple(filterfalse(crosses, found.relations))
+        return Extraction(entities, relations, build_frames(entities, relations))
+
+    def _piece_of(self, entity: Entity) -> Piece:
+        return next(piece for piece in reversed(self.pieces) if piece.start <= entity.start)
 
     def _settled(self, entity: Entity) -> Entity:
-        piece = next(piece for piece in reversed(self.pieces) if piece.start <= entity.start)
+        piece = self._piece_of(entity)
         if entity.start < piece.body:
             return replace(entity, start=piece.body, end=max(entity.end, piece.body))
         if piece.field in BACKGROUND and entity.type == "hospitalisation":

@@ -10,6 +10,12 @@ from inference.scheme import TYPES
 # Two of these side by side are one phrase, such as "twice daily". Two reactions or doses side by side are two.
 _PHRASES = {TYPES.index(name) for name in ("frequency", "condition", "duration")}
 _LOOSE = set(',;:/()[]"')
+# Few corpora mark sites, so the tagger can take any word before a reaction for one. These are never a part of the body.
+_GRAMMAR = re.compile(
+    r"(?:(?:an?|the|my|his|her|i|s?he|it|is|was|were|ha[sd]|have|got|fe(?:el|lt|eling)s?|then|also|and|but|with|after"
+    r"|only|just|still|very|some|one|two|no|not|pt|patient)\b\s*)+",
+    re.IGNORECASE,
+)
 _PARAGRAPH = re.compile(r"\n[ \t\r]*\n")
 _PARTNERS = {")": "(", "]": "[", "(": ")", "[": "]"}
 
@@ -33,7 +39,7 @@ def _trimmed(text: str, tokens: Tokens, spans: list[Span]) -> Iterator[Span]:
         if gap := _PARAGRAPH.search(text, tokens.starts[first], tokens.ends[last]):
             last = tokens.covering(tokens.starts[first], gap.start()).stop - 1
         words = text[tokens.starts[first] : tokens.ends[last]]
-        if not any(map(str.isalnum, words)):
+        if not any(map(str.isalnum, words)) or (TYPES[span.type] == "body_site" and _GRAMMAR.fullmatch(words)):
             continue
         while _is_loose(text[tokens.starts[first] : tokens.ends[first]], words):
             first += 1

@@ -280,3 +280,13 @@ def test_the_trail_quotes_the_words_before_and_after(workspace, suggested):
     workspace.apply(review, spans.move_border(review, mark(review, "rash"), "start", -1))
     row = workspace.history(review.number)[0]
     assert (row.what, row.old[:16], row.new[:21]) == ("span “rash”", "accepted, “rash”", "accepted, “skin rash”")
+
+
+def test_another_spelling_of_an_imported_reaction_is_that_reaction(suggested):
+    review = suggested("[Diarrhea|ade] and [edema|ade].", reactions=(Reaction("Diarrhoea"), Reaction("Oedema")))
+    assert [(item.name, len(item.mentions)) for item in review.items["reactions"]] == [("Diarrhoea", 1), ("Oedema", 1)]
+
+
+def test_words_in_the_history_describe_no_reaction(analysed):
+    review = analysed("felt dizzy, rash", sections={"History": "has only one lung, since May 2001"})
+    assert [(item.value("site"), item.value("start")) for item in review.items["reactions"]] == [(None, None)] * 2

@@ -352,3 +352,12 @@ def test_the_window_fits_a_small_screen_and_names_its_controls(officer):
             if c.window() in (officer.window, officer.dialog) and not isinstance(c.parent(), inner)
         ]
         assert [control for control in controls if not control.accessibleName()] == []
+
+
+def test_a_case_that_is_right_is_accepted_whole_after_a_look(sit_down, workspace, suggested):
+    suggested(BLEED, score=0.6)
+    officer = sit_down(workspace)
+    officer.press("Ctrl+Shift+A")
+    assert "Reactions: melena" in officer.dialog.outline.toPlainText()
+    officer.press("Return", "S", "Ctrl+Return")
+    assert (officer.keystrokes, names(workspace.review(1).status.signed.drugs)) == (4, ["warfarin"])

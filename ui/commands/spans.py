@@ -11,10 +11,11 @@ from app.review.marks import Mark
 from app.review.verbs import form, links, spans
 from inference import scheme
 from ui.desk import Desk
-from ui.dialogs.base import Option, Picker, Question
+from ui.dialogs.base import Notice, Option, Picker, Question
 from ui.dialogs.coding import pick_code
-from ui.panels.case_list import TITLES
+from ui.panels.case_list import TITLES, summary
 from ui.panels.narrative import Narrative
+from ui.widgets.outline import Line
 
 _VALUES = {
     "date": Field("value", "Date", "date"),
@@ -43,6 +44,7 @@ class SpanCommands:
             "previous_span": partial(self.step_span, -1),
             "accept": self.accept,
             "confident": self.accept_confident,
+            "rest": self.accept_rest,
             "reject": self.reject,
             "reject_one": lambda: desk.do(spans.reject(desk.current, self._mark, alone=True)),
             "type": self.retype,
@@ -118,6 +120,15 @@ class SpanCommands:
         if not change.values:
             raise UserError("No confident suggestion is waiting.")
         self._desk.do(change, self._desk.begin)
+
+    def accept_rest(self) -> None:
+        """For a case that has been read and is right. What is about to be accepted is listed first."""
+        desk, items = self._desk, spans.acceptable(self._desk.current, 0)
+        if not items:
+            raise UserError("Nothing is waiting but a death or a disagreement, and those are decided one by one.")
+        change = spans.accept_items(desk.current, items)
+        lines = [Line(f"{TITLES[item.section]}: {item.title}", note=summary(item)) for item in items]
+        Notice(desk.window, "Accept all of these?", lines, ("Accept", partial(desk.do, change, desk.begin)))
 
     def retype(self, alone: bool = False) -> None:
         review = self._desk.current

@@ -53,18 +53,19 @@ def accept(review: Review, mark: Mark) -> Change:
     return Change(f"Accept {mark.words}", accepting(review, [mark, *(owners[0].mentions if len(owners) == 1 else ())]))
 
 
+def acceptable(review: Review, least: float) -> list[Item]:
+    """The open items that score at least this. A death or a disagreement is always left to be looked at."""
+    return [
+        item
+        for item in review.open_items
+        if review.doubt(item) >= least
+        and item.value("outcome") != "fatal"
+        and not any(entry.rival for row in (item, *item.dosages) for entry in row.entries.values())
+    ]
+
+
 def accept_confident(review: Review, confident: float) -> Change:
-    """Accepts every item whose spans all reach `confident`. A death or a disagreement is left to be looked at."""
-    return accept_items(
-        review,
-        (
-            item
-            for item in review.open_items
-            if review.doubt(item) >= confident
-            and item.value("outcome") != "fatal"
-            and not any(entry.rival for row in (item, *item.dosages) for entry in row.entries.values())
-        ),
-    )
+    return accept_items(review, acceptable(review, confident))
 
 
 def rejecting(marks: Iterable[Mark]) -> dict[str, Any]:
