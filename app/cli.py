@@ -204,7 +204,7 @@ def _analysed(
 
 
 def _analyse_waiting(workspace: "Workspace") -> None:
-    from app.store import analysing
+    from app.store import analysing, queue
 
     with analysing.analyser_for(workspace.settings) as analyser, _progress("Triage") as bar:
         for step in analysing.analyse(workspace, analyser):
@@ -212,6 +212,8 @@ def _analyse_waiting(workspace: "Workspace") -> None:
                 bar.set_description(step.kind.capitalize(), refresh=False)
                 bar.reset(step.total)
             _move(bar, step.done, step.total)
+    if failed := queue.counts(workspace, "stage").get("failed"):
+        raise UserError(f"The analysis failed on {failed:,} cases. They are stored, near the top of the queue.")
 
 
 def _progress(title: str) -> "tqdm[Any]":

@@ -55,6 +55,9 @@ class Analyser:
         """The device in use, such as "CPU: no GPU was found"."""
         return self._extractor.encoder.description
 
+    def load(self, extraction: bool) -> object:
+        return self._extractor if extraction else self._triager
+
     def triage(self, texts: Sequence[str]) -> list[Triage]:
         return self._triager.assess(texts)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from inference import pack
 from inference.extraction.tokens import END, START, Floats, Ints
-from inference.gpu import WEBGPU, GpuEncoder, GpuError, adapters
+from inference.gpu import GpuEncoder, GpuError, adapters
 from inference.runtime import cpu_session
 
 Device = Literal["auto", "cpu", "gpu"]
@@ -51,9 +51,7 @@ class Encoder:
         inputs = _inputs(test_ids, np.zeros_like(test_ids))
         expected, _ = self._cpu.run(None, inputs)
         for adapter in (each for each in found if self._required or not each.software):
-            graphs = [("fp16", pack.HALF_ENCODER), ("fp32", pack.FLOAT_ENCODER)]
-            # On WebGPU, half precision changed one span in fifty.
-            for precision, graph in graphs[adapter.provider == WEBGPU :]:
+            for precision, graph in (("fp16", pack.HALF_ENCODER), ("fp32", pack.FLOAT_ENCODER)):
                 gpu = GpuEncoder(adapter, source.folder / graph)
                 try:
                     vectors, _ = gpu.run(inputs)

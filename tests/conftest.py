@@ -77,7 +77,9 @@ def suggested(workspace, analyser):
             Extraction,
         )
         importing.store(workspace, [Record(Case("sheet", id, document["text"], **fields), "test", True)], day_zero)
-        labeller = SimpleNamespace(pack=analyser.pack, workers=1, triage=analyser.triage, extract=lambda texts: [found])
+        labeller = SimpleNamespace(
+            pack=analyser.pack, workers=1, triage=analyser.triage, load=analyser.load, extract=lambda texts: [found]
+        )
         list(analysing.analyse(workspace, labeller))
         return workspace.review(queue.with_ids(workspace, [id])[0])
 

@@ -19,7 +19,7 @@ from ui import start
 def watch(stack, folder, demo, opening=start.open_window):
     window = opening(stack, folder, demo)
     window.analysing.rested.connect(lambda: (print(len(window.desk.current.items["reactions"])), window.close()))
-    QTimer.singleShot(200_000, lambda: QApplication.exit(3))
+    QTimer.singleShot(90_000, lambda: QApplication.exit(3))
     return window
 
 start.open_window, sys.argv = watch, ["caselight", "--demo"]

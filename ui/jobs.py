@@ -68,7 +68,7 @@ class Analysis(QThread):
         try:
             with analysing.analyser_for(self._workspace.settings) as analyser:
                 self.pack_opened.emit(analyser.pack.manifest.confident)
-                while self._woken.wait() and not self.isInterruptionRequested():
+                while not self.isInterruptionRequested() and self._woken.wait():
                     self._woken.clear()
                     steps = analysing.analyse(self._workspace, analyser, lambda: self.urgent)
                     while not self.paused and not self.isInterruptionRequested() and (step := next(steps, None)):

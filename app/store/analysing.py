@@ -74,6 +74,8 @@ def _next(workspace: Workspace, stage: str, count: int, urgent: int | None) -> l
 
 def _results(analyser: Analyser, kind: str, reviews: list[Review]) -> Sequence[Triage | Extraction | None]:
     """None for a case that the models fail on. It goes near the top of the queue, and never stops the others."""
+    # A model that cannot even be loaded is no fault of a text, and stops the work with its cause.
+    analyser.load(extraction=kind == "extraction")
     try:
         if kind == "triage":
             return analyser.triage([review.text.of_the_event() for review in reviews])

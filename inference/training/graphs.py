@@ -36,7 +36,7 @@ class EncoderGraph:
         for number in range(config.num_hidden_layers):
             layer = f"encoder.encoder.layer.{number}"
             parts = [self.linear(x, f"{layer}.attention.self.{part}") for part in ("query", "key", "value")]
-            mixed = self.node("MultiHeadAttention", *parts, domain=FUSED, num_heads=config.num_attention_heads)
+            mixed = self.attention(parts, config.num_attention_heads, config.hidden_size)
             x = self.residual(mixed, x, f"{layer}.attention.output")
             x = self.residual(
                 self.node("Gelu", self.linear(x, f"{layer}.intermediate.dense"), domain=FUSED), x, f"{layer}.output"
@@ -92,6 +92,22 @@ class EncoderGraph:
             return self.node("DynamicQuantizeMatMul", x, weight, scale, "", bias, domain=FUSED)
         widened = self.node("Mul", self.node("Cast", weight, to=TensorProto.FLOAT), scale)
         return self.node("Add", self.node("MatMul", x, self.working(widened)), self.working(bias))
+
+    def attention(self, parts: list[str], heads: int, width: int) -> str:
+        if self.precision == TensorProto.INT8:
+            return self.node("MultiHeadAttention", *parts, domain=FUSED, num_heads=heads)
+        # WebGPU's fused kernel gave answers that were off by a tenth.
+        split, whole = (
+            self.node("Constant", value_ints=shape) for shape in ([1, -1, heads, width // heads], [1, -1, width])
+        )
+        orders = ([0, 2, 1, 3], [0, 2, 3, 1], [0, 2, 1, 3])
+        query, key, value = (
+            self.node("Transpose", self.node("Reshape", part, split), perm=order)
+            for part, order in zip(parts, orders, strict=True)
+        )
+        scale = self.working(self.node("Constant", value_float=(width // heads) ** -0.5))
+        shares = self.node("Softmax", self.node("MatMul", self.node("Mul", query, scale), key), axis=-1)
+        return self.node("Reshape", self.node("Transpose", self.node("MatMul", shares, value), perm=orders[0]), whole)
 
     def residual(self, x: str, skip: str, name: str) -> str:
         norm = (self.working(self.plain(f"{name}.LayerNorm.{part}")) for part in ("weight", "bias"))

@@ -18,7 +18,9 @@ def test_a_grid_that_is_out_of_date_rules_out_no_death(sit_down, workspace, sugg
     officer.wait()
     officer.press("Return")
     assert "changed this case" in officer.dialog.error.text() and officer.dialog.whole["death"].isChecked()
-    officer.press("Space", "Space", "Return")
+    if (fatal := officer.dialog.ticks["death"][0]).isChecked():
+        fatal.click()
+    officer.press("Return")
     assert officer.review.case.seriousness["death"] and officer.review.case.reactions == ()
 
 
