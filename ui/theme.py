@@ -76,4 +76,4 @@ def paint(dark: bool) -> None:
     QApplication.setPalette(palette)
     # Fusion outlines a tick box in a darker shade, which at night leaves an empty one unseen.
     palette.setColor(QPalette.ColorRole.Base, QColor("#4d545e" if dark else "#ffffff"))
-    QApplication.setPalette(palette, "QCheckBox")
+    QApplication.setPalette(palette, "QCheckBox")  # type: ignore[arg-type]

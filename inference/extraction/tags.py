@@ -49,7 +49,7 @@ def decode(logits: Floats, tokens: Tokens, split: float = 1.0) -> list[Span]:
     return spans
 
 
-def _follows(types: Floats) -> NDArray[np.bool_]:
+def _follows(types: NDArray[np.floating]) -> NDArray[np.bool_]:
     """For each word and type, whether the word before is probably of that type."""
     return np.pad(types[:-1] > 0.5, ((1, 0), (0, 0)))
 

@@ -58,7 +58,7 @@ def test_every_matrix_product_is_placed_on_the_gpu(tmp_path):
 (adapter,) = gpu.adapters()
 def placed(graph):
     parts = gpu.session_on(adapter, shipped.folder / graph).get_provider_graph_assignment_info()
-    return [part.ep_name for part in parts for node in part.get_nodes() if node.op_type in ("MatMul", "FusedMatMul", "Gemm")]
+    return [part.ep_name for part in parts for node in part.get_nodes() if "MatMul" in node.op_type]
 print(json.dumps([placed(pack.FLOAT_ENCODER), placed(pack.HALF_ENCODER)]))
 """
     assert run(story, [], tmp_path) == [["WebGpuExecutionProvider"] * 97] * 2
