@@ -19,6 +19,8 @@ from inference.gpu import GpuError
 from inference.pack import Pack
 
 TRIAGE_BATCH = 50
+# What is still to be done for a case at each stage.
+_WORK = {"waiting": "triage", "triaged": "extraction"}
 
 
 @dataclass(frozen=True)
@@ -38,14 +40,8 @@ def analyse(workspace: Workspace, analyser: Analyser, first: Callable[[], int | 
     done = {"triage": 0, "extraction": 0}
     left = queue.counts(workspace, "stage")
     while True:
-        urgent = first()
-        if opened := _next(workspace, "triaged", 0, urgent):
-            kind, reviews = "extraction", opened
-        elif waiting := _next(workspace, "waiting", TRIAGE_BATCH, urgent):
-            kind, reviews = "triage", waiting
-        elif triaged := _next(workspace, "triaged", 4 * analyser.workers, urgent):
-            kind, reviews = "extraction", triaged
-        else:
+        kind, reviews = _next(workspace, 4 * analyser.workers, first())
+        if not reviews:
             return
         _store(workspace, analyser, kind, reviews)
         done[kind] += len(reviews)
@@ -63,13 +59,18 @@ def analyse_again(workspace: Workspace, numbers: Sequence[int] | None = None) ->
         connection.execute(cases.update().where(chosen).values(stage="waiting"))
 
 
-def _next(workspace: Workspace, stage: str, count: int, urgent: int | None) -> list[Review]:
-    query = select(tables.cases.c.number).where(tables.cases.c.stage == stage)
+def _next(workspace: Workspace, count: int, urgent: int | None) -> tuple[str, list[Review]]:
+    """The kind of work that comes next, and its cases: the urgent one, else triage, else `count` to extract."""
+    cases = tables.cases
     with workspace.database.reading() as connection:
-        numbers = connection.scalars(query.where(tables.cases.c.number == urgent)).all()
-        return load(
-            connection, numbers or connection.scalars(query.order_by(tables.cases.c.priority.desc()).limit(count)).all()
-        )
+        stage = connection.scalar(select(cases.c.stage).where(cases.c.number == urgent))
+        if urgent is not None and stage in _WORK:
+            return _WORK[stage], load(connection, [urgent])
+        for stage, most in (("waiting", TRIAGE_BATCH), ("triaged", count)):
+            query = select(cases.c.number).where(cases.c.stage == stage).order_by(cases.c.priority.desc())
+            if numbers := connection.scalars(query.limit(most)).all():
+                return _WORK[stage], load(connection, numbers)
+    return "", []
 
 
 def _results(analyser: Analyser, kind: str, reviews: list[Review]) -> Sequence[Triage | Extraction | None]:

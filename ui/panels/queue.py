@@ -141,8 +141,10 @@ class Queue(QWidget):
         self._desk.just_left = done
 
     def _position(self) -> int | None:
-        review = self._desk.review
-        return self.numbers.index(review.number) if review and review.number in self.numbers else None
+        try:
+            return self.numbers.index(self._desk.review.number) if self._desk.review else None
+        except ValueError:  # the open case is not listed
+            return None
 
     def _filtered(self) -> None:
         self.refresh()
