@@ -1,12 +1,11 @@
 """What a case says, where it may say it in more than one place."""
 
 import re
-import unicodedata
 
+from app.accents import unaccented
 from app.assessment.periods import period
 from app.case.model import CRITERIA, Assessment, Case, Drug, Reaction
 
-_ACCENTS = re.compile(r"[\u0300-\u036f]")
 _UNKNOWN = re.compile(
     r"(?:patient )?(?:unk(?:nown)?|asku|nask|n ?[ai]|none|null|nr|not (?:known|available|reported|provided|specified)"
     r"|inconnue?|non (?:renseigne|precise|communique)e?|미상|모름|불명|없음|)"
@@ -15,10 +14,7 @@ _UNKNOWN = re.compile(
 
 def fold(name: str | None) -> str:
     """A name without case, accents or differences of spacing."""
-    name = name or ""
-    if not name.isascii():
-        name = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", name)))
-    return " ".join(name.casefold().split())
+    return " ".join(unaccented(name or "").casefold().split())
 
 
 def given(value: str | None) -> str | None:

@@ -1,11 +1,11 @@
 """Words as they are compared: without case, accents, endings, or the differences between spellings."""
 
 import re
-import unicodedata
 from functools import lru_cache
 from itertools import pairwise
 
-_ACCENTS = re.compile("[\u0300-\u036f]")
+from app.accents import unaccented
+
 _SPELLINGS = {"ae": "e", "oe": "e", "our": "or", "ph": "f", "y": "i", "z": "s"}
 _SPELLING = re.compile("|".join(_SPELLINGS))
 _ENDING = re.compile(r"(?<=...)(?:ings?|i?ed|[aei]*s|[aei]+)$")
@@ -20,9 +20,7 @@ _EMPTY = {
 
 def fold(text: str) -> str:
     """Lower-case words without accents, one space apart."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
-    return " ".join(re.findall(r"[^\W_]+", text.casefold().replace("œ", "oe").replace("æ", "ae")))
+    return " ".join(re.findall(r"[^\W_]+", unaccented(text).casefold().replace("œ", "oe").replace("æ", "ae")))
 
 
 def tokens(folded: str) -> list[str]:
