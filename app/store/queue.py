@@ -14,11 +14,13 @@ from app.store.tables import cases, findings
 from app.store.workspace import Workspace, load
 
 STATUSES = ("to_review", "signed_off", "submitted", "closed")
+MOST_USEFUL = "Most useful to review"
 ORDERS: dict[str, tuple[Any, ...]] = {
     "Riskiest first": (cases.c.priority.desc(),),
     # A possibly serious case whose clock is unknown may be overdue already.
     "Due first": ((cases.c.due.is_(None) & cases.c.serious).desc(), cases.c.due.nulls_last(), cases.c.priority.desc()),
     "Newest first": (cases.c.received.desc().nulls_last(),),
+    MOST_USEFUL: (cases.c.usefulness.desc(),),
     "By id": (func.length(cases.c.source_id), cases.c.source_id),
 }
 

@@ -29,6 +29,8 @@ cases = Table(
     Column("received", Text),
     Column("patient", Text, nullable=False),
     Column("summary", Text, nullable=False),
+    Column("assignee", Text),
+    Column("usefulness", Float, nullable=False, server_default="0"),
     Index("cases_by_status", "status", "priority"),
     Index("cases_by_stage", "stage", "priority"),
 )
@@ -91,6 +93,8 @@ findings = Table(
     Column("added", Integer, nullable=False),
     Column("filled_before", Integer, nullable=False),
     Column("filled_after", Integer, nullable=False),
+    Column("indications", Text, nullable=False, server_default=""),
+    Column("doubt", Float, nullable=False, server_default="0"),
 )
 
 match_keys = Table(

@@ -1,0 +1,91 @@
+"""Commands that run the models on texts, without a workspace."""
+
+import json
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import resources
+from app import documents
+from app.cli.options import Order, Output, PackFolder, Processor
+from app.cli.printing import progress
+from app.errors import UserError
+from inference.analyser import Analyser
+from inference.analysis import DateOrder
+from inference.pack import Pack
+
+commands = typer.Typer()
+
+
+@commands.command()
+def analyse(
+    source: Annotated[Path, typer.Argument(help='JSON lines with "id" and "text", plain or .gz.')],
+    output: Output,
+    device: Processor = "auto",
+    outcomes_only: Annotated[bool, typer.Option("--outcomes-only", help="Triage alone, which is much faster.")] = False,
+    pack: PackFolder = resources.PACK,
+    date_order: Order = None,
+) -> None:
+    """Analyse texts without a workspace."""
+    if output.resolve() == source.resolve():
+        raise UserError("The output would replace the input. Choose another file.")
+    with Analyser(Pack.open(pack), device) as analyser:
+        documents.write(output, _analysed(analyser, source, outcomes_only, date_order))
+
+
+@commands.command()
+def evaluate(
+    labelled: Annotated[Path, typer.Argument(help="Labelled documents in the JSON format.")],
+    pack: PackFolder = resources.PACK,
+    device: Processor = "auto",
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON object instead of a table.")] = False,
+) -> None:
+    """Score a pack against labelled documents."""
+    from inference import evaluation
+
+    gold = list(documents.read(labelled))
+    if fault := next(filter(None, map(evaluation.fault, gold)), None):
+        raise UserError(f"{labelled}: {fault}")
+    with Analyser(Pack.open(pack), device) as analyser:
+        scores = evaluation.evaluate(
+            gold, _analysed(analyser, labelled, not any("entities" in each for each in gold), None)
+        )
+    if not scores:
+        raise UserError(f'{labelled} has no labelled "entities" or "outcomes" to score against.')
+    lines = [f"{'measure':44} precision  recall      F1  labelled"]
+    lines += [
+        "{:44} {precision:9.3f} {recall:7.3f} {f1:7.3f} {labelled:9}".format(name, **row)
+        for name, row in scores.items()
+    ]
+    print(json.dumps(scores) if as_json else "\n".join(lines))
+
+
+@commands.command()
+def doctor(pack: PackFolder = resources.PACK, device: Processor = "auto") -> None:
+    """Show the pack and the device, and test them."""
+    from inference.extraction.extractor import SELF_TEST
+
+    with Analyser(Pack.open(pack), device) as analyser:
+        (result,) = analyser.analyse([SELF_TEST])
+        print(f"Pack: {analyser.pack.name} in {pack}\nDevice: {analyser.device}")
+    if not (result["look_first"] and {"ade", "drug"} <= {entity["type"] for entity in result["entities"]}):
+        raise UserError(
+            "Self-test: failed. The pack missed the drug, the reaction or the admission in a plain sentence."
+        )
+    print("Self-test: passed")
+
+
+def _analysed(
+    analyser: Analyser, source: Path, outcomes_only: bool, order: DateOrder | None
+) -> Iterator[dict[str, Any]]:
+    remaining = documents.read(source)
+    with progress("Analysing") as bar:
+        while batch := list(islice(remaining, 256)):
+            for document, result in zip(
+                batch, analyser.analyse([each["text"] for each in batch], outcomes_only, order), strict=True
+            ):
+                bar.update()
+                yield {"id": document["id"], **result}

@@ -1,0 +1,15 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from inference.analysis import DateOrder
+from inference.encoder import Device
+
+Folder = Annotated[Path, typer.Option("--workspace", "-w", help="The workspace's folder.")]
+Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
+PackFolder = Annotated[Path, typer.Option("--pack", help="A model pack's folder.", show_default="the bundled pack")]
+Processor = Annotated[Device, typer.Option(help="With gpu, fail rather than fall back to the CPU.")]
+Order = Annotated[DateOrder | None, typer.Option(help="How to read 04/05/2023 where nothing else settles it.")]
