@@ -16,13 +16,45 @@ TOKENIZER = "tokenizer.json"
 INT8_ENCODER, FLOAT_ENCODER, HALF_ENCODER = "encoder.int8.onnx", "encoder.float.onnx", "encoder.half.onnx"
 ENCODER_WEIGHTS = "encoder.weights"
 LINKS = "links.onnx"
+TRIAGE_GRAPH, TRIAGE_SETTINGS = "triage.onnx", "triage.json"
+TRIAGE_VOCABULARY, TRIAGE_LEXICON = "triage.vocabulary.npz", "triage.lexicon.json"
+TRIAGE = (TRIAGE_GRAPH, TRIAGE_SETTINGS, TRIAGE_VOCABULARY, TRIAGE_LEXICON)
+REQUIRED = (TOKENIZER, INT8_ENCODER, FLOAT_ENCODER, HALF_ENCODER, ENCODER_WEIGHTS, LINKS, *TRIAGE)
+# Only in a pack whose encoder also reads the outcomes.
+OUTCOME_HEAD = "outcomes.npz"
+# A share that falls by less than this is not called worse, unless it is one of `GUARDED`.
+TOLERANCE = 0.01
+DEATHS_FOUND, SERIOUS_FOUND = GUARDED = ("Deaths found", "Serious cases found")
 
 
 class PackError(Exception):
     """The pack is missing, damaged or of another format."""
 
 
-class Manifest(msgspec.Struct, frozen=True):
+class Measure(msgspec.Struct, frozen=True):
+    """A share from 0 to 1, of which more is better, and the number of labelled items behind it."""
+
+    name: str
+    before: float
+    after: float
+    labelled: int
+
+
+class Comparison(msgspec.Struct, frozen=True):
+    """A new pack and the pack named `against`, on cases that were held out of training."""
+
+    against: str
+    cases: int
+    measures: list[Measure]
+
+    @property
+    def worse(self) -> list[Measure]:
+        """One death or serious case fewer is always worse."""
+        return [m for m in self.measures if round(m.before - m.after, 6) > (0 if m.name in GUARDED else TOLERANCE)]
+
+
+# Defaults are left out, so that a new field does not rename the packs that have no use for it.
+class Manifest(msgspec.Struct, frozen=True, omit_defaults=True):
     format: int
     version: str
     labels: dict[str, list[str]]
@@ -35,6 +67,7 @@ class Manifest(msgspec.Struct, frozen=True):
     confident: float = 1.0
     scores: dict[str, dict[str, float]] = {}
     checksums: dict[str, str] = {}
+    comparison: Comparison | None = None
 
 
 def labels() -> dict[str, list[str]]:
@@ -57,14 +90,14 @@ class Pack:
         """Checks every file against its checksum first."""
         try:
             manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
-            damaged = [name for name, expected in manifest.checksums.items() if _checksum(folder / name) != expected]
+            if strays := [name for name in manifest.checksums if Path(name).name != name]:
+                raise PackError(f"The model pack in {folder} is damaged: it names {strays[0]}, which is outside it.")
+            names = sorted({*REQUIRED, *manifest.checksums, *(path.name for path in folder.glob(OUTCOME_HEAD))})
+            damaged = [name for name in names if _checksum(folder / name) != manifest.checksums.get(name)]
         except OSError as error:
             raise PackError(f"The model pack cannot be read: {error.filename}: {error.strerror}.") from error
         except msgspec.DecodeError as error:
             raise PackError(f"The model pack in {folder} is damaged: {MANIFEST} is not valid ({error}).") from error
-        damaged += {TOKENIZER, INT8_ENCODER, FLOAT_ENCODER, HALF_ENCODER, ENCODER_WEIGHTS, LINKS} - set(
-            manifest.checksums
-        )
         if damaged:
             raise PackError(f"The model pack in {folder} is damaged: {damaged[0]} fails its checksum. Copy it again.")
         if manifest.format != FORMAT or manifest.labels != labels():
