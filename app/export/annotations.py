@@ -1,35 +1,34 @@
-"""Reviewed cases as labelled text, in the JSON format. Only what a reviewer decided is a label."""
+"""Signed-off cases as labelled text, in the JSON format."""
 
-from collections.abc import Iterable
-from typing import BinaryIO
+from collections.abc import Iterable, Iterator
+from typing import Any, BinaryIO
 
 import msgspec
-from msgspec.structs import replace
 
+from app.review.labels import labels
 from app.review.state import Review
+from app.store import queue
+from app.store.groups import groups
+from app.store.workspace import Workspace
 
 
-def write_annotations(reviews: Iterable[Review], out: BinaryIO) -> None:
-    for review in reviews:
-        accepted = review.marking.only("accepted")
-        index = {name: position for position, name in enumerate(accepted.marks)}
-        undecided = review.marking.only("suggested").marks.values()
-        document = {
-            "id": review.imported.id,
-            "lang": review.triage.lang if review.triage else None,
-            "text": review.text.text,
-            "entities": [replace(mark.entity, score=None) for mark in accepted.marks.values()],
-            "relations": [{"type": k.type, "head": index[k.head], "tail": index[k.tail]} for k in accepted.links],
-            "frames": [
-                {"drug": index[drug], "attributes": [index[part.id] for part in frame]}
-                for drug, frames in accepted.frames.items()
-                for frame in frames
-            ],
-            "ignore": [(mark.entity.start, mark.entity.end) for mark in undecided],
-            "outcomes": {
-                name: criterion.applies
-                for name, criterion in review.criteria.items()
-                if criterion.confirmed and criterion.probability is not None
-            },
-        }
+def labelled(workspace: Workspace) -> Iterator[dict[str, Any]]:
+    """Every case that is signed off or submitted, oldest first."""
+    return _documents(workspace, queue.reviews(workspace, _signed(workspace)))
+
+
+def write_annotations(workspace: Workspace, reviews: Iterable[Review], out: BinaryIO) -> None:
+    for document in _documents(workspace, reviews):
         out.write(msgspec.json.encode(document) + b"\n")
+
+
+def _signed(workspace: Workspace) -> list[int]:
+    return sorted(n for status in ("signed_off", "submitted") for n in queue.matching(workspace, queue.Filter(status)))
+
+
+def _documents(workspace: Workspace, reviews: Iterable[Review]) -> Iterator[dict[str, Any]]:
+    # Over all the signed cases, so that a case's group does not depend on which others are exported with it.
+    group_of = groups(workspace, _signed(workspace))
+    for review in reviews:
+        group = group_of.get(review.number) or groups(workspace, [review.number])[review.number]  # signed just now
+        yield {"id": review.imported.id, "group": group, **labels(review)}
