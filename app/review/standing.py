@@ -7,6 +7,7 @@ from typing import Any
 from app.assessment import deadline
 from app.case.fields import show, wording, years
 from app.case.model import CRITERIA
+from app.review import usefulness
 from app.review.decisions import under
 from app.review.items import Item
 from app.review.marks import span_id
@@ -48,6 +49,7 @@ def queue_row(review: Review) -> dict[str, Any]:
         "received": review.case.report.received,
         "patient": patient_line(review.items["patient"][0]),
         "summary": " ".join((summary or review.text.text)[:160].split()),
+        "assignee": review.decisions.get("assignee"),
     }
 
 
@@ -65,12 +67,11 @@ def listing(review: Review) -> dict[str, Any]:
         "day_zero": case.report.day_zero,
         "analysis": review.stage,
         "look_first": row["serious"],
-        **{name: row[name] for name in ("status", "received", "due", "concern", "summary")},
+        **{name: row[name] for name in ("status", "received", "due", "concern", "summary", "assignee")},
     }
 
 
 def findings_row(review: Review) -> dict[str, Any]:
-    names = {section: [item.name for item in review.items[section]] for section in ("drugs", "reactions")}
     suggested = set(map(span_id, review.extraction.entities))
     fates: Counter[str] = Counter()
     for name, decision in under(review.decisions, "span"):
@@ -90,7 +91,8 @@ def findings_row(review: Review) -> dict[str, Any]:
         if getattr(item.imported, name, None)
     }
     return {
-        **{section: "\n".join(dict.fromkeys(name.casefold() for name in found)) for section, found in names.items()},
+        **{kind: "\n".join(found) for kind, found in usefulness.names(review).items()},
+        "doubt": usefulness.doubt(review),
         **{fate: fates[fate] for fate in ("accepted", "corrected", "rejected", "added")},
         "filled_before": sum(1 << bit for bit, key in enumerate(KEY_FIELDS) if key in imported),
         "filled_after": sum(1 << bit for bit, key in enumerate(KEY_FIELDS) if key in filled),
