@@ -1,34 +1,51 @@
 """Tells the reviewer what went wrong: the cause where it is theirs to mend, and otherwise that it is a bug."""
 
-from pathlib import Path
-from traceback import extract_tb
+from PySide6.QtCore import QMessageLogContext, QObject, Qt, QtMsgType, Signal, qInstallMessageHandler
+from PySide6.QtWidgets import QApplication, QWidget
 
-from PySide6.QtWidgets import QWidget
-
-from app.errors import UserError
-from inference.gpu import GpuError
-from inference.pack import PackError
+from app import faults
 from ui.dialogs.base import Notice
 from ui.widgets.outline import Line
 
 _BUG = "Something went wrong"
 
 
+def watch(application: QApplication) -> None:
+    """Shows each fault that nothing caught, from any thread, and keeps Qt's own messages from quoting a text.
+
+    It comes after the application has started, so that Qt can still say why it found no screen.
+    """
+    qInstallMessageHandler(_without_words)
+    faults.watch(_Courier(application).caught.emit)
+
+
 def report(window: QWidget, error: BaseException) -> None:
-    if isinstance(error, UserError | PackError | GpuError):
+    if isinstance(error, faults.EXPLAINED):
         Notice(window, "Caselight", [Line(str(error), "danger")])
     # A fault in painting recurs at once, and would bury the window in dialogs.
-    elif not any(notice.isVisible() and notice.windowTitle() == _BUG for notice in window.findChildren(Notice)):
-        # Only the kind and the place: an error's own message may quote a patient's text.
-        places = [
-            f"{'/'.join(Path(frame.filename).parts[-2:])}:{frame.lineno}"
-            for frame in extract_tb(error.__traceback__)[-6:]
-        ]
+    elif not any(each.isVisible() and each.windowTitle() == _BUG for each in QApplication.topLevelWidgets()):
         lines = [
             Line("This is a fault in Caselight. Everything that you did before is saved, and you can go on."),
-            Line(
-                "For the report of the fault. It holds no patient data.",
-                note=" ← ".join([type(error).__name__, *places[::-1]]),
-            ),
+            Line("For the report of the fault. It holds no patient data.", note=faults.whereabouts(error)),
         ]
         Notice(window, _BUG, lines)
+
+
+class _Courier(QObject):
+    """Carries a fault to the window's thread, which alone may open a dialog."""
+
+    caught = Signal(object)
+
+    def __init__(self, application: QApplication) -> None:
+        super().__init__(application)
+        self.caught.connect(self._show, Qt.ConnectionType.QueuedConnection)
+
+    def _show(self, error: BaseException) -> None:
+        shown = (each for each in QApplication.topLevelWidgets() if each.isVisible())
+        if window := QApplication.activeWindow() or next(shown, None):
+            report(window, error)
+
+
+def _without_words(kind: QtMsgType, context: QMessageLogContext, message: str) -> None:
+    if kind not in (QtMsgType.QtDebugMsg, QtMsgType.QtInfoMsg):
+        faults.say(f"{kind.name.removeprefix('Qt').removesuffix('Msg')} from Qt ({context.category})")
