@@ -21,6 +21,10 @@ def repeats(key: str, value: object) -> bool:
     return isinstance(value, list) and key[0] != "_" and "@" not in key
 
 
+def _repeated(block: Block) -> list[str]:
+    return [key for key, value in block.items() if type(value) is list and repeats(key, value)]
+
+
 def copied(block: Block) -> Block:
     return {key: list(map(copied, value)) if repeats(key, value) else value for key, value in block.items()}
 
@@ -28,7 +32,7 @@ def copied(block: Block) -> Block:
 def walk(block: Block) -> Iterator[Block]:
     """The block and all inside it."""
     yield block
-    for items in [value for key, value in block.items() if repeats(key, value)]:
+    for items in [block[key] for key in _repeated(block)]:
         for item in items:
             yield from walk(item)
 
@@ -42,7 +46,7 @@ def first(block: Block, key: str) -> Block:
 
 
 def clear(block: Block, *elements: str) -> None:
-    for key in [key for key in block if key.partition("@")[0] in elements]:
+    for key in [key for key in block if key.startswith(elements) and key.partition("@")[0] in elements]:
         del block[key]
 
 
@@ -52,7 +56,7 @@ def stated(block: Block, element: str) -> bool:
 
 def prune(block: Block) -> None:
     """Drops the repeated blocks that hold nothing."""
-    for key in [key for key, value in block.items() if repeats(key, value)]:
+    for key in _repeated(block):
         for item in block[key]:
             prune(item)
         block[key] = [item for item in block[key] if any(name[0] != "_" for name in item)]

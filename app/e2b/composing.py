@@ -179,7 +179,8 @@ class _Composer:
         for name, element in SERIOUSNESS.items():
             said = block.get(element) in ("true", "1")
             if name in criteria or said or completes:
-                clear(block, element)
+                if reaction.kept:
+                    clear(block, element)
                 block.update({element: "true"} if name in criteria else {f"{element}@null": "NI"})
         if completes and "E.i.7" not in block:
             clear(block, "E.i.7")

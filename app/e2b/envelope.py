@@ -19,7 +19,7 @@ def stamp(batch: Batch) -> str:
 def address(message: Message, outgoing: Outgoing, batch: Batch, *, verbatim: bool) -> None:
     """Until the site says who it is, a draft of an imported report keeps its sender."""
     case, report, settings = message.case, message.report, batch.settings
-    identifier = message_id(outgoing, settings)
+    identifier, now = message_id(outgoing, settings), stamp(batch)
     earlier, sender = report.get("C.1.1", case.id), report.get("C.3.2") or report.get("N.2.r.2")
     report["_version"] = str(outgoing.version)
     if settings.sender_id or settings.organisation or not verbatim:
@@ -29,9 +29,9 @@ def address(message: Message, outgoing: Outgoing, batch: Batch, *, verbatim: boo
         ours = {
             "N.2.r.1": identifier,
             "N.2.r.2": settings.sender_id,
-            "N.2.r.4": stamp(batch),
+            "N.2.r.4": now,
             "C.1.1": identifier,
-            "C.1.2": stamp(batch),
+            "C.1.2": now,
             "C.3.1": str(SENDER_TYPES.index(settings.sender_type) + 1)
             if settings.sender_type in SENDER_TYPES
             else None,
@@ -43,7 +43,7 @@ def address(message: Message, outgoing: Outgoing, batch: Batch, *, verbatim: boo
             others = report["C.1.9.1.r"]
             if all(each.get("C.1.9.1.r.2") != earlier for each in others):
                 others.append({"C.1.9.1.r.1": (sender or case.source)[:100], "C.1.9.1.r.2": earlier})
-    report.setdefault("N.2.r.4", stamp(batch))
+    report.setdefault("N.2.r.4", now)
     if settings.receiver_id:
         report["N.2.r.3"] = settings.receiver_id
     if "C.1.8.1" not in report and not verbatim:

@@ -65,8 +65,10 @@ class Message:
             self.gaps.append(Gap(self.case.id, element, text, blocking=blocking))
 
     def gap_at(self, element: str, text: str, place: Place, name: str | None, *, blocking: bool = True) -> None:
-        text = f"{place.title[:60]}: {text}" if place.title else text
-        self.gaps.append(Gap(self.case.id, element, text, place.section, place.index, name, place.dosage, blocking))
+        subject = place.title[:60]
+        text = f"{subject}: {text}" if subject else text
+        where = (place.section, place.index, name, place.dosage)
+        self.gaps.append(Gap(self.case.id, element, text, *where, blocking, subject))
 
     def append(self, block: Block, element: str, text: str) -> None:
         """Adds to a text element or, where that has no room, to the narrative."""

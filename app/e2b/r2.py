@@ -70,15 +70,19 @@ class Group:
         """Takes out of the block what it writes, so that the rest can be named."""
         written = ""
         for item in block.get(self.each, ()) if self.each else [block]:
+            companions = {key.partition("@")[0] for key in item if "@" in key}
             inside = "".join(
-                part.write(item, message) if isinstance(part, Group) else _written(part, item, message)
-                for part in self.parts
+                [
+                    part.write(item, message) if isinstance(part, Group) else _written(part, item, companions, message)
+                    for part in self.parts
+                ]
             )
             written += f"<{self.tag}>{inside}</{self.tag}>" if inside else ""
         return written or f"<{self.tag}/>" * self.required
 
 
-def _written(field: Field, block: Block, message: Message) -> str:
+def _written(field: Field, block: Block, companions: set[str], message: Message) -> str:
+    """`companions` are the elements that have more keys than their own. Knowing them spares a search for each field."""
     element, texts = field.elements[0], field.down(block)
     name = RULES[element].name if element in RULES else field.tags[-1]
     if texts is None:
@@ -87,9 +91,12 @@ def _written(field: Field, block: Block, message: Message) -> str:
     elif field.length and len(whole := texts[-1] or "") > field.length:
         texts = (*texts[:-1], whole[: field.length])
         _spill(field, block, message, name, whole, f"The {name} is cut to E2B(R2)'s {field.length} characters.")
-    clear(block, *field.elements)
+    if not (companions.isdisjoint(field.elements) and block.keys().isdisjoint(field.elements)):
+        clear(block, *field.elements)
     if not texts or not any(texts):
-        texts = tuple(block.pop(f"R2.{tag}", None) for tag in field.tags)
+        texts = tuple([block.pop(f"R2.{tag}", None) for tag in field.tags])
+        if not (field.required or any(texts)):
+            return ""
     pairs = zip(field.tags, texts, strict=True)
     return "".join(f"<{tag}>{escape(text or '')}</{tag}>" for tag, text in pairs if text or field.required)
 

@@ -1,5 +1,6 @@
 """Validates an E2B(R3) file against the user's copy of ICH's schema."""
 
+from collections.abc import Iterator
 from copy import deepcopy
 from pathlib import Path
 
@@ -10,24 +11,26 @@ from app.e2b.tree import HL7, Element
 from app.export.contents import Gap
 
 
-def check_schema(xml: Path, xsd: Path) -> list[Gap]:
+def check_schema(xml: parsing.File, xsd: Path) -> Iterator[Gap]:
     """Each report is validated by itself, so a finding names its case and a batch is never held whole."""
     try:
         schema = etree.XMLSchema(etree.parse(xsd, etree.XMLParser(resolve_entities=False, no_network=True)))
     except (OSError, etree.LxmlError) as error:
         text = f"The file was not checked against the schema. Choose ICH's {r3.ROOT}.xsd in its own folder. {error}"
-        return [Gap(None, "schema", text, "settings", field="schema", blocking=False)]
-    gaps, last, known = [], None, []
+        yield Gap(None, "schema", text, "settings", field="schema", blocking=False)
+        return
+    last, known = None, []
     for last in parsing.elements(xml, r3.MESSAGE.tags[0]):
         identifier = last.find("{*}id")
         # Only a report that stands alone carries this attribute.
         alone = deepcopy(last)
         alone.set("ITSVersion", "XML_1.0")
         known = _errors(schema, alone)
-        gaps += [Gap(None if identifier is None else identifier.get("extension"), "schema", text) for text in known]
+        case_id = None if identifier is None else identifier.get("extension")
+        yield from (Gap(case_id, "schema", text) for text in known)
     # What is left at the end is the batch around its last report.
     around = _errors(schema, last.getroottree().getroot()) if last is not None else ["The file holds no reports."]
-    return gaps + [Gap(None, "schema", text) for text in around if text not in known]
+    yield from (Gap(None, "schema", text) for text in around if text not in known)
 
 
 def _errors(schema: etree.XMLSchema, element: Element) -> list[str]:

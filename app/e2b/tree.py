@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import cast
 
 from lxml import etree
@@ -12,6 +12,9 @@ from app.e2b.blocks import Block
 Element = etree._Element
 # Each element that was understood, with the tags of its children that are the same in every file.
 Seen = dict[Element, frozenset[str]]
+
+# Some XML as it stands, or what makes it from a block.
+Piece = str | Callable[[Block], str]
 
 HL7 = "urn:hl7-org:v3"
 XSI = "http://www.w3.org/2001/XMLSchema-instance"
@@ -107,6 +110,7 @@ class Node:
         tests = [where, *(child.marks for child in children)]
         self._path = find or "/".join(f"h:{tag}" for tag in self.tags) + "".join(f"[{test}]" for test in tests if test)
         self._constants = frozenset(f"{{{HL7}}}{child.tags[0]}" for child in children if not child.keys)
+        self._outline = lru_cache(maxsize=256)(self._outline_for)
         self._constant = ""
         if not self.keys:
             self._constant = self.written({})
@@ -121,34 +125,48 @@ class Node:
             yield from child.nodes()
 
     def written(self, block: Block) -> str:
-        out: list[str] = []
-        self.write(block, out)
-        return "".join(out)
+        """A node that repeats takes one of its blocks."""
+        return "".join([piece if isinstance(piece, str) else piece(block) for piece in self._outline(tuple(block))])
 
-    def write(self, block: Block, out: list[str]) -> None:
+    def _outline_for(self, keys: tuple[str, ...]) -> list[Piece]:
+        """The XML around the values depends only on which keys a block has, and most blocks have the same few."""
+        present = frozenset(keys)
+        outline: list[Piece] = []
+        for piece in self._one(present) if self.each else self._pieces(present):
+            if isinstance(piece, str) and outline and isinstance(outline[-1], str):
+                outline[-1] += piece
+            else:
+                outline.append(piece)
+        return outline
+
+    def _pieces(self, keys: frozenset[str]) -> Iterator[Piece]:
         if self._constant:
-            out.append(self._constant)
-        elif self.each:
-            for item in block.get(self.each, ()):
-                self._write_one(item, out)
-        elif self._always or not block.keys().isdisjoint(self.keys):
-            self._write_one(block, out)
+            yield self._constant
+        elif each := self.each:
+            if each in keys:
+                yield lambda block: "".join(map(self.written, block[each]))
+        elif self._always or not keys.isdisjoint(self.keys):
+            yield from self._one(keys)
 
-    def _write_one(self, block: Block, out: list[str]) -> None:
-        start = self._start
-        if self.usual and self.slots["code"] in block and self.slots["codeSystem"] not in block:
-            block = self.usual | {key: block[key] for key in self.inner if key in block}
+    def _one(self, keys: frozenset[str]) -> Iterator[Piece]:
+        usual = self.usual if self.usual and self.slots["code"] in keys and self.slots["codeSystem"] not in keys else {}
+        yield self._start
         for attribute, key in self.slots.items():
-            if key in block:
-                start += f' {attribute}="{escape(block[key], _IN_ATTRIBUTE)}"'
-        text = _text(block, self.text) if self.text else ""
-        if not text and not self.children:
-            out.append(start + self._empty)
-            return
-        out.append(f"{start}>{text}")
-        for child in self.children:
-            child.write(block, out)
-        out.append(self._end)
+            if key in keys:
+                yield from (f' {attribute}="', partial(_attribute, key), '"')
+            elif key in usual:
+                yield f' {attribute}="{usual[key]}"'
+        if self.children:
+            yield ">"
+            if self.text:
+                yield partial(_text, self.text)
+            for child in self.children:
+                yield from child._pieces(keys)
+            yield self._end
+        elif key := self.text or "":
+            yield lambda block: f">{text}{self._end}" if (text := _text(key, block)) else self._empty
+        else:
+            yield self._empty
 
     def read(self, parent: Element, block: Block, seen: Seen) -> None:
         for element in self._find(parent):
@@ -199,7 +217,11 @@ class Node:
             block[key] = text
 
 
-def _text(block: Block, key: str) -> str:
+def _attribute(key: str, block: Block) -> str:
+    return escape(block[key], _IN_ATTRIBUTE)
+
+
+def _text(key: str, block: Block) -> str:
     if parts := block.get(f"{key}@parts"):
         return "".join(f"<{tag}>{escape(text)}</{tag}>" if tag else escape(text) for tag, text in parts)
     return escape(block.get(key, ""))
@@ -216,7 +238,10 @@ class Timing(Node):
         for child in self.children:
             child.read(parent, block, seen)
 
-    def _write_one(self, block: Block, out: list[str]) -> None:
+    def _one(self, keys: frozenset[str]) -> Iterator[Piece]:
+        yield self._shaped
+
+    def _shaped(self, block: Block) -> str:
         low, high, width, period = (
             node.written(block) if node else "" for node in (self._low, self._high, self._width, self._period)
         )
@@ -225,13 +250,12 @@ class Timing(Node):
         shapes = [("PIVL_TS", period), *(("IVL_TS", interval) for interval in intervals)]
         shapes = [(kind, inside) for kind, inside in shapes if inside]
         if not shapes:
-            self._whole.write(block, out)
-            return
+            return self._whole.written(block)
         if len(shapes) > 1:
             operators = ["", *[' operator="A"'] * (len(shapes) - 1)]
             comps = zip(shapes, operators, strict=True)
             shapes = [("SXPR_TS", "".join(f'<comp xsi:type="{k}"{op}>{inside}</comp>' for (k, inside), op in comps))]
-        out.append(f'<effectiveTime xsi:type="{shapes[0][0]}">{shapes[0][1]}</effectiveTime>')
+        return f'<effectiveTime xsi:type="{shapes[0][0]}">{shapes[0][1]}</effectiveTime>'
 
 
 def unseen(seen: Seen) -> dict[str, str]:

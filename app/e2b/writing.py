@@ -14,11 +14,13 @@ from app.e2b.elements import named
 from app.e2b.masking import mask
 from app.e2b.message import Message
 from app.export.contents import Gap, Outgoing
+from app.export.gaps import Gaps
 from app.settings import Settings
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _DRAFT = "<!-- DRAFT: not for submission. Its cases may be unreviewed and may break ICH's rules. -->\n"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_CONTROLS = bytes(code for code in range(128) if _NOT_XML.match(chr(code)))
 
 
 def check(outgoing: Outgoing, settings: Settings) -> list[Gap]:
@@ -27,7 +29,7 @@ def check(outgoing: Outgoing, settings: Settings) -> list[Gap]:
     return envelope.site_gaps(settings, outgoing.case.id) + message.gaps
 
 
-def write_r3(cases: Iterable[Outgoing], out: BinaryIO, batch: Batch) -> list[Gap]:
+def write_r3(cases: Iterable[Outgoing], out: BinaryIO, batch: Batch) -> Gaps:
     header = _header(batch)
     before, after = (
         "".join(node.written(header) for node in nodes) for nodes in (r3.BEFORE_MESSAGES, r3.AFTER_MESSAGES)
@@ -35,7 +37,7 @@ def write_r3(cases: Iterable[Outgoing], out: BinaryIO, batch: Batch) -> list[Gap
     return _write(cases, out, batch, f"{r3.OPENING}\n{before}", _r3_report, f"{after}\n</{r3.ROOT}>")
 
 
-def write_r2(cases: Iterable[Outgoing], out: BinaryIO, batch: Batch) -> list[Gap]:
+def write_r2(cases: Iterable[Outgoing], out: BinaryIO, batch: Batch) -> Gaps:
     return _write(cases, out, batch, r2.header(_header(batch)), downgraded, f"</{r2.ROOT}>")
 
 
@@ -58,20 +60,30 @@ def _write(
     opening: str,
     written: Callable[[Message], str],
     closing: str,
-) -> list[Gap]:
-    gaps = envelope.site_gaps(batch.settings, None)
-    out.write(_NOT_XML.sub(" ", f"{_DECLARATION}{_DRAFT * batch.draft}{opening}\n").encode())
+) -> Gaps:
+    gaps = Gaps(envelope.site_gaps(batch.settings, None))
+    out.write(_encoded(f"{_DECLARATION}{_DRAFT * batch.draft}{opening}\n")[0])
     for outgoing in cases:
         message = _checked(outgoing, batch)
         if batch.draft and outgoing.case.kept:
             message.report = _composed(outgoing, batch, verbatim=True).report
-        text, replaced = _NOT_XML.subn(" ", written(message))
+        data, replaced = _encoded(f"{written(message)}\n")
         if replaced:
             message.gap("text", f"{replaced} control characters, which XML cannot hold, became spaces.", blocking=False)
-        out.write(f"{text}\n".encode())
-        gaps += message.gaps
-    out.write(_NOT_XML.sub(" ", f"{closing}\n").encode())
+        out.write(data)
+        gaps.note(message.gaps)
+    out.write(_encoded(f"{closing}\n")[0])
     return gaps
+
+
+def _encoded(xml: str) -> tuple[bytes, int]:
+    """With a space for each character that XML cannot hold, and their number."""
+    if xml.isascii():  # as most reports are, and bytes are searched ten times as fast
+        data = xml.encode()
+        if len(data.translate(None, _CONTROLS)) == len(data):
+            return data, 0
+    text, replaced = _NOT_XML.subn(" ", xml)
+    return text.encode(), replaced
 
 
 def _composed(outgoing: Outgoing, batch: Batch, *, verbatim: bool) -> Message:

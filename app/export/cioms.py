@@ -10,9 +10,12 @@ from reportlab.pdfgen.canvas import Canvas
 from app.errors import UserError
 from app.export.cioms_answers import Answers, answers
 from app.export.contents import Gap, Outgoing
+from app.export.gaps import Gaps
 from app.export.lettering import draw, printable, wrap
 from app.settings import Settings
 
+# ReportLab holds a PDF whole until it is saved.
+MOST_FORMS = 10_000
 # Points, from the top left of the printed area. It also fits on US Letter.
 _LEFT, _TOP, _WIDTH, _HEIGHT = 30, A4[1] - 58, 535, 728
 _PAD, _SIZE, _LEADING, _SMALL, _SMALL_LEADING = 4, 8.5, 10.5, 6.2, 7.5
@@ -82,16 +85,16 @@ _BOXES = (
 )
 
 
-def write_cioms(cases: Iterable[Outgoing], out: BinaryIO, settings: Settings, draft: bool) -> list[Gap]:
+def write_cioms(cases: Iterable[Outgoing], out: BinaryIO, settings: Settings, draft: bool) -> Gaps:
     """The gaps are a valid case's missing elements, and characters that could only be printed as their numbers."""
     canvas = Canvas(out, pagesize=A4)
     canvas.setTitle("DRAFT CIOMS I forms" if draft else "CIOMS I forms")
     canvas.setAuthor(settings.organisation or "")
     canvas.setSubject("Suspect adverse reaction reports")
     canvas.setCreator("Caselight")
-    gaps = []
+    gaps = Gaps()
     for outgoing in cases:
-        gaps += _write_case(canvas, outgoing, answers(outgoing, settings), draft)
+        gaps.note(_write_case(canvas, outgoing, answers(outgoing, settings), draft))
     if canvas.getPageNumber() == 1:
         raise UserError("There is no case to put on a CIOMS form.")
     canvas.save()

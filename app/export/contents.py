@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from msgspec import Struct
+
 from app.case.model import Case
 
 
@@ -21,8 +23,7 @@ class Outgoing:
     sent_as: str | None = None
 
 
-@dataclass(frozen=True)
-class Gap:
+class Gap(Struct, frozen=True, gc=False):
     """A mandatory value that is unknown, or one that the format could not carry as it stands."""
 
     case_id: str | None  # None for the batch as a whole
@@ -35,3 +36,4 @@ class Gap:
     field: str | None = None
     dosage: int | None = None
     blocking: bool = True  # False where the case may be sent all the same
+    subject: str = ""  # the name of the item, with which the message begins

@@ -1,23 +1,28 @@
 """Chooses the cases of an export, writes its file, and records it."""
 
+import os
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
+from fnmatch import fnmatch
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from app import e2b
 from app.errors import UserError
 from app.export.annotations import write_annotations
-from app.export.cioms import write_cioms
+from app.export.cioms import MOST_FORMS, write_cioms
 from app.export.contents import Gap, Outgoing
+from app.export.gaps import Gaps
 from app.export.redaction import Redaction, deidentify, identifiers
 from app.export.workbook import write_workbook
 from app.files import replacing
+from app.intake.sources import Source
 from app.review.state import Review
 from app.store import audit, queue, tables, trail
 from app.store.workspace import Workspace
@@ -30,6 +35,9 @@ FORMATS = {
     "cioms": ("CIOMS I forms", ".pdf"),
     "annotations": ("Labelled text", ".jsonl"),
 }
+# What a workspace keeps in its folder.
+_ITS_OWN = ("cases.sqlite*", "keys.json", "workspace.json", "backups", "packs")
+_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -48,7 +56,7 @@ class Receipt:
     written: list[dict[str, Any]] = field(default_factory=list)
     # The cases that were left out, by number and id, with the reasons.
     refused: list[tuple[int, str, list[Gap]]] = field(default_factory=list)
-    gaps: list[Gap] = field(default_factory=list)
+    gaps: Gaps = field(default_factory=Gaps)
 
 
 def suggested_name(kind: str, draft: bool) -> str:
@@ -80,8 +88,10 @@ def export(
             if request.draft
             else "No case is signed off and waiting. Sign one off, or export a draft."
         )
-    if request.target.resolve().parent == workspace.folder.resolve() and request.target.name.startswith("cases.sqlite"):
-        raise UserError(f"{request.target} is the workspace itself. Choose another file.")
+    if _belongs_to_a_workspace(request.target, workspace.folder):
+        raise UserError(f"{request.target} belongs to the workspace itself. Choose another file.")
+    if request.format == "cioms" and len(numbers) > MOST_FORMS:
+        raise UserError(f"One PDF holds at most {MOST_FORMS:,} CIOMS forms. Export these {len(numbers):,} in parts.")
     if request.format == "annotations" and (request.draft or request.redactions is not None):
         raise UserError(
             "Labelled text is made of signed-off cases as they are: it has no draft, and is not de-identified."
@@ -92,16 +102,44 @@ def export(
     admitted = _admitted(workspace, numbers, request, receipt, progress)
     if (first := next(admitted, None)) is None:
         return receipt
-    with replacing(request.target) as out:
-        receipt.gaps = _write(workspace, request, batch, chain([first], admitted), receipt, out)
-        if request.format == "e2b-r3" and batch.settings.schema and Path(out.name).is_file():
-            out.flush()
-            faults = e2b.check_schema(Path(out.name), Path(batch.settings.schema))
-            if faults and faults[0].blocking and not request.draft:
-                raise UserError(f"Nothing was written, since the file fails the schema: {faults[0].message}")
-            receipt.gaps += faults
-    _record(workspace, request, batch, receipt)
+    recorded = False
+
+    def record() -> None:
+        """This comes before the file gets its name, so that none can be sent that the workspace does not know."""
+        nonlocal recorded
+        _record(workspace, request, batch, receipt)
+        recorded = True
+
+    try:
+        with replacing(request.target, record) as out:
+            receipt.gaps = _write(workspace, request, batch, chain([first], admitted), receipt, out)
+            if request.format == "e2b-r3" and batch.settings.schema and out.readable():
+                receipt.gaps.note(_schema_faults(out, Path(batch.settings.schema), request.draft))
+    except UserError:
+        if recorded:
+            with workspace.database.writing() as connection:
+                _audit(connection, workspace, receipt, f"to {request.target.name} failed: no file was made")
+        raise
     return receipt
+
+
+def _belongs_to_a_workspace(target: Path, ours: Path) -> bool:
+    """To this one or any other. Names are compared without case, as Windows and macOS do."""
+    real = Path(os.path.realpath(target))
+    folders = (
+        path.parent for path in (real, *real.parents) if any(fnmatch(path.name.lower(), own) for own in _ITS_OWN)
+    )
+    return any(folder == ours.resolve() or any(folder.glob("cases.sqlite")) for folder in folders)
+
+
+def _schema_faults(out: BinaryIO, schema: Path, draft: bool) -> Iterator[Gap]:
+    out.seek(0)
+    # It has no name to be opened by, and the limit on an import's size is not for it.
+    written = Source("export", 0, lambda: cast("BinaryIO", nullcontext(out)))
+    for fault in e2b.check_schema(written, schema):
+        if fault.blocking and not draft:
+            raise UserError(f"Nothing was written, since the file fails the schema: {fault.message}")
+        yield fault
 
 
 def _admitted(
@@ -145,12 +183,13 @@ def _write(
     admitted: Iterator[tuple[Review, Outgoing]],
     receipt: Receipt,
     out: BinaryIO,
-) -> list[Gap]:
+) -> Gaps:
     def audit_rows() -> Iterator[trail.Row]:
         """The trail quotes the narrative, so a de-identified workbook has none."""
-        with workspace.database.reading() as connection:
-            for sent in receipt.written if request.redactions is None else ():
-                yield from trail.rows(connection, audit.entries(connection, sent["case"]))
+        for some in _batches(receipt) if request.redactions is None else ():
+            with workspace.database.reading() as connection:
+                rows = list(trail.rows(connection, audit.entries_of(connection, [sent["case"] for sent in some])))
+            yield from rows
 
     cases = (case for _, case in admitted)
     match request.format:
@@ -162,8 +201,8 @@ def _write(
             return write_workbook(cases, audit_rows(), out, request.draft)
         case "cioms":
             return write_cioms(cases, out, batch.settings, request.draft)
-    write_annotations((review for review, _ in admitted), out)
-    return []
+    write_annotations(workspace, (review for review, _ in admitted), out)
+    return Gaps()
 
 
 def _record(workspace: Workspace, request: Request, batch: e2b.Batch, receipt: Receipt) -> None:
@@ -180,8 +219,16 @@ def _record(workspace: Workspace, request: Request, batch: e2b.Batch, receipt: R
     with workspace.database.writing() as connection:
         query = tables.exports.insert().values(**row, batch=batch.number, receiver=receiver)
         number = connection.scalar(query.returning(tables.exports.c.number))
-        connection.execute(tables.exported.insert(), [sent | {"export": number} for sent in receipt.written])
-        events = (
-            audit.Event("export", f"Export version {sent['version']} {what}", sent["case"]) for sent in receipt.written
-        )
+        for some in _batches(receipt):
+            connection.execute(tables.exported.insert(), [sent | {"export": number} for sent in some])
+        _audit(connection, workspace, receipt, what)
+
+
+def _audit(connection: Connection, workspace: Workspace, receipt: Receipt, what: str) -> None:
+    for some in _batches(receipt):
+        events = (audit.Event("export", f"Export version {sent['version']} {what}", sent["case"]) for sent in some)
         audit.record(connection, workspace.reviewer, events)
+
+
+def _batches(receipt: Receipt) -> Iterator[list[dict[str, Any]]]:
+    return (receipt.written[start : start + _AT_ONCE] for start in range(0, len(receipt.written), _AT_ONCE))

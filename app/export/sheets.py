@@ -1,21 +1,19 @@
 """Rows in, an Excel file out: typed cells, text that stays text, and nothing lost to Excel's limits."""
 
-import gzip
 import io
 import math
 import re
-import shutil
+import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Any, BinaryIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from openpyxl import Workbook
-from openpyxl.cell import Cell, WriteOnlyCell
 from openpyxl.styles import Alignment, Font, NamedStyle, PatternFill
 from openpyxl.utils import get_column_letter
+from openpyxl.utils.datetime import to_excel
 from openpyxl.worksheet._writer import WorksheetWriter
 from openpyxl.writer.excel import ExcelWriter
 
@@ -46,28 +44,29 @@ _LONG_COLUMNS = (
 )
 
 
-class Book(ExitStack):
+class Book:
     """A workbook being written. Rows wait compressed in memory, since openpyxl's temporary files outlive a crash."""
 
     def __init__(self, banner: str, colour: str) -> None:
-        super().__init__()
         self.banner = banner
         self.workbook = Workbook(write_only=True)
         self.workbook.properties.creator = "Caselight"
         self.workbook.properties.title = banner
-        self.spools: dict[str, io.BytesIO] = {}
+        self.pages: dict[str, _Page] = {}
+        self.styles: dict[str, int] = {}
         self._long_text: Sheet | None = None
         top, wrapped = Alignment(vertical="top"), Alignment(vertical="top", wrap_text=True)
         plain, white = Font(name="Calibri", size=11), Font(name="Calibri", size=11, bold=True, color="FFFFFF")
         for style in (
             NamedStyle("Column heading", white, PatternFill("solid", fgColor=colour), alignment=wrapped),
+            NamedStyle("Amount", plain, alignment=top),
             NamedStyle("Words", plain, alignment=top, number_format="@"),
             NamedStyle("Paragraph", plain, alignment=wrapped),
-            NamedStyle("Amount", plain, alignment=top),
             NamedStyle("Day", plain, alignment=top, number_format="yyyy-mm-dd"),
             NamedStyle("Moment", plain, alignment=top, number_format="yyyy-mm-dd hh:mm:ss"),
         ):
             self.workbook.add_named_style(style)
+            self.styles[style.name] = self.workbook._cell_styles.add(style.as_tuple())  # type: ignore[attr-defined]
 
     def keep_whole(self, sheet: str, row: int, column: str, text: str) -> str:
         """Puts a text that no cell can hold on a sheet of its own, and gives what its cell should say."""
@@ -77,7 +76,6 @@ class Book(ExitStack):
         return f"[The whole text is on the sheet “{LONG_TEXT}”.] {text[:1000]}…"
 
     def save(self, out: BinaryIO) -> None:
-        self.close()
         with ZipFile(out, "w", ZIP_DEFLATED) as archive:
             _Packer(self, archive).write_data()
 
@@ -87,75 +85,79 @@ class Sheet:
 
     def __init__(self, book: Book, name: str, columns: Sequence[Column], frozen: int = 0) -> None:
         self._book, self._name, self._columns, self._frozen = book, name, columns, frozen
+        self._letters = [get_column_letter(number) for number in range(1, len(columns) + 1)]
         self._pages = 0
         self._turn_page()
 
     def add(self, row: Sequence[Content]) -> list[str]:
         """Writes a row, and gives the headings of the cells whose text went to the sheet of long texts."""
-        if self._rows == MAX_ROWS:
+        if self._page.rows == MAX_ROWS:
             self._turn_page()
-        self._rows += 1
-        cells: list[Cell | None] = []
-        moved, lines = [], 1
-        for column, content in zip(self._columns, row, strict=True):
-            if isinstance(content, str):
-                if not _fits(content):
-                    content = self._book.keep_whole(self._page.title, self._rows, column.heading, content)
-                    moved.append(column.heading)
-                if column.wrap:
-                    lines = max(lines, len(content) // column.width + content.count("\n") + 1)
-            cells.append(None if content is None or content == "" else self._cell(content, column.wrap))
+        number, styles = self._page.rows + 1, self._book.styles
+        cells, moved, lines = [], [], 1
+        for letter, column, content in zip(self._letters, self._columns, row, strict=True):
+            if content is None or content == "":
+                continue
+            style, value = ("Words", content) if isinstance(content, str) else _typed(content)
+            if not isinstance(value, str):
+                cells.append(f'<c r="{letter}{number}" s="{styles[style]}" t="n"><v>{value:.16g}</v></c>')
+                continue
+            if not _fits(value):
+                value = self._book.keep_whole(self._page.sheet.title, number, column.heading, value)
+                moved.append(column.heading)
+            if column.wrap:
+                style, lines = "Paragraph", max(lines, len(value) // column.width + value.count("\n") + 1)
+            cells.append(_text_cell(f"{letter}{number}", styles[style], value))
         # Left to itself, Excel makes the row of a long narrative as tall as the screen.
-        self._append(cells, min(lines, 4))
+        self._page.append(cells, min(lines, 4))
         return moved
-
-    def _append(self, cells: Sequence[Cell | None], lines: int) -> None:
-        self._page.row_dimensions[self._rows].height = 15 * lines
-        self._page.append(cells)
-        del self._page.row_dimensions[self._rows]
-        self._page.auto_filter.ref = f"A1:{get_column_letter(len(cells))}{self._rows}"
-
-    def _cell(self, content: str | int | float | date, wrap: bool) -> Cell:
-        if isinstance(content, datetime) and content.tzinfo:
-            content = content.astimezone(UTC).replace(tzinfo=None)
-        if (isinstance(content, date) and content.toordinal() < _FIRST_DAY) or (
-            isinstance(content, float) and not math.isfinite(content)
-        ):
-            content = str(content)
-        cell = WriteOnlyCell(self._page)
-        cell.value = _escape(content) if isinstance(content, str) else content
-        match content:
-            case str():
-                cell.data_type = "s"  # or "=…" would be a formula, and "#N/A" an error
-                cell.style = "Paragraph" if wrap else "Words"
-            case datetime():
-                cell.style = "Moment"
-            case date():
-                cell.style = "Day"
-            case _:
-                cell.style = "Amount"
-        return cell
 
     def _turn_page(self) -> None:
         self._pages += 1
-        self._rows = 1
-        page: Any = self._book.workbook.create_sheet(self._name + (f" {self._pages}" if self._pages > 1 else ""))
-        self._page = page
-        page.freeze_panes = f"{get_column_letter(self._frozen + 1)}2"
-        page.oddHeader.center.text = self._book.banner
-        page.page_setup.orientation = "landscape"
-        page.print_title_rows = "1:1"
-        for number, column in enumerate(self._columns, 1):
-            page.column_dimensions[get_column_letter(number)].width = column.width
-        spool = self._book.spools[page.title] = io.BytesIO()
-        packed: Any = self._book.enter_context(gzip.GzipFile(fileobj=spool, mode="wb", compresslevel=1))
-        page._writer = WorksheetWriter(page, packed)
-        page._writer.write_top()
-        self._book.callback(page.close)
-        headings = [self._cell(column.heading, wrap=True) for column in self._columns]
-        for heading in headings:
-            heading.style = "Column heading"
-        self._append(headings, 2)
+        sheet: Any = self._book.workbook.create_sheet(self._name + (f" {self._pages}" if self._pages > 1 else ""))
+        sheet.freeze_panes = f"{get_column_letter(self._frozen + 1)}2"
+        sheet.oddHeader.center.text = self._book.banner
+        sheet.page_setup.orientation = "landscape"
+        sheet.print_title_rows = "1:1"
+        headings, style = [], self._book.styles["Column heading"]
+        for letter, column in zip(self._letters, self._columns, strict=True):
+            sheet.column_dimensions[letter].width = column.width
+            headings.append(_text_cell(f"{letter}1", style, column.heading))
+        self._page = self._book.pages[sheet.title] = _Page(sheet, self._letters[-1])
+        self._page.append(headings, 2)
+
+
+class _Page:
+    """One worksheet. Its rows are spelt out here, since openpyxl takes ten times as long over each cell."""
+
+    def __init__(self, sheet: Any, last_column: str) -> None:
+        self.sheet, self._last_column = sheet, last_column
+        self.rows = self._size = 0
+        self._packer = zlib.compressobj(1)
+        self._packed: list[bytes] = []
+
+    def append(self, cells: Sequence[str], lines: int) -> None:
+        self.rows += 1
+        row = f'<row r="{self.rows}" ht="{15 * lines}" customHeight="1">{"".join(cells)}</row>'.encode()
+        self._size += len(row)
+        if packed := self._packer.compress(row):
+            self._packed.append(packed)
+
+    def write(self, archive: ZipFile) -> None:
+        sheet, empty = self.sheet, io.BytesIO()
+        sheet.auto_filter.ref = f"A1:{self._last_column}{self.rows}"
+        sheet._writer = WorksheetWriter(sheet, empty)
+        sheet._writer.write_top()
+        sheet.close()
+        sheet._drawing, sheet._rels = None, sheet._writer._rels
+        top, bottom = re.split(b"<sheetData ?/>|<sheetData></sheetData>", empty.getvalue())
+        unpacker = zlib.decompressobj()
+        # Only a huge sheet gets Zip64, which some spreadsheet programs refuse.
+        with archive.open(sheet.path[1:], "w", force_zip64=self._size > 2_000_000_000) as member:
+            member.write(top + b"<sheetData>")
+            for packed in (*self._packed, self._packer.flush()):
+                member.write(unpacker.decompress(packed))
+            member.write(b"</sheetData>" + bottom)
 
 
 class _Packer(ExcelWriter):
@@ -163,17 +165,31 @@ class _Packer(ExcelWriter):
 
     def __init__(self, book: Book, archive: ZipFile) -> None:
         super().__init__(book.workbook, archive)
-        self._spools, self._zip = book.spools, archive
+        self._pages, self._zip = book.pages, archive
 
     def write_worksheet(self, ws: Any) -> None:
-        ws._drawing, ws._rels = None, ws._writer._rels
-        spool = self._spools[ws.title]
-        # Only a huge sheet gets Zip64, which some spreadsheet programs refuse.
-        huge = spool.tell() > 20_000_000
-        spool.seek(0)
-        with gzip.GzipFile(fileobj=spool) as rows, self._zip.open(ws.path[1:], "w", force_zip64=huge) as member:
-            shutil.copyfileobj(rows, member)
+        self._pages[ws.title].write(self._zip)
         self.manifest.append(ws)
+
+
+def _typed(content: float | date) -> tuple[str, float | str]:
+    """A number or a date with its style, or as words where Excel has no number for it."""
+    if not isinstance(content, date):
+        return ("Amount", content) if math.isfinite(content) else ("Words", str(content))
+    if isinstance(content, datetime) and content.tzinfo:
+        content = content.astimezone(UTC).replace(tzinfo=None)
+    if content.toordinal() < _FIRST_DAY:
+        return "Words", str(content)
+    return "Moment" if isinstance(content, datetime) else "Day", to_excel(content)
+
+
+def _text_cell(place: str, style: int, text: str) -> str:
+    """Always a string, or "=…" would be a formula, and "#N/A" an error."""
+    if "_x" in text or not text.isprintable():
+        text = _escape(text)
+    space = ' xml:space="preserve"' if text[0].isspace() or text[-1].isspace() else ""
+    spelt = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("\r", "&#13;")
+    return f'<c r="{place}" s="{style}" t="inlineStr"><is><t{space}>{spelt}</t></is></c>'
 
 
 def _escape(text: str) -> str:

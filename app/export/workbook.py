@@ -10,6 +10,7 @@ from app.assessment import facts
 from app.case.fields import FIELDS, TIME_UNITS, Field, Value, show, wording, years
 from app.case.model import CRITERIA, Case, Code, Dosage, Part
 from app.export.contents import Gap, Outgoing
+from app.export.gaps import Gaps
 from app.export.sheets import LONG_TEXT, Book, Column, Content, Sheet
 from inference.analysis import Quantity
 
@@ -17,6 +18,7 @@ DRAFT = "DRAFT: cases as they stand, signed off or not. Not for submission."
 
 _KEY = (Column("Case number", 10), Column("Case id", 18))
 _WIDTHS = {"date": 13, "flag": 13, "country": 11, "choice": 17, "text": 22, "paragraph": 50}
+_BLANKS = dict.fromkeys(_WIDTHS, (None,)) | {"quantity": (None,) * 2, "code": (None,) * 3}
 # The blocks that share the row of their case, with the word that keeps their headings apart.
 _CASE_BLOCKS = {"patient": "", "report": "", "reporter": "Reporter: ", "parent": "Parent: "}
 _AUDIT = (
@@ -35,29 +37,30 @@ _AUDIT = (
 
 def write_workbook(
     cases: Iterable[Outgoing], audit: Iterable[Sequence[str | int | datetime | None]], out: BinaryIO, draft: bool
-) -> list[Gap]:
+) -> Gaps:
     """Reads `cases` once and then `audit` once, whose rows are (number, when, who, case, action, what, old, new,
     reason, pack). Nothing reaches `out` until both have been read. A gap names each text too long for its cell."""
-    gaps = []
-    with Book(DRAFT if draft else "Caselight cases", "9C1C1C" if draft else "1F3A5F") as book:
-        if draft:
-            notice = Sheet(book, "Draft", (Column(DRAFT, 90, wrap=True),))
-            notice.add(("The column “Status” of the sheet “Cases” says which cases a reviewer has signed off.",))
-        sheets = {name: Sheet(book, name, (*_KEY, *columns), len(_KEY)) for name, columns in _layout().items()}
-        trail = Sheet(book, "Audit", _AUDIT)
-        for outgoing in cases:
-            case = outgoing.case
-            for name, row in _rows(outgoing):
-                for heading in sheets[name].add((outgoing.number, case.id, *row)):
-                    gaps.append(_moved(case.id, f"{name}: {heading}"))
-        for entry in audit:
-            gaps += [_moved(None, f"Audit entry {entry[0]}: {heading}") for heading in trail.add(entry)]
-        book.save(out)
+    gaps = Gaps()
+    book = Book(DRAFT if draft else "Caselight cases", "9C1C1C" if draft else "1F3A5F")
+    if draft:
+        notice = Sheet(book, "Draft", (Column(DRAFT, 90, wrap=True),))
+        notice.add(("The column “Status” of the sheet “Cases” says which cases a reviewer has signed off.",))
+    sheets = {name: Sheet(book, name, (*_KEY, *columns), len(_KEY)) for name, columns in _layout().items()}
+    trail = Sheet(book, "Audit", _AUDIT)
+    for outgoing in cases:
+        case = outgoing.case
+        for name, row in _rows(outgoing):
+            for heading in sheets[name].add((outgoing.number, case.id, *row)):
+                gaps.note([_moved(case.id, f"{name}: {heading}")])
+    for entry in audit:
+        for heading in trail.add(entry):
+            gaps.note([_moved(None, f"Audit: {heading}", f"The text of entry {entry[0]}")])
+    book.save(out)
     return gaps
 
 
-def _moved(case_id: str | None, element: str) -> Gap:
-    message = f"This text is too long for one cell. It is whole on the sheet “{LONG_TEXT}”."
+def _moved(case_id: str | None, element: str, text: str = "This text") -> Gap:
+    message = f"{text} is too long for one cell. It is whole on the sheet “{LONG_TEXT}”."
     return Gap(case_id, element, message, blocking=False)
 
 
@@ -151,12 +154,14 @@ def _columns(block: str, prefix: str = "") -> list[Column]:
 
 
 def _cells(block: str, part: Part) -> list[Content]:
-    return [cell for field in FIELDS[block] for cell in _spread(field, getattr(part, field.name))]
+    cells: list[Content] = []
+    for field in FIELDS[block]:
+        value = getattr(part, field.name)
+        cells += _BLANKS[field.kind] if value is None else _spread(field, value)
+    return cells
 
 
 def _spread(field: Field, value: Value) -> Sequence[Content]:
-    if value is None:
-        return (None,) * {"quantity": 2, "code": 3}.get(field.kind, 1)
     if isinstance(value, Quantity):
         unit = TIME_UNITS[value.unit] + "s" if value.unit in TIME_UNITS else value.unit
         # "<5" stays text, so that no sum or filter takes it for 5.

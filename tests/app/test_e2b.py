@@ -391,10 +391,10 @@ def test_a_dtd_beside_the_file_is_not_read(saved, imported):
 
 def test_the_schema_check_names_the_case(saved, xsd):
     xml = written(CASE, changed(CASE, "patient", birth_date="1960-06-06"), CASE)[0]
-    assert e2b.check_schema(saved(xml), xsd) == []
-    gaps = e2b.check_schema(saved(xml.replace(b"19600606", b"1960-06").replace(b'code="D"', b'colour="D"')), xsd)
+    assert list(e2b.check_schema(saved(xml), xsd)) == []
+    gaps = list(e2b.check_schema(saved(xml.replace(b"19600606", b"1960-06").replace(b'code="D"', b'colour="D"')), xsd))
     assert [(gap.case_id, "birthTime" in gap.message) for gap in gaps] == [("FR-NORD-A-7-2", True), (None, False)]
-    assert e2b.check_schema(saved(xml), xsd.with_name("absent.xsd"))[0].field == "schema"
+    assert next(e2b.check_schema(saved(xml), xsd.with_name("absent.xsd"))).field == "schema"
 
 
 def acknowledgement(batch, *cases):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from app.export.contents import Gap
+from app.export.gaps import Gaps
 from app.export.sending import Receipt, Request
 from app.review.checks import located
 from app.store.importing import Tally
@@ -33,10 +34,11 @@ def of_export(desk: Desk, request: Request, receipt: Receipt) -> Iterator[Line]:
         yield Line(f"{name} was left out", "danger", heading=True)
         yield from (Line(gap.message, follow=partial(_go_to, desk, number, gap)) for gap in gaps)
     if len(receipt.refused) > _MOST:
-        yield Line(f"… and {len(receipt.refused) - _MOST:,} more were left out.", "danger")
+        yield Line(f"… and {len(receipt.refused) - _MOST:,} more were left out", "danger", heading=True)
+        yield from map(Line, Gaps(gap for _, _, gaps in receipt.refused[_MOST:] for gap in gaps).lines())
     if receipt.gaps:
-        yield Line("Gaps in what was written", heading=True)
-        yield from _capped([Line(f"{gap.case_id or 'Batch'}, {gap.element}: {gap.message}") for gap in receipt.gaps])
+        yield Line(f"Gaps in what was written: {receipt.gaps.total:,}", heading=True)
+        yield from map(Line, receipt.gaps.lines())
 
 
 def _go_to(desk: Desk, number: int, gap: Gap) -> None:
