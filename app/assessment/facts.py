@@ -10,6 +10,7 @@ _UNKNOWN = re.compile(
     r"(?:patient )?(?:unk(?:nown)?|asku|nask|n ?[ai]|none|null|nr|not (?:known|available|reported|provided|specified)"
     r"|inconnue?|non (?:renseigne|precise|communique)e?|미상|모름|불명|없음|)"
 )
+_WORD = re.compile(r"[^\W_]+")
 
 
 def fold(name: str | None) -> str:
@@ -19,14 +20,14 @@ def fold(name: str | None) -> str:
 
 def given(value: str | None) -> str | None:
     """A field's folded words without punctuation, unless they only say that it is unknown."""
-    words = " ".join(re.findall(r"[^\W_]+", fold(value))) if value else ""
+    words = " ".join(_WORD.findall(fold(value))) if value else ""
     return None if _UNKNOWN.fullmatch(words) else words
 
 
 def names(item: Drug | Reaction) -> set[str]:
     """The reported name, also with its site, and the coded term."""
     worded = item.wording if isinstance(item, Reaction) else None
-    return {fold(item.name), fold(worded), fold(item.code.term if item.code else None)} - {""}
+    return {fold(name) for name in {item.name, worded, item.code.term if item.code else None} if name} - {""}
 
 
 def is_suspect(drug: Drug) -> bool:

@@ -7,7 +7,7 @@ from app.assessment import facts
 from app.case.fields import years
 from app.case.model import Case
 from app.duplicates import traits
-from app.duplicates.weights import rarity
+from app.duplicates.weights import RAREST, weights
 from app.duplicates.words import words
 
 # Import makes the keys of every case, so they read only this many bytes, which cost about the same in any script.
@@ -22,7 +22,9 @@ def keys(case: Case) -> list[int]:
     """Two like texts share the word pairs that hash lowest. The other keys find a case that is told in other words."""
     opening = case.narrative[:_READ].encode(errors="ignore")[:_READ].decode(errors="ignore")
     told = words(opening) if traits.tells(opening) else []
-    runs = {crc32(f"{one} {other}".encode()) for one, other in pairwise(w for w in told if rarity(w) > _TELLING)}
+    rarity = weights().rarity
+    telling = [word for word in told if rarity.get(word, RAREST) > _TELLING]
+    runs = {crc32(f"{one} {other}".encode()) for one, other in pairwise(telling)}
     patient, onset = case.patient, traits.onset(case)
     age = years(patient.age)
     person = None if age is None else f"{int(age)} {patient.sex}"

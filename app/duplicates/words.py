@@ -8,6 +8,7 @@ from app.assessment.facts import fold
 # Korean is spaced freely and joins particles to its words, so it is read as overlapping pairs of syllables.
 _KOREAN_SPACE = re.compile("(?<=[가-힣]) (?=[가-힣])")
 _WORDS = re.compile(r"([0-9]+|[^\W\d_가-힣]+)|(?=([가-힣]{2}|(?<![가-힣])[가-힣])).")
+_ASCII_WORDS = re.compile("[0-9]+|[a-z]+")
 _MONTH_NAMES = (
     "jan january janv janvier",
     "feb february fev fevr fevrier",
@@ -28,6 +29,9 @@ _IN_DATES = frozenset(("st", "nd", "rd", "th", "er", "년", "월"))
 
 def words(text: str) -> list[str]:
     """A month becomes its number and a year its last two digits, so the format of a date makes no difference."""
+    if text.isascii():
+        plain = _ASCII_WORDS.findall(text.lower())
+        return [_number(word) if word.isdigit() else _MONTHS.get(word, word) for word in plain]
     found = _WORDS.findall(_KOREAN_SPACE.sub("", fold(text)))
     return [korean or (_number(word) if word.isdigit() else _MONTHS.get(word, word)) for word, korean in found]
 

@@ -115,6 +115,7 @@ def marks_shown(texts: Iterable[str]) -> set[str]:
     return {found[1] or found[2] for text in texts for found in _DECIMAL_MARK.finditer(text)}
 
 
+@lru_cache(maxsize=4096)
 def amount(kind: str, text: str, unit: str | None, mark: str | None) -> Quantity | None:
     """`mark` is the decimal mark. Without one, 1.500 could be a thousand times out, and has no value."""
     text = text.translate(_FULL_WIDTH)

@@ -2,11 +2,11 @@
 
 import re
 import tomllib
-import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from importlib import resources
 
+from app.accents import unaccented
 from app.case.model import SECTIONS
 from inference.analysis import DateOrder
 
@@ -40,17 +40,18 @@ _FORMAT = re.compile(
 )
 _ASIDE = re.compile(r"^(?:patient(?: s)? |환자 ?)| du patient\b| (?:y n|yes no|o n|oui non|m f|h f|f m|남 여)$| ?\d+$")
 _PROSE_WORDS = 8
+_WORD = re.compile(r"[^\W_]+")
 
 
 def words(text: str) -> str:
     """Lower case, without accents or punctuation."""
-    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.replace("º", "°"))).casefold()
-    return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", bare)))
+    return " ".join(_WORD.findall(unaccented(text.replace("º", "°")).casefold()))
 
 
 _TARGET_OF = {words(name).replace(" ", ""): target for target, names in _HEADERS.items() for name in names}
 
 
+@lru_cache(maxsize=1024)
 def unit_in(header: str) -> str | None:
     """As in "Age (months)"."""
     return _UNIT_OF.get(words(header).rpartition(" ")[2])

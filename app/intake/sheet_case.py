@@ -20,6 +20,7 @@ T = TypeVar("T")
 # Where these are the headers, nobody weighs in pounds.
 _METRIC = re.compile("poids|taille|[가-힣]")
 _SHORT = 100
+_BETWEEN_NAMES = re.compile("[;\n|]")
 _WORD = re.compile(r"[^\W\d]{3}|[가-힣]")
 
 
@@ -47,7 +48,7 @@ class _Cells(cells.Reader):
                 self._given[None].append((f"Column {number}", text))
 
     def take(self, target: str) -> tuple[str, str]:
-        return self._given[target].pop(0) if self._given[target] else ("", "")
+        return given.pop(0) if (given := self._given.get(target)) else ("", "")
 
     def text(self, target: str) -> str | None:
         header, text = self.take(target)
@@ -57,18 +58,20 @@ class _Cells(cells.Reader):
         return text or None
 
     def passage(self, target: str) -> str:
-        first, *others = self._given.pop(target, None) or [("", "")]
+        if not self._given.get(target):
+            return ""
+        first, *others = self._given.pop(target)
         return "\n\n".join((first[1], *(f"{header}: {text}" for header, text in others)))
 
     def names(self, target: str) -> list[str]:
         """A comma does not part them, since it is in names such as "rash, maculopapular"."""
         listed = (
-            name.strip() for _ in list(self._given[target]) for name in re.split("[;\n|]", self.text(target) or "")
+            name.strip() for _ in list(self._given[target]) for name in _BETWEEN_NAMES.split(self.text(target) or "")
         )
         return list(dict.fromkeys(filter(None, listed)))
 
     def read(self, target: str, read: Callable[[str], T | None]) -> T | None:
-        return self.value(*self.take(target), read)
+        return self.value(*self.take(target), read) if target in self._given else None
 
     def day(self, target: str) -> str | None:
         header, text = self.take(target)

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 
 from app.case.model import Case
 from app.review.items import Item, Overrides
@@ -20,6 +21,8 @@ _GENERIC = {"vaccine", "vaccines", "vaccination", "vax", "shot", "the"}
 def gather(section: str, case: Case, marking: Marking, overrides: Overrides, apart: set[str]) -> list[Item]:
     """`apart` holds the mentions that the reviewer has said are not the same as an earlier one."""
     items = [Item(section, [f"{section}.{index}"], part) for index, part in enumerate(getattr(case, section))]
+    if not (overrides.items or marking.marks):
+        return items
     items += [
         Item(section, [name]) for name in sorted(overrides.items, key=_number) if name.startswith(f"{section}.new")
     ]
@@ -73,6 +76,7 @@ def _containing(name: str, listed: dict[str, Item]) -> list[Item]:
     return found if len(found) == 1 else []
 
 
+@lru_cache(maxsize=8192)
 def _folded(name: str) -> str:
     """British and American spellings are one: "diarrhoea" is "diarrhea"."""
     spelt = re.sub(r"[ao]e(?=\w)", "e", name.casefold())

@@ -16,8 +16,7 @@ from inference.analysis import Quantity
 Origin = Literal["imported", "suggested", "accepted", "entered"]
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(msgspec.Struct, frozen=True):
     value: Value
     origin: Origin
     marks: tuple[Mark, ...] = ()
@@ -26,7 +25,7 @@ class Entry:
     refers_to: tuple[str, ...] = ()
 
 
-@dataclass
+@dataclass(slots=True)
 class Item:
     section: str
     # Its id as an imported or added block, if it is one, and the ids of its mentions.
@@ -67,7 +66,9 @@ def told(value: Value, *marks: Mark) -> Entry:
 def first(entries: Iterable[Entry]) -> Entry | None:
     """The first known value, but a corrected span before an accepted one, and that before a suggestion."""
     known = [entry for entry in entries if entry.value is not None]
-    return min(known, key=lambda e: (not any(m.corrected for m in e.marks), e.origin != "accepted"), default=None)
+    if len(known) < 2:
+        return known[0] if known else None
+    return min(known, key=lambda e: (not any(m.corrected for m in e.marks), e.origin != "accepted"))
 
 
 def joined(marks: Iterable[Mark], separator: str = ", ") -> Entry | None:
@@ -95,13 +96,18 @@ class Overrides:
 
     def fill(self, item: Item, narrative: dict[str, Entry | None]) -> Item:
         """Settles each field: what was typed, else a corrected span, else the import, else the narrative."""
-        touched = any(owner in self._fields for owner in item.ids)
+        touched = not self._fields.keys().isdisjoint(item.ids)
+        if not touched and not narrative:
+            for spec in FIELDS[item.section]:
+                if (given := getattr(item.imported, spec.name, None)) is not None:
+                    item.entries[spec.name] = Entry(given, "imported")
+            return item
         for spec in FIELDS[item.section]:
             if not touched and not narrative.get(spec.name) and getattr(item.imported, spec.name, None) is None:
                 continue
             imported, found = Entry(getattr(item.imported, spec.name, None), "imported"), narrative.get(spec.name)
             marks = found.marks if found else ()
-            if typed := self.of(item.ids, spec.name):
+            if touched and (typed := self.of(item.ids, spec.name)):
                 value = _typed(spec, typed.value)
                 outdated = imported.value not in (None, value, _typed(spec, typed.over))
                 item.entries[spec.name] = Entry(

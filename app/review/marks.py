@@ -17,8 +17,7 @@ from inference.values import with_values
 State = Literal["suggested", "accepted", "rejected"]
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(msgspec.Struct, frozen=True):
     id: str
     entity: Entity
     state: State

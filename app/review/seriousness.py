@@ -1,7 +1,6 @@
 """The six criteria: what raises each, which reactions it is proposed for, and what the reviewer decided."""
 
-from dataclasses import dataclass
-
+from msgspec import Struct
 from msgspec.structs import replace
 
 from app.assessment.facts import died
@@ -13,8 +12,7 @@ from inference.analyser import criterion_of, refine
 from inference.analysis import Prompt, Triage
 
 
-@dataclass(frozen=True)
-class Criterion:
+class Criterion(Struct, frozen=True):
     name: str
     reported: bool
     probability: float | None
@@ -51,12 +49,20 @@ def criteria(
 ) -> dict[str, Criterion]:
     found, reactions, (patient,), (report,) = {}, items["reactions"], items["patient"], items["report"]
     entered = (patient.value("death_date"), patient.value("cause_of_death"), report.value("outcome") == "fatal")
+    given = {name for reaction in case.reactions for name in reaction.criteria}
+    carried = [(item, held) for item in reactions if (held := _carried(item))]
+    prompts: dict[tuple[str, bool], tuple[Prompt, ...]] = {}
+    for prompt in triage.prompts if triage else ():
+        kind = (prompt.criterion, bool(prompt.set_aside))
+        prompts[kind] = (*prompts.get(kind, ()), prompt)
     for name in CRITERIA:
         outcome = triage.outcomes.get(name) if triage else None
-        prompts = [prompt for prompt in (triage.prompts if triage else ()) if prompt.criterion == name]
-        stated = tuple(prompt for prompt in prompts if not prompt.set_aside)
-        linked = [item for item in reactions if _carries(item, name, stated)]
-        reported = bool(case.seriousness.get(name)) or any(name in reaction.criteria for reaction in case.reactions)
+        stated, set_aside = prompts.get((name, False), ()), prompts.get((name, True), ())
+        linked = [item for item, held in carried if name in held]
+        if stated:
+            own = set(map(id, linked))
+            linked = [item for item in reactions if id(item) in own or _prompted(item, stated)]
+        reported = bool(case.seriousness.get(name)) or name in given
         reported |= name == "death" and died(case)
         predicted = bool(outcome and outcome.predicted)
         # A prediction is made well below even odds. It moves the case up, but is not proposed as a fact.
@@ -78,8 +84,8 @@ def criteria(
             outcome.probability if outcome else None,
             predicted,
             stated,
-            tuple(prompt for prompt in prompts if prompt.set_aside),
-            (*((prompt.start, prompt.end) for prompt in stated), *(outcome.evidence if outcome else ())),
+            set_aside,
+            (*[(prompt.start, prompt.end) for prompt in stated], *(outcome.evidence if outcome else ())),
             proposed,
             applies,
             tuple(placed),
@@ -88,13 +94,14 @@ def criteria(
     return found
 
 
-def _carries(reaction: Item, name: str, stated: tuple[Prompt, ...]) -> bool:
-    return (
-        name in getattr(reaction.imported, "criteria", ())
-        or (name == "death" and reaction.value("outcome") == "fatal")
-        or any(criterion_of(mark.entity) == name for mark in reaction.parts)
-        or any(_overlap(prompt, mark) for prompt in stated for mark in reaction.mentions)
-    )
+def _carried(reaction: Item) -> list[str | None]:
+    """The criteria that its source, its outcome or the spans that describe it give."""
+    held = [*getattr(reaction.imported, "criteria", ()), *[criterion_of(mark.entity) for mark in reaction.parts]]
+    return held + ["death"] * (reaction.value("outcome") == "fatal")
+
+
+def _prompted(reaction: Item, stated: tuple[Prompt, ...]) -> bool:
+    return any(_overlap(prompt, mark) for mark in reaction.mentions for prompt in stated)
 
 
 def _overlap(prompt: Prompt, mark: Mark) -> bool:

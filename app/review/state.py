@@ -77,8 +77,12 @@ class Review:
     @cached_property
     def case(self) -> Case:
         """What an export holds."""
+        imported = self.imported
+        # With nothing decided, the review would only put criteria in order and give assessments their items' titles.
+        if not (self.decisions or imported.assessments or any(reaction.criteria for reaction in imported.reactions)):
+            return imported
         return self.status.signed or resulting_case(
-            self.imported, self.accepted_items, self.marking.only("accepted"), self.criteria
+            imported, self.accepted_items, self.marking.only("accepted"), self.criteria
         )
 
     def all_items(self) -> Iterator[Item]:
