@@ -11,6 +11,7 @@ import msgspec
 from inference import scheme
 from inference.analysis import Frame
 from inference.sentences import sentences
+from inference.triage.model import SERIOUS
 
 Document = dict[str, Any]
 
@@ -56,7 +57,13 @@ class _Labelled(msgspec.Struct):
     relations: list[_Relation] = []
     frames: list[Frame] = []
     ignore: list[tuple[int, int]] = []
-    outcomes: dict[str, bool | dict[str, Any]] = {}
+    ignore_causality: list[tuple[int, int]] = []
+    background: list[tuple[int, int]] = []
+    rejected_relations: list[_Relation] = []
+    ignore_relations: list[_Relation] = []
+    complete: list[str] = []
+    complete_relations: list[str] = []
+    outcomes: dict[str, bool | dict[str, Any] | None] = {}
 
 
 def fault(document: Document) -> str | None:
@@ -65,7 +72,8 @@ def fault(document: Document) -> str | None:
         labels = msgspec.convert(document, _Labelled)
     except msgspec.ValidationError as error:
         return f"document {document['id']} is not in the format ({error})."
-    indexes = [end for link in labels.relations for end in (link.head, link.tail)]
+    links = labels.relations + labels.rejected_relations + labels.ignore_relations
+    indexes = [end for link in links for end in (link.head, link.tail)]
     indexes += [part for frame in labels.frames for part in (frame.drug, *frame.attributes)]
     if not all(0 <= span.start < span.end <= len(document["text"]) for span in labels.entities):
         return f"document {document['id']} has a span outside its text."
@@ -77,6 +85,25 @@ def fault(document: Document) -> str | None:
 def types_of(item: Document) -> set[str]:
     """A corpus that cannot tell two types apart writes `ade|disease`."""
     return set(item["type"].split("|"))
+
+
+def marks_all(document: Document, kind: str) -> bool:
+    """Whether the document marks every span of this type. One that does not say marks everything."""
+    return kind in document.get("complete", [kind])
+
+
+def links_all(document: Document, relation: str, head: str, tail: str) -> bool:
+    """Whether a pair that is not linked is a "no". A relation may be narrowed, as in `attribute_of:dose:drug`."""
+    complete = document.get("complete_relations", [relation])
+    return any(key in complete for key in (relation, f"{relation}:{head}", f"{relation}:{head}:{tail}"))
+
+
+def stated_outcomes(document: Document) -> dict[str, bool]:
+    """The outcomes that are labelled, and `serious` where they settle it."""
+    given = {k: v.get("predicted") if isinstance(v, dict) else v for k, v in document.get("outcomes", {}).items()}
+    stated = {name: bool(held) for name, held in given.items() if held is not None}
+    criteria = [stated.get(name) for name in SERIOUS]
+    return stated | ({"serious": any(criteria)} if any(criteria) or None not in criteria else {})
 
 
 def fits(gold: Document, found: Document) -> bool:
@@ -113,8 +140,9 @@ def evaluate(labelled: Sequence[Document], analysed: Iterable[Document]) -> dict
     has_frames = any(document.get("frames") for document in labelled)
     has_bleeding = any(entity.get("bleeding") for document in labelled for entity in document.get("entities", []))
     for gold, found in zip(labelled, analysed, strict=True):
-        for name, held in gold.get("outcomes", {}).items():
-            held = held.get("predicted") if isinstance(held, dict) else held
+        for name, held in stated_outcomes(gold).items():
+            if name == "serious":
+                continue
             said = found["outcomes"].get(name, {}).get("predicted")
             scores[f"outcome {name}"].count({1} if held else set(), {1} if said else set())
         if "entities" in gold:
@@ -122,7 +150,7 @@ def evaluate(labelled: Sequence[Document], analysed: Iterable[Document]) -> dict
             pairs = pair_up(gold["entities"], found["entities"], exact_type=False)
             _labels(gold, found, pairs, scores)
             _relations(gold, found, pairs, set(relations), scores)
-            if has_frames:
+            if has_frames and "frames" in gold:
                 _frames(gold, found, pairs, scores)
             if has_bleeding:
                 _bleeding(gold, found, pairs, scores)
@@ -135,15 +163,19 @@ def _groups(entities: Iterable[Document]) -> dict[str, str]:
     return {kind: kind if kind in written else name for name in reversed(written) for kind in name.split("|")}
 
 
-def ignored(gold: Document, entity: Document) -> bool:
-    return any(fits({"start": start, "end": end}, entity) for start, end in gold.get("ignore", []))
+def ignored(gold: Document, entity: Document, key: str = "ignore") -> bool:
+    return any(fits({"start": start, "end": end}, entity) for start, end in gold.get(key, []))
 
 
 def _entities(gold: Document, found: Document, groups: dict[str, str], scores: dict[str, Score]) -> None:
-    labelled, predicted = (
-        gold["entities"],
-        [e for e in found["entities"] if e["type"] in groups and not ignored(gold, e)],
-    )
+    labelled = gold["entities"]
+    predicted = [
+        e
+        for e in found["entities"]
+        if e["type"] in groups
+        and not ignored(gold, e, "ignore_causality" if e["type"] == "causality" else "ignore")
+        and (marks_all(gold, e["type"]) or any(fits(g, e) for g in labelled))
+    ]
     pairs = pair_up(labelled, predicted)
     truth = {(i, e["type"]) for i, e in enumerate(labelled)}
     lenient, strict = set(), set()
@@ -191,7 +223,7 @@ def _labels(gold: Document, found: Document, pairs: dict[int, int], scores: dict
     said_categories = {
         (pairs.get(j, -1 - j), e["value"]) for j, e in enumerate(found["entities"]) if e["type"] == "causality"
     }
-    if "frames" in gold or truth_categories:
+    if ("frames" in gold and marks_all(gold, "causality")) or truth_categories:
         scores["causality category"].count(truth_categories, said_categories)
 
 
@@ -225,14 +257,17 @@ def _relations(
     things, matched = _ends(gold, found, pairs)
     for name in {name for name, _ in used} - {"same_as"}:
         heads = {kind for other, head in used if other == name for kind in head.split("|")}
-        truth = {(things[r["head"]], things[r["tail"]]) for r in gold.get("relations", []) if r["type"] == name}
-        said = {
-            (matched[r["head"]], matched[r["tail"]])
-            for r in found["relations"]
-            if r["type"] in name.split("|")
-            and found["entities"][r["head"]]["type"] in heads
-            and not any(ignored(gold, found["entities"][r[end]]) for end in ("head", "tail"))
-        }
+        truth, refused, undecided = (
+            {(things[r["head"]], things[r["tail"]]) for r in gold.get(key, []) if r["type"] == name}
+            for key in ("relations", "rejected_relations", "ignore_relations")
+        )
+        said = set()
+        for link in (r for r in found["relations"] if r["type"] in name.split("|")):
+            head, tail = (found["entities"][link[end]] for end in ("head", "tail"))
+            pair = matched[link["head"]], matched[link["tail"]]
+            judged = pair not in undecided and links_all(gold, link["type"], head["type"], tail["type"])
+            if head["type"] in heads and not (ignored(gold, head) or ignored(gold, tail)):
+                said |= {pair} if judged or pair in truth or pair in refused else set()
         scores["relation all"].count(truth, said)
         scores[f"relation {'date' if '|' in name else name}"].count(truth, said)
 

@@ -5,23 +5,20 @@ import sys
 
 import typer
 
-from app.cli import cases, models, upkeep
-from app.errors import UserError
-from inference.gpu import GpuError
-from inference.pack import PackError
+from app import faults
+from app.cli import access, brat, cases, models, training, upkeep
 
 # A traceback's local variables would quote a patient's text.
 cli = typer.Typer(
     help="Caselight without its window.", add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
 )
-for subject in (cases, models, upkeep):
+for subject in (cases, models, training, brat, upkeep, access):
     cli.add_typer(subject.commands)
 
 
+@faults.guard()
 def main() -> None:
     try:
         cli()
-    except (UserError, PackError, GpuError) as error:
-        sys.exit(str(error))
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -6,8 +6,8 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from inference import pack, scheme
-from inference.analysis import Entity, Extraction, Relation
-from inference.encoder import Device, Encoder
+from inference.analysis import Device, Entity, Extraction, Relation
+from inference.encoder import Encoder
 from inference.extraction import pairs, tags
 from inference.extraction.borders import tidied
 from inference.extraction.relations import choose_relations
@@ -47,11 +47,15 @@ class Extractor:
         entities += self._causality(scores[:, tags.TAGS :], tokens)
         return Extraction(tuple(entities), relations, build_frames(entities, relations))
 
+    def vectors(self, text: str) -> Floats | None:
+        """One for each token, if there is any."""
+        tokens = tokenise(self._tokenizer, text)
+        return self._encode(tokens)[0] if len(tokens) else None
+
     def _encode(self, tokens: Tokens) -> tuple[Floats, Floats]:
-        pieces = [
-            [output[window.kept] for output in self.encoder.run(tokens.ids[window.read], tokens.shapes[window.read])]
-            for window in windows(len(tokens), OVERLAP)
-        ]
+        cut = windows(len(tokens), OVERLAP)
+        outputs = self.encoder.run_all((tokens.ids[window.read], tokens.shapes[window.read]) for window in cut)
+        pieces = [[output[window.kept] for output in pair] for window, pair in zip(cut, outputs, strict=True)]
         vectors, scores = map(np.concatenate, zip(*pieces, strict=True))
         return vectors, scores
 

@@ -16,7 +16,8 @@ Floats = NDArray[np.float32]
 # loses: lower case, a capital or all capitals, each at the start of a word or inside one.
 SHAPES = 6
 WINDOW = 254
-START, END = 0, 2
+# Every pack's vocabulary is put in this order. Only training ever hides a token.
+START, HIDDEN_TOKEN, END = 0, 1, 2
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,11 @@ def tokenise(tokenizer: Tokenizer, text: str) -> Tokens:
     rows: list[tuple[int, int, int, int, bool]] = []
     previous_end = 0
     for token, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
+        # Some tokenizers count the space before a word as part of it, and give other white space tokens of its own.
+        if text[start : start + 1].isspace():
+            start = end - len(text[start:end].lstrip())
+            if start == end:
+                continue
         if token == bare_space:
             continue
         while end < len(text) and _completes_letter(text[end]):

@@ -1,17 +1,34 @@
 """Trains a whole pack: `python -m inference.training SHARED OUT`."""
 
+import random
 import shutil
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
+import numpy as np
 import torch
 import typer
+from msgspec.structs import replace
 from tokenizers import Tokenizer
 
 from inference import pack
-from inference.training import calibration, corpora, fit, graphs, packing, passages, triage, variation, vocabulary
-from inference.training.network import Network
+from inference.scheme import LANGUAGES
+from inference.training import (
+    calibration,
+    corpora,
+    encoders,
+    fit,
+    graphs,
+    packing,
+    passages,
+    targets,
+    triage,
+    variation,
+    vocabulary,
+)
+from inference.training.markup import Document
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 VOCABULARY = 40_000
@@ -48,17 +65,54 @@ def main(
         source = pack.Pack.open(start_from)
         network, tokenizer = graphs.restore(source), Tokenizer.from_file(str(start_from / pack.TOKENIZER))
         training = source.manifest.training
-        for path in start_from.glob("triage.*"):
-            shutil.copy(path, out)
+        for name in pack.TRIAGE:
+            shutil.copy(start_from / name, out)
     else:
         tokenizer, rows = vocabulary.prune(encoder, _texts(shared), VOCABULARY)
-        network, training = Network.pretrained(encoder, rows), {"encoder": encoder, "stages": []}
+        network, training = encoders.network(encoder, rows), {"encoder": encoder, "stages": []}
         triage.train(shared, out)
-    with TemporaryDirectory() as run:
-        fit.fit(network, passages.stream(shared, MIX, tokenizer, seed), tokens, rate, Path(run))
+    fit.fit(network, stream(shared, MIX, tokenizer, seed), fit.Schedule(tokens, rate, seed))
     stages = [*training["stages"], {"tokens": tokens, "rate": rate, "seed": seed, "mix": MIX}]
-    made = calibration.calibrate(packing.write(network, tokenizer, out, version, training | {"stages": stages}), shared)
+    made = calibrated(packing.write(network, tokenizer, out, version, training | {"stages": stages}), shared)
     print(f"The pack {made.name} is in {out}.")
+
+
+def stream(shared: Path, mix: dict[str, float], tokenizer: Tokenizer, seed: int) -> Iterator[passages.Passage]:
+    """Passages without end, with some drugs and reactions swapped. `mix` gives each corpus's share of the tokens."""
+    chance = random.Random(seed)
+    pools, plain = variation.pools(shared, corpora.written("train")), targets.plain_words(shared)
+
+    def cut(document: Document, shares: tuple[float, ...]) -> Iterator[passages.Passage]:
+        varied = variation.vary(document, pools, chance.choice(shares), chance)
+        return passages.passages(varied, tokenizer, chance, plain)
+
+    sources = []
+    for name, share in mix.items():
+        varied = partial(cut, shares=(0, 0.35, 0.7) if name == "written" else (0, 0, 0, 0.4))
+        sources.append((passages.cycle(_corpus(shared, name, "train"), varied, chance), share))
+    return passages.mixed(sources)
+
+
+def calibrated(source: pack.Pack, shared: Path) -> pack.Pack:
+    """Fitted on every second dev report. The manifest gets the figures of the others."""
+    sets = {name: _corpus(shared, name, "dev") for name in ("fda_vaers", "maccrobat", "labelled_vaers")}
+    sets |= {lang: [d for d in corpora.written("dev") if d["lang"] == lang] for lang in LANGUAGES}
+    fitted = np.concatenate([calibration.judge(source, documents[::2]) for documents in sets.values()])
+    held = {name: calibration.judge(source, documents[1::2]) for name, documents in sets.items()}
+    held["all"] = np.concatenate(list(held.values()))
+    made = calibration.calibrate(source, fitted, [fitted])
+    scores = {f"confident {name}": calibration.confidence(made, spans) for name, spans in held.items()}
+    return pack.Pack.seal(made.folder, replace(made.manifest, scores=scores))
+
+
+def _corpus(shared: Path, name: str, split: str) -> list[Document]:
+    if name == "written":
+        return corpora.written(split)
+    return (
+        corpora.labelled_vaers(shared, split)
+        if name == "labelled_vaers"
+        else corpora.with_coverage(shared, name, split)
+    )
 
 
 def _texts(shared: Path) -> list[str]:

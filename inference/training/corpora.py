@@ -10,12 +10,33 @@ from inference.training.markup import Document
 
 NARRATIVES = Path(__file__).parent / "narratives"
 
+# The relations whose absence in a public corpus means "no".
+_COMPLETE_LINKS = {
+    "fda_vaers": ["start_of", "stop_of"],
+    "maccrobat": [
+        f"attribute_of:{head}"
+        for head in ("dose", "frequency", "route", "form", "test_result", "severity", "body_site")
+    ],
+    "phee": ["caused_by", "indication_of:disease"],
+    "ade_corpus": ["caused_by"],
+    "tac2017": ["attribute_of:severity"],
+}
+
 
 @cache
 def public(shared: Path, name: str) -> list[Document]:
     """A corpus by its file's name, such as `phee.train`."""
     with gzip.open(shared / "corpora" / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
+
+
+def with_coverage(shared: Path, name: str, split: str) -> list[Document]:
+    """A public corpus whose documents say what they mark everywhere."""
+    types = json.loads((shared / "corpora/corpora.json").read_text(encoding="utf-8"))[name]["complete"]
+    return [
+        d | {"complete": types, "complete_relations": _COMPLETE_LINKS.get(name, [])}
+        for d in public(shared, f"{name}.{split}")
+    ]
 
 
 def written(split: str) -> list[Document]:

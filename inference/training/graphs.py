@@ -1,6 +1,8 @@
 """Writes a network as a pack's ONNX graphs, and reads those back into torch."""
 
 import copy
+import logging
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +14,7 @@ from transformers import AutoConfig, AutoModel
 from inference import pack
 from inference.extraction import pairs
 from inference.extraction.tokens import WINDOW
-from inference.training.network import Network
+from inference.training.network import Network, OutcomeHead
 
 Array = np.typing.NDArray[np.generic]
 
@@ -147,7 +149,13 @@ def export(network: Network, folder: Path) -> None:
     EncoderGraph(network, TensorProto.FLOAT).save(folder / pack.FLOAT_ENCODER)
     EncoderGraph(network, TensorProto.FLOAT16).save(folder / pack.HALF_ENCODER)
     (folder / pack.ENCODER_WEIGHTS).chmod(0o644)
-    _export_links(network, folder / pack.LINKS)
+    # The exporter's remarks are about its own insides, and would only alarm.
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        _export_links(network, folder / pack.LINKS)
+    if network.outcomes:
+        head = {f"outcomes.{name}": tensor.numpy() for name, tensor in network.outcomes.state_dict().items()}
+        np.savez(folder / pack.OUTCOME_HEAD, allow_pickle=False, **head)
 
 
 def _export_links(network: Network, path: Path) -> None:
@@ -191,6 +199,10 @@ def restore(source: pack.Pack) -> Network:
     stored = {tensor.name: numpy_helper.to_array(tensor) for graph in graphs for tensor in graph.initializer}
     config = AutoConfig.for_model(**source.manifest.encoder)
     network = Network(AutoModel.from_config(config, add_pooling_layer=False))  # type: ignore[no-untyped-call]
+    if pack.OUTCOME_HEAD in source.manifest.checksums:
+        network.outcomes = OutcomeHead(config.hidden_size)
+        with np.load(source.folder / pack.OUTCOME_HEAD, allow_pickle=False) as head:
+            stored |= head
     for name, tensor in network.state_dict().items():
         key = name if name in stored else f"{name}.T"
         values = stored[key] * stored.get(f"{key}.scale", 1)

@@ -1,16 +1,14 @@
 """The extraction network: an encoder, its per-token heads, and the head that labels and links entities."""
 
-from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers import AutoConfig, AutoModel
 
 from inference import scheme
 from inference.extraction import pairs
 from inference.extraction.tags import TAGS
-from inference.extraction.tokens import SHAPES
+from inference.triage.model import COMBINATIONS
 
 LABEL_WIDTHS = [len(values) for _, _, values in scheme.LABELS]
 SENTENCE_CLASSES = 1 + len(scheme.CATEGORIES)
@@ -22,15 +20,18 @@ class PooledDropout(nn.Module):
 
     SIZE = 1 << 23
 
+    pool: Tensor
+
     def __init__(self, share: float) -> None:
         super().__init__()
-        self.pool = ((torch.rand(self.SIZE) >= share) / (1 - share)).bfloat16()
+        draws = torch.rand(self.SIZE, generator=torch.Generator().manual_seed(0))
+        self.register_buffer("pool", ((draws >= share) / (1 - share)).bfloat16(), persistent=False)
 
     def forward(self, x: Tensor) -> Tensor:
         if not self.training:
             return x
         offset = int(torch.randint(self.SIZE - x.numel(), ()))
-        return x * self.pool[offset : offset + x.numel()].view(x.shape).to(x.device)
+        return x * self.pool[offset : offset + x.numel()].view(x.shape)
 
 
 class EntityAttention(nn.Module):
@@ -106,6 +107,18 @@ class LinkHead(nn.Module):
         return self.labels(x), self.relations(pair)
 
 
+class OutcomeHead(nn.Module):
+    """The eight combinations of outcomes. It keeps each feature's strongest token, so length dilutes nothing."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.features, self.out = nn.Linear(width, HIDDEN), nn.Linear(HIDDEN, len(COMBINATIONS))
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        logits: Tensor = self.out(self.features(vectors).amax(0).tanh())
+        return logits
+
+
 class Network(nn.Module):
     def __init__(self, encoder: Any) -> None:
         super().__init__()
@@ -118,6 +131,7 @@ class Network(nn.Module):
         width = encoder.config.hidden_size
         self.words = nn.Linear(width, TAGS + SENTENCE_CLASSES)
         self.links = LinkHead(width, self.dropout)
+        self.outcomes: OutcomeHead | None = None
 
     def encode(self, ids: Tensor, shapes: Tensor, lengths: list[int]) -> Tensor:
         """Vectors for windows laid end to end. With no padding, a batch can mix long reports and short sentences."""
@@ -138,25 +152,3 @@ class Network(nn.Module):
             x = layer.attention.output(torch.cat(mixed).view(x.shape), x)
             x = layer.output(layer.intermediate(x), x)
         return x.float()
-
-    @classmethod
-    def pretrained(cls, name: str, kept_tokens: list[int]) -> "Network":
-        """Starts from a Hugging Face BERT, keeping these rows of its vocabulary."""
-        encoder = AutoModel.from_pretrained(name, add_pooling_layer=False)
-        table = encoder.embeddings
-        table.word_embeddings = nn.Embedding.from_pretrained(table.word_embeddings.weight[kept_tokens], freeze=False)  # type: ignore[no-untyped-call]
-        shapes = table.token_type_embeddings.weight[[0] * SHAPES]
-        table.token_type_embeddings = nn.Embedding.from_pretrained(shapes, freeze=False)  # type: ignore[no-untyped-call]
-        encoder.config.update({"vocab_size": len(kept_tokens), "type_vocab_size": SHAPES})
-        return cls(encoder)
-
-    @classmethod
-    def load(cls, run: Path) -> "Network":
-        network = cls(AutoModel.from_config(AutoConfig.from_pretrained(run), add_pooling_layer=False))  # type: ignore[no-untyped-call]
-        network.load_state_dict(torch.load(run / "network.pt", weights_only=True))
-        return network
-
-    def save(self, run: Path) -> None:
-        self.encoder.config.save_pretrained(run)
-        torch.save(self.state_dict(), run / "network.tmp")
-        (run / "network.tmp").replace(run / "network.pt")

@@ -1,20 +1,22 @@
 """Turns documents into a shuffled stream of training passages."""
 
 import random
-from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from tokenizers import Tokenizer
 
 from inference import scheme
-from inference.extraction.tokens import Ints, Tokens, tokenise
-from inference.training import corpora, targets, variation
+from inference.extraction.tokens import Ints, tokenise
+from inference.training import targets
 from inference.training.markup import Document
 from inference.training.targets import Mask
 
 LONGEST = 480
+# An outcome belongs to the whole report. Of a longer one, the start and the end are read.
+LONGEST_REPORT = 2000
+UNLABELLED: Document = {"corpus": "", "entities": [], "relations": [], "complete": [], "complete_relations": []}
 
 
 @dataclass(frozen=True)
@@ -30,38 +32,57 @@ class Passage:
     labels: Mask
     true_links: Mask
     known_links: Mask
+    combinations: Mask | None = None
 
 
-def stream(shared: Path, mix: dict[str, float], tokenizer: Tokenizer, seed: int) -> Iterator[Passage]:
-    """Passages without end. `mix` gives each corpus's share of the tokens."""
-    chance = random.Random(seed)
-    own = {"written": corpora.written("train"), "labelled_vaers": corpora.labelled_vaers(shared, "train")}
-    pools = variation.pools(shared, own["written"])
-
-    def cycle(name: str) -> Iterator[Passage]:
-        documents = list(own[name] if name in own else corpora.public(shared, f"{name}.train"))
-        while True:
-            chance.shuffle(documents)
-            for start in range(0, len(documents), 40):
-                waiting: list[Passage] = []
-                for document in documents[start : start + 40]:
-                    share = chance.choice((0, 0.35, 0.7) if name == "written" else (0, 0, 0, 0.4))
-                    varied = variation.vary(document, pools, share, chance)
-                    waiting += passages(varied, tokenise(tokenizer, varied["text"]), shared, chance)
-                chance.shuffle(waiting)
-                yield from waiting
-
-    sources, drawn = {name: cycle(name) for name in mix}, dict.fromkeys(mix, 0.0)
+def cycle(
+    documents: Sequence[Document], cut: Callable[[Document], Iterable[Passage]], chance: random.Random
+) -> Iterator[Passage]:
+    """The documents' passages without end, in another order each time round."""
+    documents = list(documents)
     while True:
-        name = min(drawn, key=lambda name: drawn[name])
-        passage = next(sources[name])
-        drawn[name] += len(passage.ids) / mix[name]
+        chance.shuffle(documents)
+        for start in range(0, len(documents), 40):
+            waiting = [passage for document in documents[start : start + 40] for passage in cut(document)]
+            chance.shuffle(waiting)
+            yield from waiting
+
+
+def mixed(sources: Sequence[tuple[Iterator[Passage], float]]) -> Iterator[Passage]:
+    """Draws on each source for its share of the tokens."""
+    drawn = {number: 0.0 for number, (_, share) in enumerate(sources) if share}
+    while True:
+        number = min(drawn, key=drawn.__getitem__)
+        source, share = sources[number]
+        passage = next(source)
+        drawn[number] += len(passage.ids) / share
         yield passage
 
 
-def passages(document: Document, tokens: Tokens, shared: Path, chance: random.Random) -> Iterator[Passage]:
+def whole_report(document: Document, tokenizer: Tokenizer) -> Iterator[Passage]:
+    """The document as one passage that teaches only its outcomes."""
+    pieces = list(passages(UNLABELLED | {"text": document["text"]}, tokenizer, random.Random(0)))
+    if pieces:
+        ids, shapes, tags = (np.concatenate([getattr(p, name) for p in pieces]) for name in ("ids", "shapes", "tags"))
+        kept = np.arange(len(ids))
+        kept = kept[(kept < LONGEST_REPORT // 2) | (kept >= len(ids) - LONGEST_REPORT // 2)]
+        yield replace(
+            pieces[0],
+            ids=ids[kept],
+            shapes=shapes[kept],
+            tags=tags[kept],
+            sentence=np.zeros_like(kept),
+            categories=np.array([-1]),
+            combinations=targets.allowed_combinations(document),
+        )
+
+
+def passages(
+    document: Document, tokenizer: Tokenizer, chance: random.Random, plain: frozenset[str] = frozenset()
+) -> Iterator[Passage]:
     """The document in pieces that end with a sentence, cut at other places each time."""
-    tags = targets.allowed_tags(document, tokens, shared)
+    tokens = tokenise(tokenizer, document["text"])
+    tags = targets.allowed_tags(document, tokens, plain)
     categories = targets.sentence_categories(document, tokens)
     true, known = targets.links(document)
     entities = document["entities"]

@@ -1,49 +1,33 @@
 """What a partly labelled document teaches: for each token, span and pair, the answers that its labels allow."""
 
-import json
 import re
 from collections import Counter
-from functools import cache
+from functools import cache, reduce
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inference import scheme
-from inference.extraction.pairs import OUTPUTS
+from inference.evaluation import links_all, marks_all, stated_outcomes
+from inference.extraction.pairs import DATE_KINDS, DATED, OUTPUTS
 from inference.extraction.tags import TAGS
 from inference.extraction.tokens import Ints, Tokens
 from inference.training import corpora
 from inference.training.markup import Document
+from inference.triage.model import COMBINATIONS, COMBINED
 
 Mask = NDArray[np.bool_]
 
-FULLY_LABELLED = ("written", "labelled_vaers")
 # These mark a whole phrase, or a whole list, as one finding.
 _PHRASE_CORPORA = ("phee", "ade_corpus", "psytar", "bc5cdr", "tac2017")
 _LIST_SEPARATOR = re.compile(r"\s*[,;]\s+(?:and |or )?|\s+(?:and|or|with)\s+")
 _NEGATION = re.compile(
     r"\b(no|not|non|den(y|ie[sd])|without|negative|neither|nor|never|if|rule|r/o|risk)\b|w/o|n't", re.I
 )
-# The outputs whose absence in a public corpus means "no", with the head types for which that holds.
-_COMPLETE_LINKS: dict[str, dict[str, tuple[str, ...]]] = {
-    "fda_vaers": {"dated": ("date",)},
-    "maccrobat": {"attribute_of": ("dose", "frequency", "route", "form", "test_result", "severity", "body_site")},
-    "phee": {"caused_by": ("ade",), "indication_of": ("disease",)},
-    "ade_corpus": {"caused_by": ("ade",)},
-    "tac2017": {"attribute_of": ("severity",)},
-}
 _ALL_DRUGS = ("fda_vaers", "maccrobat", "bc5cdr")
 _WORD = re.compile(r"\w+|[^\w\s]")
 _ENDED = re.compile(r"resol|disappear|subside|improv|relie|ceas|regress|remission", re.I)
-
-
-@cache
-def complete_types(shared: Path, corpus: str) -> tuple[str, ...]:
-    """The types that this corpus marks everywhere."""
-    if corpus in FULLY_LABELLED:
-        return scheme.TYPES
-    return tuple(json.loads((shared / "corpora/corpora.json").read_text(encoding="utf-8"))[corpus]["complete"])
 
 
 @cache
@@ -67,27 +51,27 @@ def plain_words(shared: Path) -> frozenset[str]:
     return frozenset(word for word, count in seen.items() if count >= 3 and in_drugs[word] < 0.35 * count)
 
 
-def allowed_tags(document: Document, tokens: Tokens, shared: Path) -> Mask:
+def allowed_tags(document: Document, tokens: Tokens, plain: frozenset[str]) -> Mask:
+    """`plain` are words that are no drug, for a corpus that leaves some drugs unmarked."""
     text, corpus = document["text"], document["corpus"]
-    complete = complete_types(shared, corpus)
-    allowed = np.tile(
-        _tags(tuple(name for name in scheme.TYPES if name not in complete), outside=True), (len(tokens), 1)
-    )
-    if "drug" not in complete:
+    unmarked = tuple(name for name in scheme.TYPES if not marks_all(document, name))
+    allowed = np.tile(_tags(unmarked, outside=True), (len(tokens), 1))
+    if plain and "drug" in unmarked:
         # With nothing to say otherwise, whatever stands where a drug might would come to be tagged as one.
         for word in _WORD.finditer(text):
-            if word[0].lower() in plain_words(shared):
+            if word[0].lower() in plain:
                 allowed[tokens.covering(*word.span())] &= ~_tags(("drug",))
     for start, end in document.get("ignore", []):
         allowed[tokens.covering(start, end)] = True
-    for entity in document["entities"]:
+    # Of spans that overlap, the shortest has the last word.
+    for entity in sorted(document["entities"], key=lambda entity: entity["start"] - entity["end"]):
         types, covered = tuple(entity["type"].split("|")), tokens.covering(entity["start"], entity["end"])
         if types == ("causality",) or not covered:
             continue
         allowed[covered] = _tags(types, begin=False)
         allowed[covered[0]] = _tags(types, inside=False)
         words = text[entity["start"] : entity["end"]]
-        if " " in words and ("procedure" in types or "seriousness" in types or "frequency" in types) and len(types) > 1:
+        if " " in words and {"procedure", "seriousness", "frequency"} & set(types) and len(types) > 1:
             # "The outcome is recovered" and "normal ECG" are one span there; the scheme cuts them differently.
             allowed[covered] = _tags(types, outside=corpus == "fda_vaers")
         elif " " in words and corpus in _PHRASE_CORPORA and types[0] in scheme.FINDINGS:
@@ -120,13 +104,22 @@ def allowed_labels(document: Document, entity: Document, sentence: tuple[int, in
 
 def sentence_categories(document: Document, tokens: Tokens) -> Ints:
     """Each sentence's causality category, counted from 1; 0 for none, and -1 where the corpus does not say."""
-    categories = np.full(len(tokens.sentences), 0 if document["corpus"] in FULLY_LABELLED else -1)
-    for entity in document["entities"]:
-        if entity["type"] == "causality":
-            categories[tokens.sentence[tokens.covering(entity["start"], entity["end"])]] = 1 + scheme.CATEGORIES.index(
-                entity["value"]
-            )
+    categories = np.full(len(tokens.sentences), 0 if marks_all(document, "causality") else -1)
+    numbers = {name: number for number, name in enumerate(scheme.CATEGORIES, 1)}
+    said = [(start, end, -1) for start, end in document.get("ignore_causality", [])]
+    said += [
+        (e["start"], e["end"], numbers.get(e.get("value"), -1))
+        for e in document["entities"]
+        if e["type"] == "causality"
+    ]
+    for start, end, number in said:
+        categories[tokens.sentence[tokens.covering(start, end)]] = number
     return categories
+
+
+def allowed_combinations(document: Document) -> Mask:
+    stated = stated_outcomes(document)
+    return ([stated.get(name, False) for name in COMBINED] == COMBINATIONS)[:, [n in stated for n in COMBINED]].all(1)
 
 
 def links(document: Document) -> tuple[Mask, Mask]:
@@ -137,21 +130,38 @@ def links(document: Document) -> tuple[Mask, Mask]:
         names = relation["type"].split("|")
         true[relation["head"], relation["tail"], output("dated")] |= names[0] in scheme.DATE_RELATIONS
         true[relation["head"], relation["tail"], output(names[0])] |= len(names) == 1
-    if document["corpus"] not in FULLY_LABELLED:
-        known = true.copy()
-        for name, heads in _COMPLETE_LINKS.get(document["corpus"], {}).items():
-            known[[entity["type"].split("|")[0] in heads for entity in entities], :, output(name)] = True
-        return true, known
-    known = np.ones_like(true)
-    known[..., [output(name) for name in scheme.DATE_RELATIONS]] = true[..., [output("dated")]]
+    for name in ("same_as", "same_frame"):
+        true[..., output(name)] |= true[..., output(name)].T
+    stated, known = true.copy(), _marked(document)
+    known[..., DATED] = known[..., output("start_of")] & known[..., output("stop_of")]
+    known[..., DATE_KINDS] &= true[..., DATE_KINDS].any(-1, keepdims=True)
     words = np.array([document["text"][entity["start"] : entity["end"]].lower() for entity in entities])
-    same = (words[:, None] == words) | true[..., output("same_as")] | true[..., output("same_as")].T
-    same = same @ same @ same
-    true[..., output("same_as")] = same
+    same = (words[:, None] == words) | true[..., output("same_as")]
+    true[..., output("same_as")] = same = _chained(same, same, same)
     # A link made to one mention of a thing says nothing against its other mentions.
     for name in ("caused_by", "indication_of", "alternative_cause_of", "evidence_of"):
-        known[..., output(name)] = true[..., output(name)] | ~(same @ true[..., output(name)] @ same)
-    parts = true[..., output("attribute_of")] | true[..., output("dated")]
+        known[..., output(name)] &= ~_chained(same, true[..., output(name)], same)
+    parts = true[..., output("attribute_of")] | true[..., DATED]
     parts = parts & np.array([entity["type"] == "drug" for entity in entities], np.bool_)
-    known[..., output("same_frame")] = parts @ parts.T
-    return true, known
+    known[..., output("same_frame")] &= _chained(parts, parts.T)
+    for relation in document["relations"]:
+        if "|" in relation["type"]:  # one of several, so none of them is a "no"
+            known[relation["head"], relation["tail"], list(map(output, relation["type"].split("|")))] = False
+    for key, decided in (("ignore_relations", False), ("rejected_relations", True)):
+        for relation in document.get(key, []):
+            head, tail, names = relation["head"], relation["tail"], relation["type"].split("|")
+            dated = [DATED] if names[0] in scheme.DATE_RELATIONS else []
+            known[head, tail, [*map(output, names), *dated]] = decided
+    return true, known | stated
+
+
+def _marked(document: Document) -> Mask:
+    """For each pair and output, whether the document would have marked the relation."""
+    kinds, places = np.unique([entity["type"].split("|")[0] for entity in document["entities"]], return_inverse=True)
+    table = [[[links_all(document, name, head, tail) for name in OUTPUTS] for tail in kinds] for head in kinds]
+    return np.array(table, np.bool_).reshape(len(kinds), len(kinds), len(OUTPUTS))[np.ix_(places, places)]
+
+
+def _chained(*steps: Mask) -> Mask:
+    """Whether these steps lead from one entity to another. Products of floats are far quicker than of flags."""
+    return reduce(np.matmul, (step.astype(np.float32) for step in steps)) > 0

@@ -1,5 +1,6 @@
 """The outcome model of a pack: tokens in, calibrated probabilities and each token's part in them out."""
 
+import itertools
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,15 +9,18 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from inference import pack
 from inference.runtime import cpu_session
 from inference.scheme import OUTCOMES
 from inference.triage.features import MARK, PAIR, STEM, WORD, Keys, look_up, windows
 
 Floats = NDArray[np.float32]
 
-GRAPH, SETTINGS, VOCABULARY, LEXICON = "triage.onnx", "triage.json", "triage.vocabulary.npz", "triage.lexicon.json"
 SERIOUS = ("death", "hospitalisation", "life_threatening", "disability")
 TARGETS = (*OUTCOMES, "serious")
+# The outcomes whose eight combinations are given, and for each combination whether it holds each of them.
+COMBINED = OUTCOMES[:3]
+COMBINATIONS = np.array(list(itertools.product((False, True), repeat=len(COMBINED))))
 
 
 class Settings(Struct, frozen=True):
@@ -46,9 +50,9 @@ class Reading(NamedTuple):
 
 class Model:
     def __init__(self, folder: Path) -> None:
-        with np.load(folder / VOCABULARY, allow_pickle=False) as vocabulary:
+        with np.load(folder / pack.TRIAGE_VOCABULARY, allow_pickle=False) as vocabulary:
             self._grams, self._words = vocabulary["grams"], vocabulary["words"]
-        self._session = cpu_session(folder / GRAPH)
+        self._session = cpu_session(folder / pack.TRIAGE_GRAPH)
 
     def read(self, keys: Keys) -> list[Reading]:
         return [self._read(keys[window], window) for window in windows(len(keys))]
@@ -67,4 +71,4 @@ class Model:
 
 
 def read_settings(folder: Path) -> Settings:
-    return msgspec.json.decode((folder / SETTINGS).read_bytes(), type=Settings)
+    return msgspec.json.decode((folder / pack.TRIAGE_SETTINGS).read_bytes(), type=Settings)

@@ -1,36 +1,45 @@
 """Joins the language check, the rules and the model into one answer for each text."""
 
-import itertools
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
+from inference import pack
 from inference.analysis import Outcome, Prompt, Triage
 from inference.scheme import OUTCOMES
+from inference.triage.combinations import OutcomeHead, combinations
 from inference.triage.cues import CueFinder
 from inference.triage.evidence import MOST, strongest_words, whole_words
 from inference.triage.features import keys_of
 from inference.triage.folding import fold
 from inference.triage.language import LanguageDetector
-from inference.triage.model import LEXICON, SERIOUS, TARGETS, Model, read_settings
+from inference.triage.model import COMBINATIONS, COMBINED, SERIOUS, TARGETS, Floats, Model, read_settings
 
-COMBINED = OUTCOMES[:3]
 # Below this probability the strongest words are noise, and none is shown.
 _EVIDENCE_FROM = 0.1
 _DIGITS = 5
 
 
 class Triager:
-    """Reads the `triage.*` files of a pack folder. `important_events` are a site's further terms, in plain words."""
+    """Reads the `triage.*` files of a pack folder. `important_events` are a site's further terms, in plain words.
 
-    def __init__(self, folder: Path, important_events: Sequence[str] = ()) -> None:
+    `vectors` runs the pack's encoder on a text, for a pack whose encoder also reads the outcomes.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        important_events: Sequence[str] = (),
+        vectors: Callable[[str], Floats | None] | None = None,
+    ) -> None:
+        head = folder / pack.OUTCOME_HEAD
+        self._head = OutcomeHead(head, vectors) if vectors and head.exists() else None
         self._settings = read_settings(folder)
         self._calibration = np.array([self._settings.calibration[target] for target in TARGETS])
         self._model = Model(folder)
-        self._languages = LanguageDetector(msgspec.json.decode((folder / LEXICON).read_bytes()))
+        self._languages = LanguageDetector(msgspec.json.decode((folder / pack.TRIAGE_LEXICON).read_bytes()))
         self._cues = CueFinder(important_events)
 
     def assess(self, texts: Sequence[str]) -> list[Triage]:
@@ -51,6 +60,12 @@ class Triager:
         readings = self._model.read(keys_of(folded.text, cues))
         logits = (np.array([reading.signals for reading in readings]) * self._calibration).sum(axis=2)
         *probabilities, any_serious = (0.5 + 0.5 * np.tanh(logits.max(axis=0) / 2)).tolist()
+        fast = dict(zip(OUTCOMES, probabilities, strict=True))
+        joint = self._head.read(text) if self._head else None
+        if joint is not None:
+            probabilities[: len(COMBINED)] = (joint @ COMBINATIONS).tolist()
+            # The encoder has seen far fewer deaths than the fast model, so it may add one but never take one away.
+            probabilities[0] = max(probabilities[0], fast["death"])
         counted = [prompt for prompt in prompts if not prompt.set_aside]
         outcomes = {}
         for target, (name, probability) in enumerate(zip(OUTCOMES, probabilities, strict=True)):
@@ -69,15 +84,10 @@ class Triager:
         look_first = (
             serious >= self._settings.look_first
             or any(outcomes[name].predicted for name in SERIOUS)
+            or (
+                joint is not None and min(any_serious, sum(fast[name] for name in SERIOUS)) >= self._settings.look_first
+            )
             or any(prompt.criterion != "er_visit" for prompt in counted)
         )
-        return Triage(lang, True, outcomes, look_first, serious, _combinations(outcomes), prompts)
-
-
-def _combinations(outcomes: dict[str, Outcome]) -> dict[str, float]:
-    """The three are taken as independent given the text, so the eight add up to their probabilities."""
-    sides = [(("", 1 - outcomes[name].probability), (name, outcomes[name].probability)) for name in COMBINED]
-    return {
-        "+".join(name for name, _ in chosen if name) or "none": round(math.prod(p for _, p in chosen), _DIGITS + 2)
-        for chosen in itertools.product(*sides)
-    }
+        shares = combinations([outcomes[name].probability for name in COMBINED], joint)
+        return Triage(lang, True, outcomes, look_first, serious, shares, prompts)

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from tokenizers import Tokenizer
 
@@ -18,14 +20,16 @@ def test_no_dev_report_is_trained_on():
     assert not {d["text"] for d in corpora.written("train")} & {d["text"] for d in corpora.written("dev")}
 
 
-@pytest.mark.filterwarnings("ignore::FutureWarning", "ignore::DeprecationWarning", "ignore::UserWarning")
 def test_training_goes_on_from_the_shipped_pack(shared, tmp_path, analyser):
-    from inference.training import fit, graphs, packing, passages
+    from inference.training import __main__ as rebuild
+    from inference.training import fit, graphs, packing
 
     shipped, tokenizer = analyser.pack, Tokenizer.from_file(str(resources.PACK / pack.TOKENIZER))
     network = graphs.restore(shipped)
-    fit.fit(network, passages.stream(shared, {"written": 1, "phee": 1}, tokenizer, 1), 2 * fit.BATCH, 1e-5, tmp_path)
-    made = packing.write(network, tokenizer, tmp_path / "pack", "test", {})
+    fit.fit(network, rebuild.stream(shared, {"written": 1, "phee": 1}, tokenizer, 1), fit.Schedule(2 * fit.BATCH, 1e-5))
+    for name in pack.TRIAGE:
+        shutil.copy(shipped.folder / name, tmp_path)
+    made = packing.write(network, tokenizer, tmp_path, "test", {})
     assert made.manifest.checksums[pack.ENCODER_WEIGHTS] != shipped.manifest.checksums[pack.ENCODER_WEIGHTS]
     with Analyser(pack.Pack.open(made.folder), "cpu") as trained:
         old, new = (

@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from inference import pack
 from inference.analysis import Triage
 from inference.scheme import OUTCOMES
 from inference.training.corpora import public
@@ -20,7 +21,7 @@ from inference.training.triage.linear import fit_linear
 from inference.training.triage.network import fit_network
 from inference.triage import Triager
 from inference.triage.features import MARK, PAIR
-from inference.triage.model import GRAPH, LEXICON, SETTINGS, VOCABULARY, Model, Settings, read_settings
+from inference.triage.model import Model, Settings, read_settings
 
 SEED = 0
 GRAMS, WORDS = 180_000, 24_000
@@ -39,11 +40,11 @@ def train(shared: Path, out: Path) -> None:
 
 def fit(documents: Sequence[Document], out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    (out / LEXICON).write_bytes(msgspec.json.encode(build_lexicon(documents)))
+    (out / pack.TRIAGE_LEXICON).write_bytes(msgspec.json.encode(build_lexicon(documents)))
     examples = examples_of([document for document in documents if not is_held_out(document)])
     grams, words = vocabulary_of(examples, slice(MARK), GRAMS), vocabulary_of(examples, slice(PAIR), WORDS)
-    np.savez(out / VOCABULARY, grams=grams, words=words)
-    write_graph(fit_linear(examples, grams, SEED), fit_network(examples, words, SEED), out / GRAPH)
+    np.savez(out / pack.TRIAGE_VOCABULARY, grams=grams, words=words)
+    write_graph(fit_linear(examples, grams, SEED), fit_network(examples, words, SEED), out / pack.TRIAGE_GRAPH)
     calibrate([document for document in documents if is_held_out(document)], out)
 
 
@@ -75,4 +76,4 @@ def _assessed(reports: Sequence[Document], out: Path) -> tuple[list[Document], l
 
 
 def _write(settings: Settings, out: Path) -> None:
-    (out / SETTINGS).write_bytes(msgspec.json.format(msgspec.json.encode(settings), indent=1) + b"\n")
+    (out / pack.TRIAGE_SETTINGS).write_bytes(msgspec.json.format(msgspec.json.encode(settings), indent=1) + b"\n")

@@ -15,8 +15,7 @@ from inference.training.triage.examples import targets_of
 from inference.training.triage.plot import Curves, draw, reliability
 from inference.training.triage.statements import dev_statements
 from inference.triage import Triager
-from inference.triage.model import SERIOUS
-from inference.triage.triager import COMBINED
+from inference.triage.model import COMBINED, SERIOUS
 
 CORPORA = ("vaers", "vaers_modern")
 

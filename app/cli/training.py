@@ -1,0 +1,117 @@
+"""The command that makes a site's own model pack."""
+
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+import resources
+from app.cli.printing import complain
+from app.errors import UserError
+
+if TYPE_CHECKING:
+    from inference.pack import Comparison
+
+commands = typer.Typer()
+
+EXTRA = ("torch", "transformers", "onnx", "onnxscript", "sklearn", "matplotlib", "filelock")
+Source = tuple[str, list[dict[str, Any]]]
+
+
+@commands.command()
+def train(
+    out: Annotated[Path, typer.Option("--output", "-o", help="A new folder for the pack.")],
+    files: Annotated[list[Path] | None, typer.Argument(help="Documents in the JSON format, plain or .gz.")] = None,
+    workspace: Annotated[
+        str | None, typer.Option("--workspace", "-w", help="Learn from this workspace's signed-off cases.")
+    ] = None,
+    pack: Annotated[
+        Path | None,
+        typer.Option(help="The pack to go on from and compare with.", show_default="the workspace's, or the bundled"),
+    ] = None,
+    encoder: Annotated[
+        str | None, typer.Option(help="Start from this Hugging Face encoder. A name is downloaded; a folder is not.")
+    ] = None,
+    epochs: Annotated[
+        float | None, typer.Option(min=0.01, help="Passes over the cases.", show_default="4, or 10 with --encoder")
+    ] = None,
+    rate: Annotated[float | None, typer.Option(min=1e-7, max=0.1, help="The peak learning rate.")] = None,
+    replay: Annotated[
+        float, typer.Option(min=0, max=0.9, help="The share of built-in examples, against forgetting.")
+    ] = 0.25,
+    pretrain: Annotated[float, typer.Option(min=0, help="First guess hidden words for so many passes.")] = 0,
+    new_words: Annotated[int, typer.Option(min=0, help="First add up to so many words to the vocabulary.")] = 0,
+    encoder_outcomes: Annotated[
+        bool, typer.Option("--encoder-outcomes", help="Let the encoder read outcomes too. Triage then wants a GPU.")
+    ] = False,
+    device: Annotated[Literal["cpu", "cuda"], typer.Option(help="Where to train.")] = "cpu",
+    seed: Annotated[int, typer.Option(min=0, max=2**31, help="The same seed and cases give the same pack.")] = 1,
+    name: Annotated[str, typer.Option(help="What the pack is called in the window and the audit trail.")] = "site",
+) -> None:
+    """Train a model pack on your own labelled cases. Run it again to go on after a stop."""
+    _need_extra()
+    if not files and not workspace:
+        raise UserError("Name files of labelled documents, or a workspace with -w.")
+    from app import documents
+    from inference.pack import Pack
+    from inference.training import TrainingError
+    from inference.training.site import labels, output
+
+    def tell(line: str) -> None:
+        complain([line])
+
+    try:
+        output.check(out)
+        sources = [(str(path), list(documents.read(path))) for path in files or []]
+        if workspace:
+            own, in_use = _read(workspace, narratives=bool(pretrain or new_words))
+            sources, pack = [*sources, own], pack or in_use
+        given = [document for source, found in sources for document in labels.prepared(found, source, tell)]
+        current = Pack.open(pack or resources.PACK)
+        from inference.training.site import run  # loads torch, which takes seconds
+
+        options = run.Options(encoder, epochs, rate, replay, pretrain, new_words, encoder_outcomes, seed, name)
+        made = run.train(given, current, out, options, device, tell)
+    except TrainingError as error:
+        raise UserError(str(error)) from error
+    except OSError as error:
+        raise UserError(f"{error.filename or out} cannot be written: {error.strerror or error}.") from error
+    except KeyboardInterrupt:
+        tell("Stopped. The same command goes on from the last checkpoint.")
+        raise
+    assert made.manifest.comparison
+    _show(made.manifest.comparison)
+    if made.manifest.confident > 1:
+        print("It calls no suggestion confident: too few were right often enough on the cases kept to calibrate on.")
+    print(f"The pack {made.name} is in {out}. It can reveal what it learned from: keep it as private as the cases.")
+
+
+def _need_extra() -> None:
+    if getattr(sys, "frozen", False):
+        raise UserError(
+            "The installed program cannot train. Install Caselight as a Python package with its training extra, "
+            "as docs/training.md says. This program can use the pack that it makes."
+        )
+    if missing := [name for name in EXTRA if not find_spec(name)]:
+        raise UserError(f"Training needs {missing[0]}. In Caselight's source folder, run: pip install '.[training]'")
+
+
+def _read(place: str, narratives: bool) -> tuple[Source, Path | None]:
+    """A workspace's documents, and the pack that it uses."""
+    from app.cli.opening import opened
+    from app.export import annotations
+
+    with opened(place) as workspace:
+        found = [*annotations.labelled(workspace), *(annotations.unlabelled(workspace) if narratives else ())]
+        in_use = workspace.settings.pack
+    return ("The workspace", found), Path(in_use) if in_use else None
+
+
+def _show(comparison: "Comparison") -> None:
+    print(f"Against {comparison.against}, on {comparison.cases:,} held-out cases:")
+    print(f"{'measure':48} before   after  labelled")
+    for each in comparison.measures:
+        worse = "  worse" if each in comparison.worse else ""
+        print(f"{each.name:48} {each.before:6.3f} {each.after:7.3f} {each.labelled:9,}{worse}")
