@@ -8,7 +8,7 @@ import msgspec
 from app.review.labels import labels
 from app.review.state import Review
 from app.store import queue
-from app.store.groups import groups
+from app.store.groups import Groups
 from app.store.workspace import Workspace
 
 
@@ -22,13 +22,21 @@ def write_annotations(workspace: Workspace, reviews: Iterable[Review], out: Bina
         out.write(msgspec.json.encode(document) + b"\n")
 
 
+def unlabelled(workspace: Workspace) -> Iterator[dict[str, Any]]:
+    """The texts of all the other cases. One that may duplicate a labelled case is in its group."""
+    signed = _signed(workspace)
+    groups, others = Groups(workspace, signed), set(queue.matching(workspace, queue.Filter())) - set(signed)
+    for review in queue.reviews(workspace, sorted(others)):
+        if review.text.text:
+            yield {"id": review.imported.id, "group": groups.of(review), "text": review.text.text}
+
+
 def _signed(workspace: Workspace) -> list[int]:
     return sorted(n for status in ("signed_off", "submitted") for n in queue.matching(workspace, queue.Filter(status)))
 
 
 def _documents(workspace: Workspace, reviews: Iterable[Review]) -> Iterator[dict[str, Any]]:
     # Over all the signed cases, so that a case's group does not depend on which others are exported with it.
-    group_of = groups(workspace, _signed(workspace))
+    groups = Groups(workspace, _signed(workspace))
     for review in reviews:
-        group = group_of.get(review.number) or groups(workspace, [review.number])[review.number]  # signed just now
-        yield {"id": review.imported.id, "group": group, **labels(review)}
+        yield {"id": review.imported.id, "group": groups.of(review), **labels(review)}

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from sqlalchemy import select
 
 from app.review.standing import fold
+from app.review.state import Review
 from app.store import queue
 from app.store.matching import likely_duplicates
 from app.store.tables import audit, cases, versions
@@ -15,34 +16,45 @@ _CLOSING = "Close as duplicate"
 _MOST_WORDS = 40
 
 
-def groups(workspace: Workspace, numbers: Sequence[int]) -> dict[int, str]:
-    """Each case's group, named by the fingerprint of its oldest report, which no later import changes."""
-    older: dict[int, int] = {}
+class Groups:
+    """When in doubt two cases are joined: that costs nothing, and a leak flatters the new pack."""
 
-    def oldest(number: int) -> int:
-        while number in older:
-            number = older[number]
+    def __init__(self, workspace: Workspace, labelled: Sequence[int]) -> None:
+        """Duplicates are sought only for the labelled cases. Others matter only as duplicates of those."""
+        self._workspace = workspace
+        self._older: dict[int, int] = {}
+        self._first_with: dict[str, int] = {}
+        for pair in (copies := _copies(workspace)):
+            self._join(*pair)
+        for review in queue.reviews(workspace, sorted({*labelled, *(copy for copy, _ in copies)})):
+            for other, _ in likely_duplicates(workspace, review):
+                self._join(review.number, other.number)
+            # The same words leak even where they tell of two patients.
+            for words in _wordings(review):
+                self._join(review.number, self._first_with.setdefault(words, review.number))
+
+    def of(self, review: Review) -> str:
+        """The fingerprint of the group's oldest report, which no later import changes."""
+        twin = next(
+            (self._first_with[words] for words in _wordings(review) if words in self._first_with), review.number
+        )
+        query = select(versions.c.fingerprint).where(versions.c.case == self._oldest(twin), versions.c.number == 1)
+        with self._workspace.database.reading() as connection:
+            return str(connection.scalar(query))[:16]
+
+    def _oldest(self, number: int) -> int:
+        while number in self._older:
+            number = self._older[number]
         return number
 
-    for pair in _pairs(workspace, numbers):
-        first, second = sorted(map(oldest, pair))
+    def _join(self, one: int, other: int) -> None:
+        first, second = sorted(map(self._oldest, (one, other)))
         if first != second:
-            older[second] = first
-    with workspace.database.reading() as connection:
-        query = select(versions.c.fingerprint).where(versions.c.number == 1)
-        return {n: connection.execute(query.where(versions.c.case == oldest(n))).scalar_one()[:16] for n in numbers}
+            self._older[second] = first
 
 
-def _pairs(workspace: Workspace, numbers: Sequence[int]) -> Iterator[tuple[int, int]]:
-    """When in doubt two cases are joined: that costs nothing, and a leak flatters the new pack."""
-    yield from (copies := _copies(workspace))
-    first_with: dict[str, int] = {}
-    for review in queue.reviews(workspace, sorted({*numbers, *(copy for copy, _ in copies)})):
-        for other, _ in likely_duplicates(workspace, review):
-            yield review.number, other.number
-        # The same words leak even where they tell of two patients.
-        for words in filter(None, (fold(version.narrative) for version in review.versions)):
-            yield review.number, first_with.setdefault(words, review.number)
+def _wordings(review: Review) -> Iterator[str]:
+    return filter(None, (fold(version.narrative) for version in review.versions))
 
 
 def _copies(workspace: Workspace) -> list[tuple[int, int]]:

@@ -6,7 +6,7 @@ import pytest
 
 from app.case.model import Drug, Patient
 from app.export import sending
-from app.export.annotations import labelled
+from app.export.annotations import labelled, unlabelled
 from app.review.verbs import criteria, form, links, spans, status
 from app.store import analysing, importing
 from inference import evaluation
@@ -157,6 +157,9 @@ def test_duplicates_share_a_group_that_later_cases_do_not_change(case, workspace
     workspace.apply(copy.review, status.close_as_copy(copy.review, alone.review, "someone"), "Duplicate of B")
     copy.do(status.reopen).sign()
     first.sign()
-    assert before[0] != before[1]
+    case("Hives came.", id="G"), case("A rash on her arm.", id="H", patient=person), case("A cough.", id="I")
+    waiting = [each["group"] for each in unlabelled(workspace)]
+    assert waiting[:2] == [before[1], before[0]]
+    assert len({*before, waiting[2]}) == 3
     assert [each.document["group"] for each in (first, likely, folded)] == [before[0]] * 3
     assert [each.document["group"] for each in (alone, same_words, copy)] == [before[1]] * 3
