@@ -1,0 +1,111 @@
+"""Reads a folder of .txt and .ann files. Nothing is returned unless all of it can be read."""
+
+import hashlib
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from app.brat import document
+from app.brat.mapping import TYPES, Mapping
+from app.brat.standoff import EXTRAS, parse, text_of
+from app.errors import UserError
+from inference import scheme
+from inference.analyser import LONGEST_TEXT
+from inference.analysis import Entity, Relation
+from inference.frames import build_frames
+
+_MOST_FAULTS = 30
+
+
+class Extras(msgspec.Struct, omit_defaults=True):
+    id: str | int | None = None
+    lang: str | None = None
+    group: str | None = None
+    complete: list[str] | None = None
+    complete_relations: list[str] | None = None
+    outcomes: dict[str, bool] | None = None
+
+
+@dataclass(frozen=True)
+class Corpus:
+    documents: list[dict[str, Any]]
+    warnings: list[str]
+
+
+def read(folder: Path, mapping: Mapping) -> Corpus:
+    documents, warnings, counts = [], [], Counter[str]()
+    faults: dict[str, list[str]] = defaultdict(list)
+    for stem, files in _files(folder).items():
+        if ".txt" not in files:
+            faults["Its .txt file is missing. Put it beside this one."].append(str(files[".ann"]))
+            continue
+        standoff = parse(text_of(files[".ann"])) if ".ann" in files else None
+        # brat makes an empty .ann file for each text that it is shown, so that is no sign that anyone has read it.
+        if standoff is None or not (standoff.spans or standoff.faults or EXTRAS in files):
+            warnings.append(f"{files['.txt']} is left out, since it has no annotations.")
+            continue
+        text = text_of(files[".txt"]).removeprefix("\ufeff")
+        if len(text) > LONGEST_TEXT:
+            raise UserError(f"{files['.txt']} has more than {LONGEST_TEXT:,} characters. Split it.")
+        remarks = document.Remarks(standoff.faults, counts=counts)
+        group = hashlib.sha256(" ".join(text.casefold().split()).encode()).hexdigest()[:16]
+        labels = document.labelled(text, standoff, mapping, remarks)
+        documents.append({"id": stem, "group": group, **labels, **_extras(files.get(EXTRAS))})
+        warnings += [f"{files['.ann']}, line {line}: {message}" for line, message in remarks.warnings]
+        for line, message in sorted(remarks.faults):
+            faults[message].append(f"{files['.ann']}, line {line}")
+    if faults:
+        raise UserError(_complaint(faults))
+    if not documents:
+        raise UserError(f"{folder} holds no .txt file with annotations in an .ann file of the same name.")
+    _say_what_is_complete(documents, mapping)
+    return Corpus(documents, [f"{count:,} {what}." for what, count in counts.items()] + warnings)
+
+
+def _files(folder: Path) -> dict[str, dict[str, Path]]:
+    """Each document's files by their suffix. Hidden ones are brat's locks and macOS's copies."""
+    if not folder.is_dir():
+        raise UserError(f"There is no folder {folder}.")
+    found: dict[str, dict[str, Path]] = defaultdict(dict)
+    for path in sorted(folder.rglob("*")):
+        inside = path.relative_to(folder)
+        for suffix in (".txt", ".ann", EXTRAS):
+            if path.name.lower().endswith(suffix) and path.is_file() and not any(p[0] == "." for p in inside.parts):
+                found[inside.as_posix()[: -len(suffix)]][suffix] = path
+    return {stem: files for stem, files in found.items() if files.keys() != {EXTRAS}}
+
+
+def _extras(path: Path | None) -> dict[str, Any]:
+    try:
+        extras = msgspec.json.decode(text_of(path).removeprefix("\ufeff"), type=Extras) if path else Extras()
+    except msgspec.DecodeError as error:
+        raise UserError(f"{path} is not valid ({error}). Export it again, or delete it.") from error
+    return dict(msgspec.to_builtins(extras))
+
+
+def _complaint(faults: dict[str, list[str]]) -> str:
+    lines = [
+        f"{places[0]}{f' (and {len(places) - 1:,} more)' * (len(places) > 1)}: {message}"
+        for message, places in faults.items()
+    ]
+    more = [f"… and {len(lines) - _MOST_FAULTS:,} more."] * (len(lines) > _MOST_FAULTS)
+    return "\n".join([*lines[:_MOST_FAULTS], *more, "Nothing was imported."])
+
+
+def _say_what_is_complete(documents: list[dict[str, Any]], mapping: Mapping) -> None:
+    """A type that a corpus never uses is not absent from its texts: nobody looked for it."""
+    for key, items, names, stated in (
+        ("complete", "entities", TYPES, mapping.complete),
+        ("complete_relations", "relations", scheme.RELATIONS, mapping.complete_relations),
+    ):
+        used = {kind for each in documents for item in each[items] for kind in item["type"].split("|")}
+        for each in documents:
+            each.setdefault(key, [name for name in names if name in (used if stated is None else stated)])
+    for each in documents:
+        if "same_frame" in each["complete_relations"]:
+            entities = [Entity(e["start"], e["end"], e["type"], "reviewer") for e in each["entities"]]
+            frames = build_frames(entities, (Relation(**link, source="reviewer") for link in each["relations"]))
+            each["frames"] = [{"drug": frame.drug, "attributes": list(frame.attributes)} for frame in frames]
