@@ -1,4 +1,4 @@
-"""Sets Caselight up in `.venv`, then opens the demo or runs the tests. It needs nothing but Python."""
+"""Sets Caselight up in `.venv`, then opens the demo, runs the tests or builds the bundle. It needs only Python."""
 
 import argparse
 import os
@@ -10,7 +10,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PYTHON = ROOT / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 # Each task's requirement and what it then runs.
-TASKS = {"demo": (".", ["-m", "ui", "--demo"]), "test": (".[test]", ["-m", "pytest"])}
+TASKS = {
+    "demo": (".", ["-m", "ui", "--demo"]),
+    "test": (".[test]", ["-m", "pytest"]),
+    "bundle": (".[bundle]", ["-m", "installer.bundle"]),
+}
 
 
 def main() -> int:

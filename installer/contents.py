@@ -1,0 +1,120 @@
+"""What goes into the bundle and what stays out. These are rules, so a new module or data file needs no entry here."""
+
+import re
+import sys
+import tomllib
+from collections.abc import Iterator
+from fnmatch import fnmatch
+from importlib import metadata
+from pathlib import Path, PurePath
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs
+
+from installer import ROOT, BuildError, Entry
+
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+PACKAGES: list[str] = PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
+TRAINING = "inference.training"
+KOREAN_FONT = Path("/usr/share/fonts/truetype/nanum/NanumGothic.ttf")
+# Required by tokenizers, which would use it only to download.
+_UNUSED_PACKAGES = {"huggingface-hub"}
+# Readline is under the GPL. Nothing here uses Qt's network library.
+_UNUSED_MODULES = ["readline", "curses", "tkinter", "PySide6.QtNetwork"]
+# PyInstaller takes every Qt plug-in, among them a VNC server and a touch input that listens on the network.
+_QT_PLUGINS = re.compile(
+    r"platforms/(lib)?q(xcb|wayland|windows|cocoa|offscreen)\."
+    r"|platforminputcontexts/lib(compose|ibus)"
+    r"|platformthemes/libqxdgdesktopportal"
+    r"|(iconengines|imageformats)/(lib)?qsvg"
+    r"|(printsupport|styles|wayland-decoration-client|wayland-shell-integration)/"
+)
+_UNUSED_FILES = (
+    "PySide6/*translations/*",
+    "PySide6/opengl32sw.dll",
+    "onnxruntime/capi/libonnxruntime.*",  # the C interface: the Python module has a copy of its own
+    "reportlab/fonts/DarkGarden*",
+    "*.dist-info/direct_url.json",  # names a folder of the build machine
+)
+
+
+def modules() -> list[str]:
+    """Our own, whether or not an import names them, and those that a library loads by name."""
+    own = [_module(path) for path in _own_files() if path.suffix == ".py" and path.stem != "__main__"]
+    return [*own, "psycopg", "psycopg_binary", "sqlcipher3"]
+
+
+def unwanted_modules() -> list[str]:
+    """Whatever else is installed, such as torch, stays out even where a library would gladly import it."""
+    wanted = requirements() | {"caselight", "pyinstaller", "pyinstaller-hooks-contrib"}
+    others = [
+        module
+        for module, owners in metadata.packages_distributions().items()
+        if not wanted & set(map(canonicalize_name, owners)) and module not in sys.stdlib_module_names
+    ]
+    return [TRAINING, *_UNUSED_MODULES, *others]
+
+
+def requirements() -> set[str]:
+    """The packages that Caselight needs on this system, and those that they need."""
+    found: set[tuple[str, str]] = set()
+    waiting = [(line, "") for line in PROJECT["project"]["dependencies"]]
+    while waiting:
+        line, extra = waiting.pop()
+        needed = Requirement(line)
+        name = canonicalize_name(needed.name)
+        if name not in _UNUSED_PACKAGES and (not needed.marker or needed.marker.evaluate({"extra": extra})):
+            new = {(name, each) for each in ("", *needed.extras)} - found
+            found |= new
+            waiting += [(further, each) for _, each in new for further in metadata.requires(name) or ()]
+    return {name for name, _ in found}
+
+
+def data() -> list[tuple[str, str]]:
+    """Each file with its folder in the bundle. Alembic reads the migrations as files."""
+    own = [path for path in _own_files() if path.suffix != ".py" or "migrations" in path.parts]
+    found = [(str(ROOT / path), str(path.parent)) for path in own]
+    found += collect_data_files("reportlab", includes=["fonts/Vera.ttf"])
+    (about,) = (path for path in metadata.files("caselight") or () if path.name == "METADATA")
+    found.append((str(about.locate()), str(about.parent)))
+    if sys.platform == "linux":
+        if not KOREAN_FONT.is_file():
+            raise BuildError(f"The bundle needs {KOREAN_FONT}. Install the package fonts-nanum.")
+        found.append((str(KOREAN_FONT), "fonts"))
+    return found
+
+
+def gpu_plugin() -> list[tuple[str, str]]:
+    """ONNX Runtime loads it by its path. There is none for Intel Macs."""
+    return list(collect_dynamic_libs("onnxruntime_ep_webgpu")) if "onnxruntime-ep-webgpu" in requirements() else []
+
+
+def is_wanted(entry: Entry) -> bool:
+    name = PurePath(entry[0]).as_posix()
+    if name.startswith("PySide6/") and "/plugins/" in name:
+        return bool(_QT_PLUGINS.match(name.partition("/plugins/")[2]))
+    return not any(fnmatch(name, pattern) for pattern in _UNUSED_FILES)
+
+
+def without_loose_links(files: list[Entry]) -> list[Entry]:
+    """PyInstaller links each library into the top folder, and those links must go with their libraries."""
+    names = {name for name, _, _ in files}
+    return [
+        (name, source, kind)
+        for name, source, kind in files
+        if kind != "SYMLINK" or PurePath(name).parent.name or source in names or ".framework/" in source
+    ]
+
+
+def _own_files() -> Iterator[Path]:
+    for package in PACKAGES:
+        for path in sorted((ROOT / package).rglob("*")):
+            inside = path.relative_to(ROOT)
+            hidden = any(part.startswith((".", "__pycache__")) for part in inside.parts)
+            if path.is_file() and not hidden and not inside.is_relative_to(TRAINING.replace(".", "/")):
+                yield inside
+
+
+def _module(path: Path) -> str:
+    return ".".join(path.with_suffix("").parts).removesuffix(".__init__")

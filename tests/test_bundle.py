@@ -1,0 +1,284 @@
+"""The built bundle, unpacked and used as on a hospital's workstation.
+
+On Linux its programs run as an ordinary user with no network, and every run's system calls are checked.
+"""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, contextmanager
+from importlib.metadata import packages_distributions
+from itertools import count
+from pathlib import Path
+
+import pytest
+from lxml import etree
+from openpyxl import load_workbook
+from packaging.utils import canonicalize_name
+from PIL import ImageGrab
+
+import resources
+
+ROOT = Path(__file__).parent.parent
+DIST, VULKAN = os.environ.get("CASELIGHT_TEST_BUNDLE"), os.environ.get("CASELIGHT_TEST_VULKAN")
+LINUX = sys.platform == "linux"
+PROGRAMS, DATA = ("Caselight.app/Contents/MacOS", "Caselight.app/Contents/Frameworks")
+if sys.platform != "darwin":
+    PROGRAMS, DATA = ".", "_internal"
+# The user has no capabilities in the new namespaces, so a read-only folder is read-only even when root runs the tests.
+CONFINED = ("unshare", "--map-user=1000", "--map-group=1000", "--net")
+TRACED = ("strace", "--follow-forks", "--output-separately", "--seccomp-bpf", "--trace=%network,openat,execve", "-o")
+
+pytestmark = pytest.mark.skipif(not DIST, reason="build the bundle, and set CASELIGHT_TEST_BUNDLE=dist")
+on_linux = pytest.mark.skipif(not LINUX, reason="needs Linux")
+
+
+class Workstation:
+    def __init__(self, bundle, home):
+        self.bundle, self.home, self._runs, self.opened = bundle, home, count(), set()
+        for folder in ("tmp", "calls"):
+            (home / folder).mkdir(mode=0o700, parents=True)
+        kept = {name: os.environ[name] for name in ("SYSTEMROOT", "USERNAME") if name in os.environ}
+        self.environment = {
+            **kept,
+            **dict.fromkeys(("HOME", "USERPROFILE"), str(home)),
+            **dict.fromkeys(("TMPDIR", "TEMP", "XDG_RUNTIME_DIR"), str(home / "tmp")),
+            "PATH": str(home / "nothing"),
+            "USER": "officer",
+            "CASELIGHT_PASSPHRASE": "clé d'essai du paquet",
+        }
+
+    @contextmanager
+    def running(self, program, *arguments, **environment):
+        calls = self.home / "calls" / str(next(self._runs))
+        around = [shutil.which(CONFINED[0]), *CONFINED[1:], shutil.which(TRACED[0]), *TRACED[1:], calls] * LINUX
+        with subprocess.Popen(
+            [*around, self.bundle / PROGRAMS / program, *arguments],
+            cwd=self.home,
+            env=self.environment | environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            start_new_session=True,
+        ) as process:
+            try:
+                yield process
+            finally:
+                if process.poll() is None:
+                    os.killpg(process.pid, 9) if LINUX else process.kill()
+        if LINUX:
+            self._check("".join(path.read_text() for path in calls.parent.glob(f"{calls.name}.*")))
+
+    def cli(self, *arguments, **environment):
+        with self.running("caselight-cli", *arguments, **environment) as process:
+            output, errors = process.communicate(timeout=300)
+        assert process.returncode == 0, errors
+        return output
+
+    def cases(self, workspace):
+        return [json.loads(line) for line in self.cli("list", "-w", workspace, "--json").splitlines()]
+
+    def _check(self, calls):
+        assert "AF_INET" not in calls, "an internet socket was opened"
+        self.opened = set(re.findall(r'^(?:openat\(\w+, |execve\()"(/[^"]+)".* = \d+$', calls, re.MULTILINE))
+        assert self.opened
+        outside = (f"{ROOT}/", f"{sys.prefix}/lib/python", f"{sys.base_prefix}/lib/python")
+        drivers = str(Path(VULKAN).parents[3]) if VULKAN else ()
+        assert not [path for path in self.opened if path.startswith(outside) and not path.startswith(drivers)]
+
+
+@pytest.fixture(scope="module")
+def archive():
+    (found,) = (path for path in Path(DIST).resolve().iterdir() if path.name.endswith((".tar.gz", ".zip")))
+    return found
+
+
+@pytest.fixture(scope="module")
+def bundle(archive, tmp_path_factory):
+    place = tmp_path_factory.mktemp("bundle") / "Hôpital général 병원"
+    shutil.unpack_archive(archive, place, **({} if archive.suffix == ".zip" else {"filter": "tar"}))
+    (folder,) = place.iterdir()
+    if LINUX:
+        subprocess.run(["chmod", "-R", "a-w", folder], check=True)
+    yield folder
+    if LINUX:
+        subprocess.run(["chmod", "-R", "u+w", folder], check=True)
+    shutil.rmtree(place, ignore_errors=True)
+
+
+@pytest.fixture
+def station(bundle, tmp_path):
+    return Workstation(bundle, tmp_path / "Hélène Martin")
+
+
+@pytest.fixture(scope="module")
+def bill(bundle):
+    return json.loads((bundle / "sbom.cdx.json").read_bytes())
+
+
+@pytest.fixture
+def display():
+    """A real X server with a window manager."""
+    with ExitStack() as stack:
+
+        def start(*command, **options):
+            process = stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL, **options))
+            stack.callback(process.terminate)
+            return process
+
+        server = start("Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1440x900x24", stdout=subprocess.PIPE)
+        name = f":{int(server.stdout.readline())}"
+        start("openbox", env=os.environ | {"DISPLAY": name})
+        yield name
+
+
+def until(what, found, seconds=120):
+    limit = time.monotonic() + seconds
+    while not (result := found()):
+        assert time.monotonic() < limit, f"never saw {what}"
+        time.sleep(0.2)
+    return result
+
+
+def checked(listing):
+    """The files that a checksum file names, each of which has that checksum."""
+    expected = dict(reversed(line.split("  ", 1)) for line in listing.read_text("utf-8").splitlines())
+    for name, digest in expected.items():
+        assert hashlib.sha256((listing.parent / name).read_bytes()).hexdigest() == digest, name
+    return {listing.parent / name for name in expected} | {listing}
+
+
+def files_in(folder):
+    return {path for path in folder.rglob("*") if path.is_file() and not path.is_symlink()}
+
+
+def test_the_checksums_cover_the_download_and_every_file_in_it(archive, bundle):
+    (listing,) = archive.parent.glob("*.sha256")
+    assert checked(listing) == files_in(archive.parent)
+    assert checked(bundle / "SHA256SUMS") == files_in(bundle)
+    assert archive.stat().st_size < 250e6
+
+
+def test_the_bill_names_the_package_of_every_frozen_module_and_none_for_training(bundle, bill):
+    from PyInstaller.archive.readers import pkg_archive_contents
+
+    frozen = pkg_archive_contents(next((bundle / PROGRAMS).glob("caselight-cli*")))
+    assert "app.cli" in frozen and not [name for name in frozen if name.startswith("inference.training")]
+    owners, listed = packages_distributions(), {each["name"] for each in bill["components"]}
+    for module in {name.partition(".")[0] for name in frozen} & owners.keys():
+        assert {*listed, "caselight"} & set(map(canonicalize_name, owners[module])), module
+    assert {"onnxruntime", "pyside6-essentials", "sqlcipher3", "psycopg-binary", "CPython"} <= listed
+    assert not listed & {"torch", "transformers", "onnx", "scipy", "scikit-learn", "huggingface-hub", "pytest"}
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="an app's files are spread over two folders")
+def test_the_bill_names_each_file_once(bundle, bill):
+    components = [bill["metadata"]["component"], *bill["components"]]
+    named = [place["location"] for each in components for place in each.get("evidence", {}).get("occurrences", ())]
+    assert sorted(bundle / DATA / name for name in named) == sorted(files_in(bundle / DATA))
+
+
+def test_the_notices_have_every_component_and_the_licences_that_must_travel(bundle, bill):
+    listing, _, texts = (bundle / "THIRD-PARTY-NOTICES.txt").read_text("utf-8").partition("=" * 100)
+    for component in bill["components"]:
+        assert component["name"] in listing and component["name"] in texts
+    for words in ("GNU LESSER GENERAL PUBLIC LICENSE", "PYTHON SOFTWARE FOUNDATION LICENSE", "MiniLM", "ZETETIC"):
+        assert words in texts
+
+
+@on_linux
+def test_the_trace_notices_an_internet_socket(station):
+    with (
+        pytest.raises(AssertionError, match="an internet socket"),
+        station.running(sys.executable, "-c", "import socket; socket.socket().close()") as process,
+    ):
+        process.communicate()
+
+
+def test_reports_go_in_are_analysed_and_come_out_in_every_draft_format(station):
+    assert station.cli("doctor").endswith("Self-test: passed\n")
+    shutil.copy(resources.DEMO, station.home / "déclarations.csv")
+    assert station.cli("import", "-w", "cas reçus", "déclarations.csv").startswith("20 new")
+    cases = station.cases("cas reçus")
+    assert {case["analysis"] for case in cases} == {"analysed"} and len(cases) == 20
+    assert next(case for case in cases if case["id"] == "DEMO-01")["look_first"]
+    written = {"e2b-r3": "r3.xml", "e2b-r2": "r2.xml", "xlsx": "cases.xlsx", "cioms": "forms.pdf"}
+    for kind, name in written.items():
+        assert station.cli("export", "-w", "cas reçus", "--format", kind, "--draft", "-o", name).startswith(
+            "20 written"
+        )
+    assert "intact" in station.cli("verify", "-w", "cas reçus")
+    assert not [path for path in station.opened if "Qt6" in path], "the command line must not need a desktop"
+
+    assert len(etree.parse(station.home / "r3.xml").findall("{*}PORR_IN049016UV")) == 20
+    assert len(etree.parse(station.home / "r2.xml").findall("safetyreport")) == 20
+    assert "DEMO-08" in [cell for row in load_workbook(station.home / "cases.xlsx")["Cases"].values for cell in row]
+    # Reading them back also runs the XML and PDF readers.
+    assert station.cli("import", "-w", "again", "--no-analyse", "r3.xml", "forms.pdf").startswith("21 new")
+    assert sum("두드러기" in case["narrative"] for case in station.cases("again")) >= 2
+    assert not files_in(station.home / "tmp")
+
+
+@pytest.mark.skipif(LINUX, reason="on Linux the window is driven, in the next test")
+def test_the_window_opens_and_analyses(station):
+    station.cli("import", "-w", "w", "--no-analyse", shutil.copy(resources.DEMO, station.home))
+    with station.running("caselight", "w") as window:
+        until("the analysis", lambda: {case["analysis"] for case in station.cases("w")} == {"analysed"})
+        assert window.poll() is None
+
+
+@on_linux
+def test_a_case_is_analysed_signed_off_and_exported_in_the_window(station, display):
+    def xdotool(*arguments):
+        environment = os.environ | {"DISPLAY": display, "LC_ALL": "C.UTF-8"}
+        return subprocess.run(["xdotool", *arguments], env=environment, capture_output=True, text=True).stdout.strip()
+
+    def press(*keys, then):
+        xdotool("key", "--delay", "100", *keys)
+        until(then, lambda: window.poll() is not None or then in xdotool("getactivewindow", "getwindowname"))
+        assert window.poll() is None, window.communicate()
+
+    def reactions_are_marked():
+        picture = ImageGrab.grab(xdisplay=display)
+        picture.save(station.home / "window.png")
+        return sum(pixels for pixels, colour in picture.getcolors(1 << 24) if colour == (0xC4, 0x4A, 0x00)) > 100
+
+    station.cli("import", "-w", "w", "--no-analyse", shutil.copy(resources.DEMO, station.home))
+    # This desktop has no fonts at all, so any lettering is the bundle's.
+    (station.home / "fonts.conf").write_text("<fontconfig><cachedir prefix='xdg'>fonts</cachedir></fontconfig>")
+    desktop = {"DISPLAY": display, "LANG": "C.UTF-8", "FONTCONFIG_FILE": str(station.home / "fonts.conf")}
+    with station.running("caselight", "w", **desktop) as window:
+        press("shift", then="Welcome")
+        press("Escape", then="– Caselight")
+        until("the analysis", lambda: {case["analysis"] for case in station.cases("w")} == {"analysed"})
+        until("a marked narrative", reactions_are_marked)
+        press("ctrl+shift+a", then="Accept")
+        press("Return", then="– Caselight")
+        press("s", "ctrl+Return", then="sign off")
+        press("Return", then="– Caselight")
+        press("ctrl+e", then="Export")
+        xdotool("key", "x", "Return")
+        (workbook,) = until("the workbook", lambda: list(station.home.glob("*.xlsx")))
+        press("Escape", then="– Caselight")
+        xdotool("key", "ctrl+q")
+        _, errors = window.communicate(timeout=60)
+    assert window.returncode == 0 and "Traceback" not in errors, errors
+    brought = {Path(path).name for path in station.opened if "/_internal/" in path}
+    assert {"libqxcb.so", "libxcb-cursor.so.0", "libxkbcommon-x11.so.0", "NanumGothic.ttf"} <= brought
+
+    assert load_workbook(workbook)["Reactions"].max_row > 1
+    assert station.cli("export", "-w", "w", "--format", "annotations", "-o", "labels.jsonl").startswith("1 written")
+    assert "ade" in {entity["type"] for entity in json.loads((station.home / "labels.jsonl").read_bytes())["entities"]}
+    assert "intact" in station.cli("verify", "-w", "w")
+
+
+@pytest.mark.skipif(not VULKAN, reason="set CASELIGHT_TEST_VULKAN to lavapipe's ICD file")
+def test_the_gpu_plug_in_runs_in_its_own_frozen_process(station):
+    said = station.cli("doctor", "--device", "gpu", VK_DRIVER_FILES=VULKAN, ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER="1")
+    assert "GPU: software adapter, WebGPU" in said and said.endswith("Self-test: passed\n")
