@@ -40,7 +40,8 @@ class Settings(Struct, frozen=True, omit_defaults=True):
     profile: Profile = Profile()
     labels: tuple[Label, ...] = ()
     device: Literal["auto", "cpu", "gpu"] = "auto"
-    pack: str | None = None  # a model pack's folder, in place of the bundled one
+    pack: str | None = None  # the name of an installed model pack, in place of the bundled one
+    previous_pack: str | None = None  # the installed pack to go back to
     schema: str | None = None  # the path of the ICH XSD
 
 

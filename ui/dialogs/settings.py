@@ -12,10 +12,9 @@ from app.case.fields import FIELDS, Field
 from app.errors import UserError
 from app.review.items import Entry
 from app.settings import SENDER_TYPES, Profile, Settings
-from inference.pack import Pack
 from ui.desk import Desk
 from ui.dialogs.base import Dialog, form
-from ui.dialogs.choosing import choose_file, choose_folder, path_field
+from ui.dialogs.choosing import choose_file, path_field
 from ui.dialogs.importing import DATE_ORDERS
 from ui.dialogs.site_lists import Dictionaries, Labels
 from ui.panels.editors import Editor
@@ -51,10 +50,7 @@ class SettingsDialog(Dialog):
         self.quarterly = QCheckBox("A case for the periodic report is due when its quarter ends")
         self._show_profile(old.profile)
         self.region.currentIndexChanged.connect(lambda: self._show_profile(PROFILES[self.region.currentData()]))
-        self.pack, self.schema = (
-            QLineEdit(old.pack or "", placeholderText="The bundled pack"),
-            QLineEdit(old.schema or "", placeholderText="None"),
-        )
+        self.schema = QLineEdit(old.schema or "", placeholderText="None")
         self.events = QPlainTextEdit("\n".join(old.important_events), tabChangesFocus=True)
         self.events.setAccessibleName("Important events")
         self.labels = Labels(old.labels)
@@ -65,7 +61,6 @@ class SettingsDialog(Dialog):
             hint = "Only a final E2B export needs the ids. All of this can be changed later, in File ▸ Settings."
             self.present(Text(hint, "quiet", wrap=True), site, size=(520, 0))
             return
-        pack = path_field(self.pack, lambda chosen: choose_folder(self, "Model pack", chosen))
         schema = path_field(
             self.schema, lambda chosen: choose_file(self, "ICH schema", "MCCI_IN200100UV01.xsd (*.xsd)", chosen)
         )
@@ -89,8 +84,9 @@ class SettingsDialog(Dialog):
             ),
             "Dictionaries": (Dictionaries(desk, work),),
             "Models": (
-                form(("Device", self.device), ("Model pack", pack), ("ICH schema", schema)),
+                form(("Device", self.device), ("ICH schema", schema)),
                 _hint("With the schema, each E2B(R3) export is checked against it too."),
+                _hint(f"The model pack is {old.pack or 'the bundled one'}. Change it in File ▸ Model pack."),
                 STRETCH,
             ),
         }
@@ -100,9 +96,7 @@ class SettingsDialog(Dialog):
         self.present(self.tabs, size=(720, 460))
 
     def submit(self) -> None:
-        pack, schema = self.pack.text().strip() or None, self.schema.text().strip() or None
-        if pack and pack != self._old.pack:
-            Pack.open(Path(pack))
+        schema = self.schema.text().strip() or None
         if schema and not Path(schema).is_file():
             raise UserError(f"There is no file {schema}.")
         days = {name: box.value() or None for name, box in self.days.items()}
@@ -116,7 +110,6 @@ class SettingsDialog(Dialog):
                 important_events=tuple(filter(None, map(str.strip, self.events.toPlainText().splitlines()))),
                 labels=self.labels.value(),
                 device=self.device.currentData(),
-                pack=pack,
                 schema=schema,
             )
         )

@@ -1,0 +1,123 @@
+"""The model packs installed in a workspace. The settings hold only a name, so the workspace may move."""
+
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec.structs import replace
+
+import resources
+from app.errors import UserError
+from app.store.workspace import Workspace
+from inference.analyser import Analyser
+from inference.extraction.extractor import SELF_TEST
+from inference.pack import MANIFEST, Comparison, Pack, PackError
+
+# On fewer cases than this, a difference of several points is as likely to be chance.
+FEW_CASES = 30
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A pack that is whole and runs, and what should be known before it replaces the one in use."""
+
+    pack: Pack
+    comparison: Comparison | None
+    warnings: list[str]
+
+
+def folder_of(workspace: Workspace) -> Path:
+    """Where the pack in use is kept."""
+    return folder_for(workspace, workspace.settings.pack)
+
+
+def folder_for(workspace: Workspace, name: str | None) -> Path:
+    """None is the bundled pack. A name holds its pack's version, which may be any text."""
+    return workspace.folder / "packs" / re.sub(r"[^\w+-]", "_", name)[-80:] if name else resources.PACK
+
+
+def current(workspace: Workspace) -> Pack:
+    """Never another pack than the one that was chosen: its suggestions would pass for that one's."""
+    if (name := workspace.settings.pack) is None:
+        return Pack.open(resources.PACK)
+    folder, way_back = folder_for(workspace, name), "In File ▸ Model pack, install it again or go back to another."
+    if not folder.is_dir():
+        raise PackError(f"This workspace uses the model pack {name}, which is not in {folder.parent}. {way_back}")
+    try:
+        if (pack := Pack.open(folder)).name == name:
+            return pack
+    except PackError as error:
+        raise PackError(f"{error} {way_back}") from error
+    raise PackError(f"The model pack in {folder} is no longer the one that was installed. {way_back}")
+
+
+def examine(workspace: Workspace, folder: Path) -> Offer:
+    """Changes nothing."""
+    if not (folder / MANIFEST).is_file():
+        raise UserError(f"{folder} holds no model pack. A pack is a folder with a file named {MANIFEST} in it.")
+    pack, warnings = Pack.open(folder), []
+    # A pack for another language may miss an English sentence and still be good, so this only warns.
+    if not _passes_self_test(pack):
+        warnings.append("It missed the drug, the reaction or the admission in a plain English sentence.")
+    in_use = workspace.settings.pack or Pack.open(resources.PACK).name
+    if pack.name == in_use:
+        return Offer(pack, None, warnings)
+    comparison = _turned_round(workspace, pack) or pack.manifest.comparison
+    if comparison is None or not comparison.measures:
+        return Offer(pack, None, [*warnings, "It has not been compared with the pack in use, and may be worse."])
+    if comparison.against != in_use:
+        warnings.append(f"It was compared with {comparison.against}, not with the pack in use, and may be worse.")
+    warnings += [f"{each.name} got worse: from {each.before:.1%} to {each.after:.1%}." for each in comparison.worse]
+    if comparison.cases < FEW_CASES:
+        warnings.append(f"It was compared on only {comparison.cases} cases, so the differences may be chance.")
+    return Offer(pack, comparison, warnings)
+
+
+def install(workspace: Workspace, pack: Pack) -> None:
+    """Copies it into the workspace and makes it the one in use. Installing the same pack again repairs it."""
+    name = None if pack.name == Pack.open(resources.PACK).name else pack.name
+    if name and (target := folder_for(workspace, name)).resolve() != pack.folder.resolve():
+        try:
+            _copy(pack, target)
+        except OSError as error:
+            raise UserError(f"The pack cannot be copied to {target.parent}: {error.strerror}.") from error
+    if (old := workspace.settings).pack != name:
+        workspace.change_settings(replace(old, pack=name, previous_pack=old.pack), seen=old)
+
+
+def _passes_self_test(pack: Pack) -> bool:
+    try:
+        with Analyser(pack, "cpu") as analyser:
+            (result,) = analyser.analyse([SELF_TEST])
+    except Exception as error:  # each runtime has errors of its own, and all mean the same here
+        raise PackError(f"The model pack in {pack.folder} does not run. Train it again.") from error
+    return bool(result["look_first"]) and {"ade", "drug"} <= {entity["type"] for entity in result["entities"]}
+
+
+def _turned_round(workspace: Workspace, pack: Pack) -> Comparison | None:
+    """On the way back, the pack in use holds the comparison of the two."""
+    try:
+        in_use = current(workspace)
+    except PackError:
+        return None
+    if (made := in_use.manifest.comparison) is None or made.against != pack.name:
+        return None
+    return Comparison(in_use.name, made.cases, [replace(m, before=m.after, after=m.before) for m in made.measures])
+
+
+def _copy(pack: Pack, target: Path) -> None:
+    """Private, since a pack that was trained on patients' text can give it away. The copy is checked too."""
+    target.parent.mkdir(mode=0o700, exist_ok=True)
+    with TemporaryDirectory(dir=target.parent, prefix=".") as scratch:
+        copy = Path(scratch) / "new"
+        copy.mkdir(mode=0o700)
+        for name in (MANIFEST, *pack.manifest.checksums):
+            (copy / name).touch(mode=0o600)
+            shutil.copyfile(pack.folder / name, copy / name)
+        if Pack.open(copy).name != pack.name:
+            raise UserError(f"The pack in {pack.folder} has changed since it was checked. Choose it again.")
+        if target.exists():
+            target.rename(Path(scratch) / "old")
+        copy.rename(target)

@@ -1,0 +1,154 @@
+"""The model pack in use, and changing it once its comparison has been seen."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import cast
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QPushButton, QTableWidgetItem
+
+from app.errors import UserError
+from app.store import analysing, packs, queue
+from inference.pack import DEATHS_FOUND, Comparison, PackError
+from ui import theme
+from ui.desk import Desk
+from ui.dialogs.base import Dialog
+from ui.dialogs.choosing import choose_folder
+from ui.panels.progress import Work
+from ui.widgets.outline import Line, Outline
+from ui.widgets.plain import STRETCH, Text, button, row, table
+
+_HINT = [
+    Line("A pack holds the models that make the suggestions."),
+    Line(
+        "You can train one on the cases that you have signed off, with caselight-cli train.",
+        note="Its comparison with the pack in use is shown here before anything changes.",
+    ),
+]
+
+
+class PackDialog(Dialog):
+    def __init__(self, desk: Desk, work: Work, restart: Callable[[], None]) -> None:
+        """`restart` makes the analysis load its pack anew."""
+        super().__init__(desk.window, "Model pack", "Use this pack", "Close")
+        self._desk, self._work, self._restart = desk, work, restart
+        self._offer: packs.Offer | None = None
+        self._closed = False
+        self.confirm = cast(QPushButton, self.buttons.buttons()[0])
+        self.confirm.setEnabled(False)
+        settings = desk.workspace.settings
+        self.in_use = Text(bold=True, wrap=True)
+        try:
+            self.in_use.say(f"In use: {packs.current(desk.workspace).name}{', the bundled pack' * (not settings.pack)}")
+        except PackError as error:
+            self.in_use.say(str(error), "danger")
+        self.choose = button("&Install from a folder…", lambda: choose_folder(self, "Model pack", self.examine))
+        self.previous, self.bundled = (
+            button(label, partial(self.examine, packs.folder_for(desk.workspace, name)))
+            for label, name in (
+                ("Back to the &previous pack", settings.previous_pack),
+                ("Back to the &bundled pack", None),
+            )
+        )
+        self.previous.setEnabled(bool(settings.previous_pack))
+        self.previous.setToolTip(settings.previous_pack or "")
+        self.bundled.setEnabled(bool(settings.pack))
+        self.findings = Outline("About the pack", _HINT)
+        self.measures = table("Comparison", ("Measure", "Before", "This pack", "Change", "Labelled"))
+        self.measures.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        waiting = queue.counts(desk.workspace).get("to_review", 0)
+        cases = "the case" if waiting == 1 else f"the {waiting:,} cases"
+        self.again = QCheckBox(f"&Analyse {cases} under review again. Every decision stays as it is.")
+        self.again.setChecked(bool(waiting))
+        self._waiting = bool(waiting)
+        actions = row(self.choose, self.previous, self.bundled, STRETCH)
+        self.present(self.in_use, actions, self.findings, self.measures, self.again, size=(720, 580))
+        self.measures.hide()
+        self.again.hide()
+        self.choose.setFocus()
+
+    def examine(self, folder: Path) -> None:
+        def work(_: object) -> packs.Offer | str:
+            try:
+                return packs.examine(self._desk.workspace, folder)
+            except (UserError, PackError) as error:
+                return str(error)
+
+        try:
+            self._work.run("Checking the pack", work, self._examined, lambda: self._show([]))
+        except UserError as error:
+            self.refuse(str(error))
+        else:
+            self._show([Line("Checking the pack…", "quiet")])
+
+    def submit(self) -> None:
+        if not self._offer:
+            raise UserError("Choose a pack first.")
+        # The dialog is gone by the time that these run.
+        desk, work, restart, pack, again = (
+            self._desk,
+            self._work,
+            self._restart,
+            self._offer.pack,
+            self.again.isChecked(),
+        )
+
+        def installed(_: object) -> None:
+            desk.said.emit(f"The model pack is now {pack.name}.", "quiet")
+            # Only now, or the old pack would take some of the cases that wait for the new one.
+            if again:
+                work.run(
+                    "Queueing the cases", lambda _: analysing.analyse_again(desk.workspace), lambda _: None, restart
+                )
+
+        work.run("Installing the pack", lambda _: packs.install(desk.workspace, pack), installed, restart)
+
+    def done(self, result: int) -> None:
+        self._closed = True
+        super().done(result)
+
+    def _examined(self, found: packs.Offer | str) -> None:
+        if isinstance(found, str):
+            self._show([Line(found, "danger")])
+            return
+        lines = [Line(found.pack.name, heading=True), *(Line(warning, "danger") for warning in found.warnings)]
+        if comparison := found.comparison:
+            lines += [Line("Nothing that was measured fell by more than a point.", "good")] * (not found.warnings)
+            cases = f"{comparison.cases:,} cases that were held out of training"
+            lines.append(Line(f"“Before” is {comparison.against}, on the same {cases}.", "quiet"))
+            if all(each.name != DEATHS_FOUND for each in comparison.measures):
+                lines.append(Line("None of them was a death, so how well it finds deaths was not measured.", "warning"))
+        elif not found.warnings:
+            lines.append(Line("This is the pack in use. Installing it again replaces a damaged or missing copy."))
+        self._show(lines, found)
+
+    def _show(self, lines: list[Line], offer: packs.Offer | None = None) -> None:
+        if self._closed:
+            return
+        self._offer = offer
+        self.refuse("")
+        self.findings.set_lines(lines)
+        self.confirm.setEnabled(bool(offer))
+        self.confirm.setText("Use it anyway" if offer and offer.warnings else "Use this pack")
+        # A warning is not passed over with Enter.
+        self.confirm.setAutoDefault(False)
+        self.confirm.setDefault(bool(offer and not offer.warnings))
+        self.again.setVisible(bool(offer) and self._waiting)
+        self.measures.setVisible(bool(offer and offer.comparison))
+        if offer and offer.comparison:
+            self._tabulate(offer.comparison)
+
+    def _tabulate(self, comparison: Comparison) -> None:
+        """What got worse comes first, so that it is never below the fold."""
+        worse = comparison.worse
+        self.measures.setRowCount(len(comparison.measures))
+        for place, each in enumerate(sorted(comparison.measures, key=lambda each: each not in worse)):
+            change = f"{100 * (each.after - each.before):+.1f}{', worse' * (each in worse)}"
+            cells = (each.name, f"{each.before:.1%}", f"{each.after:.1%}", change, f"{each.labelled:,}")
+            for column, words in enumerate(cells):
+                cell = QTableWidgetItem(words)
+                cell.setForeground(theme.colour("danger" if each in worse else "text"))
+                if column:
+                    cell.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+                self.measures.setItem(place, column, cell)
