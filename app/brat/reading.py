@@ -2,7 +2,9 @@
 
 import hashlib
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -97,15 +99,24 @@ def _complaint(faults: dict[str, list[str]]) -> str:
 
 def _say_what_is_complete(documents: list[dict[str, Any]], mapping: Mapping) -> None:
     """A type that a corpus never uses is not absent from its texts: nobody looked for it."""
-    for key, items, names, stated in (
-        ("complete", "entities", TYPES, mapping.complete),
-        ("complete_relations", "relations", scheme.RELATIONS, mapping.complete_relations),
-    ):
-        used = {kind for each in documents for item in each[items] for kind in item["type"].split("|")}
-        for each in documents:
-            each.setdefault(key, [name for name in names if name in (used if stated is None else stated)])
+    used = {kind for each in documents for entity in each["entities"] for kind in entity["type"].split("|")}
+    types = [name for name in TYPES if name in (used if mapping.complete is None else mapping.complete)]
+    relations = mapping.complete_relations
+    if relations is None:
+        relations = sorted({kind for each in documents for kind in _kinds_of_link(each)})
     for each in documents:
+        each.setdefault("complete", types)
+        each.setdefault("complete_relations", relations)
         if "same_frame" in each["complete_relations"]:
             entities = [Entity(e["start"], e["end"], e["type"], "reviewer") for e in each["entities"]]
             frames = build_frames(entities, (Relation(**link, source="reviewer") for link in each["relations"]))
             each["frames"] = [{"drug": frame.drug, "attributes": list(frame.attributes)} for frame in frames]
+
+
+def _kinds_of_link(labelled: dict[str, Any]) -> Iterator[str]:
+    """With the types at their ends: a corpus that links a severity to its finding may not link a dose to its drug."""
+    for link in labelled["relations"]:
+        parts = (link, labelled["entities"][link["head"]], labelled["entities"][link["tail"]])
+        for kind in product(*(part["type"].split("|") for part in parts)):
+            if scheme.may_link(*kind):
+                yield kind[0] if kind[0] == "same_frame" else ":".join(kind)

@@ -54,9 +54,11 @@ def write(documents: Iterable[Document], folder: Path, mapping: Mapping) -> tupl
                 extras = _checked(document)
                 annotations, lost = _annotations(document, mapping)
                 left_out.update(lost)
+                # What was left out is no longer marked everywhere.
+                gone = {kind for each in lost for kind in each.split("|")}
                 for key in ("complete", "complete_relations"):
                     if stated := getattr(extras, key):
-                        setattr(extras, key, [name for name in stated if not any(name in k.split("|") for k in lost)])
+                        setattr(extras, key, [name for name in stated if gone.isdisjoint(name.split(":"))])
                 stem = _stem(str(document["id"]), stems)
                 (made / f"{stem}.txt").write_bytes(document["text"].encode())
                 (made / f"{stem}.ann").write_bytes(annotations.encode())

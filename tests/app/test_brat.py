@@ -87,6 +87,8 @@ def test_offsets_may_count_the_byte_order_mark_and_a_text_may_be_windows_1252(co
 def test_only_the_types_that_a_corpus_uses_count_as_complete(corpus):
     (document,) = corpus("A rash on aspirin.", "T1\tade 2 6\trash\n").documents
     assert (document["complete"], document["complete_relations"]) == (["ade"], [])
+    annotations = "T1\tade 4 8\trash\nT2\tseverity 0 3\tBad\nR1\tattribute_of Arg1:T2 Arg2:T1\n"
+    assert corpus("Bad rash.", annotations).documents[0]["complete_relations"] == ["attribute_of:severity:ade"]
 
 
 def test_broken_nested_and_doubled_spans(corpus):
