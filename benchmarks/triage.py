@@ -10,6 +10,7 @@ from pathlib import Path
 from inference.triage import Triager
 
 PACK = Path(__file__).parents[1] / "resources" / "pack"
+BATCH = 64
 LINES = {
     "English": "She was not admitted, and her father died years ago. A mild rash followed the second tablet. ",
     "French": "Elle n'a pas été hospitalisée. Une éruption légère a suivi le deuxième comprimé. ",
@@ -20,14 +21,15 @@ LINES = {
 
 def timed(name: str, triager: Triager, texts: Sequence[str]) -> None:
     wall, processor = time.perf_counter(), time.process_time()
-    triager.assess(texts)
+    for first in range(0, len(texts), BATCH):
+        triager.assess(texts[first : first + BATCH])
     print(f"{name:45} {time.process_time() - processor:6.2f} s of one core, {time.perf_counter() - wall:6.2f} s in all")
 
 
 def main(shared: Path) -> None:
     started = time.process_time()
     triager = Triager(PACK)
-    print(f"{'loading':45} {time.process_time() - started:6.2f} s of one core")
+    print(f"{'loading, without the patterns':45} {time.process_time() - started:6.2f} s of one core")
     for corpus in ("vaers", "vaers_modern"):
         with gzip.open(shared / "corpora" / f"{corpus}.dev.jsonl.gz", "rt", encoding="utf-8") as lines:
             texts = [json.loads(line)["text"] for line in lines][:10_000]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -11,12 +11,13 @@ from msgspec import Struct
 
 from inference.scheme import LANGUAGES
 from inference.triage.folding import fold
+from inference.triage.openings import Index
 
 RULES = Path(__file__).parent / "rules"
 # Context is read this far at most, which keeps the time linear whatever the patterns are.
 REACH = 160
 Reason = Literal["negated", "hypothetical", "other_person", "history"]
-_BORDER = re.compile(r"(?<!\bpt)(?<!\bdr)(?<!\bmr)(?<!\bmrs)\.(?!\d)|[!;\n。]")
+_BORDER = re.compile(r"[.!;\n。](?<!\bpt\.)(?<!\bdr\.)(?<!\bmr\.)(?<!\bmrs\.)(?!(?<=\.)\d)")
 _SPACE = r"(?:[\s-]{1,6})"
 
 
@@ -71,52 +72,51 @@ class Cue(NamedTuple):
 
 
 class _Language:
+    """Compiling every pattern takes longer than reading some hundred reports, so each waits until a text needs it."""
+
     def __init__(self, code: str, site_terms: Sequence[str]) -> None:
         self.code = code
         self.file = file = msgspec.toml.decode((RULES / f"{code}.toml").read_bytes(), type=RuleFile)
         rules = file.cues | {name: Rule("medically_important", phrases) for name, phrases in file.events.items()}
-        self.rules = [(name, rule, "|".join(map(self._expand, rule.phrases))) for name, rule in rules.items()]
-        if site_terms:
-            terms = "|".join(sorted(site_terms, key=len, reverse=True))
-            self.rules.append(("site_term", Rule("medically_important", []), terms))
-        self.patterns = [re.compile(f"(?:{source}){file.word_end}") for _, _, source in self.rules]
-        # One flat alternation lets `re` pass over most phrases on their first letter.
-        self.gate = re.compile(f"{file.word_start}(?=(?:{'|'.join(s for _, _, s in self.rules)}){file.word_end})")
+        self.phrases = [(name, rule, self._expand(phrase)) for name, rule in rules.items() for phrase in rule.phrases]
+        longest_first = sorted(site_terms, key=lambda term: -len(term.replace(" ", _SPACE)))
+        self.phrases += [("site_term", Rule("medically_important", []), term) for term in longest_first]
+        self.index = Index([source for _, _, source in self.phrases])
+        self.heads = re.compile(file.word_start + self.index.places)
         self.affirmed = re.compile(file.affirmed + file.word_end)
-        shapes = {"before": file.word_start + "(?:{})$", "after": "(?:{})" + file.word_end}
-        anywhere = file.word_start + "(?:{})" + file.word_end
-        self.asides = [
-            (
-                aside,
-                {
-                    key: re.compile(shapes.get(key, anywhere).replace("{}", self._expand(source)))
-                    for key in ("before", "after", "sentence", "text", "unless_sentence", "unless_text")
-                    if (source := getattr(aside, key))
-                },
-            )
-            for aside in file.asides.values()
-        ]
+        self._phrase = cache(lambda number: self._compile("", self.phrases[number][2], file.word_end))
+        self._context = cache(self._compile_context)
+        self._candidates = lru_cache(1 << 15)(
+            lambda head: [(self._phrase(number).match, number) for number in self.index.candidates(head)]
+        )
 
     def _expand(self, source: str) -> str:
-        named = re.sub(r"<([a-z_]+)>", lambda name: f"(?:{self._expand(self.file.words[name[1]])})", source)
-        return named.replace(" ", _SPACE)
+        return re.sub(r"<([a-z_]+)>", lambda name: f"(?:{self._expand(self.file.words[name[1]])})", source)
+
+    @staticmethod
+    def _compile(start: str, source: str, end: str) -> re.Pattern[str]:
+        return re.compile(f"{start}(?:{source.replace(' ', _SPACE)}){end}")
+
+    def _compile_context(self, source: str, side: Literal["before", "after", "anywhere"]) -> re.Pattern[str]:
+        start = "" if side == "after" else self.file.word_start
+        return self._compile(start, self._expand(source), "$" if side == "before" else self.file.word_end)
 
     def matches(self, text: str) -> Iterator[tuple[int, int, str, Rule]]:
-        """Left to right, the longest phrase at each place. A site's term never hides a stated criterion."""
+        """Left to right, the longest rule at each place. A site's term never hides a stated criterion."""
+        places: dict[int, dict[str, tuple[int, str, Rule]]] = {}
+        for head in self.heads.finditer(text):
+            for matcher, number in self._candidates(head[1]):
+                if match := matcher(text, head.start()):
+                    name, rule, _ = self.phrases[number]
+                    places.setdefault(match.start(), {}).setdefault(name, (match.end(), name, rule))
         done = 0
-        for hit in self.gate.finditer(text):
-            start = hit.start()
-            found = [
-                (match.end(), name, rule)
-                for pattern, (name, rule, _) in zip(self.patterns, self.rules, strict=True)
-                if (match := pattern.match(text, start))
-            ]
-            own = [item for item in found if item[1] != "site_term" and start >= done]
-            if own:
-                done, name, rule = max(own, key=lambda item: item[0])
+        for start, found in places.items():
+            site_term = found.pop("site_term", None)
+            if found and start >= done:
+                done, name, rule = max(found.values(), key=lambda item: item[0])
                 yield start, done, name, rule
-            if found[-1][1] == "site_term":
-                yield start, *found[-1]
+            if site_term:
+                yield start, *site_term
 
     def set_aside(
         self, text: str, start: int, end: int, names: set[str], searched: dict[re.Pattern[str], bool]
@@ -128,21 +128,28 @@ class _Language:
         after = _BORDER.split(text[end : end + REACH], maxsplit=1)[0]
         sentence = before + text[start:end] + after
 
-        def holds(key: str, pattern: re.Pattern[str]) -> bool:
-            if key.endswith("text") and pattern not in searched:
-                searched[pattern] = bool(pattern.search(text))
-            found = searched[pattern] if key.endswith("text") else bool(pattern.search(sentence))
-            return found != key.startswith("unless")
+        def in_sentence(source: str) -> bool:
+            return bool(self._context(source, "anywhere").search(sentence))
 
-        for aside, patterns in self.asides:
+        def in_text(source: str) -> bool:
+            if (pattern := self._context(source, "anywhere")) not in searched:
+                searched[pattern] = bool(pattern.search(text))
+            return searched[pattern]
+
+        for aside in self.file.asides.values():
             if (aside.only and names.isdisjoint(aside.only)) or not names.isdisjoint(aside.never):
                 continue
             left = right = None
-            if "after" in patterns and not (right := patterns["after"].match(after)):
+            if aside.after and not (right := self._context(aside.after, "after").match(after)):
                 continue
-            if "before" in patterns and not (left := patterns["before"].search(before)):
+            if aside.before and not (left := self._context(aside.before, "before").search(before)):
                 continue
-            if all(holds(key, pattern) for key, pattern in patterns.items() if key not in ("before", "after")):
+            if (
+                (not aside.sentence or in_sentence(aside.sentence))
+                and not (aside.unless_sentence and in_sentence(aside.unless_sentence))
+                and (not aside.text or in_text(aside.text))
+                and not (aside.unless_text and in_text(aside.unless_text))
+            ):
                 return aside.reason, start - len(left[0] if left else ""), end + len(right[0] if right else "")
         return None
 
@@ -159,18 +166,13 @@ class CueFinder:
         terms = [
             re.split(r"[\s-]+", folded) for term in important_events if (folded := fold(term).text.strip(" \t\n-"))
         ]
-        latin = tuple(_SPACE.join(map(re.escape, words)) for words in terms if not re.search("[가-힣]", words[-1]))
-        hangul = tuple(rf"{_SPACE}?".join(map(re.escape, words)) for words in terms if re.search("[가-힣]", words[-1]))
-        self._languages = {code: _language(code, hangul if code == "ko" else latin) for code in LANGUAGES}
+        self._latin = tuple(" ".join(map(re.escape, words)) for words in terms if not re.search("[가-힣]", words[-1]))
+        self._hangul = tuple(" ?".join(map(re.escape, words)) for words in terms if re.search("[가-힣]", words[-1]))
 
     def find(self, text: str, lang: str | None) -> list[Cue]:
         """The cues of a folded text. Reports mix languages, so all are tried, and the text's own has the first say."""
-        own = self._languages[lang or "en"]
-        others = [
-            other
-            for code, other in self._languages.items()
-            if other is not own and (code != "ko" or not text.isascii())
-        ]
+        codes = dict.fromkeys([lang or "en", *(code for code in LANGUAGES if code != "ko" or not text.isascii())])
+        own, *others = (_language(code, self._hangul if code == "ko" else self._latin) for code in codes)
         cues, taken = [], bytearray(len(text))
         searched: dict[re.Pattern[str], bool] = {}
         for language in (own, *others):

@@ -28,7 +28,7 @@ def strongest_words(folded: str, reading: Reading, target: int, set_aside: Seque
     for token in np.argsort(-parts, kind="stable"):
         if parts[token] < least or len(chosen) == MOST:
             break
-        start, end = spans[token]
+        start, end = spans[token].tolist()
         word = folded[start:end]
         if word.isalpha() and not _SMALL_WORD.fullmatch(word) and not any(a < end and start < b for a, b in set_aside):
             chosen.setdefault(word, (start, end))

@@ -2,7 +2,6 @@
 
 import re
 import zlib
-from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -14,7 +13,7 @@ from inference.triage.cues import Cue
 
 Keys = NDArray[np.uint32]
 
-TOKEN = re.compile(r"[a-z]+|[가-힣]+|\d+|[^\s\w]")
+TOKEN = re.compile(r"([a-z]+|[가-힣]+|\d+|[^\s\w])")
 WORD, STEM, PAIR, MARK = range(4)
 # A longer text is read in overlapping windows, so that its length neither dilutes a finding nor adds up to one.
 WINDOW, OVERLAP = 600, 40
@@ -39,21 +38,26 @@ def _word_and_stem(token: str) -> int:
     return zlib.crc32(token.encode()) | zlib.crc32(f"{stem}~".encode()) << 32
 
 
-def spans_of(folded: str) -> list[tuple[int, int]]:
-    return [token.span() for token in TOKEN.finditer(folded)]
+def spans_of(folded: str) -> NDArray[np.intp]:
+    """Each token's start and end."""
+    return _spans(TOKEN.split(folded))
+
+
+def _spans(pieces: list[str]) -> NDArray[np.intp]:
+    return np.fromiter(map(len, pieces), np.intp, len(pieces) - 1).cumsum().reshape(-1, 2)
 
 
 def keys_of(folded: str, cues: Sequence[Cue]) -> Keys:
     """One row a token. Words that were set aside are hidden, so that a relative's illness is not the patient's."""
-    hashes = np.array(list(map(_word_and_stem, TOKEN.findall(folded))), dtype="<u8")
+    pieces = TOKEN.split(folded)
+    hashes = np.fromiter(map(_word_and_stem, pieces[1::2]), "<u8")
     keys = np.zeros((len(hashes), 4), dtype=np.uint32)
     keys[:, :PAIR] = hashes.view("<u4").reshape(-1, 2)
     if cues:
-        spans = spans_of(folded)
-        starts, ends = [start for start, _ in spans], [end for _, end in spans]
+        starts, ends = _spans(pieces).T.copy()
 
         def tokens(start: int, end: int) -> slice:
-            return slice(bisect_right(ends, start), bisect_left(starts, end))
+            return slice(ends.searchsorted(start, "right"), starts.searchsorted(end))
 
         for cue in cues:
             if cue.set_aside:

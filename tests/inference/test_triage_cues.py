@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inference.scheme import LANGUAGES
@@ -12,6 +12,7 @@ from inference.triage.cues import CueFinder
 from inference.triage.events import EVENT_GROUPS
 from inference.triage.features import WINDOW, windows
 from inference.triage.folding import fold
+from inference.triage.openings import Index
 
 SENTENCES = {
     "en": [
@@ -115,3 +116,31 @@ def test_folding_leads_back_into_the_original(text):
 @given(st.integers(1, 5 * WINDOW))
 def test_windows_leave_no_token_unread(length):
     assert {token for window in windows(length) for token in range(length)[window]} == set(range(length))
+
+
+ATOMS = st.sampled_from([*"ab1사망 '.^$", "abab" * 4, "[ab]", "[^a]", "[a-c]", "[)|]", r"\d", r"\.", r"\(", r"\b"])
+REPEATS = st.sampled_from(["", "", "?", "*", "+", "{2}", "{0,2}", "??"])
+PATTERNS = st.recursive(
+    ATOMS,
+    lambda inner: st.one_of(
+        st.lists(inner, max_size=4).map("".join),
+        st.lists(inner, min_size=2, max_size=3).map("|".join),
+        st.builds("{}{}){}".format, st.sampled_from(["(?:", "(", "(?=", "(?!", "(?s:"]), inner, REPEATS),
+        st.builds("{}{}".format, st.sampled_from([*"ab사 ", "[ab]"]), REPEATS),
+    ),
+    max_leaves=8,
+)
+
+
+@settings(max_examples=300)
+@given(PATTERNS, st.text("ab1사망 -'.", max_size=40))
+def test_the_index_offers_a_pattern_wherever_it_matches(pattern, text):
+    index, compiled, text = Index([pattern]), re.compile(pattern.replace(" ", r"(?:[\s-]{1,6})")), text + "abab" * 5
+    offered = {place.start() for place in re.finditer(index.places, text) if index.candidates(place[1])}
+    assert offered >= {at for at in range(len(text)) if compiled.match(text, at)}
+
+
+def test_the_index_passes_over_patterns_that_open_with_another_word():
+    index = Index(["(?:re ?)?admitted", "(?:was|is) dead", "died", "사망"])
+    heads = ("readmitted", "re", "admitted", "was", "wasp", "rash", "사망", "사과")
+    assert [index.candidates(head) for head in heads] == [[0], [0], [0], [1], [], [], [3], []]
