@@ -1,9 +1,11 @@
 """Times the analysis against what the published systems need: python -m benchmarks.speed ../shared
 
 The torch side is timed on every tenth report and scaled by its tokens. Speed does not depend on BERT-base's weights,
-so they are random, and it reads the pack's tokens.
+so they are random, and it reads the pack's tokens. `--outcomes-only` is so short that the median of five runs counts.
 """
 
+import os
+import statistics
 import subprocess
 import sys
 import time
@@ -24,19 +26,20 @@ from inference.analyser import Analyser
 from inference.extraction import pairs
 from inference.extraction.extractor import OVERLAP
 from inference.extraction.tokens import Ints, tokenise, windows
+from inference.runtime import CORES
 from inference.scheme import TYPES
 
 
 class Stopwatch:
-    """A session that counts its time."""
+    """A session that counts its processor time, in whatever thread."""
 
     def __init__(self, session: Any) -> None:
-        self.session, self.seconds = session, 0.0
+        self.session, self.runs = session, []
 
     def run(self, *arguments: object) -> Any:
-        started = time.perf_counter()
+        started = time.thread_time()
         outputs = self.session.run(*arguments)
-        self.seconds += time.perf_counter() - started
+        self.runs.append(time.thread_time() - started)
         return outputs
 
 
@@ -47,6 +50,7 @@ def command(corpus: Path, *options: str) -> float:
         subprocess.run(
             [program, "analyse", corpus, "-o", Path(folder, "out"), "--device", "cpu", *options],
             check=True,
+            env=os.environ | {"PYTHONDONTWRITEBYTECODE": ""},  # an installed program's modules are compiled
             stderr=subprocess.DEVNULL,
         )
         return time.perf_counter() - started
@@ -65,16 +69,18 @@ def torch_pass(config: dict[str, Any], texts: Sequence[Ints], longest: int) -> f
 
 
 def inside(source: pack.Pack, texts: Sequence[str], tokenizer: Tokenizer) -> None:
-    """On one thread, so that the parts add up."""
+    """In processor time, so that the parts add up. The models are loaded first."""
     with Analyser(source, "cpu") as analyser:
         list(analyser.analyse(texts[:1]))
         extractor, triage = analyser._extractor, analyser._triager._model
         clocks = [Stopwatch(each) for each in (extractor.encoder._cpu, extractor._links, triage._session)]
         extractor.encoder._cpu, extractor._links, triage._session = clocks
-        started = time.perf_counter()
-        results = [result for text in texts for result in analyser.analyse([text])]
-        whole = time.perf_counter() - started
-    print(f"{'Time outside ONNX Runtime':52} {1 - sum(clock.seconds for clock in clocks) / whole:7.1%}")
+        wall, whole = time.perf_counter(), time.process_time()
+        results = list(analyser.analyse(texts))
+        wall, whole = time.perf_counter() - wall, time.process_time() - whole
+    encoding, linking, triaging = (sum(clock.runs) for clock in clocks)
+    print(f"{'Time outside ONNX Runtime':52} {1 - (encoding + linking + triaging) / whole:7.1%}")
+    print(f"{'Time for which the cores were busy':52} {whole / wall / CORES:7.1%}")
     # One pass over the tokens from head to tail, at most a window, is the least that a pair would cost.
     read = per_pair = 0
     for text, result in zip(texts, results, strict=True):
@@ -85,7 +91,7 @@ def inside(source: pack.Pack, texts: Sequence[str], tokenizer: Tokenizer) -> Non
         heads, tails = pairs.candidates(np.array([TYPES.index(entity["type"]) for entity in spans], np.int64))
         gaps = abs(places[heads] - places[tails]) + 1
         per_pair += gaps[gaps < 254].sum()
-    ratio = per_pair * clocks[0].seconds / read / (clocks[0].seconds + clocks[1].seconds)
+    ratio = per_pair * encoding / read / (encoding + linking)
     print(f"{'Relations in one pass, against a pass for each pair':52} {ratio:7.1f} times faster (by tokens read)")
 
 
@@ -95,7 +101,8 @@ def main(shared: Path) -> None:
     texts = [document["text"] for document in documents.read(corpus)]
     ids = [found for text in texts if len(found := tokenise(tokenizer, text).ids)]
     print(f"{len(texts)} reports, {sum(map(len, ids)):,} tokens, {torch.get_num_threads()} threads")
-    whole, fast = command(corpus), command(corpus, "--outcomes-only")
+    fast = statistics.median(command(corpus, "--outcomes-only") for _ in range(5))
+    whole = command(corpus)
     base = torch_pass({"model_type": "bert", "vocab_size": tokenizer.get_vocab_size()}, ids, 510)
     same = torch_pass(source.manifest.encoder, ids, 254)
     for name, ours, theirs in (
@@ -104,7 +111,7 @@ def main(shared: Path) -> None:
         ("--outcomes-only, against BERT-base", fast, base),
     ):
         print(f"{name:52} {theirs / ours:7.1f} times faster ({ours:.1f} s against {theirs:.1f} s)")
-    inside(source, texts[::4], tokenizer)
+    inside(source, texts, tokenizer)
 
 
 if __name__ == "__main__":

@@ -1,25 +1,30 @@
 """The whole analysis of a text: triage, extraction and values."""
 
-import os
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
+from itertools import repeat
 from types import TracebackType
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 from msgspec.structs import replace
 
-from inference.analysis import DateOrder, Entity, Extraction, Prompt, Triage
-from inference.encoder import Device
-from inference.extraction.extractor import Extractor
-from inference.pack import Pack
+from inference.analysis import DateOrder, Device, Entity, Extraction, Prompt, Triage
+from inference.pack import OUTCOME_HEAD, Pack
+from inference.runtime import CORES
 from inference.triage import Triager
-from inference.values import with_values
+
+if TYPE_CHECKING:
+    from inference.extraction.extractor import Extractor
 
 LONGEST_TEXT = 2_000_000
 # A span below this score is shown, but raises no seriousness criterion.
 LEAST_TO_RAISE = 0.8
+# So many texts are under way at once, which keeps the cores busy behind a long one.
+_AHEAD = 64
+_BATCH_CHARACTERS = 100_000
 _CRITERIA = {
     ("outcome", "fatal"): "death",
     ("hospitalisation", "admitted"): "hospitalisation",
@@ -38,16 +43,18 @@ class Analyser:
         self.pack = pack
         self._device = device
         self._important_events = important_events
-        # One text to a core keeps every core busier than several cores to a text.
-        self.workers = min(os.cpu_count() or 1, 8)
-        self._pool = ThreadPoolExecutor(self.workers)
+        self.workers = CORES
+        # One more, so that a window is ready whenever a core comes free.
+        self._pool = ThreadPoolExecutor(CORES + 1)
 
     @cached_property
     def _triager(self) -> Triager:
-        return Triager(self.pack.folder, self._important_events)
+        return Triager(self.pack.folder, self._important_events, lambda text: self._extractor.vectors(text))
 
     @cached_property
-    def _extractor(self) -> Extractor:
+    def _extractor(self) -> "Extractor":
+        from inference.extraction.extractor import Extractor
+
         return Extractor(self.pack, self._device)
 
     @property
@@ -56,7 +63,10 @@ class Analyser:
         return self._extractor.encoder.description
 
     def load(self, extraction: bool) -> object:
-        return self._extractor if extraction else self._triager
+        """Loads now, in this thread, what the work will need. Some packs' triage uses the encoder too."""
+        if extraction:
+            return self._extractor
+        return self._triager, self._extractor if OUTCOME_HEAD in self.pack.manifest.checksums else None
 
     def triage(self, texts: Sequence[str]) -> list[Triage]:
         return self._triager.assess(texts)
@@ -65,24 +75,56 @@ class Analyser:
         return self._pool.map(self._extractor.extract, texts)
 
     def analyse(
-        self, texts: Sequence[str], outcomes_only: bool = False, order: DateOrder | None = None
+        self, texts: Iterable[str], outcomes_only: bool = False, order: DateOrder | None = None
     ) -> Iterator[dict[str, Any]]:
-        """Each text's result in the JSON format."""
-        extractions = [Extraction()] * len(texts) if outcomes_only else self.extract(texts)
-        for text, triage, found in zip(texts, self.triage(texts), extractions, strict=True):
-            valued = replace(found, entities=with_values(text, found.entities, found.relations, triage.lang, order))
-            yield {"text": text, **msgspec.to_builtins(valued), **msgspec.to_builtins(refine(triage, found.entities))}
+        """Each text's result in the JSON format, in the order of the texts."""
+        self.load(extraction=False)
+        if outcomes_only:  # triage is mostly Python, which threads only slow down
+            for batch in _batches(texts):
+                yield from map(_result, batch, self.triage(batch), repeat(Extraction()))
+            return
+        self.load(extraction=True)
+        pending: deque[Future[dict[str, Any]]] = deque()
+        for text in texts:
+            pending.append(self._pool.submit(self._analyse, text, order))
+            if len(pending) >= _AHEAD:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+    def _analyse(self, text: str, order: DateOrder | None) -> dict[str, Any]:
+        from inference.values import with_values
+
+        (triage,), found = self.triage([text]), self._extractor.extract(text)
+        valued = replace(found, entities=with_values(text, found.entities, found.relations, triage.lang, order))
+        return _result(text, refine(triage, found.entities), valued)
 
     def close(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
+        self._pool.shutdown(wait=False, cancel_futures=True)
         if "_extractor" in vars(self):
             self._extractor.encoder.close()
+        self._pool.shutdown()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
         self.close()
+
+
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    batch, size = [], 0
+    for text in texts:
+        batch.append(text)
+        size += len(text)
+        if size >= _BATCH_CHARACTERS or len(batch) == _AHEAD:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+def _result(text: str, triage: Triage, found: Extraction) -> dict[str, Any]:
+    return {"text": text, **msgspec.to_builtins(found), **msgspec.to_builtins(triage)}
 
 
 def criterion_of(entity: Entity) -> str | None:

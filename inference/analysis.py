@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 DateOrder = Literal["dmy", "mdy"]
+Device = Literal["auto", "cpu", "gpu"]
 
 
 class Quantity(Struct, frozen=True, omit_defaults=True):

@@ -1,27 +1,38 @@
 """The encoder on a GPU. It runs in a process of its own, which a driver may crash."""
 
 import importlib.util
-import multiprocessing
+import os
+import queue
+import re
+import signal
 import threading
-from contextlib import suppress
+from contextlib import redirect_stdout
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from inference.extraction.tokens import Floats, Ints
 from inference.runtime import onnxruntime
 
+Inputs = dict[str, NDArray[np.int64]]
+Outputs = list[NDArray[np.float32]]
+
 PATIENCE = 60  # seconds for one window, which includes compiling its shaders
+# While the GPU works on one window, the last one's answer and the next one travel through the other pipe.
+LANES = 2
+OUT_OF_MEMORY = "the GPU ran out of memory"
+CUDA = "CUDAExecutionProvider"
 WEBGPU = "WebGpuExecutionProvider"
 # The providers that a build of ONNX Runtime may have, best first.
 PROVIDERS = {
-    "CUDAExecutionProvider": "CUDA",
+    CUDA: "CUDA",
     "DmlExecutionProvider": "DirectML",
     WEBGPU: "WebGPU",
     "CoreMLExecutionProvider": "Core ML",
 }
+_NO_MEMORY = re.compile(r"out.?of.?(device.?|host.?)?memory|bad.alloc|failed to allocate", re.IGNORECASE)
 _PRODUCTS = ("MatMul", "FusedMatMul", "Gemm", "MultiHeadAttention")
 
 
@@ -33,57 +44,77 @@ class Adapter(NamedTuple):
     provider: str
     name: str
     software: bool = False
+    # The cards and the software between them and us. A verdict holds only while this stays the same.
+    identity: str = ""
 
 
 def adapters() -> list[Adapter]:
     """What could run the encoder here, best first."""
-    found = {
-        name: Adapter(name, PROVIDERS[name])
-        for name in onnxruntime.get_available_providers()
-        if name in PROVIDERS and name != WEBGPU
-    }
-    for device in (each.device for each in _webgpu_devices()[:1]):
+    built_in = [name for name in onnxruntime.get_available_providers() if name in PROVIDERS and name != WEBGPU]
+    try:
+        devices = _webgpu_devices()
+    except GpuError:
+        if not built_in:
+            raise
+        devices = []
+    cards = [(each.device.vendor_id, each.device.device_id, each.ep_metadata.get("version")) for each in devices]
+    identity = f"{onnxruntime.__version__} {cards}"
+    found = {name: Adapter(name, PROVIDERS[name], False, identity) for name in built_in}
+    for device in (each.device for each in devices[:1]):
         software = device.type != onnxruntime.OrtHardwareDeviceType.GPU
         name = (
             "software adapter" if software else device.metadata.get("Description") or device.vendor or "graphics card"
         )
-        found[WEBGPU] = Adapter(WEBGPU, f"{name}, WebGPU", software)
+        found[WEBGPU] = Adapter(WEBGPU, f"{name}, WebGPU", software, identity)
     return [found[name] for name in PROVIDERS if name in found]
 
 
 class GpuEncoder:
-    def __init__(self, adapter: Adapter, graph: Path) -> None:
-        context = multiprocessing.get_context("spawn")
-        self._pipe, far_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(adapter, graph, far_end), daemon=True)
-        self._process.start()
-        far_end.close()
-        self._turn = threading.Lock()
-        self._fault: str | None = None
+    """Threads may share it. After one fault, every run fails with that fault."""
 
-    def run(self, inputs: dict[str, Ints]) -> list[Floats]:
-        with self._turn:
-            answer = self._fault or self._ask(inputs)
+    def __init__(self, adapter: Adapter, graph: Path) -> None:
+        import multiprocessing
+
+        context = multiprocessing.get_context("spawn")
+        near_ends, far_ends = zip(*(context.Pipe() for _ in range(LANES)), strict=True)
+        self._process = context.Process(target=_serve, args=(adapter, graph, far_ends), daemon=True)
+        self._process.start()
+        self._free: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        for near_end, far_end in zip(near_ends, far_ends, strict=True):
+            far_end.close()
+            self._free.put(near_end)
+        self._faults: list[str] = []
+
+    def run(self, inputs: Inputs) -> Outputs:
+        pipe = self._free.get()
+        try:
+            answer = self._faults[0] if self._faults else _ask(pipe, inputs)
             if isinstance(answer, str):
-                self._fault = answer
+                self._faults.append(answer)
                 self._process.kill()
-                raise GpuError(answer)
-        return answer
+                raise GpuError(self._faults[0])
+            return answer
+        finally:
+            self._free.put(pipe)
 
     def close(self) -> None:
         self._process.kill()
-        with self._turn:
-            self._process.join()
-            self._pipe.close()
+        # A process that is stuck inside the driver cannot be killed, and must not be waited for.
+        self._process.join(5)
 
-    def _ask(self, inputs: dict[str, Ints]) -> list[Floats] | str:
-        try:
-            self._pipe.send(inputs)
-            answer: list[Floats] | str = self._pipe.recv() if self._pipe.poll(PATIENCE) else "the GPU stopped answering"
-        except (EOFError, OSError):
-            return "the GPU's driver crashed"
-        sound = isinstance(answer, str) or all(np.isfinite(output).all() for output in answer)
-        return answer if sound else "the GPU's numbers overflowed"
+
+def _ask(pipe: Any, inputs: Inputs) -> Outputs | str:
+    try:
+        pipe.send(inputs)
+        answer: Outputs | str = pipe.recv() if pipe.poll(PATIENCE) else "the GPU stopped answering"
+    except (EOFError, OSError):
+        return "the GPU's driver crashed"
+    if isinstance(answer, str):
+        return answer
+    if not all(np.isfinite(output).all() for output in answer):
+        return "the GPU's numbers overflowed"
+    # A device that was lost, or had no memory for a buffer, can answer with zeros and no error.
+    return answer if all(output.any(axis=-1).all() for output in answer) else "the GPU gave an empty answer"
 
 
 def session_on(adapter: Adapter, graph: Path) -> Any:
@@ -93,12 +124,18 @@ def session_on(adapter: Adapter, graph: Path) -> Any:
     if adapter.provider == WEBGPU:
         options.add_provider_for_devices(_webgpu_devices()[:1], {})
     else:
-        providers = [adapter.provider]
+        # TF32 would give the fp32 graph the errors of the fp16 one.
+        providers = [(adapter.provider, {"use_tf32": "0"} if adapter.provider == CUDA else {})]
         options.enable_mem_pattern = False  # DirectML refuses it
+    if adapter.provider == CUDA:
+        with redirect_stdout(None):
+            onnxruntime.preload_dlls()  # pip puts NVIDIA's libraries where the system does not look
     session = onnxruntime.InferenceSession(graph, options, providers, enable_fallback=False)
+    if adapter.provider not in session.get_providers():
+        raise GpuError(f"{PROVIDERS[adapter.provider]} did not start: its libraries or its driver may be missing")
     for part in session.get_provider_graph_assignment_info():
         if part.ep_name == "CPUExecutionProvider" and any(node.op_type in _PRODUCTS for node in part.get_nodes()):
-            raise GpuError("it left matrix products to the CPU")
+            raise GpuError("the GPU left matrix products to the CPU")
     return session
 
 
@@ -118,15 +155,29 @@ def _webgpu_devices() -> list[Any]:
     return sorted(found, key=lambda each: (each.device.type != real, each.device.metadata.get("Discrete") != "1"))
 
 
-def _serve(adapter: Adapter, graph: Path, pipe: Any) -> None:
-    with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
-        inputs = pipe.recv()
+def _serve(adapter: Adapter, graph: Path, pipes: list[Any]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle, and no crash
+    session = cache(lambda: session_on(adapter, graph))
+    turn = threading.Lock()  # DirectML allows one run at a time
+
+    def answer(inputs: Inputs) -> Outputs | str:
         try:
-            session = session_on(adapter, graph)
-            while True:
-                pipe.send(session.run(None, inputs))
-                inputs = pipe.recv()
-        except EOFError:
-            raise
+            with turn:
+                outputs: Outputs = session().run(None, inputs)
+        except GpuError as error:
+            return str(error)
         except Exception as error:  # reported to the parent, which goes on without the GPU
-            pipe.send(f"the GPU failed ({str(error)[:200]})")
+            short = isinstance(error, MemoryError) or _NO_MEMORY.search(str(error))
+            return OUT_OF_MEMORY if short else f"the GPU failed ({' '.join(str(error).split())[:200]})"
+        return outputs
+
+    def lane(pipe: Any) -> None:
+        try:
+            while True:
+                pipe.send(answer(pipe.recv()))
+        finally:
+            os._exit(0)  # the parent has gone, or learns of the fault from the closed pipe
+
+    for pipe in pipes[1:]:
+        threading.Thread(target=lane, args=(pipe,)).start()
+    lane(pipes[0])

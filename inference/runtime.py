@@ -1,6 +1,7 @@
 """The one place that loads ONNX Runtime, so that its telemetry is always off first."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,11 @@ import onnxruntime
 onnxruntime.disable_telemetry_events()
 onnxruntime.set_default_logger_severity(4)
 
-__all__ = ["cpu_session", "onnxruntime"]
+__all__ = ["CORES", "Session", "cpu_session", "onnxruntime"]
 
 Session = Any
+# Those that this process may use. The Python between the models' runs cannot keep more than eight busy.
+CORES = min(len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1, 8)
 
 
 def cpu_session(path: Path, threads: int = 1) -> Session:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from itertools import islice
+from itertools import tee
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,7 +11,7 @@ import typer
 import resources
 from app import documents
 from app.cli.options import Order, Output, PackFolder, Processor
-from app.cli.printing import progress
+from app.cli.printing import counted
 from app.errors import UserError
 from inference.analyser import Analyser
 from inference.analysis import DateOrder
@@ -66,8 +66,11 @@ def evaluate(
 @commands.command()
 def doctor(pack: PackFolder = resources.PACK, device: Processor = "auto") -> None:
     """Show the pack and the device, and test them."""
+    from inference import verdicts
     from inference.extraction.extractor import SELF_TEST
 
+    if device != "cpu":
+        verdicts.forget_all()
     with Analyser(Pack.open(pack), device) as analyser:
         (result,) = analyser.analyse([SELF_TEST])
         print(f"Pack: {analyser.pack.name} in {pack}\nDevice: {analyser.device}")
@@ -81,11 +84,7 @@ def doctor(pack: PackFolder = resources.PACK, device: Processor = "auto") -> Non
 def _analysed(
     analyser: Analyser, source: Path, outcomes_only: bool, order: DateOrder | None
 ) -> Iterator[dict[str, Any]]:
-    remaining = documents.read(source)
-    with progress("Analysing") as bar:
-        while batch := list(islice(remaining, 256)):
-            for document, result in zip(
-                batch, analyser.analyse([each["text"] for each in batch], outcomes_only, order), strict=True
-            ):
-                bar.update()
-                yield {"id": document["id"], **result}
+    read, again = tee(documents.read(source))
+    results = analyser.analyse((document["text"] for document in again), outcomes_only, order)
+    for result, document in zip(counted("Analysing", results), read, strict=True):
+        yield {"id": document["id"], **result}

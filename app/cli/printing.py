@@ -1,15 +1,35 @@
 """Progress and complaints, on standard error."""
 
 import sys
-from typing import Any
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from tqdm import tqdm
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+Item = TypeVar("Item")
 
 MOST_LISTED = 200
+QUIET_FOR = 2  # seconds
 
 
-def progress(title: str) -> "tqdm[Any]":
-    return tqdm(desc=title, unit=" reports", delay=2, mininterval=0.2 if sys.stderr.isatty() else 10)
+def progress(title: str, done: int = 0, delay: float = QUIET_FOR) -> "tqdm[Any]":
+    from tqdm import tqdm
+
+    return tqdm(desc=title, initial=done, unit=" reports", delay=delay, mininterval=0.2 if sys.stderr.isatty() else 10)
+
+
+def counted(title: str, items: Iterator[Item]) -> Iterator[Item]:
+    """Work that ends before a bar would show is spared the loading of one."""
+    shown_from = time.monotonic() + QUIET_FOR
+    for done, item in enumerate(items, 1):
+        yield item
+        if time.monotonic() > shown_from:
+            with progress(title, done, 0) as bar:
+                for later in items:
+                    bar.update()
+                    yield later
 
 
 def move(bar: "tqdm[Any]", done: int, total: int | None = None) -> None:
