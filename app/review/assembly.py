@@ -38,7 +38,7 @@ def _of(item: Item, kind: str) -> list[Mark]:
 
 
 def _values(marks: list[Mark]) -> Entry | None:
-    return first(told(mark.entity.value, mark) for mark in marks)
+    return first([told(mark.entity.value, mark) for mark in marks]) if marks else None
 
 
 def _name(item: Item) -> Entry | None:
@@ -65,6 +65,8 @@ def _report(item: Item, marking: Marking) -> Found:
 
 
 def _finding(item: Item, marking: Marking) -> Found:
+    # A diagnosis that is later stated plainly is no longer only suspected.
+    uncertain = all(mark.entity.uncertain for mark in item.mentions) or None
     return {
         "name": _name(item),
         "site": joined(_of(item, "body_site")),
@@ -74,15 +76,17 @@ def _finding(item: Item, marking: Marking) -> Found:
         "start": _values(marking.heads(item.mentions, "start_of")),
         "end": _values(marking.heads(item.mentions, "stop_of")[::-1]),
         "bleeding": _agreed(item, lambda mark: mark.entity.bleeding or None),
-        # A diagnosis that is later stated plainly is no longer only suspected.
-        "uncertain": _agreed(item, lambda mark: all(m.entity.uncertain for m in item.mentions) or None),
+        "uncertain": _agreed(item, lambda mark: uncertain),
     }
 
 
 def _agreed(item: Item, label: Callable[[Mark], str | bool | None]) -> Entry | None:
     """The label that most of the item's mentions carry."""
-    counts = Counter(map(label, item.mentions))
-    return first(told(label(mark), mark) for mark in sorted(item.mentions, key=lambda mark: -counts[label(mark)]))
+    entries = [told(value, mark) for mark in item.mentions if (value := label(mark)) is not None]
+    if len(entries) > 1:
+        counts = Counter(entry.value for entry in entries)
+        entries.sort(key=lambda entry: -counts[entry.value])
+    return first(entries)
 
 
 def _drug(item: Item, marking: Marking) -> Found:

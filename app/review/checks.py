@@ -103,6 +103,9 @@ def _left_out(review: Review) -> Iterator[Check]:
         if mark.state == "accepted" and entity.occurred and not review.items_of(mark):
             if mark.type in _DEPENDENT or (mark.type == "date" and mark.corrected):
                 yield Check(f"“{mark.words}” is linked to nothing, so it is not in the case.", "caution", span=span)
+        elif mark.provisional and entity.occurred:
+            message = f"“{mark.words}” rests on a date that is not accepted, so it is not in the case."
+            yield Check(f"{message} Accept that date, or set this one's value.", "caution", span=span)
         elif mark.state == "accepted" and entity.ambiguous:
             yield Check(
                 f"“{mark.words}” could be {' or '.join(entity.ambiguous)}. Set its value.", "caution", span=span

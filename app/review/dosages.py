@@ -1,10 +1,11 @@
 """A drug's dosage rows: its imported dosages, its frames in the narrative, and those that the reviewer typed."""
 
 from collections import Counter
+from itertools import islice
 
 from app.case.fields import FIELDS, Value
 from app.review.items import Entry, Item, Overrides, agree, first, joined, told
-from app.review.marks import Link, Mark, Marking
+from app.review.marks import Mark, Marking
 from inference.analysis import Quantity
 
 Found = dict[str, Entry | None]
@@ -20,22 +21,23 @@ def dosages(drug: Item, marking: Marking, overrides: Overrides) -> list[Item]:
         (Item("dosages", [f"{drug.ids[0]}+{n}"], part), {}) for n, part in enumerate(imported)
     ]
     for mention in drug.mentions:
-        frames = marking.frames.get(mention.id, [])
+        if not (frames := marking.frames.get(mention.id)):
+            continue
         uses = Counter(part.id for frame in frames for part in frame)
-        used: list[Item] = []
+        used: set[int] = set()
         for position, frame in enumerate(frames):
             found = _read(frame, mention, marking, [part for earlier in frames[:position] for part in earlier], uses)
             if not found:
                 continue
             # "Warfarin 5 mg daily ... warfarin was stopped on 4 March" is one regimen told in two places.
-            open_rows = [row for row in rows if not any(row[0] is item for item in used)]
-            fitting = [row for row in open_rows if _fits(*row, found)]
+            open_rows = [row for row in rows if id(row[0]) not in used]
+            fitting = list(islice((row for row in reversed(open_rows) if _fits(*row, found)), 1))
             if not fitting and len(imported) == 1 == len(open_rows) and not found.keys() & {"dose", "interval"}:
                 fitting = open_rows  # shown as a disagreement, not as a second dose
             if not fitting:
                 rows.append((Item("dosages"), {}))
             item, known = (fitting or rows)[-1]
-            used.append(item)
+            used.add(id(item))
             item.ids += [f"{mention.id}+{part.id}" for part in frame if uses[part.id] == 1] or [
                 f"{mention.id}+f{position}"
             ]
@@ -58,14 +60,12 @@ def _read(frame: list[Mark], drug: Mark, marking: Marking, earlier: list[Mark], 
     def values(kind: str) -> list[Entry]:
         return [told(mark.entity.value, mark) for mark in frame if mark.type == kind]
 
-    def linked(mark: Mark, *relations: str) -> bool:
-        return any(Link(name, mark.id, drug.id) in marking.links_of(mark) for name in relations)
-
     starts, ends = [], []
     for mark in frame:
-        begins, stops = linked(mark, *_BEGINS), linked(mark, "stop_of")
+        linked = {kind for kind, head, tail in marking.links_of(mark) if (head, tail) == (mark.id, drug.id)}
+        begins, stops = not linked.isdisjoint(_BEGINS), "stop_of" in linked
         # A date in two regimens ends the earlier and starts the later.
-        if uses[mark.id] > 1 and (linked(mark, "increase_of", "decrease_of") or (begins and stops)):
+        if uses[mark.id] > 1 and (linked & {"increase_of", "decrease_of"} or (begins and stops)):
             begins, stops = mark in earlier, mark not in earlier
         starts += [told(mark.entity.value, mark)] * begins
         ends += [told(mark.entity.value, mark)] * stops
@@ -109,9 +109,12 @@ def _each_time(doses: list[Mark]) -> Entry | None:
 
 def _fits(item: Item, known: Found, found: Found) -> bool:
     """Whether a frame says nothing against this row. Doses that no rule could read must be worded alike."""
-    held: dict[str, Value] = {name: getattr(item.imported, name, None) for name in _SPECS}
-    held |= {name: entry.value for name, entry in known.items() if entry}
-    new = {name: entry.value for name, entry in found.items() if entry}
-    if held["text"] and "text" in new and not (held["dose"] and "dose" in new):
-        return str(held["text"]).casefold() == str(new["text"]).casefold()
-    return all(held[name] is None or agree(_SPECS[name], held[name], value) for name, value in new.items())
+
+    def held(name: str) -> Value:
+        return entry.value if (entry := known.get(name)) else getattr(item.imported, name, None)
+
+    if (worded := found.get("text")) and held("text") and not (held("dose") and found.get("dose")):
+        return str(held("text")).casefold() == str(worded.value).casefold()
+    return all(
+        not new or held(name) is None or agree(_SPECS[name], held(name), new.value) for name, new in found.items()
+    )

@@ -27,7 +27,7 @@ def gather(section: str, case: Case, marking: Marking, overrides: Overrides, apa
         Item(section, [name]) for name in sorted(overrides.items, key=_number) if name.startswith(f"{section}.new")
     ]
     items = [item for item in items if overrides.items.get(item.ids[0]) != "removed" and "+" not in item.ids[0]]
-    mentions = [m for m in marking.marks.values() if SECTION_OF.get(m.type) == section and m.entity.occurred]
+    mentions = [m for m in marking.marks.values() if SECTION_OF.get(m.entity.type) == section and m.entity.occurred]
     # A test taken twice is two tests, and each causality sentence is its own assessment.
     if section in ("tests", "assessments") or not mentions:
         return items + [Item(section, [mark.id], mentions=[mark]) for mark in mentions]

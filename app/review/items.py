@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, Literal
 
 import msgspec
@@ -14,6 +15,7 @@ from app.review.marks import Mark
 from inference.analysis import Quantity
 
 Origin = Literal["imported", "suggested", "accepted", "entered"]
+_CORRECTED = attrgetter("corrected")
 
 
 class Entry(msgspec.Struct, frozen=True):
@@ -60,7 +62,10 @@ class Item:
 
 def told(value: Value, *marks: Mark) -> Entry:
     """A value that these spans give."""
-    return Entry(value, "accepted" if all(mark.state == "accepted" for mark in marks) else "suggested", marks)
+    for mark in marks:
+        if mark.state != "accepted" or mark.provisional:
+            return Entry(value, "suggested", marks)
+    return Entry(value, "accepted", marks)
 
 
 def first(entries: Iterable[Entry]) -> Entry | None:
@@ -68,14 +73,15 @@ def first(entries: Iterable[Entry]) -> Entry | None:
     known = [entry for entry in entries if entry.value is not None]
     if len(known) < 2:
         return known[0] if known else None
-    return min(known, key=lambda e: (not any(m.corrected for m in e.marks), e.origin != "accepted"))
+    return min(known, key=lambda e: (not any(map(_CORRECTED, e.marks)), e.origin != "accepted"))
 
 
 def joined(marks: Iterable[Mark], separator: str = ", ") -> Entry | None:
     """The words of all these spans, each wording once."""
-    marks = list(marks)
+    if not (marks := list(marks)):
+        return None
     words = {mark.words.casefold(): mark.words for mark in marks}
-    return told(separator.join(words.values()), *marks) if marks else None
+    return told(separator.join(words.values()), *marks)
 
 
 class Overrides:
@@ -92,7 +98,10 @@ class Overrides:
         return iter(self._fields)
 
     def of(self, ids: Iterable[str], name: str) -> FieldDecision | None:
-        return next((self._fields[owner][name] for owner in ids if name in self._fields.get(owner, ())), None)
+        for owner in ids:
+            if name in self._fields.get(owner, ()):
+                return self._fields[owner][name]
+        return None
 
     def fill(self, item: Item, narrative: dict[str, Entry | None]) -> Item:
         """Settles each field: what was typed, else a corrected span, else the import, else the narrative."""

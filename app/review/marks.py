@@ -3,18 +3,22 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from app.review.decisions import Decisions, SpanDecision, under
+from app.review.values import Values
 from inference import scheme
 from inference.analysis import DateOrder, Entity, Extraction, Relation
 from inference.frames import build_frames
-from inference.values import with_values
 
 State = Literal["suggested", "accepted", "rejected"]
+_may_link = cache(scheme.may_link)
+_START = attrgetter("entity.start")
 
 
 class Mark(msgspec.Struct, frozen=True):
@@ -22,6 +26,8 @@ class Mark(msgspec.Struct, frozen=True):
     entity: Entity
     state: State
     words: str
+    # An accepted date whose value is worked out from one that is only suggested. The value may not leave yet.
+    provisional: bool = False
 
     @property
     def type(self) -> str:
@@ -55,9 +61,9 @@ class Marking:
     def of(
         cls, text: str, found: Extraction, decisions: Decisions, lang: str | None, order: DateOrder | None
     ) -> "Marking":
-        if not (spans := _spans(text, found, decisions)):
-            return cls({}, {})
         ids = [span_id(entity) for entity in found.entities]
+        if not (spans := _spans(text, zip(ids, found.entities, strict=True), decisions)):
+            return cls({}, {})
         states: dict[Link, State] = {Link(r.type, ids[r.head], ids[r.tail]): "suggested" for r in found.relations}
         states |= {Link(*key.split("/")): verdict for key, verdict in under(decisions, "link")}
         standing = {name: entity for name, (entity, state) in spans.items() if state != "rejected"}
@@ -66,15 +72,27 @@ class Marking:
             for link, state in states.items()
             if link.head in standing
             and link.tail in standing
-            and scheme.may_link(link.type, standing[link.head].type, standing[link.tail].type)
+            and _may_link(link.type, standing[link.head].type, standing[link.tail].type)
         }
         relations = _indexed(standing, (link for link, state in links.items() if state != "rejected"))
-        valued = dict(zip(standing, with_values(text, list(standing.values()), relations, lang, order), strict=True))
+        names, values = list(standing), Values(text, list(standing.values()), relations, lang, order)
+        valued = dict(zip(names, values.entities, strict=True))
         marks = {name: Mark(name, valued.get(name, e), state, e.words(text)) for name, (e, state) in spans.items()}
+        doubted = {at for at, name in enumerate(names) if spans[name][1] == "suggested" and valued[name].type == "date"}
+        for at in values.resting_on(doubted):
+            marks[names[at]] = replace(marks[names[at]], provisional=True)
         return cls(marks, links)
 
     def only(self, *states: State) -> "Marking":
         marks = {name: mark for name, mark in self.marks.items() if mark.state in states}
+        if "suggested" not in states:
+            marks |= {m.id: replace(m, entity=replace(m.entity, value=None)) for m in marks.values() if m.provisional}
+        if (
+            len(marks) == len(self.marks)
+            and {"accepted", "suggested"} <= set(states)
+            and "rejected" not in self.links.values()
+        ):
+            return self
         return Marking(
             marks, {k: s for k, s in self.links.items() if s in states and k.head in marks and k.tail in marks}
         )
@@ -93,12 +111,17 @@ class Marking:
 
     def heads(self, tails: Iterable[Mark], *relations: str) -> list[Mark]:
         """The marks that point at these by one of the relations, in the text's order."""
-        ends = {k.head for mark in tails for k in self.links_of(mark) if k.tail == mark.id and k.type in relations}
-        return sorted((self.marks[name] for name in ends), key=lambda mark: mark.entity.start)
+        links = self._touching
+        ends = {k.head for mark in tails for k in links.get(mark.id, ()) if k.tail == mark.id and k.type in relations}
+        return self._in_order(ends)
 
     def tails(self, heads: Iterable[Mark], *relations: str) -> list[Mark]:
-        ends = {k.tail for mark in heads for k in self.links_of(mark) if k.head == mark.id and k.type in relations}
-        return sorted((self.marks[name] for name in ends), key=lambda mark: mark.entity.start)
+        links = self._touching
+        ends = {k.tail for mark in heads for k in links.get(mark.id, ()) if k.head == mark.id and k.type in relations}
+        return self._in_order(ends)
+
+    def _in_order(self, ids: set[str]) -> list[Mark]:
+        return sorted(map(self.marks.__getitem__, ids), key=_START) if ids else []
 
     @cached_property
     def frames(self) -> dict[str, list[list[Mark]]]:
@@ -110,19 +133,19 @@ class Marking:
         return dict(frames)
 
 
-def _indexed(ids: Iterable[str], links: Iterable[Link]) -> list[Relation]:
+def _indexed(ids: Iterable[str], links: Iterable[Link]) -> tuple[Relation, ...]:
     index = {name: position for position, name in enumerate(ids)}
-    return [Relation(link.type, index[link.head], index[link.tail], "reviewer") for link in links]
+    return tuple([Relation(kind, index[head], index[tail], "reviewer") for kind, head, tail in links])
 
 
-def _spans(text: str, found: Extraction, decisions: Decisions) -> dict[str, tuple[Entity, State]]:
+def _spans(text: str, found: Iterable[tuple[str, Entity]], decisions: Decisions) -> dict[str, tuple[Entity, State]]:
     """Where spans overlap, an accepted one hides a rejected one, and either hides a suggestion."""
     decided = {name: msgspec.convert(value, SpanDecision) for name, value in under(decisions, "span")}
     ranked: list[tuple[str, Entity, State]] = [
         (name, decision.entity, decision.verdict)
         for name, decision in sorted(decided.items(), key=lambda pair: (pair[1].verdict, pair[0]))
     ]
-    ranked += [(span_id(entity), entity, "suggested") for entity in found.entities if span_id(entity) not in decided]
+    ranked += [(name, entity, "suggested") for name, entity in found if name not in decided]
     taken = {sentence: bytearray(len(text)) for sentence in (False, True)}
     spans = {}
     for name, entity, state in ranked:

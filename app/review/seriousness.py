@@ -60,8 +60,8 @@ def criteria(
         stated, set_aside = prompts.get((name, False), ()), prompts.get((name, True), ())
         linked = [item for item, held in carried if name in held]
         if stated:
-            own = set(map(id, linked))
-            linked = [item for item in reactions if id(item) in own or _prompted(item, stated)]
+            own, words = set(map(id, linked)), _covered(stated)
+            linked = [item for item in reactions if id(item) in own or _prompted(item, words)]
         reported = bool(case.seriousness.get(name)) or name in given
         reported |= name == "death" and died(case)
         predicted = bool(outcome and outcome.predicted)
@@ -100,8 +100,15 @@ def _carried(reaction: Item) -> list[str | None]:
     return held + ["death"] * (reaction.value("outcome") == "fatal")
 
 
-def _prompted(reaction: Item, stated: tuple[Prompt, ...]) -> bool:
-    return any(_overlap(prompt, mark) for mark in reaction.mentions for prompt in stated)
+def _covered(prompts: tuple[Prompt, ...]) -> bytearray:
+    covered = bytearray(max(prompt.end for prompt in prompts))
+    for prompt in prompts:
+        covered[prompt.start : prompt.end] = b"\1" * (prompt.end - prompt.start)
+    return covered
+
+
+def _prompted(reaction: Item, covered: bytearray) -> bool:
+    return any(covered.find(1, mark.entity.start, mark.entity.end) >= 0 for mark in reaction.mentions)
 
 
 def _overlap(prompt: Prompt, mark: Mark) -> bool:

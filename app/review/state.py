@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import itemgetter
 
 from app.case.followup import current
 from app.case.model import Case
@@ -93,7 +94,8 @@ class Review:
 
     def item(self, ids: list[str]) -> Item | None:
         """The item that has any of these ids now."""
-        return next((item for item in self.all_items() if set(ids) & set(item.ids)), None)
+        places = self._items_by_id
+        return min((places[each] for each in ids if each in places), key=itemgetter(0), default=(0, None))[1]
 
     def items_of(self, mark: Mark) -> list[Item]:
         """The item that the mark names, or else those that it describes."""
@@ -137,6 +139,12 @@ class Review:
     def _awaits(self, link: Link) -> bool:
         ends = (self.marking.marks[link.head], self.marking.marks[link.tail])
         return self.marking.links[link] == "suggested" and all(mark.state == "accepted" for mark in ends)
+
+    @cached_property
+    def _items_by_id(self) -> dict[str, tuple[int, Item]]:
+        """The first item that has each id, with its place among all."""
+        placed = reversed(list(enumerate(self.all_items())))
+        return {each: (place, item) for place, item in placed for each in item.ids}
 
     @cached_property
     def _items_by_mark(self) -> dict[str, list[Item]]:

@@ -10,14 +10,20 @@ from app import e2b
 from app.case.model import Case, Drug, Patient, Reaction, Report
 from app.errors import UserError
 from app.export.sending import outgoing
+from app.intake import files
 from app.intake.records import Record
 from app.review import checks
 from app.review.decisions import ReasonNeeded
+from app.review.result import resulting_case
+from app.review.state import Review
 from app.review.timeline import periods
+from app.review.values import Values
 from app.review.verbs import criteria, form, links, spans, status
+from app.settings import Settings
 from app.store import analysing, importing, queue, verifying
 from inference import scheme
 from inference.analysis import Quantity
+from inference.values import with_values
 
 BLEED = (
     "A [78-year-old|age] [woman|sex] took [warfarin|drug#w suspect] [5 mg|dose of:w] [daily|frequency of:w] from "
@@ -290,3 +296,39 @@ def test_another_spelling_of_an_imported_reaction_is_that_reaction(suggested):
 def test_words_in_the_history_describe_no_reaction(analysed):
     review = analysed("felt dizzy, rash", sections={"History": "has only one lung, since May 2001"})
     assert [(item.value("site"), item.value("start")) for item in review.items["reactions"]] == [(None, None)] * 2
+
+
+@pytest.mark.parametrize("onset", ["Two days later", "On 7 March"])
+def test_an_accepted_date_takes_no_value_from_one_that_is_only_suggested(workspace, suggested, onset):
+    review = suggested(
+        f"Seen on [1 March 2024|date] and again on [5 March 2024|date]. [{onset}|date start:r] a [rash|ade#r] came."
+    )
+    for words in ("rash", "1 March 2024"):
+        review = workspace.apply(review, spans.accept(review, mark(review, words)))
+    shown = review.items["reactions"][0].entries["start"]
+    assert (shown.value, shown.origin, review.case.reactions[0].start) == ("2024-03-07", "suggested", None)
+    assert any(f"“{onset}” rests on a date" in check.message for check in checks.cautions(review))
+    typed = workspace.apply(review, spans.relabel(review, mark(review, onset), "value", "2024-03-07"))
+    assert typed.case.reactions[0].start == "2024-03-07"
+    review, _ = workspace.undo(typed)
+    review = workspace.apply(review, spans.accept(review, mark(review, "5 March 2024")))
+    assert review.case.reactions[0].start == "2024-03-07"
+    assert not any("rests on" in check.message for check in checks.cautions(review))
+
+
+def test_remembered_values_are_those_that_the_rules_give_afresh(suggested):
+    review, chance = suggested(BLEED + " [Two days later|date] she [recovered|outcome recovered]."), random.Random(1)
+    text, found = review.text.text, review.extraction.entities
+    valued = with_values(text, found, (), "en")
+    for _ in range(30):
+        some = [chance.choice(pair) for pair in zip(found, valued, strict=True) if chance.random() < 0.8]
+        assert tuple(Values(text, some, (), "en", None).entities) == with_values(text, some, (), "en")
+
+
+def test_a_case_with_no_decision_is_what_a_whole_review_would_make_of_it(shared):
+    paths = [*(shared / "intake").glob("2021*"), *(shared / "e2b").rglob("samples/*")]
+    cases = [item.case for item in files.read(paths, files.Choices()) if isinstance(item, Record)]
+    assert len(cases) > 400
+    for case in cases:
+        fresh = Review(1, (case,), Settings())
+        assert fresh.case == resulting_case(case, fresh.items, fresh.marking, fresh.criteria)

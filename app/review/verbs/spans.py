@@ -102,7 +102,7 @@ def relabel(review: Review, mark: Mark, key: str, value: Value) -> Change:
     """An assertion or a value is one mention's. A role, a kind or a bleed holds for them all."""
     values = _handing_over(review, mark) if key == "assertion" and value != "occurred" else {}
     for each in [mark] if key in ("assertion", "value") else _mentions(review, mark):
-        entity = replace(each.entity, **{key: value})
+        entity = replace(each.entity, **{key: value}, **{"role_source": None} if key == "role" else {})
         values |= _corrected(
             review, each, replace(entity, value_source="reviewer", ambiguous=()) if key == "value" else entity
         )
