@@ -1,6 +1,7 @@
 """The case that results, block by block, with the suggestions that are still open."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from app.case.fields import FIELDS, show
 from app.case.followup import SINGLE_SECTIONS
@@ -44,8 +45,7 @@ _NAMED = (
 )
 
 
-@dataclass(frozen=True)
-class _Place:
+class _Place(NamedTuple):
     section: str
     item: Item | None = None
     drug: Item | None = None
@@ -53,10 +53,11 @@ class _Place:
 
 class CaseList(Rows):
     def __init__(self, desk: Desk) -> None:
-        super().__init__("Case", lambda position: self._rows[position])
+        super().__init__("Case", self._row_at)
         self._desk = desk
         self._places: list[_Place] = []
-        self._rows: list[Row] = []
+        self._rows: dict[int, Row] = {}
+        self._review: Review | None = None
         self._following = False
         self.setSelectionMode(Rows.SelectionMode.SingleSelection)
         self.selectionModel().currentChanged.connect(self._chosen)
@@ -75,11 +76,19 @@ class CaseList(Rows):
                 self._places += [_Place(section)] * (section not in SINGLE_SECTIONS)
                 for item in review.items[section]:
                     self._places += [_Place(section, item), *(_Place("dosages", row, item) for row in item.dosages)]
-        self._rows = [_row(review, place, self._desk.confident) for place in self._places if review]
-        self.reset_to(len(self._rows))
-        for position, row in enumerate(self._rows):
-            self.setRowHeight(position, self.height_of(2 if row.detail else 1))
+        self._review, self._rows = review, {}
+        self.reset_to(len(self._places))
+        single = self.height_of(1)
+        for position, place in enumerate(self._places):
+            if place.drug or not (place.item and any(_details(place.item))):
+                self.setRowHeight(position, single)
         self._follow()
+
+    def _row_at(self, position: int) -> Row:
+        """A long report has hundreds of rows, so each is worded when it comes into view."""
+        if self._review and position not in self._rows:
+            self._rows[position] = _row(self._review, self._places[position], self._desk.confident)
+        return self._rows[position]
 
     def _follow(self) -> None:
         item, self._following = self._desk.item, True
@@ -105,19 +114,22 @@ class CaseList(Rows):
 
 
 def summary(item: Item) -> str:
-    said = []
+    return " · ".join(filter(None, _details(item)))
+
+
+def _details(item: Item) -> Iterator[str]:
     for spec in FIELDS[item.section]:
-        value = item.value(spec.name)
-        if value is None or spec.name in ("name", "site", "role") or (spec.kind == "code" and spec.name != "code"):
+        if spec.name not in item.entries or spec.name in ("name", "site", "role"):
+            continue
+        if (value := item.value(spec.name)) is None or (spec.kind == "code" and spec.name != "code"):
             continue
         if (spec.name == "text" and item.value("dose")) or (spec.name == "value" and item.value("result")):
             continue
         if spec.kind == "flag":
-            said.append(spec.label.lower() if value else "")
+            yield spec.label.lower() if value else ""
         else:
             prefix = spec.label.lower() if spec.name in _NAMED else _PREFIXES.get(spec.name, "")
-            said.append(f"{prefix} {getattr(value, 'term', None) or show(value, spec.kind)}".strip())
-    return " · ".join(filter(None, said))
+            yield f"{prefix} {getattr(value, 'term', None) or show(value, spec.kind)}".strip()
 
 
 def _row(review: Review, place: _Place, confident: float) -> Row:

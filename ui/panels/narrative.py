@@ -91,7 +91,9 @@ class Narrative(QTextEdit):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         first, last = (self._place_at(QPoint(x, y)) for x, y in ((0, -40), (self.width(), self.height() + 40)))
-        marks = [mark for mark in self.marks if mark.entity.end >= first and mark.entity.start <= last]
+        every = self._desk.review.marking.marks.values() if self._desk.review else ()
+        near = [mark for mark in every if mark.entity.end >= first and mark.entity.start <= last]
+        marks = [mark for mark in near if theme.FAMILY[mark.type] not in self.hidden]
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             highlights.behind(painter, self.boxes, self._desk, marks, (first, last))

@@ -48,13 +48,16 @@ class _Chart(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         days = [day.toordinal() for period in self.periods for day in (period.start, period.end) if day] or [0]
-        scale = (self.width() - _NAMES - _DATES - 24) / max(max(days) - min(days), 1)
+        first, chosen = min(days), self._desk.item
+        scale = (self.width() - _NAMES - _DATES - 24) / max(max(days) - first, 1)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(self.rect(), theme.colour("paper"))
             for index, period in enumerate(self.periods):
                 band, item = QRectF(0, 4 + index * self.step, self.width(), self.step), period.item
-                if item is self._desk.item:
+                if not band.intersects(event.rect()):
+                    continue
+                if item is chosen:
                     painter.fillRect(band, theme.colour("chosen"))
                 name = self.fontMetrics().elidedText(
                     _TITLES.get(item.section, item.title), Qt.TextElideMode.ElideRight, _NAMES - 16
@@ -71,7 +74,7 @@ class _Chart(QWidget):
                 )
                 middle, ink = band.center().y(), theme.colour(_FAMILIES[item.section])
                 ends = [
-                    QPointF(_NAMES + (day.toordinal() - min(days)) * scale, middle)
+                    QPointF(_NAMES + (day.toordinal() - first) * scale, middle)
                     for day in (period.start, period.end)
                     if day
                 ]
