@@ -36,7 +36,7 @@ FORMATS = {
     "annotations": ("Labelled text", ".jsonl"),
 }
 # What a workspace keeps in its folder.
-_ITS_OWN = ("cases.sqlite*", "keys.json", "workspace.json", "backups", "packs")
+_ITS_OWN = ("cases.sqlite*", "keys.json", "workspace.json", "workstation.json", ".*.lock", "backups", "packs")
 _AT_ONCE = 500
 
 
@@ -88,8 +88,7 @@ def export(
             if request.draft
             else "No case is signed off and waiting. Sign one off, or export a draft."
         )
-    if _belongs_to_a_workspace(request.target, workspace.folder):
-        raise UserError(f"{request.target} belongs to the workspace itself. Choose another file.")
+    refuse_its_own(workspace, request.target)
     if request.format == "cioms" and len(numbers) > MOST_FORMS:
         raise UserError(f"One PDF holds at most {MOST_FORMS:,} CIOMS forms. Export these {len(numbers):,} in parts.")
     if request.format == "annotations" and (request.draft or request.redactions is not None):
@@ -123,13 +122,14 @@ def export(
     return receipt
 
 
-def _belongs_to_a_workspace(target: Path, ours: Path) -> bool:
-    """To this one or any other. Names are compared without case, as Windows and macOS do."""
+def refuse_its_own(workspace: Workspace, target: Path) -> None:
+    """No export replaces a file of this workspace or any other. Names are compared without case, as on Windows."""
     real = Path(os.path.realpath(target))
     folders = (
         path.parent for path in (real, *real.parents) if any(fnmatch(path.name.lower(), own) for own in _ITS_OWN)
     )
-    return any(folder == ours.resolve() or any(folder.glob("cases.sqlite")) for folder in folders)
+    if any(folder == workspace.folder.resolve() or any(folder.glob("cases.sqlite")) for folder in folders):
+        raise UserError(f"{target} belongs to the workspace itself. Choose another file.")
 
 
 def _schema_faults(out: BinaryIO, schema: Path, draft: bool) -> Iterator[Gap]:

@@ -180,7 +180,7 @@ def _typed(content: float | date) -> tuple[str, float | str]:
         content = content.astimezone(UTC).replace(tzinfo=None)
     if content.toordinal() < _FIRST_DAY:
         return "Words", str(content)
-    return "Moment" if isinstance(content, datetime) else "Day", to_excel(content)
+    return "Moment" if isinstance(content, datetime) else "Day", to_excel(content)  # type: ignore[no-untyped-call]
 
 
 def _text_cell(place: str, style: int, text: str) -> str:

@@ -21,7 +21,7 @@ _WIDTHS = {"date": 13, "flag": 13, "country": 11, "choice": 17, "text": 22, "par
 _BLANKS = dict.fromkeys(_WIDTHS, (None,)) | {"quantity": (None,) * 2, "code": (None,) * 3}
 # The blocks that share the row of their case, with the word that keeps their headings apart.
 _CASE_BLOCKS = {"patient": "", "report": "", "reporter": "Reporter: ", "parent": "Parent: "}
-_AUDIT = (
+AUDIT = (
     Column("Entry", 9),
     Column("When (UTC)", 20),
     Column("Who"),
@@ -46,7 +46,7 @@ def write_workbook(
         notice = Sheet(book, "Draft", (Column(DRAFT, 90, wrap=True),))
         notice.add(("The column “Status” of the sheet “Cases” says which cases a reviewer has signed off.",))
     sheets = {name: Sheet(book, name, (*_KEY, *columns), len(_KEY)) for name, columns in _layout().items()}
-    trail = Sheet(book, "Audit", _AUDIT)
+    trail = Sheet(book, "Audit", AUDIT)
     for outgoing in cases:
         case = outgoing.case
         for name, row in _rows(outgoing):

@@ -1,6 +1,7 @@
 """A case's way out of the workspace, and its receiver's answer."""
 
 import zipfile
+from itertools import product
 
 import pytest
 from lxml import etree
@@ -9,9 +10,12 @@ from msgspec.structs import replace
 from app.case.model import Case, Code, Drug, Patient, Reaction, Report, Reporter
 from app.errors import UserError
 from app.export import sending
+from app.export.cioms import MOST_FORMS
+from app.export.contents import Gap
+from app.export.gaps import LISTED, REASONS, Gaps
 from app.intake.records import Record
 from app.review.verbs import criteria, form, status
-from app.store import importing, receiving
+from app.store import audit, importing, receiving
 from app.store.workspace import Workspace
 
 CASE = Case(
@@ -95,3 +99,77 @@ def test_zipped_e2b_goes_in_and_its_follow_up_restarts_the_clock(workspace, tmp_
             assert receiving.receive(receiver, [tmp_path / "out.zip"], day_zero=importing.AS_RECEIVED).failures == []
         report = receiver.review(1).case.report
     assert (report.day_zero, report.latest_information) == ("2024-03-10", "2024-04-02")
+
+
+def test_a_file_that_the_users_schema_accepts_is_written(workspace, tmp_path, shared):
+    signed(workspace)
+    schema = next((shared / "e2b").rglob("MCCI_IN200100UV01.xsd"))
+    workspace.change_settings(replace(workspace.settings, schema=str(schema)))
+    assert "schema" not in {gap.element for gap in export(workspace, tmp_path / "out.xml").gaps}
+    assert len(etree.parse(tmp_path / "out.xml").findall("{*}PORR_IN049016UV")) == 1
+
+
+@pytest.mark.parametrize(
+    "name", ["cases.sqlite", "CASES.sqlite-wal", "keys.json", "workspace.json", "backups/a/b.xml", "packs/x", "packs"]
+)
+def test_no_export_replaces_a_file_of_the_workspace(workspace, tmp_path, name):
+    signed(workspace)
+    (tmp_path / "link.xml").symlink_to(workspace.folder / name)
+    for target in (workspace.folder / name, tmp_path / "link.xml"):
+        with pytest.raises(UserError, match="belongs to the workspace"):
+            export(workspace, target)
+    assert export(workspace, workspace.folder / "out.xml").written
+    assert export(workspace, tmp_path / "keys.json").written
+
+
+def test_a_file_appears_only_once_the_workspace_knows_of_it(workspace, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise UserError("The disk is full.")
+
+    signed(workspace)
+    monkeypatch.setattr(audit, "record", refuse)
+    with pytest.raises(UserError, match="full"):
+        export(workspace, tmp_path / "out.xml")
+    assert not (tmp_path / "out.xml").exists()
+
+
+def test_the_trail_says_so_when_a_recorded_file_could_not_be_given_its_name(workspace, tmp_path, monkeypatch):
+    def take_the_name(*arguments):
+        (tmp_path / "out.xml").mkdir(exist_ok=True)
+        record(*arguments)
+
+    signed(workspace)
+    record = audit.record
+    monkeypatch.setattr(audit, "record", take_the_name)
+    with pytest.raises(UserError, match="cannot be written"):
+        export(workspace, tmp_path / "out.xml")
+    with workspace.database.reading() as connection:
+        *_, last = audit.entries_of(connection, [1])
+    assert last.event.action == "Export version 1 to out.xml failed: no file was made"
+    assert not list(tmp_path.glob(".*"))
+
+
+def test_too_many_cioms_forms_are_refused_before_any_is_read(workspace, tmp_path):
+    with pytest.raises(UserError, match="at most"):
+        sending.export(workspace, sending.Request("cioms", tmp_path / "out.pdf", True, range(MOST_FORMS + 1)))
+
+
+def test_a_large_draft_counts_its_gaps_and_still_names_a_rare_one(workspace, tmp_path):
+    uncoded = (replace(CASE, id=f"U{n}", reactions=(Reaction(f"rash {n}"), Reaction("itch"))) for n in range(150))
+    study = replace(CASE, report=replace(CASE.report, report_type="study"))
+    importing.store(workspace, [Record(case, "test") for case in (*uncoded, study)])
+    gaps = sending.export(workspace, sending.Request("e2b-r3", tmp_path / "out.xml", draft=True)).gaps
+    assert (len(gaps), gaps.total) == (LISTED, 452)
+    assert gaps.lines() == [
+        "E.i.2.1b: Code the reaction in MedDRA. (300 times, first in U0, U1, U2)",
+        "C.1.7: Say whether the case is expedited, or confirm its seriousness. (151 times, first in U0, U1, U2)",
+        "C.5.4: A report from a study needs the study type. (Once, in A-7)",
+    ]
+
+
+def test_gaps_that_all_differ_take_bounded_room_and_hide_no_blocking_one():
+    words = ("".join(letters) for letters in product("abcdefghij", repeat=3))
+    gaps = Gaps([*(Gap("1", "notes", word, blocking=False) for word in words), Gap("2", "notes", "Stop.")])
+    first, second, *rest = gaps.lines()
+    assert (first, len(rest)) == ("notes: Stop. (Once, in 2)", REASONS)
+    assert second.startswith("notes: Other reasons") and "950 times" in second
