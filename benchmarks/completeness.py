@@ -2,18 +2,20 @@
 
 import sys
 from pathlib import Path
+from secrets import token_hex
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
 from app.store import analysing, receiving
+from app.store.login import Login
 from app.store.overview import overview
 from app.store.workspace import Workspace
 
 
 def main(shared: Path) -> None:
-    with TemporaryDirectory() as folder, Workspace(Path(folder), create=True) as workspace:
+    with TemporaryDirectory() as folder, Workspace(folder, Login(passphrase=token_hex()), create=True) as workspace:
         print(receiving.receive(workspace, [shared / "intake"]))
-        with analysing.analyser_for(workspace.settings) as analyser:
+        with analysing.analyser_for(workspace) as analyser:
             for _ in analysing.analyse(workspace, analyser):
                 pass
         shares = overview(workspace).completeness

@@ -94,7 +94,7 @@ def desk(workspace: Workspace, window: Window, state: str) -> None:
 
 def long_narratives(workspace: Workspace, window: Window, shared: Path) -> None:
     text = " ".join(each["text"] for each in documents.read(shared / "corpora/vaers_modern.dev.jsonl.gz"))
-    with analysing.analyser_for(workspace.settings) as analyser:
+    with analysing.analyser_for(workspace) as analyser:
         list(analyser.analyse([text[:500]]))
         for length in (10_000, 100_000):
             number = importing.new_case(workspace, text[:length])

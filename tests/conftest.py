@@ -1,17 +1,28 @@
+import atexit
+import io
 import os
+import sys
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
+from uuid import uuid4
 
 import msgspec
+import psycopg
 import pytest
 from hypothesis import settings
 from lxml import etree
+from sqlalchemy import URL, make_url
 
 import resources
+from app import cli, faults
 from app.case.model import Case
 from app.intake.records import Record
 from app.settings import Settings
-from app.store import analysing, importing, queue
+from app.store import analysing, importing, queue, reviewers
+from app.store.local import keys
+from app.store.login import Login
 from app.store.workspace import Workspace
 from inference.analyser import Analyser
 from inference.analysis import Extraction
@@ -19,6 +30,13 @@ from inference.pack import Pack
 from inference.training import markup
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+PASSPHRASE = os.environ["CASELIGHT_PASSPHRASE"] = "a passphrase for tests"
+# Nothing is written to the folders of whoever runs the tests.
+_HOME = TemporaryDirectory()
+atexit.register(_HOME.cleanup)
+os.environ["CASELIGHT_CACHE"] = os.environ["XDG_DATA_HOME"] = _HOME.name
+os.environ.pop("CASELIGHT_REVIEWER", None)
+keys.MEMORY_KIB = 64  # hundreds of workspaces are made, and none is worth guessing at
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -38,9 +56,67 @@ def analyser():
         yield shipped
 
 
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("both_databases") and "place" in metafunc.fixturenames:
+        metafunc.parametrize("place", ["local", "server"], indirect=True)
+
+
+@pytest.fixture(scope="session")
+def server():
+    """An administrator's connection to PostgreSQL, and its address. It has the accounts ana, ben and eve."""
+    if not (named := os.environ.get("CASELIGHT_TEST_POSTGRES")):
+        why = "needs a PostgreSQL server: set CASELIGHT_TEST_POSTGRES to a superuser's URL"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(why)
+    with psycopg.connect(named, autocommit=True) as connection:
+        for name in ("ana", "ben", "eve"):
+            with suppress(psycopg.errors.DuplicateObject):
+                connection.execute(f"CREATE USER {name}")
+            connection.execute(f"ALTER USER {name} PASSWORD '{PASSPHRASE}'")
+        yield connection, make_url(named)
+
+
 @pytest.fixture
-def workspace(tmp_path):
-    with Workspace(tmp_path / "workspace", create=True) as made:
+def empty_database(server):
+    """The address of a database that ana owns."""
+    (connection, address), name = server, f"caselight_test_{uuid4().hex}"
+    connection.execute(f"CREATE DATABASE {name} OWNER ana ENCODING 'UTF8' TEMPLATE template0")
+    yield URL.create("postgresql", "ana", None, address.host, address.port, name)
+    connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture
+def place(request, tmp_path):
+    on_a_server = getattr(request, "param", None) == "server"
+    return request.getfixturevalue("empty_database") if on_a_server else tmp_path / "workspace"
+
+
+@pytest.fixture
+def colleague(workspace):
+    """The same workspace, opened by a second reviewer, ben."""
+    reviewers.add(workspace, "ben", PASSPHRASE)
+    with Workspace(workspace.place, Login("ben", PASSPHRASE)) as theirs:
+        yield theirs
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    """Runs caselight-cli, and gives the exit status, the output and the errors."""
+
+    def command(*arguments, typed=""):
+        monkeypatch.setattr(sys, "argv", ["caselight-cli", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        with pytest.raises((SystemExit, *faults.EXPLAINED)) as stop:
+            cli.cli()
+        out, errors = capsys.readouterr()
+        failed = not isinstance(stop.value, SystemExit)
+        return (1, out, errors + str(stop.value)) if failed else (int(stop.value.code), out, errors)
+
+    return command
+
+
+@pytest.fixture
+def workspace(place):
+    with Workspace(place, create=True) as made:
         made.change_settings(Settings("Test Hospital", "FR", "health_professional", "SENDER", "RECEIVER", device="cpu"))
         yield made
 

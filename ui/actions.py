@@ -30,8 +30,7 @@ MENUS = {
         Command("paste", "Import pasted text…", "Ctrl+Shift+V", "Paste"),
         Command("new", "New case…", "Ctrl+N", "New case"),
         Command("export", "Export…", "Ctrl+E", "Export", apart=True),
-        Command("workspace", "Open another workspace…", apart=True),
-        Command("settings", "Settings…", "Ctrl+,"),
+        Command("settings", "Settings…", "Ctrl+,", apart=True),
         Command("quit", "Quit", "Ctrl+Q", apart=True),
     ),
     "&Edit": (
@@ -47,7 +46,7 @@ MENUS = {
         Command("accept", "Accept", "A", apart=True),
         Command("confident", "Accept the confident rest", "Shift+A", "Accept confident"),
         Command("rest", "Accept all the rest…", "Ctrl+Shift+A"),
-        Command("reject", "Reject", "R Delete"),
+        Command("reject", "Reject", "R Delete Backspace"),
         Command("reject_one", "Reject this mention alone", "Shift+R"),
         Command("type", "Change the type, or add the selected words…", "T", "Type", apart=True),
         Command("type_one", "Change the type of this mention alone…", "Shift+T"),
@@ -72,12 +71,21 @@ MENUS = {
         Command("previous_case", "Previous case", "Ctrl+Up"),
         Command("duplicates", "Compare with likely duplicates…", "Ctrl+D", "Compare", apart=True),
         Command("follow_up", "Add a follow-up…"),
+        Command("assign", "Assign…", "Ctrl+G"),
         Command("analyse", "Analyse again"),
-        Command("submit", "Mark as submitted…", "Ctrl+M", apart=True),
+        Command("submit", "Mark as submitted…", "Ctrl+M Ctrl+Shift+M", apart=True),
         Command("close", "Close as invalid, duplicate or not reportable…", "Ctrl+K"),
         Command("reopen", "Reopen…"),
         Command("amend", "Amend…"),
         Command("nullify", "Nullify…"),
+    ),
+    "&Workspace": (
+        Command("lock", "Lock, or change reviewer", "Ctrl+L"),
+        Command("reviewers", "Reviewers and passphrases…"),
+        Command("backups", "Backups…"),
+        Command("pack", "Model pack…"),
+        Command("verify", "Check the store and its audit trail"),
+        Command("workspace", "Open another workspace…", apart=True),
     ),
     "&View": (
         Command("queue", "Queue", "F2"),
@@ -116,7 +124,7 @@ def confine(actions: dict[str, QAction], panels: Sequence[QWidget]) -> None:
 
 
 def key_lines() -> Iterator[Line]:
-    for title in ("&Review", "&Case", "&Edit", "&File", "&View"):
+    for title in ("&Review", "&Case", "&Edit", "&File", "&Workspace", "&View"):
         yield Line(title.removeprefix("&"), heading=True)
         yield from (Line(f"{_shown(command)}\t{command.label.rstrip('…')}") for command in MENUS[title] if command.keys)
     yield Line("In the narrative", heading=True)

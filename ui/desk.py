@@ -12,6 +12,7 @@ from app.review.decisions import Change, ReasonNeeded
 from app.review.items import Item
 from app.review.marks import Mark
 from app.review.state import Review
+from app.store import audit
 from app.store.coding import Coder
 from app.store.workspace import Outdated, Workspace
 from ui.dialogs.base import Question
@@ -85,6 +86,14 @@ class Desk(QObject):
     def reload(self) -> None:
         if self.review:
             self._show(self.workspace.review(self.review.number))
+
+    def catch_up(self) -> None:
+        """Shows what was done to the open case in another window, and says by whom."""
+        if (seen := self.review) and (now := self.workspace.review(seen.number)) != seen:
+            self._show(now)
+            if now.revision != seen.revision:
+                (last, *_) = self.workspace.history(audit.Filter(seen.number, kinds=audit.CHANGING), 1)
+                self.said.emit(f"{last.who} has just changed this case: “{last.action}”", "warning")
 
     def select(self, mark: Mark | None = None, item: Item | None = None, lit: Iterable[tuple[int, int]] = ()) -> None:
         if item and not mark:

@@ -66,7 +66,7 @@ class Analysis(QThread):
 
     def run(self) -> None:
         try:
-            with analysing.analyser_for(self._workspace.settings) as analyser:
+            with analysing.analyser_for(self._workspace) as analyser:
                 self.pack_opened.emit(analyser.pack.manifest.confident)
                 while not self.isInterruptionRequested() and self._woken.wait():
                     self._woken.clear()

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that the quick ones start at once."""
 
+import io
 import os
 import sys
 
@@ -18,6 +19,9 @@ for subject in (cases, models, training, brat, upkeep, access):
 
 @faults.guard()
 def main() -> None:
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):  # Windows would use its own code page for a pipe or a file
+            stream.reconfigure(encoding="utf-8")
     try:
         cli()
     except BrokenPipeError:  # the reader, such as `head`, has had enough

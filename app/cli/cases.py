@@ -28,19 +28,20 @@ def import_(
     ] = None,
     date_order: Order = None,
     encoding: Annotated[str | None, typer.Option(help="The files' encoding, where it is misread.")] = None,
+    encryption: Annotated[bool, typer.Option(help="For a new workspace. Do without only on an encrypted disk.")] = True,
 ) -> None:
     """Import reports, creating the workspace if needed."""
     from dataclasses import replace
 
     from app.case.fields import FIELDS, read
+    from app.cli.opening import opened
     from app.store import importing, receiving
-    from app.store.workspace import Workspace
 
     if missing := [path for path in files if not path.exists()]:
         raise UserError(f"There is no file {missing[0]}. Nothing was imported.")
     if day_zero and day_zero != importing.AS_RECEIVED:
         day_zero = str(read(FIELDS["report"][0], day_zero, date_order))
-    with Workspace(folder, create=True) as workspace:
+    with opened(folder, create=True, encrypt=encryption) as workspace:
         usual = receiving.usual_choices(workspace)
         choices = replace(usual, date_order=date_order or usual.date_order, encoding=encoding)
         with progress("Importing") as bar:
@@ -50,6 +51,7 @@ def import_(
         print(tally, flush=True)
         if analysis:
             _analyse_waiting(workspace)
+        _back_up(workspace)
     raise typer.Exit(bool(tally.failures))
 
 
@@ -58,11 +60,11 @@ def list_(
     folder: Folder, as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False
 ) -> None:
     """List the cases, riskiest first."""
+    from app.cli.opening import opened
     from app.review.standing import listing
     from app.store import queue
-    from app.store.workspace import Workspace
 
-    with Workspace(folder) as workspace:
+    with opened(folder) as workspace:
         for row in map(listing, queue.reviews(workspace, queue.matching(workspace, queue.Filter()))):
             line = "{number:>6}  {id:14} {status:11} {concern:20} {summary}".format(**row)
             print(json.dumps(row) if as_json else "".join(filter(str.isprintable, line)))
@@ -78,27 +80,66 @@ def export(
     masked: Annotated[bool, typer.Option("--eu-masking", help="Apply the EU masking profile to E2B.")] = False,
 ) -> None:
     """Export the cases that are signed off and not yet submitted."""
+    from app.cli.opening import opened
     from app.export import sending
     from app.store import queue
-    from app.store.workspace import Workspace
 
-    with Workspace(folder) as workspace, progress("Exporting") as bar:
+    with opened(folder) as workspace, progress("Exporting") as bar:
         request = sending.Request(kind, output, draft, queue.with_ids(workspace, case) if case else None, masked)
         receipt = sending.export(workspace, request, lambda done, total: move(bar, done, total))
-    complain([f"{gap.case_id or 'Batch'}: {gap.element}: {gap.message}" for gap in receipt.gaps])
+    complain(receipt.gaps.lines(), None)
     complain([f"{name} was left out: {gap.message}" for _, name, gaps in receipt.refused for gap in gaps], None)
-    print(f"{len(receipt.written):,} written, {len(receipt.refused):,} left out, {len(receipt.gaps):,} gaps")
+    print(f"{len(receipt.written):,} written, {len(receipt.refused):,} left out, {receipt.gaps.total:,} gaps")
     raise typer.Exit(bool(receipt.refused))
 
 
-def _analyse_waiting(workspace: "Workspace") -> None:
+@commands.command()
+def assign(
+    folder: Folder,
+    cases: Annotated[list[str], typer.Argument(help="The cases' ids.")],
+    to: Annotated[str | None, typer.Option(help="A reviewer.", show_default="nobody")] = None,
+) -> None:
+    """Assign cases to a reviewer."""
+    from app.cli.opening import opened
+    from app.store import assigning, queue
+
+    with opened(folder) as workspace:
+        assigning.assign(workspace, numbers := queue.with_ids(workspace, cases), to)
+    print(f"{len(numbers):,} assigned to {to or 'nobody'}")
+
+
+@commands.command()
+def analyse_queue(folder: Folder) -> None:
+    """Analyse the cases that are waiting. Several workstations can share a server's queue."""
+    from app.cli.opening import opened
+
+    with opened(folder) as workspace:
+        print(f"{_analyse_waiting(workspace):,} analysed")
+
+
+def _back_up(workspace: "Workspace") -> None:
+    """The import stands, whatever becomes of its backup."""
+    from app.store import backing_up
+
+    try:
+        made = backing_up.if_due(workspace)
+        trouble = backing_up.misplaced(workspace, made) if made else None
+    except UserError as error:
+        trouble = f"The reports are stored. {error}"
+    complain([trouble] if trouble else [])
+
+
+def _analyse_waiting(workspace: "Workspace") -> int:
     from app.store import analysing, queue
 
-    with analysing.analyser_for(workspace.settings) as analyser, progress("Triage") as bar:
+    done = 0
+    with analysing.analyser_for(workspace) as analyser, progress("Triage") as bar:
         for step in analysing.analyse(workspace, analyser):
             if bar.desc.rstrip(": ") != step.kind.capitalize():
                 bar.set_description(step.kind.capitalize(), refresh=False)
                 bar.reset(step.total)
             move(bar, step.done, step.total)
+            done += len(step.numbers) * (step.kind == "extraction")
     if failed := queue.counts(workspace, "stage").get("failed"):
         raise UserError(f"The analysis failed on {failed:,} cases. They are stored, near the top of the queue.")
+    return done

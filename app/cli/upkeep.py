@@ -1,20 +1,119 @@
-"""Commands that look after a workspace."""
+"""Commands that check, back up, restore and move a workspace."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
-from app.cli.options import Folder
+from app.cli.options import Folder, Output
+from app.cli.printing import complain, move, progress
 from app.errors import UserError
 
 commands = typer.Typer()
+
+Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD")]
 
 
 @commands.command()
 def verify(folder: Folder) -> None:
     """Check the store and its audit trail."""
-    from app.store import verifying
-    from app.store.workspace import Workspace
+    from app.cli.opening import opened
+    from app.store import audit, verifying
 
-    with Workspace(folder) as workspace:
+    with opened(folder) as workspace:
         if faults := verifying.verify(workspace):
-            raise UserError("\n".join(faults))
-    print("The store and its audit trail are intact.")
+            complain(faults[:-1])
+            raise UserError(faults[-1])
+        with workspace.database.reading() as connection:
+            length, digest = audit.length(connection), audit.last_digest(connection)
+    print("The store and its audit trail are intact." + f" Entry {length:,} has the digest {digest}." * bool(length))
+
+
+@commands.command("audit")
+def audit_(
+    folder: Folder,
+    output: Output,
+    words: Annotated[str, typer.Option(help="A reviewer, a case's id, or words of the action or reason.")] = "",
+    since: Day = None,
+    until: Day = None,
+) -> None:
+    """Export the audit trail: as a workbook, or with its digests to a file that ends in .jsonl."""
+    from app.cli.opening import opened
+    from app.export.audit_trail import export_trail
+    from app.store import audit
+
+    wanted = audit.Filter(words=words, since=since.date() if since else None, until=until.date() if until else None)
+    with opened(folder) as workspace, progress("Exporting") as bar:
+        count = export_trail(workspace, wanted, output, lambda done, total: move(bar, done))
+    print(f"{count:,} entries written")
+
+
+@commands.command()
+def backup(
+    folder: Folder,
+    to: Annotated[Path | None, typer.Option(help="Keep this and later backups in a folder on another drive.")] = None,
+) -> None:
+    """Make a backup now."""
+    from app.cli.opening import opened
+    from app.store import backing_up
+
+    with opened(folder) as workspace:
+        if to and to.resolve() != getattr(backing_up.backups_of(workspace).chosen, "parent", None):
+            backing_up.keep_on(workspace, to)
+        made = backing_up.now(workspace)
+        print(made.folder)
+        if astray := backing_up.misplaced(workspace, made):
+            raise UserError(astray)
+
+
+@commands.command()
+def restore(
+    folder: Folder,
+    backup: Annotated[Path | None, typer.Argument(help="A backup's folder. Without one, they are listed.")] = None,
+) -> None:
+    """Put a backup in the workspace's place. What it holds now is kept as one more backup."""
+    from app.cli.opening import unlocking
+    from app.store import places
+    from app.store.local import rewriting
+    from app.store.local.backups import Backup, Backups
+
+    place = places.folder(folder)
+    if backup is None:
+        print("\n".join(f"{each}\t{each.folder}" for each in Backups(place).all()) or "There are no backups.")
+        return
+    chosen = Backup.at(backup)
+    unlocking(backup, lambda login: rewriting.restore(place, chosen, login))
+    print(f"Restored the backup of {chosen}.")
+
+
+@commands.command()
+def copy(
+    folder: Folder,
+    target: Annotated[str, typer.Argument(help="An empty database, as postgresql://server/database, or a new folder.")],
+) -> None:
+    """Copy a workspace to a server, or from one. CASELIGHT_PASSPHRASE is the folder's, and is not sent."""
+    from app.cli.opening import opened
+    from app.store import copying, places
+    from app.store.login import Login
+
+    mine, theirs = (None if isinstance(places.locate(each), Path) else Login() for each in (folder, target))
+    with (
+        opened(folder, login=mine) as source,
+        opened(target, create=True, login=theirs) as made,
+        progress("Copying") as bar,
+    ):
+        bar.unit = " rows"
+        count = copying.copy(source, made, lambda done, total: move(bar, done, total))
+    print(f"{count:,} cases copied to {made.name}. From now on, a change to one workspace does not reach the other.")
+
+
+@commands.command()
+def upgrade(folder: Folder) -> None:
+    """Bring a server's workspace to this release's format, once it is backed up. A folder upgrades itself."""
+    from app.cli.opening import unlocking
+    from app.store import formats, places
+
+    place = places.locate(folder)
+    unlocking(place, lambda login: places.connect(place, login, upgrade=True)).close()
+    print(f"The workspace has the format {formats.CURRENT}.")

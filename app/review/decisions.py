@@ -10,6 +10,7 @@
 | `status` | `Status` |
 | `change` | A nullification or amendment, and its reason |
 | `acknowledgement` | Whether the receiver accepted the case, and why not |
+| `assignee` | The reviewer who is to do the case |
 | `distinct/NUMBER` | That case is no duplicate of this one |
 """
 

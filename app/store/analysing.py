@@ -2,23 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import msgspec
-from sqlalchemy import select
+from sqlalchemy import bindparam, select, true
 
-import resources
 from app.review.state import Review
-from app.settings import Settings
-from app.store import derived, queue, site, tables
+from app.store import derived, packs, queue, site, tables
 from app.store.workspace import Workspace, load
 from inference.analyser import Analyser
 from inference.analysis import Extraction, Triage
 from inference.gpu import GpuError
-from inference.pack import Pack
 
 TRIAGE_BATCH = 50
+# How many workstations can analyse one queue at once.
+_WORKSTATIONS = 20
 # What is still to be done for a case at each stage.
 _WORK = {"waiting": "triage", "triaged": "extraction"}
 
@@ -31,8 +30,9 @@ class Step:
     numbers: tuple[int, ...]
 
 
-def analyser_for(settings: Settings) -> Analyser:
-    return Analyser(Pack.open(Path(settings.pack or resources.PACK)), settings.device, settings.important_events)
+def analyser_for(workspace: Workspace) -> Analyser:
+    settings = workspace.settings
+    return Analyser(packs.current(workspace), settings.device, settings.important_events)
 
 
 def analyse(workspace: Workspace, analyser: Analyser, first: Callable[[], int | None] = lambda: None) -> Iterator[Step]:
@@ -40,10 +40,12 @@ def analyse(workspace: Workspace, analyser: Analyser, first: Callable[[], int | 
     done = {"triage": 0, "extraction": 0}
     left = queue.counts(workspace, "stage")
     while True:
-        kind, reviews = _next(workspace, 4 * analyser.workers, first())
-        if not reviews:
-            return
-        _store(workspace, analyser, kind, reviews)
+        with _next(workspace, 4 * analyser.workers, first()) as (kind, reviews):
+            if not kind:
+                return
+            if not reviews:  # another workstation finished them a moment ago
+                continue
+            _store(workspace, analyser, kind, reviews)
         done[kind] += len(reviews)
         total = left.get("waiting", 0) + left.get("triaged", 0) * (kind == "extraction")
         if done[kind] > total:  # more was imported meanwhile
@@ -55,22 +57,29 @@ def analyse_again(workspace: Workspace, numbers: Sequence[int] | None = None) ->
     """Puts these cases, or all that are under review, back in line. Their decisions stay."""
     cases = tables.cases
     with workspace.database.writing() as connection:
-        chosen = cases.c.status == "to_review" if numbers is None else cases.c.number.in_(numbers)
-        connection.execute(cases.update().where(chosen).values(stage="waiting"))
+        waiting = cases.update().values(stage="waiting")
+        if numbers is None:
+            connection.execute(waiting.where(cases.c.status == "to_review"))
+        elif numbers:
+            connection.execute(waiting.where(cases.c.number == bindparam("n")), [{"n": each} for each in numbers])
 
 
-def _next(workspace: Workspace, count: int, urgent: int | None) -> tuple[str, list[Review]]:
-    """The kind of work that comes next, and its cases: the urgent one, else triage, else `count` to extract."""
-    cases = tables.cases
-    with workspace.database.reading() as connection:
-        stage = connection.scalar(select(cases.c.stage).where(cases.c.number == urgent))
-        if urgent is not None and stage in _WORK:
-            return _WORK[stage], load(connection, [urgent])
-        for stage, most in (("waiting", TRIAGE_BATCH), ("triaged", count)):
-            query = select(cases.c.number).where(cases.c.stage == stage).order_by(cases.c.priority.desc())
-            if numbers := connection.scalars(query.limit(most)).all():
-                return _WORK[stage], load(connection, numbers)
-    return "", []
+@contextmanager
+def _next(workspace: Workspace, count: int, urgent: int | None) -> Iterator[tuple[str, list[Review]]]:
+    """Claims the work that comes next: the urgent case, else triage, else `count` cases to extract."""
+    cases, database = tables.cases, workspace.database
+    choices = [(stage, 1, cases.c.number == urgent) for stage in _WORK if urgent is not None]
+    for stage, most, chosen in (*choices, ("waiting", TRIAGE_BATCH, true()), ("triaged", count, true())):
+        query = select(cases.c.number).where(cases.c.stage == stage, chosen).order_by(cases.c.priority.desc())
+        with database.reading() as connection:
+            numbers = connection.scalars(query.limit(most * (_WORKSTATIONS if workspace.shared else 1))).all()
+        with database.claiming(numbers, most) as mine:
+            if mine:
+                with database.reading() as connection:
+                    reviews = load(connection, mine)
+                yield _WORK[stage], [review for review in reviews if review.stage == stage]
+                return
+    yield "", []
 
 
 def _results(analyser: Analyser, kind: str, reviews: list[Review]) -> Sequence[Triage | Extraction | None]:
@@ -100,11 +109,13 @@ def _store(workspace: Workspace, analyser: Analyser, kind: str, reviews: list[Re
             rows.append(derived.derive(_with(review, result)))
     bodies = [msgspec.json.encode(result).decode() for result in results]
     with workspace.database.writing() as connection:
-        query = select(cases.c.number, cases.c.revision).where(cases.c.number.in_([each.number for each in reviews]))
-        revisions, settings = {row.number: row.revision for row in connection.execute(query)}, site.settings(connection)
+        query = select(cases).where(cases.c.number.in_([each.number for each in reviews]))
+        lines, settings = {row.number: row for row in connection.execute(query)}, site.settings(connection)
         kept, stages, suggestions = [], defaultdict(list), []
         for review, result, row, body in zip(reviews, results, rows, bodies, strict=True):
-            if (revisions[review.number], settings) != (review.revision, review.settings):
+            if lines[review.number].stage != review.stage:  # another window was quicker, or it is to start anew
+                continue
+            if (lines[review.number].revision, settings) != (review.revision, review.settings):
                 (now,) = load(connection, [review.number])
                 if len(now.versions) != len(review.versions):  # a follow-up came meanwhile, and the case waits again
                     continue

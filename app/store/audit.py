@@ -1,21 +1,28 @@
 """The audit trail: who changed what, when and why. Each entry's digest covers the entry before it."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any, Literal
 
 import msgspec
-from sqlalchemy import Connection, or_, select
+from sqlalchemy import Connection, RowMapping, func, or_, select
 
+from app.store import site
 from app.store.tables import audit, cases
 
 Kind = Literal["import", "edit", "undo", "redo", "export", "answer", "site"]
+# The kinds that change a case.
+CHANGING = ("import", "edit", "undo", "redo", "answer")
 # A key, its old value and its new one.
 Difference = tuple[str, Any, Any]
+Stored = RowMapping
 
 _SEALED = ("number", "at", "who", "case", "kind", "action", "changes", "reason", "pack")
+# Kept apart from the trail, so that the loss of its last entries shows too.
+_LAST = "last_digest"
 
 
 @dataclass(frozen=True)
@@ -36,9 +43,17 @@ class Entry:
     event: Event
 
 
+@dataclass(frozen=True)
+class Filter:
+    case: int | None = None
+    words: str = ""  # each in the name, the action, the reason or the pack, or a case's id
+    kinds: tuple[str, ...] = ()
+    since: date | None = None
+    until: date | None = None
+
+
 def record(connection: Connection, who: str, events: Iterable[Event]) -> None:
-    last = connection.execute(select(audit.c.number, audit.c.digest).order_by(audit.c.number.desc()).limit(1)).first()
-    number, digest = last or (0, "")
+    number, digest = length(connection), last_digest(connection)
     at, rows = datetime.now(UTC).isoformat(timespec="milliseconds"), []
     for number, event in enumerate(events, number + 1):  # noqa: B020
         row = vars(event) | {
@@ -51,48 +66,87 @@ def record(connection: Connection, who: str, events: Iterable[Event]) -> None:
         rows.append(row | {"digest": digest})
     if rows:
         connection.execute(audit.insert(), rows)
+        site.put(connection, _LAST, digest)
 
 
-def entries(
-    connection: Connection, case: int | None = None, latest: int | None = None, words: str = ""
-) -> Iterator[Entry]:
+def length(connection: Connection) -> int:
+    return connection.scalar(select(func.max(audit.c.number))) or 0
+
+
+def last_digest(connection: Connection) -> str:
+    return msgspec.json.decode(site.get(connection, _LAST) or '""', type=str)
+
+
+def entries(connection: Connection, wanted: Filter, latest: int | None = None) -> Iterator[Entry]:
+    return map(entry, stored(connection, wanted, latest))
+
+
+def entry(row: Stored) -> Entry:
+    changes = msgspec.json.decode(row["changes"], type=list[Difference])
+    event = Event(row["kind"], row["action"], row["case"], changes, row["reason"], row["pack"])
+    return Entry(row["number"], datetime.fromisoformat(row["at"]), row["who"], event)
+
+
+def stored(connection: Connection, wanted: Filter, latest: int | None = None) -> Generator[Stored]:
     """Oldest first; or the `latest` few, newest first."""
     query = select(audit).order_by(audit.c.number.desc() if latest else audit.c.number).limit(latest)
-    for word in words.split()[:20]:
+    for word in wanted.words.split()[:20]:
         named = audit.c.case.in_(select(cases.c.number).where(cases.c.source_id == word))
-        columns = (audit.c[name] for name in ("at", "who", "action", "reason"))
+        columns = (audit.c[name] for name in ("who", "action", "reason", "pack"))
         query = query.where(or_(named, *(column.icontains(word[:500], autoescape=True) for column in columns)))
-    for row in connection.execute(query if case is None else query.where(audit.c.case == case)):
-        changes = msgspec.json.decode(row.changes, type=list[Difference])
-        event = Event(row.kind, row.action, row.case, changes, row.reason, row.pack)
-        yield Entry(row.number, datetime.fromisoformat(row.at), row.who, event)
+    if wanted.case is not None:
+        query = query.where(audit.c.case == wanted.case)
+    if wanted.kinds:
+        query = query.where(audit.c.kind.in_(wanted.kinds))
+    if wanted.since:
+        query = query.where(audit.c.at >= _midnight(wanted.since))
+    if wanted.until:
+        query = query.where(audit.c.at < _midnight(wanted.until + timedelta(1)))
+    with connection.execute(query if latest else query.execution_options(yield_per=1000)) as rows:
+        yield from rows.mappings()
 
 
-def stacks(connection: Connection, case: int) -> tuple[list[Event], list[Event]]:
+def entries_of(connection: Connection, numbers: Sequence[int]) -> Iterator[Entry]:
+    """Case by case, oldest first."""
+    query = select(audit).where(audit.c.case.in_(numbers)).order_by(audit.c.case, audit.c.number)
+    return map(entry, connection.execute(query).mappings())
+
+
+def stacks(connection: Connection, case: int) -> tuple[list[Entry], list[Entry]]:
     """The case's edits that can be undone, and those that can be redone. An import or an answer clears both."""
-    done: list[Event] = []
-    undone: list[Event] = []
-    for event in (entry.event for entry in entries(connection, case)):
-        if event.kind == "undo":
+    done: list[Entry] = []
+    undone: list[Entry] = []
+    for each in entries_of(connection, [case]):
+        if each.event.kind == "undo":
             undone.append(done.pop())
-        elif event.kind == "redo":
+        elif each.event.kind == "redo":
             done.append(undone.pop())
-        elif event.kind == "edit":
-            done.append(event)
+        elif each.event.kind == "edit":
+            done.append(each)
             undone = []
-        elif event.kind in ("import", "answer"):
+        elif each.event.kind in ("import", "answer"):
             done, undone = [], []
     return done, undone
 
 
 def first_break(connection: Connection) -> int | None:
-    """The number of the first entry that was changed, or that follows a removed or reordered one."""
+    """The number of the first entry that was changed or is missing, or that follows a removed or reordered one."""
     digest = ""
-    for row in connection.execute(select(audit).order_by(audit.c.number)).mappings():
-        digest = _digest(digest, dict(row))
-        if digest != row["digest"]:
-            return int(row["number"])
-    return None
+    with closing(stored(connection, Filter())) as rows:
+        for row in rows:
+            digest = _digest(digest, dict(row))
+            if digest != row["digest"]:
+                return int(row["number"])
+    return None if digest == last_digest(connection) else length(connection) + 1
+
+
+def _midnight(day: date) -> str:
+    """The start of the day here, as the trail writes times. Windows knows no local time outside these years."""
+    return (
+        datetime.combine(min(max(day, date(1971, 1, 1)), date(2999, 1, 1)), time())
+        .astimezone(UTC)
+        .isoformat(timespec="milliseconds")
+    )
 
 
 def _digest(previous: str, row: dict[str, Any]) -> str:

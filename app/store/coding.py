@@ -7,7 +7,7 @@ import msgspec
 from app import terminology
 from app.case.model import Code
 from app.review.standing import fold
-from app.store import audit, site
+from app.store import site
 from app.store.workspace import Workspace
 
 
@@ -63,7 +63,6 @@ class Coder:
             site.put(connection, f"code/{kind}/{fold(wording)}", code)
 
     def _put(self, kind: str, name: str, dictionary: terminology.Dictionary | None, action: str) -> None:
-        with self._workspace.database.writing() as connection:
+        with self._workspace.recording(action) as connection:
             site.put(connection, f"dictionary/{kind}/{name}", dictionary)
-            audit.record(connection, self._workspace.reviewer, [audit.Event("site", action)])
         self._indexes.pop(kind, None)

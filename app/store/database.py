@@ -1,110 +1,91 @@
-"""Opens a workspace's database, creating or migrating it."""
+"""What the store asks of a database. `local` and `server` each provide it."""
 
-import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import Any, ClassVar
 
 import msgspec
-from alembic import command
-from alembic.config import Config
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import URL, Connection, create_engine, event, inspect
-from sqlalchemy.exc import DBAPIError, IntegrityError, ProgrammingError
+from sqlalchemy import Connection, Engine
+from sqlalchemy.exc import DBAPIError
 
 from app.errors import UserError
+from app.store.login import Login
 
-FILE = "cases.sqlite"
-_CAUSES = {
-    sqlite3.SQLITE_FULL: "The disk that holds {} is full.",
-    sqlite3.SQLITE_READONLY: "The workspace {} is read-only.",
-    sqlite3.SQLITE_CANTOPEN: "The workspace {} cannot be opened. Check that you may write to its folder.",
-    sqlite3.SQLITE_BUSY: "The workspace {} is busy with another program's work. Try again.",
-    sqlite3.SQLITE_IOERR: "The disk that holds {} could not be read or written.",
-    sqlite3.SQLITE_CORRUPT: "The workspace {} is damaged. Restore it from a copy.",
-    sqlite3.SQLITE_NOTADB: "The workspace {} is damaged, or is no Caselight workspace.",
+ENGINE_OPTIONS: dict[str, Any] = {
+    "hide_parameters": True,  # errors must not quote a patient's text
+    "json_serializer": lambda value: msgspec.json.encode(value).decode(),
+    "json_deserializer": msgspec.json.decode,
 }
 
 
-class Database:
-    def __init__(self, folder: Path, create: bool) -> None:
-        self.folder = folder
-        path = folder / FILE
-        if not path.is_file():
-            if folder.is_file():
-                raise UserError(f"{folder} is a file. A workspace is a folder.")
-            if not create:
-                raise UserError(f"There is no workspace at {folder}.")
-            try:
-                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                path.touch(mode=0o600)
-            except OSError as error:
-                raise UserError(f"The workspace {folder} cannot be made: {error.strerror}.") from error
-        self._engine = create_engine(
-            URL.create("sqlite", database=str(path)),
-            connect_args={"timeout": 30, "isolation_level": None},
-            hide_parameters=True,  # errors must not quote a patient's text
-            json_serializer=lambda value: msgspec.json.encode(value).decode(),
-            json_deserializer=msgspec.json.decode,
-        )
-        event.listen(self._engine, "connect", _configure)
-        try:
-            self._migrate(create)
-        except BaseException:
-            self.close()
-            raise
+class Database(ABC):
+    BEGIN_READING: ClassVar[str]
+    BEGIN_WRITING: ClassVar[str]
 
-    @contextmanager
-    def reading(self) -> Iterator[Connection]:
+    engine: Engine
+    name: str  # where it is, with no password
+    folder: Path  # private, and on this computer
+    reviewer: str
+    # Whether it takes a passphrase or a password to get in.
+    protected: bool
+
+    def reading(self) -> AbstractContextManager[Connection]:
         """One consistent view, which holds up no writer."""
-        with self._transaction("BEGIN") as connection:
-            yield connection
+        return self._transaction(self.BEGIN_READING)
+
+    def writing(self) -> AbstractContextManager[Connection]:
+        """One transaction, on the disk by the time that the block ends. Writers take turns."""
+        return self._transaction(self.BEGIN_WRITING)
 
     @contextmanager
-    def writing(self) -> Iterator[Connection]:
-        """One transaction, on the disk by the time that the block ends."""
-        with self._transaction("BEGIN IMMEDIATE") as connection:
-            yield connection
+    def claiming(self, numbers: Sequence[int], most: int) -> Iterator[Sequence[int]]:
+        """The first few of these cases that no other workstation is analysing, held until the block ends."""
+        yield numbers[:most]
+
+    def damage(self) -> list[str]:
+        """What the database finds wrong with its own files."""
+        return []
 
     def close(self) -> None:
-        self._engine.dispose()
+        self.engine.dispose()
+
+    @abstractmethod
+    def sign_in(self, login: Login) -> None:
+        """Checks a login, and makes it the reviewer."""
+
+    @abstractmethod
+    def reviewers(self) -> list[str]: ...
+
+    @abstractmethod
+    def admit(self, connection: Connection, name: str, passphrase: str) -> None: ...
+
+    @abstractmethod
+    def dismiss(self, connection: Connection, name: str) -> None: ...
+
+    @abstractmethod
+    def set_passphrase(self, connection: Connection, passphrase: str) -> None: ...
+
+    @abstractmethod
+    def _explained(self, error: BaseException | None) -> UserError | None:
+        """The driver's error in plain words, unless it is a bug."""
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Connection]:
+        with self._explaining(), self.engine.begin() as connection:
+            connection.exec_driver_sql(begin)
+            yield connection
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
         try:
-            with self._engine.begin() as connection:
-                connection.exec_driver_sql(begin)
-                yield connection
-        except (IntegrityError, ProgrammingError):
-            raise
+            yield
         except DBAPIError as error:
-            if cause := _CAUSES.get(getattr(error.orig, "sqlite_errorcode", 0) & 0xFF):
-                raise UserError(f"{cause.format(self.folder)} Nothing was changed.") from error
+            if explained := self._explained(error.orig):
+                raise explained from error
             raise
-
-    def _migrate(self, create: bool) -> None:
-        config = Config()
-        config.set_main_option("script_location", str(Path(__file__).parent / "migrations").replace("%", "%%"))
-        known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
-        with self.reading() as connection:
-            stored = MigrationContext.configure(connection).get_current_revision()
-            if stored is None and (inspect(connection).get_table_names() or not create):
-                raise UserError(f"{self.folder / FILE} is empty, or is no Caselight workspace.")
-        if stored and stored not in known:
-            raise UserError(f"The workspace {self.folder} was saved by a newer Caselight. Install that release.")
-        if stored != known[0]:
-            with self.writing() as connection:
-                config.attributes["connection"] = connection
-                command.upgrade(config, "head")
-
-
-def _configure(connection: sqlite3.Connection, _: object) -> None:
-    for setting in (
-        "journal_mode=WAL",
-        "synchronous=FULL",
-        "foreign_keys=ON",
-        "temp_store=MEMORY",
-        "cache_size=-65536",
-    ):
-        connection.execute(f"PRAGMA {setting}")
+        except msgspec.DecodeError as error:
+            if isinstance(error, msgspec.ValidationError):
+                raise
+            raise UserError(f"The workspace {self.name} is damaged. Restore a backup. Nothing was changed.") from error

@@ -141,7 +141,8 @@ def _insert(connection: Connection, who: str, fresh: list[tuple[Review, Record, 
     connection.execute(
         tables.findings.insert(), [findings_row(review) | {"case": review.number} for review, _, _ in fresh]
     )
-    search.add(connection, [review for review, _, _ in fresh])
+    search.add(connection, {review.number: search.words_of(review) for review, _, _ in fresh})
+    search.add_keys(connection, (row for review, _, _ in fresh for row in search.keys_of(review)))
     audit.record(connection, who, (_imported(r.number, 1, r.imported, record.origin) for r, record, _ in fresh))
 
 
@@ -165,7 +166,7 @@ def _follow_up(connection: Connection, who: str, number: int, case: Case, digest
         write_decisions(connection, number, dict.fromkeys(cleared))
     audit.record(connection, who, [event])
     restate(connection, updated := load(connection, [number]))
-    search.add_keys(connection, updated)
+    search.add_keys(connection, search.keys_of(updated[0]))
     return True
 
 

@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, func, select
 
 from app import duplicates
 from app.review.state import Review
-from app.store.tables import match_keys
+from app.store.tables import CASES_IN_A_RUN, cases, match_keys
 from app.store.workspace import Workspace, load
 
 COMMON = 50
@@ -16,10 +16,10 @@ MOST_COMPARED = 30
 def likely_duplicates(workspace: Workspace, review: Review) -> list[tuple[Review, duplicates.Match]]:
     shared: Counter[int] = Counter()
     with workspace.database.reading() as connection:
+        runs = range((connection.scalar(select(func.max(cases.c.number))) or 0) // CASES_IN_A_RUN + 1)
+        query = select(match_keys.c.case).where(match_keys.c.run.in_(runs), match_keys.c.key == bindparam("sought"))
         for key in set(duplicates.keys(review.case)):
-            holders = connection.scalars(
-                select(match_keys.c.case).where(match_keys.c.key == key).limit(COMMON + 1)
-            ).all()
+            holders = connection.scalars(query.limit(COMMON + 1), {"sought": key}).all()
             shared.update(holders if len(holders) <= COMMON else ())
         del shared[review.number]
         others = load(connection, [number for number, _ in shared.most_common(MOST_COMPARED)])

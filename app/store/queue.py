@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from datetime import date, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, Text, cast, func, select
 
 from app.errors import UserError
 from app.review.state import Review
@@ -36,6 +36,7 @@ class Filter:
     reaction: str = ""
     words: str = ""
     order: str = "Riskiest first"
+    assignee: str | None = None  # empty for the cases that nobody has
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Line:
     due: str | None
     patient: str
     summary: str
+    assignee: str | None
 
 
 def matching(workspace: Workspace, wanted: Filter) -> list[int]:
@@ -61,7 +63,8 @@ def matching(workspace: Workspace, wanted: Filter) -> list[int]:
         conditions.append(cases.c.status == wanted.status)
     if wanted.due_within is not None:
         conditions.append(cases.c.due <= (date.today() + timedelta(wanted.due_within)).isoformat())
-    conditions.append(search.holding(wanted.words))
+    if wanted.assignee is not None:
+        conditions.append(cases.c.assignee == (wanted.assignee or None))
     # Any part of a name, so that "statin" finds them all.
     sought = [
         (findings.c.drugs, wanted.drug.strip().casefold()),
@@ -71,8 +74,9 @@ def matching(workspace: Workspace, wanted: Filter) -> list[int]:
         conditions.append(cases.c.number.in_(select(findings.c.case).where(*found)))
     query = select(cases.c.number).where(*conditions).order_by(*ORDERS[wanted.order], cases.c.number)
     with workspace.database.reading() as connection:
+        listed = query.where(search.holding(connection, wanted.words)).subquery()
         # As one string, since fetching 200,000 rows one by one takes longer than finding them.
-        joined = connection.scalar(select(func.group_concat(query.subquery().c.number)))
+        joined = connection.scalar(select(func.aggregate_strings(cast(listed.c.number, Text), ",")))
     return list(map(int, joined.split(","))) if joined else []
 
 

@@ -4,50 +4,67 @@ A word is found by its beginning, and a run of Hangul anywhere, since Korean joi
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, column, false, select, table, true
+from sqlalchemy import ColumnElement, Connection, Text, and_, bindparam, column, false, select, table, true
+from sqlalchemy.dialects import postgresql, sqlite
 
 from app import duplicates
 from app.review.standing import fold
 from app.review.state import Review
-from app.store.tables import cases, match_keys
+from app.store.tables import CASES_IN_A_RUN, cases, match_keys
 
-_INDEX = table("search", column("rowid"), column("words"))
+# FTS5 in SQLite. On a server, the words with a space before each, under a trigram index.
+_INDEX = table("search", column("rowid"), column("words", Text))
 _HANGUL = re.compile("[가-힣]")
+_WORD = re.compile(r"[^\W_]+")
 _MOST_WORDS = 50
 
 
-def add(connection: Connection, reviews: Sequence[Review]) -> None:
-    connection.execute(_INDEX.insert(), [{"rowid": review.number, "words": words_of(review)} for review in reviews])
-    add_keys(connection, reviews)
+def add(connection: Connection, words: Mapping[int, str]) -> None:
+    rows = [{"rowid": number, "words": _stored(connection, each)} for number, each in words.items()]
+    connection.execute(_INDEX.insert(), rows)
 
 
 def update(connection: Connection, words: Mapping[int, str]) -> None:
     changed = _INDEX.update().where(_INDEX.c.rowid == bindparam("case"), _INDEX.c.words != bindparam("new"))
-    rows = [{"case": number, "new": new} for number, new in words.items()]
+    rows = [{"case": number, "new": _stored(connection, new)} for number, new in words.items()]
     connection.execute(changed.values(words=bindparam("new")), rows)
 
 
-def add_keys(connection: Connection, reviews: Sequence[Review]) -> None:
+def keys_of(review: Review) -> list[tuple[int, int, int]]:
+    """Its rows of `match_keys`."""
+    return [(review.number // CASES_IN_A_RUN, key, review.number) for key in duplicates.keys(review.case)]
+
+
+def add_keys(connection: Connection, rows: Iterable[tuple[int, int, int]]) -> None:
     """A key that no longer holds is left, since it only brings one more case to be compared."""
-    if rows := [{"key": key, "case": review.number} for review in reviews for key in duplicates.keys(review.case)]:
-        connection.execute(match_keys.insert().prefix_with("OR IGNORE"), rows)
+    dialect: Any = sqlite if connection.dialect.name == "sqlite" else postgresql
+    if named := [{"run": run, "key": key, "case": case} for run, key, case in sorted(rows)]:
+        connection.execute(dialect.insert(match_keys).on_conflict_do_nothing(), named)
 
 
-def holding(typed: str) -> ColumnElement[bool]:
+def holding(connection: Connection, typed: str) -> ColumnElement[bool]:
     """Whether a case has all these words. Only letters and digits reach the index, so nothing typed is syntax."""
-    phrases = [" ".join(re.findall(r"[^\W_]+", _spaced(word))) for word in typed.split()[:_MOST_WORDS]]
+    phrases = [" ".join(_WORD.findall(_spaced(word))) for word in typed.split()[:_MOST_WORDS]]
     if not any(phrases):
         return false() if phrases else true()
-    query = " ".join(f'"{phrase}"*' for phrase in phrases if phrase)
-    return cases.c.number.in_(select(_INDEX.c.rowid).where(_INDEX.c.words.match(query)))
+    if connection.dialect.name == "sqlite":
+        found: ColumnElement[bool] = _INDEX.c.words.match(" ".join(f'"{each}"*' for each in phrases if each))
+    else:
+        found = and_(*(_INDEX.c.words.like(f"% {each}%") for each in phrases if each))
+    return cases.c.number.in_(select(_INDEX.c.rowid).where(found))
 
 
 def words_of(review: Review) -> str:
     text, case = review.text.text, review.imported
     names = (item.name for section in ("drugs", "reactions") for item in review.items[section])
     return _spaced(" ".join((case.id, text, *case.notes.values(), *(name for name in names if name not in text))))
+
+
+def _stored(connection: Connection, words: str) -> str:
+    return words if connection.dialect.name == "sqlite" else " " + " ".join(_WORD.findall(words))
 
 
 def _spaced(text: str) -> str:

@@ -1,8 +1,25 @@
 """The tables as they are today. Every change to them comes with a migration. `search.py` has the index."""
 
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Float, ForeignKey, Index, Integer, MetaData, Table, Text
+import sqlalchemy
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Float, ForeignKey, Index, Integer, MetaData, Table
 
 metadata = MetaData()
+
+
+class _TextWithNul(sqlalchemy.TypeDecorator[str]):
+    """PostgreSQL cannot store NUL, which damaged reports hold. A noncharacter stands in for it."""
+
+    impl = sqlalchemy.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: object) -> str | None:
+        return value and value.replace("\0", "\ufdd0")
+
+    def process_result_value(self, value: str | None, dialect: object) -> str | None:
+        return value and value.replace("\ufdd0", "\0")
+
+
+Text = sqlalchemy.Text().with_variant(_TextWithNul(), "postgresql")
 
 
 def _case(primary_key: bool = False, index: bool = False) -> Column[int]:
@@ -43,7 +60,7 @@ versions = Table(
     Column("number", Integer, primary_key=True),
     Column("fingerprint", Text, nullable=False, index=True),
     Column("origin", Text, nullable=False),
-    Column("record", Text, nullable=False),
+    Column("record", sqlalchemy.Text, nullable=False),
 )
 
 # What a pack made of a case's text. Never changed; the latest of each kind counts.
@@ -54,7 +71,7 @@ suggestions = Table(
     _case(index=True),
     Column("kind", Text, nullable=False),
     Column("pack", Text, nullable=False),
-    Column("body", Text, nullable=False),
+    Column("body", sqlalchemy.Text, nullable=False),
 )
 
 decisions = Table(
@@ -74,7 +91,7 @@ audit = Table(
     Column("case", Integer, ForeignKey("cases.number"), index=True),
     Column("kind", Text, nullable=False),
     Column("action", Text, nullable=False),
-    Column("changes", Text, nullable=False),
+    Column("changes", sqlalchemy.Text, nullable=False),
     Column("reason", Text),
     Column("pack", Text),
     Column("digest", Text, nullable=False),
@@ -97,9 +114,12 @@ findings = Table(
     Column("doubt", Float, nullable=False, server_default="0"),
 )
 
+# Kept in runs of cases, so that an import rewrites the pages of the last run and not those of the whole table.
+CASES_IN_A_RUN = 8192
 match_keys = Table(
     "match_keys",
     metadata,
+    Column("run", Integer, primary_key=True),
     Column("key", BigInteger, primary_key=True),
     _case(primary_key=True),
     sqlite_with_rowid=False,
@@ -132,5 +152,5 @@ site = Table(
     "site",
     metadata,
     Column("key", Text, primary_key=True),
-    Column("value", Text, nullable=False),
+    Column("value", sqlalchemy.Text, nullable=False),
 )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 import msgspec
@@ -41,15 +42,16 @@ def rows(connection: Connection, entries: Iterable[audit.Entry]) -> Iterator[Row
         records = connection.scalars(select(versions.c.record).where(versions.c.case == number).order_by("number"))
         return ReviewText.of([msgspec.json.decode(record, type=Case) for record in records]).text
 
-    for entry in entries:
-        event = entry.event
-        case = connection.scalar(select(cases.c.source_id).where(cases.c.number == event.case))
-        for key, old, new in event.changes or [("", None, None)]:
-            text = text_of(event.case) if _SPAN.search(key) else ""
-            changed = (_quoting(text, key) or None, readable(_worded(text, old)), readable(_worded(text, new)))
-            yield Row(
-                entry.number, entry.at.astimezone(), entry.who, case, event.action, *changed, event.reason, event.pack
-            )
+    remaining = iter(entries)
+    while batch := list(islice(remaining, 500)):
+        named = select(cases.c.number, cases.c.source_id).where(cases.c.number.in_({e.event.case for e in batch}))
+        ids = {row.number: row.source_id for row in connection.execute(named)}
+        for entry in batch:
+            event, start = entry.event, (entry.number, entry.at.astimezone(), entry.who)
+            for key, old, new in event.changes or [("", None, None)]:
+                text = text_of(event.case) if _SPAN.search(key) else ""
+                changed = (_quoting(text, key) or None, readable(_worded(text, old)), readable(_worded(text, new)))
+                yield Row(*start, ids.get(event.case), event.action, *changed, event.reason, event.pack)
 
 
 def _quoting(text: str, key: str) -> str:

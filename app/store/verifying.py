@@ -1,34 +1,50 @@
 """Checks that a workspace is whole, and that what it holds is what its audit trail says."""
 
+from collections import defaultdict
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import Connection, func, select
 
 from app.store import audit, tables
 from app.store.importing import fingerprint
 from app.store.workspace import Workspace
 
+_BATCH = 500
+
 
 def verify(workspace: Workspace) -> list[str]:
     """Each fault, in plain words."""
+    if damage := workspace.database.damage():
+        return [f"The database is damaged: {line}. Restore a backup." for line in damage]
     with workspace.database.reading() as connection:
-        faults = [
-            f"The database is damaged: {line}"
-            for (line,) in connection.exec_driver_sql("PRAGMA integrity_check")
-            if line != "ok"
-        ]
-        if number := audit.first_break(connection):
-            return [*faults, f"Audit entry {number} was changed, or an entry before it was removed or moved."]
-        for case in range(1, (connection.scalar(select(func.max(tables.cases.c.number))) or 0) + 1):
-            told: dict[str, Any] = {}
-            for entry in audit.entries(connection, case):
-                told |= {key: new for key, _, new in entry.event.changes}
-            stored = {
-                row.key: row.value
-                for row in connection.execute(select(tables.decisions).where(tables.decisions.c.case == case))
-            }
-            for row in connection.execute(select(tables.versions).where(tables.versions.c.case == case)):
-                stored[f"version/{row.number}"] = fingerprint(row.record.encode())
-            if stored != {key: value for key, value in told.items() if value is not None}:
-                faults.append(f"Case number {case} is not as its audit trail says.")
-    return faults
+        return disagreements(connection)
+
+
+def disagreements(connection: Connection) -> list[str]:
+    number = audit.first_break(connection)
+    if number and number > audit.length(connection):
+        return [f"The audit trail's last entries, from entry {number} on, were removed or rewritten."]
+    if number:
+        return [f"Audit entry {number} was changed, or an entry before it was removed or moved."]
+    last = max(connection.scalar(select(func.max(each))) or 0 for each in (tables.cases.c.number, tables.audit.c.case))
+    return [
+        f"Case number {case} is not as its audit trail says."
+        for start in range(1, last + 1, _BATCH)
+        for case in _astray(connection, range(start, min(start + _BATCH, last + 1)))
+    ]
+
+
+def _astray(connection: Connection, numbers: range) -> list[int]:
+    told, stored = (defaultdict[int | None, dict[str, Any]](dict) for _ in range(2))
+    for entry in audit.entries_of(connection, numbers):
+        told[entry.event.case] |= {key: new for key, _, new in entry.event.changes}
+    for row in connection.execute(select(tables.decisions).where(tables.decisions.c.case.in_(numbers))):
+        stored[row.case][row.key] = row.value
+    for row in connection.execute(select(tables.versions).where(tables.versions.c.case.in_(numbers))):
+        stored[row.case][f"version/{row.number}"] = fingerprint(row.record.encode())
+    listed = set(connection.scalars(select(tables.cases.c.number).where(tables.cases.c.number.in_(numbers))))
+    return [
+        case
+        for case in numbers
+        if case not in listed or stored[case] != {key: value for key, value in told[case].items() if value is not None}
+    ]

@@ -1,8 +1,8 @@
 """Loads a case for review, and stores each change in one transaction with its audit entry."""
 
-import getpass
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from threading import RLock
@@ -12,34 +12,42 @@ from typing import Any, Self
 import msgspec
 from sqlalchemy import Connection, bindparam, func, select
 
+from app.case.fields import wording
 from app.case.model import Case
 from app.errors import UserError
 from app.review.decisions import Change, ReasonNeeded
 from app.review.state import Review
 from app.settings import Settings
-from app.store import audit, search, site, tables, trail
-from app.store.database import Database
+from app.store import audit, places, search, site, tables, trail, workstation
 from app.store.derived import restate
+from app.store.login import Login
+from app.store.places import Place
 from inference.analysis import Extraction, Triage
 
 # These say what became of a case, and are no change to what was signed.
-_AFTERMATH = ("status", "acknowledgement", "distinct")
+_AFTERMATH = ("status", "acknowledgement", "distinct", "assignee")
 # While new settings are being applied: the last case number that has them.
 _RESTATED = "restated"
 
 
 class Workspace:
-    def __init__(self, folder: Path, create: bool = False) -> None:
-        self.folder = folder
-        self.database = Database(folder, create)
-        self.reviewer = getpass.getuser()
+    def __init__(self, place: str | Place, login: Login | None = None, create: bool = False) -> None:
+        """Without a login, it takes the one in the environment."""
+        self.place = places.locate(place)
+        self.database = places.connect(self.place, login or Login.from_environment(), create)
+        self.name, self.folder = self.database.name, self.database.folder
+        self.shared = not isinstance(self.place, Path)
         # Held while a reviewer waits for an answer. The analysis stands aside for it between two cases.
         self.foreground = RLock()
 
     @property
+    def reviewer(self) -> str:
+        return self.database.reviewer
+
+    @property
     def settings(self) -> Settings:
         with self.database.reading() as connection:
-            return site.settings(connection)
+            return self._settings(connection)
 
     @property
     def set_up(self) -> bool:
@@ -68,6 +76,7 @@ class Workspace:
         if question and not (reason and reason.strip()):
             raise ReasonNeeded(question)
         with self.database.writing() as connection:
+            _require_current(connection, seen)
             return self._store(
                 connection, seen, audit.Event(kind, change.action, seen.number, changes, reason, seen.pack)
             )
@@ -75,34 +84,67 @@ class Workspace:
     def undo(self, seen: Review, reason: str | None = None) -> tuple[Review, str]:
         """Takes back the case's last edit, as one more audited command. Also returns what that edit was."""
         with self.database.writing() as connection:
+            _require_current(connection, seen)
             done, _ = audit.stacks(connection, seen.number)
             if not done:
                 raise UserError("There is nothing to undo in this case.")
-            if seen.status.name != "to_review" and not (reason and reason.strip()):
-                raise ReasonNeeded(f"This case is no longer under review. Why is “{done[-1].action}” undone?")
-            back = [(key, new, old) for key, old, new in done[-1].changes]
-            event = audit.Event("undo", f"Undo: {done[-1].action}", seen.number, back, reason, seen.pack)
+            who, last = done[-1].who, done[-1].event
+            if not (reason and reason.strip()):
+                if seen.status.name != "to_review":
+                    raise ReasonNeeded(f"This case is no longer under review. Why is “{last.action}” undone?")
+                if who != self.reviewer:
+                    raise ReasonNeeded(f"“{last.action}” was done by {who}. Why is it undone?")
+            back = [(key, new, old) for key, old, new in last.changes]
+            event = audit.Event("undo", f"Undo: {last.action}", seen.number, back, reason, seen.pack)
             return self._store(connection, seen, event), event.action
 
     def redo(self, seen: Review) -> tuple[Review, str]:
         with self.database.writing() as connection:
+            _require_current(connection, seen)
             _, undone = audit.stacks(connection, seen.number)
             if not undone:
                 raise UserError("There is nothing to redo in this case.")
-            event = replace(undone[-1], kind="redo", action=f"Redo: {undone[-1].action}")
+            who, last = undone[-1].who, undone[-1].event
+            # A sign-off bears its reviewer's name, which nobody else may put back.
+            if who != self.reviewer:
+                raise UserError(f"“{last.action}” was done by {who}, who alone can redo it.")
+            event = replace(last, kind="redo", action=f"Redo: {last.action}")
             return self._store(connection, seen, event), event.action
 
-    def history(self, number: int | None = None, words: str = "", latest: int = 1000) -> list[trail.Row]:
-        """The latest entries of the audit trail, or of one case's, that hold these words."""
+    def history(self, of: int | audit.Filter, latest: int = 1000) -> list[trail.Row]:
+        """The latest entries of the audit trail: one case's, or those that match."""
         with self.database.reading() as connection:
-            return list(trail.rows(connection, audit.entries(connection, number, latest, words)))
+            wanted = audit.Filter(of) if isinstance(of, int) else of
+            return list(trail.rows(connection, audit.entries(connection, wanted, latest)))
 
-    def change_settings(self, new: Settings, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
+    @contextmanager
+    def recording(self, action: str) -> Iterator[Connection]:
+        """A transaction for something that is done to the workspace as a whole, with its audit entry."""
         with self.database.writing() as connection:
-            old = site.settings(connection)
-            before, after = (msgspec.structs.asdict(settings) for settings in (old, new))
-            site.put(connection, "settings", new)
-            if changes := [(name, before[name], value) for name, value in after.items() if value != before[name]]:
+            audit.record(connection, self.reviewer, [audit.Event("site", action)])
+            yield connection
+
+    def change_settings(
+        self,
+        new: Settings,
+        progress: Callable[[int, int], None] = lambda done, total: None,
+        seen: Settings | None = None,
+    ) -> None:
+        """Given the settings as they were `seen`, it keeps what others have changed since."""
+        with self.database.writing() as connection:
+            old = self._settings(connection)
+            before, was, after = (msgspec.structs.asdict(settings) for settings in (old, seen or old, new))
+            changes = [
+                (name, before[name], value) for name, value in after.items() if value not in (was[name], before[name])
+            ]
+            if clash := next((name for name, value, _ in changes if value != was[name]), None):
+                raise UserError(
+                    f"Someone else has just changed the setting “{wording(clash)}”. Nothing was saved. "
+                    "Open the settings again to see it."
+                )
+            new = msgspec.structs.replace(old, **{name: value for name, _, value in changes})
+            site.put(connection, "settings", workstation.keep(self.folder, new) if self.shared else new)
+            if changes:
                 audit.record(connection, self.reviewer, [audit.Event("site", "Change settings", changes=changes)])
             if (old.profile, old.labels, old.date_order) != (new.profile, new.labels, new.date_order):
                 site.put(connection, _RESTATED, 0)
@@ -132,21 +174,37 @@ class Workspace:
     def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
         self.close()
 
+    def _settings(self, connection: Connection) -> Settings:
+        settings = site.settings(connection)
+        return workstation.applied(self.folder, settings) if self.shared else settings
+
     def _store(self, connection: Connection, seen: Review, event: audit.Event) -> Review:
         cases = tables.cases
-        mine = cases.update().where(cases.c.number == seen.number, cases.c.revision == seen.revision)
-        if not connection.execute(mine.values(revision=seen.revision + 1)).rowcount:
-            raise Outdated("This case was changed elsewhere since you opened it. It is shown as it now stands.")
+        connection.execute(cases.update().where(cases.c.number == seen.number).values(revision=seen.revision + 1))
         write_decisions(connection, seen.number, {key: new for key, _, new in event.changes})
         audit.record(connection, self.reviewer, [event])
         (review,) = load(connection, [seen.number])
+        # An analysis changes no decision, but a case is not finished by someone who has not seen its latest.
+        finishing = event.kind == "edit" and seen.status.name == "to_review" != review.status.name
+        if finishing and (review.fast_triage, review.extraction) != (seen.fast_triage, seen.extraction):
+            raise Outdated("This case has just been analysed anew. Look at it again before you finish it.")
         restate(connection, [review])
-        search.add_keys(connection, [review])
+        search.add_keys(connection, search.keys_of(review))
         return review
 
 
 class Outdated(UserError):
     """Someone else changed the case first."""
+
+
+def _require_current(connection: Connection, seen: Review) -> None:
+    cases = tables.cases
+    if connection.scalar(select(cases.c.revision).where(cases.c.number == seen.number)) != seen.revision:
+        (last,) = audit.entries(connection, audit.Filter(seen.number, kinds=audit.CHANGING), 1)
+        raise Outdated(
+            f"{last.who} changed this case first: “{last.event.action}”. Your change was not made. "
+            "The case is shown as it now stands."
+        )
 
 
 def load(connection: Connection, numbers: Sequence[int]) -> list[Review]:

@@ -1,28 +1,11 @@
 import json
 import shutil
-import sys
 
 import pytest
 from lxml import etree
 from openpyxl import load_workbook
 
 import resources
-from app import cli
-
-
-@pytest.fixture
-def run(monkeypatch, capsys):
-    """Gives the exit status, the output and the errors."""
-
-    def command(*arguments):
-        monkeypatch.setattr(sys, "argv", ["caselight-cli", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            cli.main()
-        out, errors = capsys.readouterr()
-        code = stop.value.code
-        return (1, out, errors + code) if isinstance(code, str) else (int(code), out, errors)
-
-    return command
 
 
 def test_a_vaers_download_goes_in_once_and_out_as_a_valid_draft(run, shared, tmp_path, r3_schema):

@@ -1,30 +1,42 @@
-import sqlite3
-from contextlib import closing
+import json
+import random
+from datetime import date, timedelta
+from hashlib import sha256
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from openpyxl import load_workbook
+from sqlalchemy.exc import DBAPIError
 
 from app.assessment import PROFILES
-from app.case.model import Case
+from app.case.model import Case, Report
 from app.errors import UserError
+from app.export.audit_trail import export_trail
 from app.intake.records import Record
 from app.review.verbs import form
 from app.settings import Settings
-from app.store import analysing, importing, queue, tables, verifying
+from app.store import analysing, audit, importing, queue, tables, verifying
 from app.store.overview import overview
-from app.store.workspace import Outdated, Workspace
+from app.store.workspace import Workspace
+
+pytestmark = pytest.mark.both_databases
 
 
 def stored(workspace, *texts):
     return importing.store(workspace, [Record(Case("sheet", f"R{n}", text), "test") for n, text in enumerate(texts)])
 
 
-def tamper(workspace, script):
-    with closing(sqlite3.connect(workspace.folder / "cases.sqlite")) as connection:
-        for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'").fetchall():
-            connection.execute(f"DROP TRIGGER {name}")
-        connection.executescript(script)
+def tamper(workspace, statement):
+    """As someone would who has the key, or owns the database."""
+    with workspace.database.writing() as connection:
+        for table in ("audit", "versions"):
+            if workspace.shared:
+                connection.exec_driver_sql(f"ALTER TABLE {table} DISABLE TRIGGER append_only")
+            for verb in () if workspace.shared else ("update", "delete"):
+                connection.exec_driver_sql(f"DROP TRIGGER {table}_no_{verb}")
+        for each in statement.split(";"):
+            connection.exec_driver_sql(each)
 
 
 def test_the_migrations_make_the_tables_that_the_code_uses(workspace):
@@ -40,22 +52,73 @@ def test_the_migrations_make_the_tables_that_the_code_uses(workspace):
         )
 
 
-def test_a_newer_or_damaged_workspace_is_refused_and_left_alone(workspace, tmp_path):
+def test_a_newer_workspace_is_refused_and_left_alone(workspace):
     tamper(workspace, "UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(UserError, match="newer Caselight"):
-        Workspace(workspace.folder)
-    (tmp_path / "cases.sqlite").write_bytes(b"not a database" * 100)
-    with pytest.raises(UserError, match="damaged"):
-        Workspace(tmp_path, create=True)
-    assert (tmp_path / "cases.sqlite").read_bytes() == b"not a database" * 100
+        Workspace(workspace.place, create=True)
+    with workspace.database.reading() as connection:
+        assert connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar() == "9999"
 
 
-def test_an_edit_on_an_old_view_is_refused(workspace):
-    seen = workspace.review(importing.new_case(workspace))
-    workspace.apply(seen, form.add_item(seen, "reactions", {"name": "rash"}))
-    with pytest.raises(Outdated):
-        workspace.apply(seen, form.add_item(seen, "reactions", {"name": "fever"}))
-    assert [reaction.name for reaction in workspace.review(seen.number).case.reactions] == ["rash"]
+@pytest.mark.parametrize("table", ["audit", "versions"])
+@pytest.mark.parametrize("statement", ["DELETE FROM {}", "UPDATE {} SET number = number + 100"])
+def test_the_trail_and_the_reports_only_grow(workspace, table, statement):
+    stored(workspace, "Rash.")
+    with pytest.raises(DBAPIError, match="append-only"), workspace.database.writing() as connection:
+        connection.exec_driver_sql(statement.format(table))
+
+
+def test_text_with_control_characters_comes_back_as_it_went_in(workspace):
+    case = Case("sheet", "R\0", "Rash\0 and \x0b fever \U0001f600 'x' %s :a")
+    seen = workspace.review(importing.store(workspace, [Record(case, "odd\0.csv")]).new[0])
+    seen = workspace.apply(seen, form.add_item(seen, "reactions", {"name": "ra\0sh"}), "why\0")
+    assert (seen.imported, seen.case.reactions[0].name) == (case, "ra\0sh")
+    assert queue.with_ids(workspace, ["R\0"]) == queue.matching(workspace, queue.Filter(words="fever")) == [1]
+    assert verifying.verify(workspace) == []
+
+
+@pytest.mark.parametrize("order", queue.ORDERS)
+def test_each_order_is_the_one_that_it_names(workspace, order):
+    chance = random.Random(4)
+    for number in range(40):
+        report = Report(received=chance.choice([None, "2024-01-05", "2024-02"]), serious=chance.random() < 0.5)
+        case = Case("sheet", f"{chance.randrange(300)}-{number}", "Rash.", report=report)
+        importing.store(workspace, [Record(case, "test")], chance.choice([None, "2024-03-01", "2024-03-09"]))
+    lines = list(queue.lines(workspace, range(1, 41)).values())
+    received = {each.number: each.case.report.received for each in queue.reviews(workspace, range(1, 41))}
+    key = {
+        "Riskiest first": lambda line: -line.priority,
+        "Due first": lambda line: (line.due or ("" if line.serious else "~"), -line.priority),
+        "Newest first": lambda line: [None, "2024-01-05", "2024-02"][::-1].index(received[line.number]),
+        queue.MOST_USEFUL: lambda line: 0,
+        "By id": lambda line: (len(line.source_id), line.source_id),
+    }[order]
+    for wanted in (queue.Filter(order=order), queue.Filter("to_review", serious=True, order=order)):
+        expected = sorted((e for e in lines if e.serious or not wanted.serious), key=lambda e: (key(e), e.number))
+        assert queue.matching(workspace, wanted) == [line.number for line in expected]
+
+
+def test_the_trail_is_filtered_and_exported_with_digests_that_anyone_can_check(workspace, tmp_path):
+    seen = workspace.review(stored(workspace, "Rash.", "Fever.").new[0])
+    workspace.apply(seen, form.add_item(seen, "reactions", {"name": "=rash"}), "=1+1")
+    today = date.today()
+
+    def found(**wanted):
+        return sorted({row.number for row in workspace.history(audit.Filter(**wanted))})
+
+    assert (found(words="R0"), found(kinds=("import",)), found(words="1+1")) == ([2, 4], [2, 3], [4])
+    assert found(since=today, until=today) == [1, 2, 3, 4]
+    assert found(until=today - timedelta(1)) == found(since=today + timedelta(1)) == []
+    assert export_trail(workspace, audit.Filter(), tmp_path / "trail.jsonl") == 4
+    digest = ""
+    for entry in map(json.loads, (tmp_path / "trail.jsonl").read_text().splitlines()):
+        *sealed, given = entry.values()
+        digest = sha256(json.dumps([digest, *sealed], separators=(",", ":"), ensure_ascii=False).encode()).hexdigest()
+        assert digest == given
+    assert export_trail(workspace, audit.Filter(kinds=("edit",)), tmp_path / "trail.xlsx") == 1
+    cells = [cell for row in load_workbook(tmp_path / "trail.xlsx")["Audit"] for cell in row]
+    assert {cell.data_type for cell in cells if cell.value == "=1+1"} == {"s"}
+    assert workspace.history(audit.Filter())[0].action == "Export 1 entries of the audit trail to trail.xlsx"
 
 
 @pytest.mark.parametrize(
@@ -63,6 +126,9 @@ def test_an_edit_on_an_old_view_is_refused(workspace):
     [
         ("UPDATE audit SET who = 'someone' WHERE number = 2", "Audit entry 2"),
         ("DELETE FROM audit WHERE number = 2", "Audit entry 3"),
+        ("UPDATE audit SET number = 9 WHERE number = 2; UPDATE audit SET number = 2 WHERE number = 3", "entry 2"),
+        ("DELETE FROM audit WHERE number = 3; DELETE FROM decisions", "last entries, from entry 3 on"),
+        ("DELETE FROM audit", "last entries, from entry 1 on"),
         ("DELETE FROM decisions", "not as its audit trail says"),
         ("UPDATE versions SET record = replace(record, 'Rash', 'Well')", "not as its audit trail says"),
     ],
@@ -101,7 +167,7 @@ def test_analysis_resumes_where_it_stopped_and_the_open_case_goes_first(workspac
     steps = analysing.analyse(workspace, analyser)
     assert next(steps).kind == "triage"
     assert queue.counts(workspace, "stage") == {"triaged": 30}
-    with Workspace(workspace.folder) as again:
+    with Workspace(workspace.place) as again:
         steps = list(analysing.analyse(again, analyser, lambda: 17))
     assert steps[0].numbers == (17,)
     assert sorted(number for step in steps for number in step.numbers) == list(range(1, 31))

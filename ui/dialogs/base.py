@@ -18,7 +18,7 @@ Option = tuple[str, Callable[[], object]]
 class Dialog(QDialog):
     """If `submit` refuses, the dialog stays open with the cause and all that was typed."""
 
-    def __init__(self, parent: QWidget, title: str, confirm: str | None, cancel: str = "Cancel") -> None:
+    def __init__(self, parent: QWidget | None, title: str, confirm: str | None, cancel: str = "Cancel") -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -86,7 +86,9 @@ class Question(Dialog):
 class Notice(Dialog):
     """Something to read. Following one of its links closes it."""
 
-    def __init__(self, parent: QWidget, title: str, lines: Iterable[Line], confirm: Option | None = None) -> None:
+    def __init__(
+        self, parent: QWidget | None, title: str, lines: Iterable[Line], confirm: Option | None = None
+    ) -> None:
         super().__init__(parent, title, confirm[0] if confirm else None, "Back" if confirm else "Close")
         self.outline = Outline(title, lines)
         self.outline.anchorClicked.connect(self.reject)

@@ -1,41 +1,101 @@
-"""The audit trail's latest entries."""
+"""The audit trail: its latest entries that match a filter, and their export."""
 
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QTableWidgetItem, QWidget
 
-from app.store.workspace import Workspace
-from ui.widgets.plain import Text, column, row, table
+from app.case.fields import Field, read
+from app.errors import UserError
+from app.export.audit_trail import export_trail
+from app.store import trail
+from app.store.audit import Filter
+from ui.desk import Desk
+from ui.dialogs.choosing import choose_target
+from ui.panels.progress import Work
+from ui.widgets.plain import Text, button, choice, column, row, table
 
-_COLUMNS = {"When": 140, "Who": 90, "Case": 100, "Action": 280, "What": 220, "Before": 130, "After": 220, "Reason": 160}
+_COLUMNS = {
+    **{"Entry": 55, "When": 135, "Who": 90, "Case": 90, "Action": 220},
+    **{"What": 170, "Before": 130, "After": 180, "Reason": 140, "Pack": 100},
+}
+_KINDS = {
+    "": "Everything",
+    "edit undo redo": "Reviewers' changes",
+    "import": "Imports",
+    "export answer": "Exports and their answers",
+    "site": "Settings and access",
+}
 _LATEST, _ROWS = 300, 2000
 
 
 class AuditPage(QWidget):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, desk: Desk, work: Work) -> None:
         super().__init__()
-        self._workspace = workspace
-        self.search = QLineEdit(placeholderText="Search the trail, then Enter", clearButtonEnabled=True)
-        self.search.setAccessibleName("Search the trail")
-        self.search.returnPressed.connect(self.refresh)
+        self._desk, self._work = desk, work
+        self._rows: list[trail.Row] = []
+        self.search = QLineEdit(placeholderText="A reviewer, a case's id or words, then Enter")
+        self.since, self.until = (QLineEdit(placeholderText=name) for name in ("From", "To"))
+        self.kind = choice("Kind of entry", _KINDS)
+        for field in (self.search, self.since, self.until):
+            field.setAccessibleName(field.placeholderText())
+            field.setClearButtonEnabled(True)
+            field.returnPressed.connect(self.refresh)
+        for field, width in ((self.since, 130), (self.until, 130), (self.kind, 210)):
+            field.setFixedWidth(width)
+        self.kind.currentIndexChanged.connect(self.refresh)
         self.table = table("Audit trail", list(_COLUMNS))
         self.table.horizontalHeader().setStretchLastSection(True)
+        self.table.setSelectionBehavior(self.table.SelectionBehavior.SelectRows)
+        self.table.currentCellChanged.connect(self._spell_out)
         for place, width in enumerate(_COLUMNS.values()):
             self.table.setColumnWidth(place, width)
-        hint = Text("The latest entries that match. The workbook holds each case's whole trail.", "quiet")
-        self.setLayout(column(row(self.search, hint), self.table, margin=10))
+        self.hint = Text(tone="quiet", wrap=True)
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.hint.setFixedHeight(3 * self.fontMetrics().lineSpacing())
+        saving = button("Export…", lambda: choose_target(self, Path(f"audit-{date.today()}.xlsx"), self.export))
+        filters = row(self.search, self.kind, self.since, self.until, saving)
+        self.setLayout(column(filters, self.table, self.hint, margin=10))
+
+    @property
+    def wanted(self) -> Filter:
+        kinds = tuple(self.kind.currentData().split())
+        return Filter(None, self.search.text(), kinds, self._day(self.since), self._day(self.until))
 
     def refresh(self) -> None:
-        rows = self._workspace.history(words=self.search.text().strip(), latest=_LATEST)[:_ROWS]
-        self.table.setRowCount(len(rows))
-        for line, each in enumerate(rows):
-            cells = (
-                f"{each.when:%Y-%m-%d %H:%M:%S}",
-                each.who,
-                each.case,
-                each.action,
-                each.what,
-                each.old,
-                each.new,
-                each.reason,
+        self._desk.attempt(lambda: self._show(self._desk.workspace.history(self.wanted, _LATEST)))
+
+    def export(self, target: Path) -> None:
+        def start() -> None:
+            self._work.run(
+                "Exporting the trail",
+                partial(export_trail, self._desk.workspace, self.wanted, target),
+                lambda count: self._desk.said.emit(f"{count:,} entries written to {target}", "quiet"),
             )
-            for place, words in enumerate(cells):
+
+        self._desk.attempt(start)
+
+    def _show(self, rows: list[trail.Row]) -> None:
+        self._rows = rows[:_ROWS]
+        self.table.setRowCount(len(self._rows))
+        for line, each in enumerate(self._rows):
+            for place, words in enumerate((str(each.number), f"{each.when:%Y-%m-%d %H:%M:%S}", *each[2:])):
                 self.table.setItem(line, place, QTableWidgetItem((words or "")[:500]))
+        count = len({each.number for each in self._rows})
+        whole = count < _LATEST and len(rows) <= _ROWS
+        self.hint.say(f"{count:,} entries match." if whole else f"The latest {count:,} entries. Export has them all.")
+
+    def _spell_out(self, line: int) -> None:
+        if 0 <= line < len(self._rows):
+            named = zip(list(_COLUMNS)[4:], self._rows[line][4:], strict=True)
+            self.hint.say(" · ".join(f"{name}: {words[:500]}" for name, words in named if words))
+
+    def _day(self, field: QLineEdit) -> date | None:
+        if not field.text().strip():
+            return None
+        day = str(read(Field("on", "Date", "date"), field.text(), self._desk.workspace.settings.date_order))
+        if len(day) < len("2024-03-15"):
+            raise UserError("Give a whole date, such as 2024-03-15.")
+        return date.fromisoformat(day[:10])

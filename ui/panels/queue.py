@@ -40,6 +40,7 @@ class Queue(QWidget):
         self.status = choice("Status", dict.fromkeys((*queue.STATUSES, None), ""), "to_review")
         self.order = choice("Order", {name: name for name in queue.ORDERS})
         self.kind, self.due = choice("Seriousness", _KINDS), choice("Due date", _DUE)
+        self.whose = choice("Assigned to", {"": "Anyone's", "mine": "Assigned to me", "free": "Not assigned"})
         self.list, self.count, self._more = Rows("Queue", self._row), Text(tone="quiet", size=0.9), QToolButton()
         self.typed_into = (self.search, self.drug, self.reaction, self.list)
         typing = QTimer(self, singleShot=True, interval=250)
@@ -50,9 +51,9 @@ class Queue(QWidget):
             field.setClearButtonEnabled(True)
             field.textChanged.connect(lambda: typing.start())
             field.returnPressed.connect(self._open_first)
-        for box in (self.status, self.order, self.kind, self.due):
+        for box in (self.status, self.order, self.kind, self.due, self.whose):
             box.currentIndexChanged.connect(self._filtered)
-        filters = holding(column(self.kind, self.due, row(self.drug, self.reaction)))
+        filters = holding(column(self.kind, self.due, self.whose, row(self.drug, self.reaction)))
         filters.hide()
         self._more.setText("Filters")
         self._more.setCheckable(True)
@@ -76,6 +77,7 @@ class Queue(QWidget):
             self.reaction.text(),
             self.search.text(),
             self.order.currentData(),
+            {"mine": self._desk.workspace.reviewer, "free": ""}.get(self.whose.currentData()),
         )
 
     @property
@@ -183,7 +185,7 @@ class Queue(QWidget):
         tone = "danger" if line.priority >= 4.5 else "warning" if line.serious else "quiet"
         glyph = "◆" if line.priority >= 5 else "●" if line.serious else "○" if line.stage != "waiting" else "·"
         corner = due_in(date.fromisoformat(line.due)) if line.due else ("", "quiet")
-        detail = " · ".join(filter(None, (line.patient, line.summary)))
+        detail = " · ".join(filter(None, (line.assignee and f"→ {line.assignee}", line.patient, line.summary)))
         tag = line.concern + " !" * line.beyond_ticks
         return Row(
             line.source_id,

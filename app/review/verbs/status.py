@@ -45,6 +45,10 @@ def close_as_copy(review: Review, other: Review, reviewer: str) -> Change:
     return close(review, "duplicate", reviewer)
 
 
+def assign(reviewer: str | None) -> Change:
+    return Change(f"Assign to {reviewer or 'nobody'}", {"assignee": reviewer})
+
+
 def keep_apart(other: Review) -> Change:
     return Change(f"Mark {other.imported.id} as no duplicate", {f"distinct/{other.number}": True})
 

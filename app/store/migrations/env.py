@@ -1,4 +1,4 @@
-"""Alembic runs this with the connection that `database.py` opened, inside its transaction."""
+"""Alembic runs this with the connection that `formats.py` gives it, inside its transaction."""
 
 from alembic import context
 

@@ -152,8 +152,32 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("case", "number"),
     )
     op.create_index(op.f("ix_versions_fingerprint"), "versions", ["fingerprint"], unique=False)
+    if op.get_bind().dialect.name == "sqlite":
+        for table in ("versions", "suggestions", "audit"):
+            for verb in ("UPDATE", "DELETE"):
+                refusal = "BEGIN SELECT RAISE(ABORT, 'append-only'); END"
+                op.execute(f"CREATE TRIGGER {table}_no_{verb.lower()} BEFORE {verb} ON {table} {refusal}")
+        op.execute("CREATE VIRTUAL TABLE search USING fts5(words, columnsize=0)")
+    else:
+        _on_a_server()
+
+
+def _on_a_server() -> None:
+    op.execute("CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE '%', TG_ARGV[0]; END $$")
     for table in ("versions", "suggestions", "audit"):
-        for verb in ("UPDATE", "DELETE"):
-            refusal = "BEGIN SELECT RAISE(ABORT, 'append-only'); END"
-            op.execute(f"CREATE TRIGGER {table}_no_{verb.lower()} BEFORE {verb} ON {table} {refusal}")
-    op.execute("CREATE VIRTUAL TABLE search USING fts5(words, columnsize=0)")
+        verbs = "UPDATE OR DELETE OR TRUNCATE"
+        op.execute(f"CREATE TRIGGER append_only BEFORE {verbs} ON {table} EXECUTE FUNCTION refuse('append-only')")
+    # The owner alone may write other names, which copying a workspace needs.
+    op.execute("""
+        CREATE FUNCTION signed() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+            IF NEW.who <> session_user
+            AND NOT pg_has_role((SELECT relowner FROM pg_catalog.pg_class WHERE oid = TG_RELID), 'USAGE') THEN
+                RAISE insufficient_privilege;
+            END IF;
+            RETURN NEW;
+        END $$""")
+    op.execute("CREATE TRIGGER own_name BEFORE INSERT ON audit FOR EACH ROW EXECUTE FUNCTION signed()")
+    # Trigrams, since PostgreSQL's own text search forgets the order of words after the first 16,383.
+    op.execute("CREATE EXTENSION IF NOT EXISTS pg_trgm")
+    op.execute("CREATE TABLE search (rowid integer PRIMARY KEY, words text NOT NULL)")
+    op.execute("CREATE INDEX search_by_words ON search USING gin (words gin_trgm_ops)")

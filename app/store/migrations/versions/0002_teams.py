@@ -12,3 +12,17 @@ def upgrade() -> None:
     op.add_column("cases", sa.Column("usefulness", sa.Float(), nullable=False, server_default="0"))
     op.add_column("findings", sa.Column("indications", sa.Text(), nullable=False, server_default=""))
     op.add_column("findings", sa.Column("doubt", sa.Float(), nullable=False, server_default="0"))
+    op.execute("""
+        INSERT INTO site (key, value)
+        SELECT 'last_digest', '"' || digest || '"' FROM audit ORDER BY number DESC LIMIT 1""")
+    op.rename_table("match_keys", "old_keys")
+    op.create_table(
+        "match_keys",
+        sa.Column("run", sa.Integer(), nullable=False),
+        sa.Column("key", sa.BigInteger(), nullable=False),
+        sa.Column("case", sa.Integer(), sa.ForeignKey("cases.number"), nullable=False),
+        sa.PrimaryKeyConstraint("run", "key", "case", name="match_keys_by_run"),
+        sqlite_with_rowid=False,
+    )
+    op.execute('INSERT INTO match_keys SELECT "case" / 8192, key, "case" FROM old_keys ORDER BY 1, 2, 3')
+    op.drop_table("old_keys")

@@ -1,0 +1,70 @@
+"""Commands on who may open a workspace. Without a terminal, a new passphrase is a line of standard input."""
+
+from typing import Annotated
+
+import typer
+
+from app.cli.options import Folder
+
+commands = typer.Typer()
+
+
+@commands.command("reviewers")
+def reviewers_(
+    folder: Folder,
+    add: Annotated[str | None, typer.Option(metavar="NAME", help="On a server, an account that it has.")] = None,
+    remove: Annotated[str | None, typer.Option(metavar="NAME")] = None,
+) -> None:
+    """List, add or remove the reviewers."""
+    from app.cli.opening import new_passphrase, opened
+    from app.store import reviewers
+
+    with opened(folder) as workspace:
+        if add:
+            own = workspace.database.protected and not workspace.shared
+            reviewers.add(workspace, add, new_passphrase(f"Passphrase for {add}") if own else "")
+        if remove:
+            reviewers.remove(workspace, remove)
+        print("\n".join(workspace.database.reviewers()))
+
+
+@commands.command()
+def passphrase(
+    folder: Folder,
+    forgotten: Annotated[bool, typer.Option("--forgotten", help="Ask for the recovery key first.")] = False,
+) -> None:
+    """Change your passphrase."""
+    from app.cli.opening import new_passphrase, opened, recovering
+    from app.store import reviewers
+
+    with recovering(folder) if forgotten else opened(folder) as workspace:
+        if not forgotten:
+            reviewers.change_passphrase(workspace, new_passphrase())
+        print(f"The passphrase of {workspace.reviewer} is changed.")
+
+
+@commands.command()
+def recovery_key(folder: Folder) -> None:
+    """Print the key that opens the workspace and its backups when a passphrase is forgotten."""
+    from app.cli.opening import opened
+    from app.store import reviewers
+
+    with opened(folder) as workspace:
+        print(reviewers.recovery_key(workspace))
+
+
+@commands.command()
+def encrypt(folder: Folder) -> None:
+    """Encrypt a workspace that was made without. Its plain backups are replaced by one encrypted backup."""
+    from dataclasses import replace
+
+    from app.cli.opening import new_passphrase, offer_recovery_key, opened
+    from app.store import places
+    from app.store.local import rewriting
+    from app.store.login import Login
+
+    place, login = places.folder(folder), Login.from_environment()
+    login = replace(login, passphrase=login.passphrase or new_passphrase())
+    rewriting.encrypt(place, login)
+    with opened(folder, login=login) as workspace:
+        offer_recovery_key(workspace)

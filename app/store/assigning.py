@@ -1,0 +1,24 @@
+"""Gives cases to a reviewer."""
+
+from collections.abc import Callable, Sequence
+
+from app.errors import UserError
+from app.review.verbs import status
+from app.store.workspace import Outdated, Workspace
+
+
+def assign(
+    workspace: Workspace,
+    numbers: Sequence[int],
+    reviewer: str | None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> None:
+    """None takes them from whoever has them. Anyone may still work on an assigned case."""
+    if reviewer is not None and reviewer not in workspace.database.reviewers():
+        raise UserError(f"{reviewer} is no reviewer here.")
+    for done, number in enumerate(numbers):
+        progress(done, len(numbers))
+        try:
+            workspace.apply(workspace.review(number), status.assign(reviewer))
+        except Outdated:  # by an edit in the last instant, which an assignment does not touch
+            workspace.apply(workspace.review(number), status.assign(reviewer))

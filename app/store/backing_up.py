@@ -1,0 +1,55 @@
+"""When a local workspace is backed up, and what its reviewer must be told of that."""
+
+from datetime import timedelta
+from pathlib import Path
+
+from app.errors import UserError
+from app.store import audit
+from app.store.local.backups import AUTOMATIC, EVERY, Backup, Backups, Progress
+from app.store.local.database import LocalDatabase
+from app.store.workspace import Workspace
+
+ASKED_FOR = "asked for"
+
+
+def backups_of(workspace: Workspace) -> Backups:
+    return _local(workspace).backups
+
+
+def if_due(
+    workspace: Workspace, every: timedelta = EVERY, progress: Progress = lambda done, total: None
+) -> Backup | None:
+    """A server's backups are its administrator's."""
+    if workspace.shared:
+        return None
+    with workspace.database.reading() as connection:
+        digest = audit.last_digest(connection)
+    return now(workspace, AUTOMATIC, progress) if backups_of(workspace).due(digest, every) else None
+
+
+def now(workspace: Workspace, why: str = ASKED_FOR, progress: Progress = lambda done, total: None) -> Backup:
+    database = _local(workspace)
+    try:
+        return database.backups.make(database.secret, why, progress)
+    except UserError as error:
+        raise UserError(f"No backup could be made. {error}") from error
+
+
+def misplaced(workspace: Workspace, backup: Backup) -> str | None:
+    """Says so if a backup did not reach the drive that was chosen."""
+    chosen = backups_of(workspace).chosen
+    if chosen and backup.folder.parent != chosen:
+        return f"{chosen} is missing or full, so the backup was kept on the workspace's own disk."
+    return None
+
+
+def keep_on(workspace: Workspace, drive: Path | None) -> None:
+    """None keeps them inside the workspace."""
+    with workspace.recording(f"Keep backups in {drive or 'the workspace'}"):
+        backups_of(workspace).choose(drive)
+
+
+def _local(workspace: Workspace) -> LocalDatabase:
+    if not isinstance(workspace.database, LocalDatabase):
+        raise UserError("A workspace on a server is backed up and restored there, with pg_dump or the like.")
+    return workspace.database

@@ -1,0 +1,175 @@
+"""Copies of a workspace, encrypted as it is. Each is a folder with the database and its keys."""
+
+import shutil
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import msgspec
+
+from app.errors import UserError
+from app.files import replacing
+from app.store.local import cipher, disk, keys
+
+Progress = Callable[[int, int], object]
+
+AUTOMATIC = "automatic"
+EVERY = timedelta(hours=1)
+# Of the automatic ones, the last of this many hours, days and months in which there was one.
+_KEPT = {"%Y%m%d%H": 3, "%Y%m%d": 5, "%Y%m": 3}
+_ABOUT = "backup.json"
+# Beside the database and not in it, so that the backups of a damaged workspace can be found.
+_PLACE = "workspace.json"
+
+
+class _Place(msgspec.Struct):
+    backups: str | None = None
+
+
+class About(msgspec.Struct, frozen=True):
+    at: datetime
+    why: str
+    encrypted: bool
+    # Unknown for the files of a damaged workspace.
+    cases: int | None = None
+    last_digest: str | None = None
+
+
+@dataclass(frozen=True)
+class Backup:
+    folder: Path
+    about: About
+
+    @classmethod
+    def at(cls, folder: Path) -> "Backup":
+        try:
+            return cls(folder, msgspec.json.decode((folder / _ABOUT).read_bytes(), type=About))
+        except (OSError, msgspec.DecodeError) as error:
+            raise UserError(f"{folder} is no backup. A backup is a folder that holds {_ABOUT}.") from error
+
+    def __str__(self) -> str:
+        held = "damaged" if self.about.cases is None else f"{self.about.cases:,} cases"
+        return f"{self.about.at.astimezone():%Y-%m-%d %H:%M}, {held}, {self.about.why}"
+
+
+class Backups:
+    def __init__(self, workspace: Path) -> None:
+        self._workspace, self.inside = workspace, workspace / "backups"
+
+    @property
+    def chosen(self) -> Path | None:
+        """The folder on another drive, if the site has named one."""
+        try:
+            named = msgspec.json.decode((self._workspace / _PLACE).read_bytes(), type=_Place).backups
+        except (FileNotFoundError, msgspec.DecodeError):
+            return None
+        return Path(named) if named else None
+
+    def choose(self, drive: Path | None) -> None:
+        """Makes a folder of this workspace's own there, so that old backups of no other are ever removed."""
+        folder = None
+        if drive:
+            folder = drive.resolve() / f"Caselight {self._workspace.resolve().name} {uuid.uuid4().hex[:6]}"
+            with cipher.explaining(drive):
+                folder.mkdir(0o700)
+        with replacing(self._workspace / _PLACE) as file:
+            file.write(msgspec.json.encode(_Place(str(folder) if folder else None)))
+
+    def all(self) -> list[Backup]:
+        """Newest first."""
+        found = []
+        for place in filter(None, (self.chosen, self.inside)):
+            with suppress(OSError):  # a drive that is not there
+                for about in place.glob(f"[0-9]*/{_ABOUT}"):
+                    with suppress(UserError):
+                        found.append(Backup.at(about.parent))
+        return sorted(found, key=lambda backup: backup.about.at, reverse=True)
+
+    def due(self, last_digest: str, every: timedelta = EVERY) -> bool:
+        """Whether there is work that no backup holds, and the last is old enough or the clock was set back."""
+        last = next((backup.about for backup in self.all() if backup.about.cases is not None), None)
+        if last is None:
+            return bool(last_digest)
+        return last.last_digest != last_digest and abs(datetime.now().astimezone() - last.at) >= every
+
+    def make(self, secret: bytes | None, why: str = AUTOMATIC, progress: Progress = lambda done, total: None) -> Backup:
+        """Where the chosen drive is missing or full, the backup stays inside the workspace."""
+        with disk.alone(self._workspace, "backup"):
+            made = None
+            if (chosen := self.chosen) and chosen.is_dir():
+                with suppress(UserError):
+                    made = self._copy(chosen, secret, why, progress)
+            made = made or self._copy(self.inside, secret, why, progress)
+            self._thin(made)
+        return made
+
+    def set_aside(self, why: str) -> Backup:
+        """Keeps the files of a closed workspace as they are, however damaged."""
+        about = About(datetime.now().astimezone(), why, (self._workspace / keys.FILE).exists())
+        with disk.alone(self._workspace, "backup"), self._new(self.inside, about) as part:
+            for name in (cipher.FILE, f"{cipher.FILE}-wal", keys.FILE):
+                if (self._workspace / name).exists():
+                    shutil.copy(self._workspace / name, part)
+            _describe(part, about)
+        return Backup(self.inside / _name(about), about)
+
+    def _copy(self, place: Path, secret: bytes | None, why: str, progress: Progress) -> Backup:
+        with cipher.explaining(place), closing(cipher.connect(self._workspace / cipher.FILE, secret)) as source:
+            if cipher.damage(source, secret):  # such a copy must not push out the good ones
+                raise cipher.Damaged(self._workspace)
+            # One view for the whole copy, so that reviewers go on meanwhile.
+            source.execute("BEGIN")
+            (cases,) = source.execute("SELECT count(*) FROM cases").fetchone()
+            (digest,) = source.execute("SELECT digest FROM audit ORDER BY number DESC LIMIT 1").fetchone() or ("",)
+            about = About(datetime.now().astimezone(), why, secret is not None, cases, digest)
+            with self._new(place, about) as part:
+                with (
+                    disk.making(part / cipher.FILE) as path,
+                    closing(cipher.connect(path, secret, "mode=rw&nolock=1")) as copy,
+                ):
+                    copy.execute("PRAGMA journal_mode = OFF")
+                    try:
+                        source.backup(copy, pages=2000, progress=lambda _, left, total: progress(total - left, total))
+                    except cipher.sqlite.DatabaseError as error:  # these come without their code
+                        raise UserError(f"{place} cannot be written: {error}. Nothing was changed.") from error
+                if secret:
+                    with suppress(cipher.Damaged):  # then it opens with the recovery key
+                        keys.write(part, keys.read(self._workspace))
+                _describe(part, about)
+        return Backup(place / _name(about), about)
+
+    @contextmanager
+    def _new(self, place: Path, about: About) -> Iterator[Path]:
+        place.mkdir(0o700, exist_ok=True)
+        part = place / "unfinished"
+        shutil.rmtree(part, ignore_errors=True)
+        part.mkdir(0o700)
+        try:
+            yield part
+            part.rename(place / _name(about))
+        finally:
+            shutil.rmtree(part, ignore_errors=True)
+
+    def _thin(self, made: Backup) -> None:
+        automatic = [each for each in self.all() if each.about.why == AUTOMATIC]
+        here = [each for each in automatic if each.folder.parent == made.folder.parent]
+        kept = {made}
+        for period, count in _KEPT.items():
+            kept.update(list({f"{each.about.at:{period}}": each for each in reversed(here)}.values())[-count:])
+        plain = {each for each in self.all() if made.about.encrypted and not each.about.encrypted}
+        for old in set(here) - kept | plain:
+            with suppress(OSError):
+                (old.folder / cipher.FILE).unlink(missing_ok=True)
+                shutil.rmtree(old.folder)
+
+
+def _name(about: About) -> str:
+    return f"{about.at:%Y-%m-%d %H.%M.%S.%f}"[:-3]
+
+
+def _describe(folder: Path, about: About) -> None:
+    with replacing(folder / _ABOUT) as file:
+        file.write(msgspec.json.encode(about))

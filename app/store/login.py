@@ -1,0 +1,43 @@
+"""Who is opening a workspace."""
+
+import os
+from dataclasses import dataclass, field
+from typing import Self
+
+from app.errors import UserError
+
+SHORTEST_PASSPHRASE = 10
+LONGEST_NAME = 63
+
+
+class Locked(UserError):
+    """The workspace opens with another name or passphrase, so it is worth asking again."""
+
+
+@dataclass(frozen=True)
+class Login:
+    name: str | None = None
+    passphrase: str | None = field(default=None, repr=False)
+    # With this, `passphrase` is the name's new one.
+    recovery_key: str | None = field(default=None, repr=False)
+    # For a new workspace. A site whose disks are encrypted may do without.
+    encrypt: bool = True
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        return cls(os.environ.get("CASELIGHT_REVIEWER") or None, os.environ.get("CASELIGHT_PASSPHRASE") or None)
+
+
+def chosen_passphrase(typed: str, again: str) -> str:
+    if len(typed.strip()) < SHORTEST_PASSPHRASE:
+        raise UserError(f"A passphrase needs at least {SHORTEST_PASSPHRASE} characters. A few words are easiest.")
+    if typed != again:
+        raise UserError("The two passphrases differ. Type them again.")
+    return typed
+
+
+def chosen_name(typed: str) -> str:
+    name = " ".join(typed.split())
+    if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
+        raise UserError(f"A reviewer needs a name, of at most {LONGEST_NAME} characters.")
+    return name

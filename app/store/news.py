@@ -1,0 +1,22 @@
+"""Tells an open window, cheaply, that its workspace has changed."""
+
+from typing import NamedTuple
+
+from sqlalchemy import func, select
+
+from app.store import audit
+from app.store.tables import cases, suggestions
+from app.store.workspace import Workspace
+
+
+class Mark(NamedTuple):
+    entries: int
+    analyses: int
+    unanalysed: bool
+
+
+def mark(workspace: Workspace) -> Mark:
+    waiting = select(cases.c.number).where(cases.c.stage.in_(("waiting", "triaged"))).limit(1)
+    with workspace.database.reading() as connection:
+        analyses = connection.scalar(select(func.max(suggestions.c.number))) or 0
+        return Mark(audit.length(connection), analyses, connection.scalar(waiting) is not None)

@@ -1,0 +1,64 @@
+"""Who may open a workspace. Each change is in the audit trail."""
+
+from app.errors import UserError
+from app.store import site
+from app.store.local import keys
+from app.store.local.database import LocalDatabase
+from app.store.login import chosen_name
+from app.store.workspace import Workspace
+
+_RECOVERY_KEPT, _IDLE = "recovery_key_kept", "idle_minutes"
+
+
+def add(workspace: Workspace, name: str, passphrase: str = "") -> None:
+    """On a server the account exists already, with its own password."""
+    name = chosen_name(name)
+    with workspace.recording(f"Add the reviewer {name}") as connection:
+        workspace.database.admit(connection, name, passphrase)
+
+
+def remove(workspace: Workspace, name: str) -> None:
+    if name == workspace.reviewer:
+        raise UserError("You cannot remove yourself. Another reviewer can.")
+    if name not in workspace.database.reviewers():
+        raise UserError(f"{name} is no reviewer here.")
+    with workspace.recording(f"Remove the reviewer {name}") as connection:
+        workspace.database.dismiss(connection, name)
+
+
+def change_passphrase(workspace: Workspace, new: str) -> None:
+    with workspace.recording("Change their passphrase") as connection:
+        workspace.database.set_passphrase(connection, new)
+
+
+def idle_minutes(workspace: Workspace) -> int:
+    """After which the window locks. With 0 it never does."""
+    with workspace.database.reading() as connection:
+        return int(site.get(connection, _IDLE) or 10)
+
+
+def set_idle_minutes(workspace: Workspace, minutes: int) -> None:
+    if minutes != idle_minutes(workspace):
+        with workspace.recording(f"Lock after {minutes} idle minutes" if minutes else "Never lock") as connection:
+            site.put(connection, _IDLE, minutes)
+
+
+def recovery_key(workspace: Workspace) -> str:
+    """Whoever has it can set anyone's passphrase, so the trail says who has seen it."""
+    if not isinstance(workspace.database, LocalDatabase):
+        raise UserError("A workspace on a server has no recovery key. The server's administrator resets passwords.")
+    key = keys.recovery_key(workspace.database.required_secret)
+    with workspace.recording("See the recovery key"):
+        return key
+
+
+def recovery_key_owed(workspace: Workspace) -> bool:
+    """Whether it has a recovery key that nobody has said they keep."""
+    with workspace.database.reading() as connection:
+        kept = site.get(connection, _RECOVERY_KEPT)
+    return isinstance(workspace.database, LocalDatabase) and workspace.database.protected and not kept
+
+
+def recovery_key_kept(workspace: Workspace) -> None:
+    with workspace.database.writing() as connection:
+        site.put(connection, _RECOVERY_KEPT, True)

@@ -1,0 +1,161 @@
+"""Opens a workspace in a PostgreSQL database. The server's own accounts are its reviewers."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import psycopg
+from platformdirs import user_data_path
+from psycopg import sql
+from sqlalchemy import URL, Connection, create_engine, event, func, select, text
+
+from app.errors import UserError
+from app.store import formats, tables
+from app.store.database import ENGINE_OPTIONS, Database
+from app.store.login import Locked, Login
+
+_THIS_COMPUTER = (None, "localhost", "127.0.0.1", "::1")
+_CONNECTING = {
+    "application_name": "Caselight",
+    "client_encoding": "utf8",
+    "connect_timeout": 10,
+    "keepalives_idle": 20,
+    "tcp_user_timeout": 30_000,
+    # A workstation that is switched off must not keep the others waiting, or keep the cases that it claimed.
+    "options": "-c lock_timeout=60s -c tcp_keepalives_idle=20 -c tcp_keepalives_interval=5 -c tcp_keepalives_count=3 "
+    "-c synchronous_commit=on -c jit=off",
+}
+# By the class of the error, or its whole code.
+_CAUSES = {
+    "42501": "Your account on {} may not do this. Ask the workspace's owner to add you as a reviewer.",
+    "55P03": "The workspace {} is busy with another workstation's work. Try again.",
+    "25006": "The workspace {} is read-only.",
+    "53100": "The disk of the server {} is full.",
+    "53": "The server {} is short of memory or connections.",
+    "XX": "The workspace {} is damaged. Ask the server's administrator to restore it.",
+}
+_GROWING = (tables.versions, tables.suggestions, tables.audit, tables.exports, tables.exported)
+
+
+class ServerDatabase(Database):
+    BEGIN_READING = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
+    # One writer at a time, as in a local workspace: the audit trail is a single chain.
+    BEGIN_WRITING = "SELECT pg_advisory_xact_lock(0)"
+
+    def __init__(self, address: URL, login: Login, create: bool, upgrade: bool = False) -> None:
+        self._address = address
+        self.name = URL.create(
+            "postgresql", None, None, address.host, address.port, address.database
+        ).render_as_string()
+        # For this workstation's own settings and packs.
+        digest = hashlib.sha256(self.name.encode()).hexdigest()[:12]
+        self.folder = user_data_path("Caselight", appauthor=False) / "Servers" / digest
+        self.engine = create_engine("postgresql+psycopg://", pool_pre_ping=True, **ENGINE_OPTIONS)
+        event.listen(self.engine, "do_connect", lambda *_: self._connect(self._login))
+        self.sign_in(login)
+        try:
+            self._prepare(create, upgrade)
+        except BaseException:
+            self.close()
+            raise
+        self.folder.mkdir(0o700, parents=True, exist_ok=True)
+
+    @contextmanager
+    def claiming(self, numbers: Sequence[int], most: int) -> Iterator[Sequence[int]]:
+        """The claims are locks, which the server lets go of as soon as a workstation has gone."""
+        with self._transaction("SELECT 1") as connection:
+            free = text("SELECT n FROM unnest(CAST(:all AS bigint[])) n WHERE pg_try_advisory_xact_lock(n) LIMIT :most")
+            yield connection.scalars(free, {"all": list(numbers), "most": most}).all()
+
+    def sign_in(self, login: Login) -> None:
+        with self._connect(login) as connection:
+            (name,) = connection.execute("SELECT session_user").fetchone() or ("",)
+            # Where the server asks for no password, a lock would open to anyone.
+            self.protected = bool(connection.pgconn.used_password and (login.passphrase or self._address.password))
+        self._login, self.reviewer = login, name
+        self.engine.dispose()
+
+    def reviewers(self) -> list[str]:
+        query = """
+            SELECT rolname FROM pg_roles WHERE rolcanlogin AND has_table_privilege(oid, 'audit', 'INSERT')
+            AND (NOT rolsuper OR rolname = session_user) ORDER BY rolname"""
+        with self.reading() as connection:
+            return list(connection.scalars(text(query)))
+
+    def admit(self, connection: Connection, name: str, passphrase: str) -> None:
+        if not connection.scalar(text("SELECT 1 FROM pg_roles WHERE rolname = :name"), {"name": name}):
+            raise UserError(f"The server has no account named {name}. Its administrator makes one with CREATE USER.")
+        growing = ", ".join(table.name for table in _GROWING)
+        changing = ", ".join(["search", *(t.name for t in tables.metadata.tables.values() if t not in _GROWING)])
+        self._as_owner(
+            connection,
+            f"GRANT SELECT ON alembic_version TO {{0}}; GRANT SELECT, INSERT ON {growing} TO {{0}}; "
+            f"GRANT SELECT, INSERT, UPDATE, DELETE ON {changing} TO {{0}}; "
+            "GRANT USAGE ON ALL SEQUENCES IN SCHEMA {1} TO {0}",
+            name,
+        )
+
+    def dismiss(self, connection: Connection, name: str) -> None:
+        revoking = "REVOKE ALL ON ALL TABLES IN SCHEMA {1} FROM {0}; REVOKE ALL ON ALL SEQUENCES IN SCHEMA {1} FROM {0}"
+        self._as_owner(connection, revoking, name)
+        if connection.scalar(select(func.has_table_privilege(name, "audit", "INSERT"))):
+            raise UserError(f"{name} has access through a group on the server, which its administrator can end.")
+
+    def set_passphrase(self, connection: Connection, passphrase: str) -> None:
+        driver: Any = connection.connection.driver_connection
+        # Hashed here, so that the password itself cannot reach the server's log.
+        hashed = driver.pgconn.encrypt_password(passphrase.encode(), self.reviewer.encode(), b"scram-sha-256")
+        driver.execute(sql.SQL("ALTER ROLE SESSION_USER PASSWORD {}").format(hashed.decode()))
+        self._login = Login(self.reviewer, passphrase)
+
+    def _connect(self, login: Login) -> psycopg.Connection[Any]:
+        address = self._address
+        host = address.host or address.query.get("host")
+        local = host in _THIS_COMPUTER or str(host).startswith("/")
+        # Patients' text crosses a network only encrypted, and to a server that has proved its name.
+        given: dict[str, Any] = {**_CONNECTING, "sslmode": "prefer" if local else "verify-full", **address.query}
+        named: dict[str, Any] = {"host": address.host, "port": address.port, "dbname": address.database}
+        named |= {"user": login.name or address.username, "password": login.passphrase or address.password}
+        try:
+            return psycopg.connect(**given | {key: value for key, value in named.items() if value})
+        except psycopg.Error as error:
+            said = " ".join(str(error).splitlines()[0].rpartition("failed: ")[2].removeprefix("FATAL:").split())
+            if (attempt := getattr(error, "pgconn", None)) and attempt.needs_password:
+                raise Locked(f"The server {self.name} needs your password.") from None
+            if attempt and attempt.used_password and "password" in said:
+                raise Locked(f"The server {self.name} refuses that name or password. Nothing was changed.") from None
+            hint = " Name the file of its certificate with ?sslrootcert=FILE." * ("certificate" in said)
+            raise UserError(f"The server {self.name} cannot be used: {said.rstrip('.')}.{hint}") from None
+
+    def _prepare(self, create: bool, upgrade: bool) -> None:
+        with self.reading() as connection:
+            stored = formats.stored(connection, self.name)
+            if connection.scalar(text("SHOW server_encoding")) != "UTF8":
+                raise UserError(f"The database {self.name} cannot hold every language. Create it with ENCODING 'UTF8'.")
+        if stored is None and not create:
+            raise UserError(f"There is no workspace at {self.name}.")
+        # Only the server's own backups can be made before a migration, so it waits to be asked for.
+        if stored not in (None, formats.CURRENT) and not upgrade:
+            raise UserError(
+                f"{self.name} has an older format. Back it up, then run caselight-cli upgrade as its owner."
+            )
+        if stored != formats.CURRENT:
+            with self.writing() as connection:
+                formats.migrate(connection)
+
+    def _as_owner(self, connection: Connection, statement: str, name: str) -> None:
+        owning = "SELECT pg_has_role(relowner, 'USAGE'), current_schema() FROM pg_class WHERE oid = 'audit'::regclass"
+        owner, schema = connection.execute(text(owning)).one()
+        if not owner:
+            raise UserError("Only the account that made this workspace can add or remove reviewers.")
+        driver: Any = connection.connection.driver_connection
+        driver.execute(sql.SQL(statement).format(sql.Identifier(name), sql.Identifier(schema)))
+
+    def _explained(self, error: BaseException | None) -> UserError | None:
+        code = getattr(error, "sqlstate", None) or ""
+        if cause := _CAUSES.get(code) or _CAUSES.get(code[:2]):
+            return UserError(f"{cause.format(self.name)} Nothing was changed.")
+        if isinstance(error, psycopg.OperationalError):
+            return UserError(f"The connection to {self.name} was lost. Check that your last change is there.")
+        return None

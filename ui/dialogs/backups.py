@@ -1,0 +1,65 @@
+"""The workspace's backups, and where they go."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QListWidget, QWidget
+from shiboken6 import isValid
+
+from app.errors import UserError
+from app.store import backing_up
+from app.store.local.backups import Backup
+from app.store.workspace import Workspace
+from ui.dialogs.base import Dialog
+from ui.dialogs.choosing import choose_folder
+from ui.panels.progress import Work
+from ui.widgets.plain import STRETCH, Text, button, column, row
+
+
+class BackupsDialog(Dialog):
+    def __init__(self, parent: QWidget, workspace: Workspace, work: Work, restore: Callable[[], object]) -> None:
+        self._backups = backing_up.backups_of(workspace)
+        super().__init__(parent, "Backups", None, "Close")
+        self._workspace, self._work = workspace, work
+        self.list, self.where = QListWidget(), Text(wrap=True)
+        self.list.setAccessibleName("Backups")
+        self.list.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        self.acts = {
+            "Back up now": self._back_up,
+            "Keep them on another drive…": lambda: choose_folder(self, "Keep backups in", self.keep_on),
+            "Keep them in the workspace": lambda: self.keep_on(None),
+            "Restore…": lambda: self.attempt(restore),
+        }
+        self._buttons = [button(label, act) for label, act in self.acts.items()]
+        how = "encrypted as the workspace is" if workspace.database.protected else "not encrypted, like the workspace"
+        hint = Text(f"A backup is made each hour of work, and when you quit. It is {how}.", "quiet", wrap=True)
+        self.present(hint, self.where, row(self.list, column(*self._buttons, STRETCH)), size=(640, 380))
+        self._show()
+
+    def keep_on(self, drive: Path | None) -> None:
+        try:
+            backing_up.keep_on(self._workspace, drive)
+        except UserError as error:
+            self.refuse(str(error))
+        else:
+            self._back_up()
+
+    def _back_up(self) -> None:
+        try:
+            self._work.run("Backing up", lambda tell: backing_up.now(self._workspace, progress=tell), self._made)
+        except UserError as error:
+            self.refuse(str(error))
+
+    def _made(self, backup: Backup) -> None:
+        if isValid(self):  # it may have been closed meanwhile
+            self._show()
+            self.refuse(backing_up.misplaced(self._workspace, backup) or "")
+
+    def _show(self) -> None:
+        if chosen := self._backups.chosen:
+            self.where.say(f"They go to {chosen}", "text")
+        else:
+            self.where.say("They are on the workspace's own disk, and would be lost with it.", "warning")
+        self._buttons[2].setVisible(bool(chosen))
+        self.list.clear()
+        self.list.addItems([str(backup) for backup in self._backups.all()])

@@ -1,0 +1,116 @@
+"""The dialogs that come before a workspace's window: to make it, to unlock it, to restore it or to encrypt it."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QListWidget
+
+from app.errors import UserError
+from app.store import places
+from app.store.local import rewriting
+from app.store.local.backups import Backup, Backups
+from app.store.login import Login
+from app.store.workspace import Workspace
+from ui.dialogs.choosing import choose_folder
+from ui.dialogs.waiting import Waiting
+from ui.widgets.login import LoginForm
+from ui.widgets.plain import STRETCH, Text, button, row
+
+Opened = Callable[[Workspace], object]
+
+
+class _Door(Waiting):
+    def __init__(self, title: str, confirm: str, place: places.Place, opened: Opened, new: bool = False) -> None:
+        super().__init__(None, f"{title} – Caselight", confirm, opened)
+        self.place = place
+        self.heading, self.where = Text(title, size=1.3, bold=True), Text(places.shown(place), "quiet", wrap=True)
+        self.form = LoginForm(places.known_names(place), server=not isinstance(place, Path), new=new)
+
+    def offer(self, others: Mapping[str, Callable[[], object]]) -> None:
+        for label, act in others.items():
+            self.buttons.addButton(button(label, act), QDialogButtonBox.ButtonRole.ResetRole)
+
+
+class Unlock(_Door):
+    def __init__(self, place: places.Place, opened: Opened) -> None:
+        super().__init__("Open the workspace", "Open", place, opened)
+        self.present(self.heading, self.where, self.form, STRETCH, size=(520, 0))
+        self.form.passphrase.setFocus()
+
+    def work(self) -> Callable[[], Workspace]:
+        return partial(Workspace, self.place, self.form.login, create=True)
+
+    def refuse(self, cause: str) -> None:
+        super().refuse(cause)
+        self.form.passphrase.selectAll()
+
+
+class NewWorkspace(_Door):
+    def __init__(self, folder: Path, opened: Opened) -> None:
+        super().__init__("New workspace", "Create", folder, opened, new=True)
+        self.plain = QCheckBox("Do not encrypt it: this computer's disks are encrypted")
+        self.plain.toggled.connect(self.form.setDisabled)
+        why = "Your cases will be encrypted under this passphrase. The audit trail records your work under this name."
+        self.present(self.heading, self.where, Text(why, wrap=True), self.form, self.plain, STRETCH, size=(520, 0))
+        self.form.passphrase.setFocus()
+
+    def work(self) -> Callable[[], Workspace]:
+        login = Login(encrypt=False) if self.plain.isChecked() else self.form.login
+        return partial(Workspace, self.place, login, create=True)
+
+
+class Encrypt(_Door):
+    def __init__(self, folder: Path, opened: Opened) -> None:
+        super().__init__("Encrypt the workspace", "Encrypt", folder, opened, new=True)
+        self._folder = folder
+        why = "Its backups are not encrypted, so they will be deleted, and one encrypted backup made in their place."
+        self.present(self.heading, self.where, Text(why, wrap=True), self.form, STRETCH, size=(520, 0))
+        self.form.passphrase.setFocus()
+
+    def work(self) -> Callable[[], Workspace]:
+        return partial(_after, partial(rewriting.encrypt, self._folder), self._folder, self.form.login)
+
+
+class Restore(_Door):
+    def __init__(self, folder: Path, opened: Opened) -> None:
+        super().__init__("Restore a backup", "Restore", folder, opened)
+        self._folder, self._backups = folder, list[Backup]()
+        self.list = QListWidget()
+        self.list.setAccessibleName("Backups")
+        self.list.currentRowChanged.connect(self._chosen)
+        for backup in reversed(Backups(folder).all()):
+            self._add(backup)
+        why = (
+            "The workspace goes back to that moment, and forgets the work and the exports since. "
+            "What it holds now is kept as one more backup."
+        )
+        browse = button("A backup elsewhere…", lambda: choose_folder(self, "A backup's folder", self._browsed))
+        parts = (self.heading, self.where, Text(why, wrap=True), self.list, row(browse, STRETCH), self.form)
+        self.present(*parts, size=(520, 480))
+        self.list.setFocus()
+
+    def work(self) -> Callable[[], Workspace]:
+        if not self._backups:
+            raise UserError("This workspace has no backups that can be reached. Choose a backup elsewhere.")
+        restore = partial(rewriting.restore, self._folder, self._backups[self.list.currentRow()])
+        return partial(_after, restore, self._folder, self.form.login)
+
+    def _add(self, backup: Backup) -> None:
+        self._backups.insert(0, backup)
+        self.list.insertItem(0, str(backup))
+        self.list.setCurrentRow(0)
+
+    def _browsed(self, folder: Path) -> None:
+        try:
+            self._add(Backup.at(folder))
+        except UserError as error:
+            self.refuse(str(error))
+
+    def _chosen(self, index: int) -> None:
+        self.form.setVisible(index < 0 or self._backups[index].about.encrypted)
+
+
+def _after(rewrite: Callable[[Login], None], folder: Path, login: Login) -> Workspace:
+    rewrite(login)
+    return Workspace(folder, Login(login.name, login.passphrase))

@@ -1,0 +1,109 @@
+"""Who may open the workspace, their passphrases, and when the window locks."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QLineEdit, QListWidget, QSpinBox, QWidget
+
+from app.errors import UserError
+from app.store import reviewers
+from app.store.login import Login, chosen_passphrase
+from app.store.workspace import Workspace
+from ui.dialogs.base import Dialog, Notice, form
+from ui.dialogs.recovery import RecoveryKey
+from ui.widgets.login import unseen
+from ui.widgets.outline import Line
+from ui.widgets.plain import STRETCH, Text, button, column, row
+
+
+class Reviewers(Dialog):
+    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+        names, minutes = workspace.database.reviewers(), reviewers.idle_minutes(workspace)
+        super().__init__(parent, "Reviewers", None, "Close")
+        self._workspace, self.list = workspace, QListWidget()
+        self.list.setAccessibleName("Reviewers")
+        self.list.addItems(names)
+        self.idle = QSpinBox(minimum=0, maximum=240, value=minutes, suffix=" min")
+        self.idle.setSpecialValueText("Never")
+        self.acts = {
+            "Add…": self._add,
+            "Remove…": self._remove,
+            f"Change my {_word(workspace)}…": self._change,
+            **({} if workspace.shared else {"Recovery key…": self._recovery_key}),
+        }
+        hint = (
+            "Each reviewer is an account on the server. The workspace's owner adds and removes them here."
+            if workspace.shared
+            else "Each reviewer opens the workspace with their own name and passphrase, and signs under that name."
+        )
+        buttons = column(*(button(label, act) for label, act in self.acts.items()), STRETCH)
+        locking = form(("Lock the window when idle for", self.idle))
+        self.present(Text(hint, "quiet", wrap=True), row(self.list, buttons), locking, size=(520, 340))
+
+    def done(self, result: int) -> None:
+        super().done(result)
+        reviewers.set_idle_minutes(self._workspace, self.idle.value())
+
+    def _add(self) -> None:
+        name, typed, again = QLineEdit(), unseen("Their passphrase"), unseen("Once more")
+        own = {} if self._workspace.shared else {"Their passphrase": typed, "Once more": again}
+
+        def add() -> None:
+            reviewers.add(self._workspace, name.text(), chosen_passphrase(typed.text(), again.text()) if own else "")
+            self._list()
+
+        _Confirmed(self, self._workspace, "Add a reviewer", {"Their name": name, **own}, add)
+
+    def _remove(self) -> None:
+        if not (chosen := self.list.selectedItems()):
+            return self.refuse("Select a reviewer first.")
+        name = chosen[0].text()
+
+        def remove() -> None:
+            reviewers.remove(self._workspace, name)
+            self._list()
+
+        lines = [Line(f"{name} will no longer be able to open this workspace. Their work and its trail stay.")]
+        Notice(self, "Remove a reviewer", lines, ("Remove", remove))
+        return None
+
+    def _change(self) -> None:
+        typed, again = unseen("New"), unseen("Once more")
+        _Confirmed(
+            self,
+            self._workspace,
+            f"Change my {_word(self._workspace)}",
+            {f"New {_word(self._workspace)}": typed, "Once more": again},
+            lambda: reviewers.change_passphrase(self._workspace, chosen_passphrase(typed.text(), again.text())),
+        )
+
+    def _recovery_key(self) -> None:
+        _Confirmed(self, self._workspace, "Show the recovery key", {}, lambda: RecoveryKey(self, self._workspace))
+
+    def _list(self) -> None:
+        self.refuse("")
+        self.list.clear()
+        self.list.addItems(self._workspace.database.reviewers())
+
+
+class _Confirmed(Dialog):
+    """Asks for the reviewer's own passphrase too, so that a passer-by at an open window gains no way in."""
+
+    def __init__(
+        self, parent: QWidget, workspace: Workspace, title: str, fields: dict[str, QLineEdit], act: Callable[[], object]
+    ) -> None:
+        super().__init__(parent, title, "OK")
+        self._workspace, self._act, self.own = workspace, act, unseen("Yours")
+        self.fields = ({f"Your {_word(workspace)}": self.own} if workspace.database.protected else {}) | fields
+        self.present(form(*self.fields.items()))
+        next(iter(self.fields.values())).setFocus()
+
+    def submit(self) -> None:
+        if self._workspace.database.protected:
+            if not self.own.text():
+                raise UserError(f"Type your own {_word(self._workspace)}.")
+            self._workspace.database.sign_in(Login(self._workspace.reviewer, self.own.text()))
+        self._act()
+
+
+def _word(workspace: Workspace) -> str:
+    return "password" if workspace.shared else "passphrase"

@@ -1,0 +1,124 @@
+"""Takes a reviewer from the name of a workspace to its window, and out again."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+
+from platformdirs import user_data_path
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QDialog, QWidget
+
+from app import faults
+from app.errors import UserError
+from app.files import replacing
+from app.store import backing_up, places, reviewers
+from app.store.local.database import exists
+from app.store.login import Locked
+from app.store.workspace import Workspace
+from ui.dialogs.base import Notice, Picker, Question
+from ui.dialogs.choosing import choose_folder
+from ui.dialogs.entering import Encrypt, NewWorkspace, Restore, Unlock
+from ui.dialogs.recovery import RecoveryKey
+from ui.widgets.outline import Line
+from ui.window import Window
+
+_HOME = user_data_path("Caselight", appauthor=False)
+_LAST = "last workspace.txt"
+
+
+def usual_place() -> str:
+    """The workspace that was last chosen in the window, or else the one in the user's data folder."""
+    with suppress(OSError, UnicodeError):
+        return (_HOME / _LAST).read_text("utf-8")
+    return str(_HOME / "Workspace")
+
+
+class Entrance(QObject):
+    def __init__(self) -> None:
+        super().__init__()
+        self.windows: list[Window] = []
+        # Without a parent, nothing else holds it.
+        self.door: QDialog | None = None
+
+    def enter(self, place: places.Place, then: Callable[[Workspace], object] | None = None) -> None:
+        """Asks only for what the environment's login, or none, is not enough for."""
+        opened = then or self.show
+        try:
+            workspace = Workspace(place, create=True)
+        except UserError as error:
+            new = isinstance(error, Locked) and isinstance(place, Path) and not exists(place)
+            self.door = door = NewWorkspace(place, opened) if new and isinstance(place, Path) else Unlock(place, opened)
+            door.offer({"Another…": partial(self.choose, door)})
+            if isinstance(place, Path):
+                door.offer({"Restore…": partial(self._rewrite, Restore, place, door)})
+            if not isinstance(error, Locked):
+                faults.say(str(error))
+                door.refuse(str(error))
+        else:
+            opened(workspace)
+
+    def show(self, workspace: Workspace, demo: bool = False) -> Window:
+        self.windows.append(window := Window(workspace, demo))
+        window.another_wanted.connect(partial(self.choose, window))
+        window.restore_wanted.connect(partial(self._rewrite, Restore, workspace.folder, window))
+        window.encryption_wanted.connect(partial(self._rewrite, Encrypt, workspace.folder, window))
+        window.closed.connect(partial(self._leave, window, demo))
+        window.show()
+
+        def set_up() -> None:
+            if not workspace.set_up and window in self.windows:
+                window.open_settings(first=True)
+
+        if not demo and reviewers.recovery_key_owed(workspace):
+            RecoveryKey(window, workspace).finished.connect(set_up)
+        else:
+            set_up()
+        return window
+
+    def choose(self, parent: QWidget) -> None:
+        def go(typed: str | Path) -> None:
+            place = places.locate(typed)
+            self.enter(place, self._show_and_remember)
+            if isinstance(parent, QDialog):
+                parent.close()
+
+        def on_a_server(typed: str) -> None:
+            go(typed if "://" in typed else f"postgresql://{typed}")
+
+        hint, address = "As postgresql://server/database. An empty database becomes a workspace.", {"Address": ""}
+        options = {
+            "A folder on this computer…": lambda: choose_folder(parent, "Open or create a workspace", go),
+            "A team's server…": lambda: Question(parent, "A team's server", hint, address, on_a_server),
+        }
+        Picker(parent, "Open or create a workspace", list(options.items())).resize(420, 220)
+
+    def _show_and_remember(self, workspace: Workspace) -> None:
+        self.show(workspace)
+        with suppress(OSError, UserError):  # a convenience, which a read-only profile does without
+            _HOME.mkdir(0o700, parents=True, exist_ok=True)
+            with replacing(_HOME / _LAST) as file:
+                file.write(places.without_password(workspace.place).encode())
+
+    def _rewrite(self, kind: type[Restore | Encrypt], folder: Path, parent: QWidget) -> None:
+        """These replace the database, so its window closes first."""
+        door = kind(folder, self.show)
+        if parent.close():
+            self.door = door
+            door.rejected.connect(lambda: self.enter(folder))
+        else:
+            door.close()
+
+    def _leave(self, window: Window, demo: bool) -> None:
+        self.windows.remove(window)
+        window.hide()
+        window.deleteLater()
+        with window.desk.workspace as workspace:
+            try:
+                made = None if demo else backing_up.if_due(workspace, timedelta())
+                trouble = made and backing_up.misplaced(workspace, made)
+            except UserError as error:
+                trouble = f"Your work is saved. {error}"
+        if trouble:
+            self.door = Notice(None, "Caselight", [Line(trouble, "warning")])

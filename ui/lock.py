@@ -1,0 +1,154 @@
+"""Covers the window when its reviewer has left it, until one of the reviewers signs in."""
+
+import time
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QWindow
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMainWindow, QStackedWidget, QWidget
+
+from app.errors import UserError
+from app.store import places, reviewers
+from app.store.workspace import Workspace
+from ui.panels.progress import Work
+from ui.widgets.login import LoginForm
+from ui.widgets.plain import STRETCH, Text, button, column, holding, row
+
+_INPUT = (QEvent.Type.KeyPress, QEvent.Type.KeyRelease, QEvent.Type.MouseMove, QEvent.Type.MouseButtonPress)
+_UNSEEN = Qt.WidgetAttribute.WA_DontShowOnScreen
+
+
+class Idleness(QObject):
+    """Watches only the windows' own input, since a filter on the whole program would slow all its painting."""
+
+    def __init__(self, parent: QObject, application: QApplication) -> None:
+        super().__init__(parent)
+        self.since = time.time()  # the wall clock, which goes on while a laptop sleeps
+        application.focusWindowChanged.connect(self._watch)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (*_INPUT, QEvent.Type.Wheel, QEvent.Type.InputMethod):
+            self.since = time.time()
+        return False
+
+    def _watch(self, window: QWindow | None) -> None:
+        if window:
+            window.installEventFilter(self)
+
+
+class Lock(QStackedWidget):
+    """Holds the window's contents behind its own page. Analysis and other jobs go on behind it."""
+
+    changed = Signal()
+
+    def __init__(self, window: QMainWindow, workspace: Workspace, work: Work, contents: QWidget, usable: bool) -> None:
+        super().__init__()
+        self._window, self._workspace, self._work, self._usable = window, workspace, work, usable
+        self._application: QApplication = QApplication.instance()  # type: ignore[assignment]
+        self.idleness = Idleness(self, self._application)
+        self.minutes = reviewers.idle_minutes(workspace)
+        self._hidden: list[QDialog] = []
+        self._focused: QWidget | None = None
+        self._late = _LateDialogs(self)
+        self.form, self.note, self.error = LoginForm([], workspace.shared), Text(wrap=True), Text(wrap=True)
+        title, opening = Text("Caselight is locked", size=1.6, bold=True), button("Unlock", self.unlock)
+        page = holding(column(title, self.note, self.form, self.error, row(STRETCH, opening), gap=12))
+        page.setFixedWidth(460)
+        self.addWidget(contents)
+        self.addWidget(holding(column(STRETCH, row(STRETCH, page, STRETCH), STRETCH)))
+        self._timer = QTimer(self, interval=2000)
+        self._timer.timeout.connect(self.check)
+        self._timer.start()
+
+    @property
+    def locked(self) -> bool:
+        return self.currentIndex() == 1
+
+    def check(self) -> None:
+        if self._usable and self.minutes and time.time() - self.idleness.since > 60 * self.minutes:
+            self.lock()
+
+    def lock(self) -> None:
+        if not self._usable:
+            raise UserError("This workspace asks for no passphrase, so it cannot be locked. Lock the computer instead.")
+        if self.locked:
+            return
+        while popup := QApplication.activePopupWidget():
+            popup.close()
+        self._focused = self._window.focusWidget()
+        for dialog in self._window.findChildren(QDialog)[::-1]:
+            if dialog.isVisible():
+                self.put_away(dialog)
+        self._hidden.reverse()
+        self._application.installEventFilter(self._late)
+        name = self._workspace.reviewer
+        left = f" A dialog of {name}'s is still open, and is given up if someone else unlocks." * bool(self._hidden)
+        self.note.say(f"Any reviewer can unlock it with their own name.{left}", "quiet")
+        self.form.name.clear()
+        self.form.name.addItems(places.known_names(self._workspace.place))
+        self.form.name.setCurrentText(name)
+        self._turn(locked=True)
+        self.form.passphrase.setFocus()
+
+    def unlock(self) -> None:
+        before = self._workspace.reviewer
+        try:
+            login = self.form.login
+            if not login.passphrase:
+                raise UserError("Type your passphrase.")
+            # What a job writes bears the name of whoever is signed in.
+            if self._work.job and login.name != before:
+                raise UserError(f"{self._work.job.title} is still under way for {before}. Wait until it has finished.")
+            self._workspace.database.sign_in(login)
+        except UserError as error:
+            self.error.say(str(error), "danger")
+            self.form.passphrase.selectAll()
+            return
+        self._application.removeEventFilter(self._late)
+        self.idleness.since = time.time()
+        self._turn(locked=False)
+        if self._focused:
+            self._focused.setFocus()
+        hidden, self._hidden = self._hidden, []
+        for dialog in hidden:
+            dialog.setAttribute(_UNSEEN, False)
+            dialog.open() if self._workspace.reviewer == before else dialog.reject()
+
+    def stop(self) -> None:
+        self._timer.stop()
+        self._application.removeEventFilter(self._late)
+
+    def put_away(self, dialog: QDialog) -> None:
+        if isinstance(dialog, QFileDialog):  # the system's own cannot be shown twice
+            dialog.reject()
+        else:
+            dialog.hide()
+            self._hidden.append(dialog)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.locked and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.unlock()
+        event.setAccepted(self.locked)
+
+    def _turn(self, locked: bool) -> None:
+        self.form.forget()
+        self.error.say("")
+        self.setCurrentIndex(locked)
+        self._window.menuBar().setEnabled(not locked)
+        self._window.statusBar().setVisible(not locked)
+        self._window.setAcceptDrops(not locked)
+        self.changed.emit()
+
+
+class _LateDialogs(QObject):
+    """A job that ends behind the lock must not show its report over it."""
+
+    def __init__(self, lock: Lock) -> None:
+        super().__init__(lock)
+        self._lock = lock
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        showing = event.type() == QEvent.Type.Show and isinstance(watched, QDialog)
+        if showing and isinstance(watched, QDialog) and watched in self._lock.window().findChildren(QDialog):
+            watched.setAttribute(_UNSEEN)
+            QTimer.singleShot(0, watched, lambda: self._lock.put_away(watched))
+        return False

@@ -1,0 +1,99 @@
+"""What an open window does by the clock: it backs its workspace up, and notices other reviewers' work."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from app.errors import UserError
+from app.store import backing_up, news
+from app.store.local.backups import Backup
+from ui.desk import Desk
+from ui.dialogs.faults import report
+from ui.jobs import Cancelled, Job, Progress
+
+
+class Watch(QObject):
+    """Does a piece of work beside the window, again and again."""
+
+    found = Signal(object)
+    failed = Signal(object)
+
+    def __init__(self, parent: QObject, seconds: int, work: Callable[[Progress], Any]) -> None:
+        super().__init__(parent)
+        self._work, self._timer = work, QTimer(self, interval=seconds * 1000)
+        self.job: Job | None = None
+        self._timer.timeout.connect(self.look)
+        self._timer.start()
+
+    def look(self) -> None:
+        if not self.job:
+            self.job = Job(self, "Watching", self._work)
+            self.job.finished.connect(self._finished)
+            self.job.start()
+
+    def stop(self) -> None:
+        self._timer.stop()
+        if job := self.job:
+            self.job = None
+            job.requestInterruption()
+            job.wait()
+
+    def _finished(self) -> None:
+        if job := self.job:
+            self.job = None
+            job.deleteLater()
+            if job.error is None:
+                self.found.emit(job.result)
+            elif not isinstance(job.error, Cancelled):
+                self.failed.emit(job.error)
+
+
+class Watching(QObject):
+    stored = Signal()  # something other than this desk's own edits
+    unanalysed = Signal()
+
+    def __init__(self, desk: Desk, busy: Callable[[], bool], backs_up: bool) -> None:
+        """While the reviewer is `busy`, the open case stays as they saw it."""
+        super().__init__(desk)
+        self._desk, self._busy = desk, busy
+        desk.edited.connect(self._edited)
+        self._mark, self._behind = news.mark(desk.workspace), False
+        self.others = Watch(self, 3, lambda _: news.mark(desk.workspace))
+        self.others.found.connect(self._marked)
+        self.others.failed.connect(self._unreachable)
+        self.backups = Watch(self, 300, lambda tell: backs_up and backing_up.if_due(desk.workspace, progress=tell))
+        self.backups.found.connect(self._backed_up)
+        self.backups.failed.connect(self._not_backed_up)
+        self._warned = ""
+
+    def stop(self) -> None:
+        self.others.stop()
+        self.backups.stop()
+
+    def _edited(self) -> None:
+        self._mark = self._mark._replace(entries=self._mark.entries + 1)
+
+    def _marked(self, mark: news.Mark) -> None:
+        if mark != self._mark:
+            self.stored.emit()
+        if mark.unanalysed:
+            self.unanalysed.emit()
+        self._mark, self._behind = mark, self._behind or mark != self._mark
+        if self._behind and not self._busy():
+            self._behind = False
+            self._desk.attempt(self._desk.catch_up)
+
+    def _unreachable(self, error: BaseException) -> None:
+        if not isinstance(error, UserError):
+            raise error
+        self._desk.said.emit(str(error), "danger")
+
+    def _backed_up(self, backup: Backup | None) -> None:
+        if backup and (astray := backing_up.misplaced(self._desk.workspace, backup)):
+            self._not_backed_up(UserError(astray))
+
+    def _not_backed_up(self, error: BaseException) -> None:
+        if str(error) != self._warned:
+            self._warned = str(error)
+            report(self._desk.window, error)

@@ -1,0 +1,58 @@
+"""The fields in which a reviewer says who they are."""
+
+import getpass
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
+
+from app.store.login import Login, chosen_name, chosen_passphrase
+
+
+def unseen(name: str) -> QLineEdit:
+    field = QLineEdit()
+    field.setEchoMode(QLineEdit.EchoMode.Password)
+    field.setAccessibleName(name)
+    return field
+
+
+class LoginForm(QWidget):
+    def __init__(self, names: Sequence[str], server: bool = False, new: bool = False) -> None:
+        """With `new`, the passphrase is being chosen."""
+        super().__init__()
+        self._new, self._word = new, "Password" if server else "Passphrase"
+        self.name = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
+        self.name.setAccessibleName("Your name")
+        self.name.addItems(list(names))
+        if not names or getpass.getuser() in names:
+            self.name.setCurrentText(getpass.getuser())
+        self.key = QLineEdit(placeholderText="XXXX-XXXX-XXXX-XXXX-XXXX-XXXX-XXXX-XXXX")
+        self.key.setAccessibleName("Recovery key")
+        self.passphrase, self.again = unseen(self._word), unseen("Once more")
+        self.forgotten = QCheckBox("I have forgotten it, and have the recovery key")
+        self._rows = rows = QFormLayout(self)
+        rows.setContentsMargins(0, 0, 0, 0)
+        rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        for field in (self.name, self.key, self.passphrase, self.again, self.forgotten):
+            rows.addRow(field.accessibleName(), field)
+        rows.setRowVisible(self.forgotten, not (server or new))
+        self.forgotten.toggled.connect(self._arrange)
+        self._arrange()
+
+    @property
+    def login(self) -> Login:
+        name, typed = chosen_name(self.name.currentText()), self.passphrase.text()
+        if self._new or self.forgotten.isChecked():
+            typed = chosen_passphrase(typed, self.again.text())
+        return Login(name, typed or None, (self.key.text() or "-") if self.forgotten.isChecked() else None)
+
+    def forget(self) -> None:
+        for field in (self.key, self.passphrase, self.again):
+            field.setText("")  # which, unlike clear(), cannot be undone
+        self.forgotten.setChecked(False)
+
+    def _arrange(self) -> None:
+        recovering = self.forgotten.isChecked()
+        self._rows.setRowVisible(self.key, recovering)
+        self._rows.setRowVisible(self.again, recovering or self._new)
+        self._rows.labelForField(self.passphrase).setProperty("text", "New passphrase" if recovering else self._word)
+        (self.key if recovering else self.passphrase).setFocus()
