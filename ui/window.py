@@ -135,6 +135,7 @@ class Window(QMainWindow):
         """Ends all the work beside the window."""
         self.work.abandon()
         self.analysing.worker.stop()
+        self.analysing.blockSignals(True)  # what it last said is still on its way, and would open the database again
         self.watching.stop()
         self.lock.stop()
         self._stale.stop()

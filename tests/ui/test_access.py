@@ -7,7 +7,6 @@ import pypdfium2
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtPrintSupport import QPrinter
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog, QPushButton
 
 from app.review.verbs import form
@@ -37,7 +36,7 @@ def answer(qtbot, entrance):
         door = entrance.door
         door.form.passphrase.setText(passphrase)
         door.form.again.setText(again)
-        QTest.keyClick(door, Qt.Key.Key_Return)
+        door.buttons.accepted.emit()
         qtbot.waitUntil(lambda: not door.job, timeout=60_000)
 
     return typed

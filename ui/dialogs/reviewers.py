@@ -40,8 +40,10 @@ class Reviewers(Dialog):
         self.present(Text(hint, "quiet", wrap=True), row(self.list, buttons), locking, size=(520, 340))
 
     def done(self, result: int) -> None:
-        super().done(result)
-        reviewers.set_idle_minutes(self._workspace, self.idle.value())
+        try:
+            reviewers.set_idle_minutes(self._workspace, self.idle.value())
+        finally:
+            super().done(result)
 
     def _add(self) -> None:
         name, typed, again = QLineEdit(), unseen("Their passphrase"), unseen("Once more")

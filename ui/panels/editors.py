@@ -66,6 +66,13 @@ class Editor(QWidget):
     def stored(self) -> None:
         self.shown = self.typed
 
+    def give_way(self) -> None:
+        """If a colleague has changed this very field, their value is shown, with what was typed beside it."""
+        if self.dirty and show(self.entry.value, self.spec.kind) != self.shown:
+            self.refuse(f"Someone else changed this first. You had typed: {self.typed}")
+            self.stored()
+            self.show_entry(self.entry)
+
     def show_entry(self, entry: Entry | None) -> None:
         """What is being typed is left alone."""
         self.entry = entry or Entry(None, "imported")
