@@ -14,6 +14,7 @@ from app.review.decisions import Change
 from app.review.items import Item
 from app.review.state import Review
 from app.review.verbs import form, spans
+from app.store.workspace import Outdated
 from ui.desk import Desk
 from ui.dialogs.coding import pick_code
 from ui.panels.case_list import TITLES
@@ -76,19 +77,23 @@ class Form(QWidget):
         if self._storing or self._desk.asking or not dirty:
             return not dirty
         typed: dict[str, Value] = {}
-        for name, editor in self.editors.items():
+        for name, editor in dirty.items():
             try:
                 editor.refuse("")
-                if name in dirty:
-                    typed[name] = editor.value(self._desk.current.settings.date_order)
+                typed[name] = editor.value(self._desk.current.settings.date_order)
             except UserError as error:
                 editor.refuse(str(error))
         self._storing = True
         try:
             if typed:
                 self._write(typed)
+        except Outdated as error:
+            for editor in self.editors.values():
+                editor.give_way()
+            self._desk.said.emit(str(error), "danger")
+            return False
         except UserError as error:
-            next(iter(self.editors.values())).refuse(str(error))
+            self.editors[next(iter(typed))].refuse(str(error))
         finally:
             self._storing = False
         unstored = any(editor.dirty for editor in self.editors.values())
