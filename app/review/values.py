@@ -1,6 +1,6 @@
 """The values of a text's spans. An edit changes few spans, so what the rules said of the others is remembered."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -9,7 +9,9 @@ from inference.analysis import DateOrder, Entity, Relation
 from inference.values import read_date, with_values
 from inference.values.timeline import Timeline
 
-_TEXTS = 4
+# A shorter text is read in a few milliseconds. Were it remembered, the analysis would crowd out the case that is open.
+LONG = 3000
+_TEXTS = 16
 _timeline = lru_cache(maxsize=2 * _TEXTS)(Timeline)
 
 
@@ -25,14 +27,15 @@ class Values:
         order: DateOrder | None,
     ) -> None:
         self._text, self._context = text, (relations, lang, order)
-        known = _read_alone(text, lang)
+        known = _read_alone(text, lang) if len(text) >= LONG else {}
+        self._timeline: Callable[..., Timeline] = _timeline if len(text) >= LONG else Timeline
         new = [entity for entity in entities if entity not in known]
         others = [entity for entity in new if entity.type != "date"]
         known.update(zip(others, with_values(text, others, (), lang), strict=True))
         known.update((entity, _unread(entity)) for entity in new if entity.type == "date")
         self._undated = tuple([known[entity] for entity in entities])
         self.entities = list(self._undated)
-        for index, reading in _timeline(text, self._undated, *self._context).readings.items():
+        for index, reading in self._timeline(text, self._undated, *self._context).readings.items():
             if (date := self.entities[index]).value_source != "reviewer":
                 self.entities[index] = replace(
                     date, value=reading.value, value_source=reading.rule, ambiguous=reading.ambiguous
@@ -55,7 +58,7 @@ class Values:
         blanked = list(self._undated)
         for index in doubted:
             blanked[index] = replace(blanked[index], value=None, value_source="reviewer")
-        without = _timeline(self._text, tuple(blanked), *self._context)
+        without = self._timeline(self._text, tuple(blanked), *self._context)
         return [index for index in derived if without.value(index) != self.entities[index].value]
 
 

@@ -17,7 +17,7 @@ from app.review.decisions import ReasonNeeded
 from app.review.result import resulting_case
 from app.review.state import Review
 from app.review.timeline import periods
-from app.review.values import Values
+from app.review.values import LONG, Values
 from app.review.verbs import criteria, form, links, spans, status
 from app.settings import Settings
 from app.store import analysing, importing, queue, verifying
@@ -318,7 +318,7 @@ def test_an_accepted_date_takes_no_value_from_one_that_is_only_suggested(workspa
 
 def test_remembered_values_are_those_that_the_rules_give_afresh(suggested):
     review, chance = suggested(BLEED + " [Two days later|date] she [recovered|outcome recovered]."), random.Random(1)
-    text, found = review.text.text, review.extraction.entities
+    text, found = review.text.text.ljust(LONG), review.extraction.entities
     valued = with_values(text, found, (), "en")
     for _ in range(30):
         some = [chance.choice(pair) for pair in zip(found, valued, strict=True) if chance.random() < 0.8]
