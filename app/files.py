@@ -4,6 +4,7 @@ import os
 import platform
 import secrets
 import shutil
+import sys
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -30,6 +31,8 @@ def replacing(target: Path, ready: Callable[[], None] = lambda: None) -> Iterato
             ready()
             return
         real = Path(os.path.realpath(target))
+        if sys.platform == "win32" and real.exists():
+            real.open("r+b").close()  # one that is open in Excel cannot be replaced, which is better known at once
         _clear_abandoned(real.parent)
         part = real.with_name(f"{_PART}{os.getpid()}-{secrets.token_hex(4)}.part")
         linkable = _linkable(real.parent)
