@@ -12,12 +12,11 @@ from app.cli.printing import complain
 from app.errors import UserError
 
 if TYPE_CHECKING:
-    from inference.pack import Comparison
+    from inference.pack import Comparison, Pack
 
 commands = typer.Typer()
 
 EXTRA = ("torch", "transformers", "onnx", "onnxscript", "sklearn", "matplotlib", "filelock")
-Source = tuple[str, list[dict[str, Any]]]
 
 
 @commands.command()
@@ -65,11 +64,11 @@ def train(
     try:
         output.check(out)
         sources = [(str(path), list(documents.read(path))) for path in files or []]
-        if workspace:
-            own, in_use = _read(workspace, narratives=bool(pretrain or new_words))
-            sources, pack = [*sources, own], pack or in_use
-        given = [document for source, found in sources for document in labels.prepared(found, source, tell)]
         current = Pack.open(pack or resources.PACK)
+        if workspace:
+            own, current = _read(workspace, bool(pretrain or new_words), current if pack else None)
+            sources.append(("The workspace", own))
+        given = [document for source, found in sources for document in labels.prepared(found, source, tell)]
         from inference.training.site import run  # loads torch, which takes seconds
 
         options = run.Options(encoder, epochs, rate, replay, pretrain, new_words, encoder_outcomes, seed, name)
@@ -98,15 +97,15 @@ def _need_extra() -> None:
         raise UserError(f"Training needs {missing[0]}. In Caselight's source folder, run: pip install '.[training]'")
 
 
-def _read(place: str, narratives: bool) -> tuple[Source, Path | None]:
-    """A workspace's documents, and the pack that it uses."""
+def _read(place: str, narratives: bool, chosen: "Pack | None") -> tuple[list[dict[str, Any]], "Pack"]:
+    """A workspace's documents, and the pack that it uses unless another was chosen."""
     from app.cli.opening import opened
     from app.export import annotations
+    from app.store import packs
 
     with opened(place) as workspace:
-        found = [*annotations.labelled(workspace), *(annotations.unlabelled(workspace) if narratives else ())]
-        in_use = workspace.settings.pack
-    return ("The workspace", found), Path(in_use) if in_use else None
+        current = chosen or packs.current(workspace)
+        return [*annotations.labelled(workspace), *(annotations.unlabelled(workspace) if narratives else ())], current
 
 
 def _show(comparison: "Comparison") -> None:

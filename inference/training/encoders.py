@@ -71,7 +71,7 @@ def network(name: str, kept_tokens: list[int]) -> Network:
         "max_position_embeddings": len(state[positions]),
         "layer_norm_eps": getattr(config, "layer_norm_eps", 1e-12),
     }
-    encoder = BertModel(BertConfig(**shape), add_pooling_layer=False)  # type: ignore[no-untyped-call]
+    encoder = BertModel(BertConfig(**shape), add_pooling_layer=False)
     encoder.load_state_dict(state)
     return Network(encoder)
 
@@ -126,7 +126,7 @@ def _reordered(layout: dict[str, Any], first: list[str]) -> Tokenizer:
         pieces = dict.fromkeys([*first, *sorted(model["vocab"], key=model["vocab"].__getitem__)])
         model["vocab"] = {piece: row for row, piece in enumerate(pieces)}
     words = [token["content"] for token in layout["added_tokens"] if not token["special"]]
-    plain = {"added_tokens": [], "post_processor": None, "truncation": None, "padding": None}
+    plain: dict[str, Any] = {"added_tokens": [], "post_processor": None, "truncation": None, "padding": None}
     tokenizer = Tokenizer.from_str(json.dumps(layout | plain))
     tokenizer.add_tokens(words)
     return tokenizer

@@ -84,7 +84,7 @@ def descend(
 def _has_bfloat16(device: str) -> bool:
     """bfloat16 triples the speed where the processor has it, and is far slower where it does not."""
     if device == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
@@ -139,7 +139,8 @@ def _batches(stream: Iterator[Passage]) -> Iterator[list[Passage]]:
     waiting: list[Passage] = []
     while True:
         waiting += [next(stream) for _ in range(60 - len(waiting))]
-        batch, rest, room = [], [], BATCH
+        batch: list[Passage] = []
+        rest, room = [], BATCH
         for passage in waiting:
             size = sum(window.read.stop - window.read.start + 2 for window in windows(len(passage.ids), OVERLAP))
             if size <= room or not batch:

@@ -1,8 +1,8 @@
 """Writes a network as a pack's ONNX graphs, and reads those back into torch."""
 
-import copy
 import logging
 import warnings
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +14,7 @@ from transformers import AutoConfig, AutoModel
 from inference import pack
 from inference.extraction import pairs
 from inference.extraction.tokens import WINDOW
-from inference.training.network import Network, OutcomeHead
+from inference.training.network import LinkHead, Network, OutcomeHead
 
 Array = np.typing.NDArray[np.generic]
 
@@ -149,48 +149,55 @@ def export(network: Network, folder: Path) -> None:
     EncoderGraph(network, TensorProto.FLOAT).save(folder / pack.FLOAT_ENCODER)
     EncoderGraph(network, TensorProto.FLOAT16).save(folder / pack.HALF_ENCODER)
     (folder / pack.ENCODER_WEIGHTS).chmod(0o644)
-    # The exporter's remarks are about its own insides, and would only alarm.
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):
-        _export_links(network, folder / pack.LINKS)
+    _export_links(network, folder / pack.LINKS)
     if network.outcomes:
         head = {f"outcomes.{name}": tensor.numpy() for name, tensor in network.outcomes.state_dict().items()}
         np.savez(folder / pack.OUTCOME_HEAD, allow_pickle=False, **head)
 
 
 def _export_links(network: Network, path: Path) -> None:
+    model, state = onnx.load_from_string(_links_graph(network.encoder.config.hidden_size)), network.links.state_dict()
+    # Stored in half precision to keep the pack small, and widened once as the graph loads.
+    for tensor in model.graph.initializer:
+        if (name := tensor.name) in state:
+            tensor.CopyFrom(numpy_helper.from_array(state.pop(name).numpy().astype(np.float16), f"links.{name}"))
+            model.graph.node.insert(0, helper.make_node("Cast", [tensor.name], [name], to=TensorProto.FLOAT))
+    assert not state, "the exporter renamed or merged some weights"
+    onnx.save(model, path)
+
+
+@cache
+def _links_graph(width: int) -> bytes:
+    """The link head with any weights. Tracing takes seconds, and its result depends only on the width."""
     entity, pair = ({0: torch.export.Dim(name)} for name in ("entities", "pairs"))
     inputs = {
-        "vectors": (torch.zeros(9, network.encoder.config.hidden_size), {0: torch.export.Dim("tokens")}),
+        "vectors": (torch.zeros(9, width), {0: torch.export.Dim("tokens")}),
         **{name: (torch.arange(3), entity) for name in ("firsts", "lasts", "types", "passages")},
         "heads": (torch.tensor([0, 1, 2, 0, 1]), pair),
         "tails": (torch.tensor([1, 2, 0, 2, 0]), pair),
         "distances": (torch.zeros(5, pairs.FEATURES, dtype=torch.int64), pair),
     }
     examples, shapes = zip(*inputs.values(), strict=True)
-    program = torch.onnx.export(
-        copy.deepcopy(network.links),
-        examples,
-        input_names=list(inputs),
-        output_names=["labels", "relations"],
-        dynamic_shapes=shapes,
-        opset_version=OPSET,
-        optimize=False,
-        verbose=False,
-    )
+    # The exporter's remarks are about its own insides, and would only alarm.
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            LinkHead(width, torch.nn.Identity()).eval(),
+            examples,
+            input_names=list(inputs),
+            output_names=["labels", "relations"],
+            dynamic_shapes=shapes,
+            opset_version=OPSET,
+            optimize=False,
+            verbose=False,
+        )
     assert program is not None
     model = program.model_proto
     # The exporter notes where each node came from, with the paths of the machine that ran it.
     for item in (model.graph, *model.graph.node, *model.graph.input, *model.graph.output):
         del item.metadata_props[:]
     del model.graph.value_info[:]
-    # Stored in half precision to keep the pack small, and widened once as the graph loads.
-    for tensor in model.graph.initializer:
-        if tensor.data_type == TensorProto.FLOAT:
-            name = tensor.name
-            tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float16), f"links.{name}"))
-            model.graph.node.insert(0, helper.make_node("Cast", [tensor.name], [name], to=TensorProto.FLOAT))
-    onnx.save(model, path)
+    return bytes(model.SerializeToString())
 
 
 def restore(source: pack.Pack) -> Network:

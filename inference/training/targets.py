@@ -119,7 +119,9 @@ def sentence_categories(document: Document, tokens: Tokens) -> Ints:
 
 def allowed_combinations(document: Document) -> Mask:
     stated = stated_outcomes(document)
-    return ([stated.get(name, False) for name in COMBINED] == COMBINATIONS)[:, [n in stated for n in COMBINED]].all(1)
+    asked = np.array([stated.get(name, -1) for name in COMBINED], np.int64)
+    allowed: Mask = (np.equal(COMBINATIONS, asked) | (asked < 0)).all(axis=1)
+    return allowed
 
 
 def links(document: Document) -> tuple[Mask, Mask]:

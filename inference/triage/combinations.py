@@ -31,7 +31,7 @@ class OutcomeHead:
             return None
         logits = np.tanh((vectors @ self._features[0] + self._features[1]).max(0)) @ self._out[0] + self._out[1]
         powers: NDArray[np.float64] = np.exp(logits.astype(np.float64) - logits.max()) + 1e-6
-        return np.divide(powers, powers.sum())
+        return powers / float(powers.sum())
 
 
 def combinations(each: Sequence[float], joint: NDArray[np.float64] | None) -> dict[str, float]:

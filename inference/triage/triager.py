@@ -10,12 +10,12 @@ from inference import pack
 from inference.analysis import Outcome, Prompt, Triage
 from inference.scheme import OUTCOMES
 from inference.triage.combinations import OutcomeHead, combinations
-from inference.triage.cues import CueFinder
+from inference.triage.cues import Cue, CueFinder
 from inference.triage.evidence import MOST, strongest_words, whole_words
 from inference.triage.features import keys_of
-from inference.triage.folding import fold
+from inference.triage.folding import Folded, fold
 from inference.triage.language import LanguageDetector
-from inference.triage.model import COMBINATIONS, COMBINED, SERIOUS, TARGETS, Floats, Model, read_settings
+from inference.triage.model import COMBINATIONS, COMBINED, SERIOUS, TARGETS, Floats, Model, Reading, read_settings
 
 # Below this probability the strongest words are noise, and none is shown.
 _EVIDENCE_FROM = 0.1
@@ -43,12 +43,15 @@ class Triager:
         self._cues = CueFinder(important_events)
 
     def assess(self, texts: Sequence[str]) -> list[Triage]:
-        return [self._assess(text) for text in texts]
+        """Each step is taken for all the texts before the next, so that its tables stay in the processor's cache."""
+        folds = [fold(text) for text in texts]
+        langs = [self._languages.detect(text, folded.text) for text, folded in zip(texts, folds, strict=True)]
+        cues = [self._cues.find(folded.text, lang) for folded, lang in zip(folds, langs, strict=True)]
+        keys = [keys_of(folded.text, found) for folded, found in zip(folds, cues, strict=True)]
+        readings = [self._model.read(each) if lang else [] for each, lang in zip(keys, langs, strict=True)]
+        return list(map(self._assess, texts, folds, langs, cues, readings))
 
-    def _assess(self, text: str) -> Triage:
-        folded = fold(text)
-        lang = self._languages.detect(text, folded.text)
-        cues = self._cues.find(folded.text, lang)
+    def _assess(self, text: str, folded: Folded, lang: str | None, cues: list[Cue], readings: list[Reading]) -> Triage:
         prompts = tuple(
             Prompt(cue.criterion, *folded.original(cue.start, cue.end), cue.source, cue.set_aside)
             for cue in cues
@@ -57,12 +60,13 @@ class Triager:
         if lang is None:
             return Triage(lang=None, assessed=False, outcomes={}, look_first=True, prompts=prompts)
 
-        readings = self._model.read(keys_of(folded.text, cues))
         logits = (np.array([reading.signals for reading in readings]) * self._calibration).sum(axis=2)
         *probabilities, any_serious = (0.5 + 0.5 * np.tanh(logits.max(axis=0) / 2)).tolist()
-        fast = dict(zip(OUTCOMES, probabilities, strict=True))
         joint = self._head.read(text) if self._head else None
+        flagged = False
         if joint is not None:
+            fast = dict(zip(OUTCOMES, probabilities, strict=True))
+            flagged = min(any_serious, sum(fast[name] for name in SERIOUS)) >= self._settings.look_first
             probabilities[: len(COMBINED)] = (joint @ COMBINATIONS).tolist()
             # The encoder has seen far fewer deaths than the fast model, so it may add one but never take one away.
             probabilities[0] = max(probabilities[0], fast["death"])
@@ -84,9 +88,7 @@ class Triager:
         look_first = (
             serious >= self._settings.look_first
             or any(outcomes[name].predicted for name in SERIOUS)
-            or (
-                joint is not None and min(any_serious, sum(fast[name] for name in SERIOUS)) >= self._settings.look_first
-            )
+            or flagged
             or any(prompt.criterion != "er_visit" for prompt in counted)
         )
         shares = combinations([outcomes[name].probability for name in COMBINED], joint)

@@ -49,7 +49,7 @@ def prepared(
         if usual not in written[key]
         for kind in {entity["type"] for entity in entities if key in entity}
     }
-    ready = []
+    ready: list[Document] = []
     for document in given:
         spans = document.get("entities", [])
         if "complete" not in document:

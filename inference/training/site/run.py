@@ -82,12 +82,13 @@ def train(
             tell(f"The fast outcome model was adapted for: {', '.join(adapted)}.")
         elif any(map(stated_outcomes, sides.training)):
             tell("The fast outcome model stays as it is: the labels are too few, or did not improve it.")
-        record = {"encoder": options.encoder} if options.encoder else current.manifest.training
+        record = current.manifest.training
+        if options.encoder:  # it has nothing to forget, and may not know the other languages' words
+            record = {"encoder": options.encoder, "languages": _languages(current, sides.training)}
         stage = settings | {"cases": split.count_cases(sides.training), "adapted": adapted}
         record = record | {"stages": [*(record.get("stages") or []), stage]}
         if start:
-            # A new encoder has nothing to forget, and may not know the other languages' words.
-            languages = _languages(current, sides.training) if options.encoder else scheme.LANGUAGES
+            languages = record.get("languages", scheme.LANGUAGES)
             _teach(*start, sides, read, languages, options, device, work)
             tell("Writing the pack and calibrating its scores.")
             made = _calibrated(packing.write(*start, folder, options.name, record), sides.calibration, languages)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 import onnx
 from numpy.typing import NDArray
@@ -12,13 +13,13 @@ from scipy import optimize, special
 
 from inference import pack
 from inference.evaluation import stated_outcomes
-from inference.training.corpora import written
+from inference.training import corpora
 from inference.training.markup import Document
 from inference.training.triage.linear import MARK_SCALE, design
-from inference.triage import Triager
 from inference.triage.cues import CueFinder
 from inference.triage.features import MARK, MARKS, Keys, keys_of
 from inference.triage.folding import fold
+from inference.triage.language import LanguageDetector
 from inference.triage.model import TARGETS, Model, read_settings
 
 Values = NDArray[np.float64]
@@ -55,7 +56,7 @@ def adapt(folder: Path, training: Sequence[Document], calibration: Sequence[Docu
     if not taught or not checked:
         return []
     # The project's own examples are to keep the answers that they have now.
-    kept = _read(folder, written("train"))
+    kept = _read(folder, corpora.written("train"))
     with np.load(folder / pack.TRIAGE_VOCABULARY, allow_pickle=False) as stored:
         old, words = stored["grams"], stored["words"]
     grams = np.union1d(old, _new_grams(taught, old))
@@ -69,13 +70,15 @@ def adapt(folder: Path, training: Sequence[Document], calibration: Sequence[Docu
 
 
 def _read(folder: Path, documents: Sequence[Document]) -> list[_Read]:
-    model, finder, texts = Model(folder), CueFinder(), list(map(of_the_event, documents))
+    model, finder = Model(folder), CueFinder()
+    languages = LanguageDetector(msgspec.json.decode((folder / pack.TRIAGE_LEXICON).read_bytes()))
     calibration = np.array([read_settings(folder).calibration[name] for name in TARGETS])
     reports = []
-    for document, text, triage in zip(documents, texts, Triager(folder).assess(texts), strict=True):
-        if triage.assessed:
-            folded = fold(text).text
-            keys = keys_of(folded, finder.find(folded, triage.lang))
+    for document in documents:
+        text = of_the_event(document)
+        folded = fold(text).text
+        if lang := languages.detect(text, folded):
+            keys = keys_of(folded, finder.find(folded, lang))
             readings = model.read(keys)
             logits = (np.array([reading.signals for reading in readings]) * calibration).sum(axis=2)
             windows = [keys[reading.window] for reading in readings]
