@@ -78,8 +78,9 @@ def _archive(folder: Path) -> Path:
 
 def _for_anyone(member: tarfile.TarInfo) -> tarfile.TarInfo:
     """Unpacked by an administrator, the files must not belong to whoever has the builder's user id there."""
-    mode = 0o755 if member.mode & 0o100 else 0o644
-    return member.replace(uid=0, gid=0, uname="", gname="", mode=mode, deep=False)
+    member.uid, member.gid, member.uname, member.gname = 0, 0, "", ""
+    member.mode = 0o755 if member.mode & 0o100 else 0o644
+    return member
 
 
 def _windows_setup(folder: Path) -> Path:

@@ -17,7 +17,11 @@ from installer import ROOT, BuildError, Entry
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 PACKAGES: list[str] = PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
 TRAINING = "inference.training"
-KOREAN_FONT = Path("/usr/share/fonts/truetype/nanum/NanumGothic.ttf")
+# For Korean, and for the ticks and crosses, by the package that has each. Windows and macOS have their own.
+_FONTS = {
+    "fonts-nanum": Path("/usr/share/fonts/truetype/nanum/NanumGothic.ttf"),
+    "fonts-dejavu-core": Path("/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf"),
+}
 # Required by tokenizers, which would use it only to download.
 _UNUSED_PACKAGES = {"huggingface-hub"}
 # Readline is under the GPL. Nothing here uses Qt's network library.
@@ -47,7 +51,7 @@ def modules() -> list[str]:
 
 def unwanted_modules() -> list[str]:
     """Whatever else is installed, such as torch, stays out even where a library would gladly import it."""
-    wanted = requirements() | {"caselight", "pyinstaller", "pyinstaller-hooks-contrib"}
+    wanted = allowed()
     others = [
         module
         for module, owners in metadata.packages_distributions().items()
@@ -56,7 +60,12 @@ def unwanted_modules() -> list[str]:
     return [TRAINING, *_UNUSED_MODULES, *others]
 
 
-def requirements() -> set[str]:
+def allowed() -> set[str]:
+    """The Python packages of which something may be in the bundle. PyInstaller adds its start-up code."""
+    return _requirements() | {"caselight", "pyinstaller", "pyinstaller-hooks-contrib"}
+
+
+def _requirements() -> set[str]:
     """The packages that Caselight needs on this system, and those that they need."""
     found: set[tuple[str, str]] = set()
     waiting = [(line, "") for line in PROJECT["project"]["dependencies"]]
@@ -78,16 +87,16 @@ def data() -> list[tuple[str, str]]:
     found += collect_data_files("reportlab", includes=["fonts/Vera.ttf"])
     (about,) = (path for path in metadata.files("caselight") or () if path.name == "METADATA")
     found.append((str(about.locate()), str(about.parent)))
-    if sys.platform == "linux":
-        if not KOREAN_FONT.is_file():
-            raise BuildError(f"The bundle needs {KOREAN_FONT}. Install the package fonts-nanum.")
-        found.append((str(KOREAN_FONT), "fonts"))
+    for package, font in _FONTS.items() if sys.platform == "linux" else ():
+        if not font.is_file():
+            raise BuildError(f"The bundle needs {font}. Install the package {package}.")
+        found.append((str(font), "fonts"))
     return found
 
 
 def gpu_plugin() -> list[tuple[str, str]]:
     """ONNX Runtime loads it by its path. There is none for Intel Macs."""
-    return list(collect_dynamic_libs("onnxruntime_ep_webgpu")) if "onnxruntime-ep-webgpu" in requirements() else []
+    return list(collect_dynamic_libs("onnxruntime_ep_webgpu")) if "onnxruntime-ep-webgpu" in allowed() else []
 
 
 def is_wanted(entry: Entry) -> bool:

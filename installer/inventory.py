@@ -17,7 +17,6 @@ from pathlib import Path, PurePath
 from urllib.parse import quote
 
 import msgspec
-from packaging.utils import canonicalize_name
 
 import resources
 from inference.pack import Pack
@@ -51,11 +50,7 @@ def read(path: Path) -> Inventory:
 
 
 def write(path: Path, modules: list[Entry], files: list[Entry]) -> None:
-    installed = {
-        _place(file.locate()): canonicalize_name(package.name)
-        for package in metadata.distributions()
-        for file in package.files or ()
-    }
+    installed = {_place(file.locate()): name for name in contents.allowed() for file in metadata.files(name) or ()}
     owned: dict[str, list[str]] = defaultdict(list, {"pyinstaller": []})  # it makes the two programs themselves
     for entry in (*modules, *files):
         name, source, kind = entry
@@ -71,17 +66,21 @@ def write(path: Path, modules: list[Entry], files: list[Entry]) -> None:
 
 
 def _other_owner(name: str, source: Path) -> str:
-    """Of a file that no Python package installed."""
+    """Of a file that none of the allowed Python packages installed."""
     if source.is_relative_to(resources.PACK):
         return _PACK
     if any(source.is_relative_to(ROOT / folder) for folder in (*contents.PACKAGES, "installer")):
         return _CASELIGHT
     if re.match(r"(vcruntime|msvcp|concrt|ucrtbase|api-ms-win)", source.name, re.IGNORECASE):
         return _MICROSOFT
-    standard = "site-packages" not in source.parts and source.is_relative_to(sysconfig.get_path("stdlib"))
+    standard = source.is_relative_to(sysconfig.get_path("stdlib"))
     # On Linux, Python's prefix may be /usr, which also holds the system's libraries.
     beside = sys.platform != "linux" and source.resolve().is_relative_to(Path(sys.base_prefix).resolve())
-    if standard or beside or name == "base_library.zip" or name.startswith("libpython"):
+    if (
+        ((standard or beside) and "site-packages" not in source.parts)
+        or name == "base_library.zip"
+        or name.startswith("libpython")
+    ):
         return _PYTHON
     if source.parent.name == "localpycs":  # PyInstaller's own start-up modules
         return "pyinstaller"

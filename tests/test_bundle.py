@@ -14,6 +14,7 @@ import time
 from contextlib import ExitStack, contextmanager
 from importlib.metadata import packages_distributions
 from itertools import count
+from math import dist
 from pathlib import Path
 
 import pytest
@@ -27,12 +28,11 @@ import resources
 ROOT = Path(__file__).parent.parent
 DIST, VULKAN = os.environ.get("CASELIGHT_TEST_BUNDLE"), os.environ.get("CASELIGHT_TEST_VULKAN")
 LINUX = sys.platform == "linux"
-PROGRAMS, DATA = ("Caselight.app/Contents/MacOS", "Caselight.app/Contents/Frameworks")
-if sys.platform != "darwin":
-    PROGRAMS, DATA = ".", "_internal"
+PROGRAMS = "Caselight.app/Contents/MacOS" if sys.platform == "darwin" else "."
 # The user has no capabilities in the new namespaces, so a read-only folder is read-only even when root runs the tests.
 CONFINED = ("unshare", "--map-user=1000", "--map-group=1000", "--net")
 TRACED = ("strace", "--follow-forks", "--output-separately", "--seccomp-bpf", "--trace=%network,openat,execve", "-o")
+REACTION_FILL = (249, 235, 227)
 
 pytestmark = pytest.mark.skipif(not DIST, reason="build the bundle, and set CASELIGHT_TEST_BUNDLE=dist")
 on_linux = pytest.mark.skipif(not LINUX, reason="needs Linux")
@@ -54,9 +54,9 @@ class Workstation:
         }
 
     @contextmanager
-    def running(self, program, *arguments, **environment):
+    def running(self, program, *arguments, offline=LINUX, **environment):
         calls = self.home / "calls" / str(next(self._runs))
-        around = [shutil.which(CONFINED[0]), *CONFINED[1:], shutil.which(TRACED[0]), *TRACED[1:], calls] * LINUX
+        around = [shutil.which(CONFINED[0]), *CONFINED[1:], shutil.which(TRACED[0]), *TRACED[1:], calls] * offline
         with subprocess.Popen(
             [*around, self.bundle / PROGRAMS / program, *arguments],
             cwd=self.home,
@@ -72,7 +72,7 @@ class Workstation:
             finally:
                 if process.poll() is None:
                     os.killpg(process.pid, 9) if LINUX else process.kill()
-        if LINUX:
+        if offline:
             self._check("".join(path.read_text() for path in calls.parent.glob(f"{calls.name}.*")))
 
     def cli(self, *arguments, **environment):
@@ -102,7 +102,11 @@ def archive():
 @pytest.fixture(scope="module")
 def bundle(archive, tmp_path_factory):
     place = tmp_path_factory.mktemp("bundle") / "Hôpital général 병원"
-    shutil.unpack_archive(archive, place, **({} if archive.suffix == ".zip" else {"filter": "tar"}))
+    place.mkdir()
+    if archive.suffix == ".zip":
+        shutil.unpack_archive(archive, place)
+    else:
+        subprocess.run(["tar", "-xf", archive], cwd=place, check=True)
     (folder,) = place.iterdir()
     if LINUX:
         subprocess.run(["chmod", "-R", "a-w", folder], check=True)
@@ -138,7 +142,7 @@ def display():
         yield name
 
 
-def until(what, found, seconds=120):
+def until(what, found, seconds=90):
     limit = time.monotonic() + seconds
     while not (result := found()):
         assert time.monotonic() < limit, f"never saw {what}"
@@ -181,7 +185,7 @@ def test_the_bill_names_the_package_of_every_frozen_module_and_none_for_training
 def test_the_bill_names_each_file_once(bundle, bill):
     components = [bill["metadata"]["component"], *bill["components"]]
     named = [place["location"] for each in components for place in each.get("evidence", {}).get("occurrences", ())]
-    assert sorted(bundle / DATA / name for name in named) == sorted(files_in(bundle / DATA))
+    assert sorted(bundle / "_internal" / name for name in named) == sorted(files_in(bundle / "_internal"))
 
 
 def test_the_notices_have_every_component_and_the_licences_that_must_travel(bundle, bill):
@@ -223,6 +227,20 @@ def test_reports_go_in_are_analysed_and_come_out_in_every_draft_format(station):
     assert station.cli("import", "-w", "again", "--no-analyse", "r3.xml", "forms.pdf").startswith("21 new")
     assert sum("두드러기" in case["narrative"] for case in station.cases("again")) >= 2
     assert not files_in(station.home / "tmp")
+    assert b"dabigatran" not in b"".join(path.read_bytes() for path in files_in(station.home / "cas reçus"))
+
+
+def test_training_is_refused_with_the_way_to_get_it(station):
+    with station.running("caselight-cli", "train", "-w", "w", "-o", "pack") as process:
+        _, errors = process.communicate(timeout=60)
+    assert process.returncode == 1 and "training extra" in errors
+
+
+@pytest.mark.skipif(not os.environ.get("CASELIGHT_TEST_POSTGRES"), reason="set CASELIGHT_TEST_POSTGRES")
+def test_the_bundled_driver_reaches_a_teams_server(station, empty_database):
+    address, login = empty_database.render_as_string(), {"CASELIGHT_PASSPHRASE": os.environ["CASELIGHT_PASSPHRASE"]}
+    reports = shutil.copy(resources.DEMO, station.home)
+    assert station.cli("import", "-w", address, "--no-analyse", reports, offline=False, **login).startswith("20 new")
 
 
 @pytest.mark.skipif(LINUX, reason="on Linux the window is driven, in the next test")
@@ -240,21 +258,23 @@ def test_a_case_is_analysed_signed_off_and_exported_in_the_window(station, displ
         return subprocess.run(["xdotool", *arguments], env=environment, capture_output=True, text=True).stdout.strip()
 
     def press(*keys, then):
-        xdotool("key", "--delay", "100", *keys)
+        for key in keys:
+            xdotool("key", key)
         until(then, lambda: window.poll() is not None or then in xdotool("getactivewindow", "getwindowname"))
         assert window.poll() is None, window.communicate()
 
     def reactions_are_marked():
         picture = ImageGrab.grab(xdisplay=display)
         picture.save(station.home / "window.png")
-        return sum(pixels for pixels, colour in picture.getcolors(1 << 24) if colour == (0xC4, 0x4A, 0x00)) > 100
+        return sum(pixels for pixels, colour in picture.getcolors(1 << 24) if dist(colour, REACTION_FILL) < 5) > 1000
 
     station.cli("import", "-w", "w", "--no-analyse", shutil.copy(resources.DEMO, station.home))
     # This desktop has no fonts at all, so any lettering is the bundle's.
     (station.home / "fonts.conf").write_text("<fontconfig><cachedir prefix='xdg'>fonts</cachedir></fontconfig>")
     desktop = {"DISPLAY": display, "LANG": "C.UTF-8", "FONTCONFIG_FILE": str(station.home / "fonts.conf")}
     with station.running("caselight", "w", **desktop) as window:
-        press("shift", then="Welcome")
+        press(then="Recovery key")
+        press("Escape", then="Welcome")
         press("Escape", then="– Caselight")
         until("the analysis", lambda: {case["analysis"] for case in station.cases("w")} == {"analysed"})
         until("a marked narrative", reactions_are_marked)
@@ -263,14 +283,16 @@ def test_a_case_is_analysed_signed_off_and_exported_in_the_window(station, displ
         press("s", "ctrl+Return", then="sign off")
         press("Return", then="– Caselight")
         press("ctrl+e", then="Export")
-        xdotool("key", "x", "Return")
+        xdotool("key", "Down", "Down", "Return")
         (workbook,) = until("the workbook", lambda: list(station.home.glob("*.xlsx")))
+        press(then="Export")
         press("Escape", then="– Caselight")
         xdotool("key", "ctrl+q")
         _, errors = window.communicate(timeout=60)
-    assert window.returncode == 0 and "Traceback" not in errors, errors
+    assert window.returncode == 0 and "fault in Caselight" not in errors, errors
     brought = {Path(path).name for path in station.opened if "/_internal/" in path}
     assert {"libqxcb.so", "libxcb-cursor.so.0", "libxkbcommon-x11.so.0", "NanumGothic.ttf"} <= brought
+    assert not [path for path in station.opened if "libstdc++" in path and "/_internal/" in path]
 
     assert load_workbook(workbook)["Reactions"].max_row > 1
     assert station.cli("export", "-w", "w", "--format", "annotations", "-o", "labels.jsonl").startswith("1 written")

@@ -1,4 +1,7 @@
-"""The main job, installed outside the checkout with nothing but its declared dependencies."""
+"""The Python package, installed outside the checkout with nothing but its declared dependencies.
+
+`test_bundle.py` drives the window and traces the system calls.
+"""
 
 import os
 import shutil
@@ -10,20 +13,13 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-WINDOW = """
-import sys
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication
-from ui import start
-
-def watch(stack, folder, demo, opening=start.open_window):
-    window = opening(stack, folder, demo)
-    window.analysing.rested.connect(lambda: (print(len(window.desk.current.items["reactions"])), window.close()))
-    QTimer.singleShot(90_000, lambda: QApplication.exit(3))
-    return window
-
-start.open_window, sys.argv = watch, ["caselight", "--demo"]
-start.main()
+# Commands import what they need only when they run, so one job would not find every undeclared dependency.
+IMPORT_ALL = """
+import importlib, pathlib, app
+site = pathlib.Path(app.__file__).parent.parent
+for path in (path.relative_to(site) for name in ("app", "inference", "ui") for path in (site / name).rglob("*.py")):
+    if "migrations" not in path.parts and path.parts[:2] != ("inference", "training"):
+        print(importlib.import_module(".".join(path.with_suffix("").parts).removesuffix(".__init__")).__name__)
 """
 pytestmark = pytest.mark.skipif(not os.environ.get("CI"), reason="installs every dependency anew; set CI=true")
 
@@ -43,25 +39,24 @@ def scripts(tmp_path_factory):
     shutil.rmtree(folder)
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
-def test_the_main_job_needs_no_torch_and_no_network(scripts, shared, tmp_path, way):
-    source = f"git+{ROOT.as_uri()}"
-    if way == "wheel":
-        call(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT, cwd=tmp_path)
-        (source,) = tmp_path.glob("*.whl")
-    call(scripts / "pip", "uninstall", "--yes", "caselight", cwd=tmp_path)
-    call(scripts / "pip", "install", "--no-compile", source, cwd=tmp_path)
-    assert "torch" not in call(scripts / "pip", "list", cwd=tmp_path)
+def install(scripts, source):
+    call(scripts / "pip", "uninstall", "--yes", "caselight", cwd=scripts)
+    call(scripts / "pip", "install", "--no-compile", source, cwd=scripts)
+    assert "torch" not in call(scripts / "pip", "list", cwd=scripts)
 
-    def traced(*command):
-        output = call("strace", "-f", "--seccomp-bpf", "-e", "trace=network", "-o", "calls", *command, cwd=tmp_path)
-        assert "AF_INET" not in (tmp_path / "calls").read_text()
-        return output
 
-    assert traced(scripts / "caselight-cli", "import", "-w", "w", shared / "intake/1999VAERSDATA.csv").startswith(
-        "19 new"
-    )
+def test_the_wheel_does_the_main_job_without_torch(scripts, shared, tmp_path):
+    call(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT, cwd=tmp_path)
+    install(scripts, *tmp_path.glob("*.whl"))
+    cli = scripts / "caselight-cli"
+    assert call(cli, "import", "-w", "w", shared / "intake/1999VAERSDATA.csv", cwd=tmp_path).startswith("19 new")
     for kind in ("e2b-r3", "xlsx"):
-        written = traced(scripts / "caselight-cli", "export", "-w", "w", "--format", kind, "--draft", "-o", kind)
+        written = call(cli, "export", "-w", "w", "--format", kind, "--draft", "-o", kind, cwd=tmp_path)
         assert written.startswith("19 written")
-    assert int(traced(scripts / "python", "-c", WINDOW).split()[0]) > 0
+    assert "ui.window" in call(scripts / "python", "-c", IMPORT_ALL, cwd=tmp_path).split()
+    assert "--demo" in call(scripts / "caselight", "--help", cwd=tmp_path)
+
+
+def test_an_install_from_git_has_the_models(scripts, tmp_path):
+    install(scripts, f"git+{ROOT.as_uri()}")
+    assert "Self-test: passed" in call(scripts / "caselight-cli", "doctor", cwd=tmp_path)

@@ -33,9 +33,9 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update
-          sudo apt-get install --yes --no-install-recommends binutils fonts-nanum libegl1 libgl1 libglib2.0-0 \
+          sudo apt-get install --yes --no-install-recommends binutils fonts-nanum fonts-dejavu-core libegl1 libgl1 \
             libdbus-1-3 libfontconfig1 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 \
-            desktop-file-utils openbox strace xdotool xvfb
+            libglib2.0-0 libcups2 openbox strace xdotool xvfb
       - name: Find Inno Setup
         if: runner.os == 'Windows'
         run: echo 'C:\Program Files (x86)\Inno Setup 6' >> "$GITHUB_PATH"
