@@ -62,6 +62,12 @@ class Analyser:
         """The device in use, such as "CPU: no GPU was found"."""
         return self._extractor.encoder.description
 
+    @property
+    def notice(self) -> str | None:
+        """Why the work so far did not stay on the GPU, where there is one."""
+        fell_back = "_extractor" in vars(self) and self._extractor.encoder.gpu_tried and self.device.startswith("CPU")
+        return f"The analysis used the {self.device}." if fell_back else None
+
     def load(self, extraction: bool) -> object:
         """Loads now, in this thread, what the work will need. Some packs' triage uses the encoder too."""
         if extraction:

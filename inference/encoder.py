@@ -26,6 +26,7 @@ class Encoder:
         # One window to a core keeps every core busier than several cores to a window.
         self._pool = ThreadPoolExecutor(max(CORES, LANES))
         self.description = "CPU: chosen"
+        self.gpu_tried = False
         if device != "cpu":
             try:
                 self._find_gpu(test_ids)
@@ -63,6 +64,7 @@ class Encoder:
         windows = [_inputs(ids, np.zeros_like(ids)) for ids in (test_ids, np.resize(test_ids, WINDOW))]
         test = known_answer.KnownAnswer(self._source.folder / pack.FLOAT_ENCODER, windows)
         for adapter in (each for each in found if self._required or not each.software):
+            self.gpu_tried = True
             for precision in _GRAPHS:
                 try:
                     self._start(adapter, precision, test)

@@ -1,5 +1,7 @@
 """Commands that run the models on texts, without a workspace."""
 
+import atexit
+import gc
 import json
 from collections.abc import Iterator
 from itertools import tee
@@ -11,7 +13,7 @@ import typer
 import resources
 from app import documents
 from app.cli.options import Order, Output, PackFolder, Processor
-from app.cli.printing import counted
+from app.cli.printing import complain, counted
 from app.errors import UserError
 from inference.analyser import Analyser
 from inference.analysis import DateOrder
@@ -34,6 +36,7 @@ def analyse(
         raise UserError("The output would replace the input. Choose another file.")
     with Analyser(Pack.open(pack), device) as analyser:
         documents.write(output, _analysed(analyser, source, outcomes_only, date_order))
+    atexit.register(gc.freeze)  # Python's last collections would add a tenth to a short run, and free nothing of use
 
 
 @commands.command()
@@ -88,3 +91,5 @@ def _analysed(
     results = analyser.analyse((document["text"] for document in again), outcomes_only, order)
     for result, document in zip(counted("Analysing", results), read, strict=True):
         yield {"id": document["id"], **result}
+    if analyser.notice:
+        complain([analyser.notice])

@@ -118,13 +118,13 @@ for blow in (crash, starve, hang):
     with Analyser(shipped) as a:
         first = a.device
         blow(a._extractor.encoder._gpu._process.pid)
-        told.append([first, spans(a), a.device, len(list(Path(os.environ["CASELIGHT_CACHE"]).rglob("*.json")))])
+        told.append([first, spans(a), a.notice, len(list(Path(os.environ["CASELIGHT_CACHE"]).rglob("*.json")))])
 with Analyser(shipped, "cpu") as a:
     print(json.dumps([spans(a), told]))
 """
     expected, told = run(story, [TEXT[0] * 12, *TEXT * 2], cache, verdicts_in=cache / "blows")
     for (first, found, second, remembered), why in zip(told, ("crashed", "", "stopped answering"), strict=True):
-        assert first.startswith("GPU") and second.startswith("CPU: the GPU") and why in second
+        assert first.startswith("GPU") and second.startswith("The analysis used the CPU: the GPU") and why in second
         assert found == expected != []
         assert not remembered
 

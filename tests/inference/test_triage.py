@@ -165,3 +165,12 @@ def test_real_serious_reports_are_flagged_and_most_others_are_not(triager, share
     ]
     assert sum(serious) / len(serious) > 0.93
     assert sum(flags) / len(flags) < 0.4
+
+
+@pytest.mark.parametrize("outcomes_only", [False, True])
+def test_a_stream_of_texts_keeps_its_order_and_no_text_changes_another(analyser, outcomes_only):
+    texts = ["She died. " * 150, "", *(f"Rash on day {day}." for day in range(70))]
+    results = list(analyser.analyse(iter(texts), outcomes_only))
+    assert [result["text"] for result in results] == texts
+    for at in (0, 1, 2, 71):
+        assert [results[at]] == list(analyser.analyse([texts[at]], outcomes_only))
