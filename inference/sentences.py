@@ -6,8 +6,9 @@ ABBREVIATIONS = ("dr", "mr", "mrs", "ms", "mme", "pr", "prof", "st", "vs", "fig"
 _NOT_ABBREVIATED = "".join(rf"(?<!\b{re.escape(word)})" for word in ABBREVIATIONS)
 # A single line break inside a sentence is only wrapping, unless the next line starts like a heading or a list item.
 _BORDER = re.compile(
+    r"(?=[.!?。\n])(?:"  # so that the abbreviations are not tried at every character
     rf"(?:(?i:{_NOT_ABBREVIATED})(?<!\b[A-Z])\.|[!?。])[\"')]?(?=\s)"
-    r"|(?<=[가-힣])\.(?=[가-힣])|\n(?=[ \t\r]*\n|[A-Z*•-])"
+    r"|(?<=[가-힣])\.(?=[가-힣])|\n(?=[ \t\r]*\n|[A-Z*•-]))"
 )
 
 

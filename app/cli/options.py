@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
-from inference.analysis import DateOrder
-from inference.encoder import Device
+from inference.analysis import DateOrder, Device
 
-Folder = Annotated[Path, typer.Option("--workspace", "-w", help="The workspace's folder.")]
+Folder = Annotated[str, typer.Option("--workspace", "-w", help="Its folder, or postgresql://server/database.")]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
 PackFolder = Annotated[Path, typer.Option("--pack", help="A model pack's folder.", show_default="the bundled pack")]
 Processor = Annotated[Device, typer.Option(help="With gpu, fail rather than fall back to the CPU.")]

@@ -10,16 +10,15 @@ from sqlalchemy import ColumnElement, Text, cast, func, select
 from app.errors import UserError
 from app.review.state import Review
 from app.store import search
-from app.store.tables import cases, findings
+from app.store.tables import RECENCY, URGENCY, cases, findings
 from app.store.workspace import Workspace, load
 
 STATUSES = ("to_review", "signed_off", "submitted", "closed")
 MOST_USEFUL = "Most useful to review"
 ORDERS: dict[str, tuple[Any, ...]] = {
     "Riskiest first": (cases.c.priority.desc(),),
-    # A possibly serious case whose clock is unknown may be overdue already.
-    "Due first": ((cases.c.due.is_(None) & cases.c.serious).desc(), cases.c.due.nulls_last(), cases.c.priority.desc()),
-    "Newest first": (cases.c.received.desc().nulls_last(),),
+    "Due first": (URGENCY, cases.c.priority.desc()),
+    "Newest first": (RECENCY,),
     MOST_USEFUL: (cases.c.usefulness.desc(),),
     "By id": (func.length(cases.c.source_id), cases.c.source_id),
 }
@@ -56,11 +55,12 @@ class Line:
 
 
 def matching(workspace: Workspace, wanted: Filter) -> list[int]:
+    """The sums on `status` and `number` change nothing, but make SQLite walk the order's index and not theirs."""
     conditions: list[ColumnElement[bool]] = [
         cases.c[name] for name in ("serious", "beyond_ticks", "bleeding") if getattr(wanted, name)
     ]
     if wanted.status:
-        conditions.append(cases.c.status == wanted.status)
+        conditions.append(cases.c.status + "" == wanted.status)
     if wanted.due_within is not None:
         conditions.append(cases.c.due <= (date.today() + timedelta(wanted.due_within)).isoformat())
     if wanted.assignee is not None:
@@ -71,7 +71,7 @@ def matching(workspace: Workspace, wanted: Filter) -> list[int]:
         (findings.c.reactions, wanted.reaction.strip().casefold()),
     ]
     if found := [column.contains(words[:500], autoescape=True) for column, words in sought if words]:
-        conditions.append(cases.c.number.in_(select(findings.c.case).where(*found)))
+        conditions.append((cases.c.number + 0).in_(select(findings.c.case).where(*found)))
     query = select(cases.c.number).where(*conditions).order_by(*ORDERS[wanted.order], cases.c.number)
     with workspace.database.reading() as connection:
         listed = query.where(search.holding(connection, wanted.words)).subquery()

@@ -54,7 +54,7 @@ def holding(connection: Connection, typed: str) -> ColumnElement[bool]:
         found: ColumnElement[bool] = _INDEX.c.words.match(" ".join(f'"{each}"*' for each in phrases if each))
     else:
         found = and_(*(_INDEX.c.words.like(f"% {each}%") for each in phrases if each))
-    return cases.c.number.in_(select(_INDEX.c.rowid).where(found))
+    return (cases.c.number + 0).in_(select(_INDEX.c.rowid).where(found))
 
 
 def words_of(review: Review) -> str:

@@ -1,7 +1,7 @@
 """The tables as they are today. Every change to them comes with a migration. `search.py` has the index."""
 
 import sqlalchemy
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Float, ForeignKey, Index, Integer, MetaData, Table
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Float, ForeignKey, Index, Integer, MetaData, Table, text
 
 metadata = MetaData()
 
@@ -48,9 +48,19 @@ cases = Table(
     Column("summary", Text, nullable=False),
     Column("assignee", Text),
     Column("usefulness", Float, nullable=False, server_default="0"),
-    Index("cases_by_status", "status", "priority"),
+    Index("cases_by_status", "status"),
     Index("cases_by_stage", "stage", "priority"),
 )
+
+# A possibly serious case whose clock is unknown may be overdue already, so it sorts before every date.
+URGENCY = text("coalesce(due, CASE WHEN serious THEN '0' ELSE '9' END)")
+RECENCY = text("coalesce(received, '0') DESC")
+# Each holds all that the queue filters on, so that a long queue is listed without being sorted or its rows decrypted.
+_FILTERED = cases.c["status", "serious", "beyond_ticks", "bleeding", "due", "assignee"]
+Index("cases_by_risk", cases.c.priority.desc(), cases.c.number, *_FILTERED)
+Index("cases_by_due", URGENCY, cases.c.priority.desc(), cases.c.number, *_FILTERED)
+Index("cases_by_received", RECENCY, cases.c.number, *_FILTERED)
+Index("cases_by_usefulness", cases.c.usefulness.desc(), cases.c.number, *_FILTERED)
 
 # Each report as it was imported. Never changed.
 versions = Table(

@@ -49,7 +49,7 @@ def rows(connection: Connection, entries: Iterable[audit.Entry]) -> Iterator[Row
         for entry in batch:
             event, start = entry.event, (entry.number, entry.at.astimezone(), entry.who)
             for key, old, new in event.changes or [("", None, None)]:
-                text = text_of(event.case) if _SPAN.search(key) else ""
+                text = text_of(event.case) if _SPAN.search(key) or key.startswith("criterion/") else ""
                 changed = (_quoting(text, key) or None, readable(_worded(text, old)), readable(_worded(text, new)))
                 yield Row(*start, ids.get(event.case), event.action, *changed, event.reason, event.pack)
 
@@ -61,6 +61,8 @@ def _quoting(text: str, key: str) -> str:
 
 
 def _worded(text: str, value: Any) -> Any:
+    if isinstance(value, dict) and "applies" in value:
+        return value | {"reactions": [_quoting(text, each) for each in value["reactions"]]}
     if not (isinstance(value, dict) and "entity" in value):
         return value
     entity = dict(value["entity"])

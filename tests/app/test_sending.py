@@ -18,6 +18,8 @@ from app.review.verbs import criteria, form, status
 from app.store import audit, importing, receiving
 from app.store.workspace import Workspace
 
+pytestmark = pytest.mark.both_databases
+
 CASE = Case(
     "sheet",
     "A-7",

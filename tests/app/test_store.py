@@ -39,17 +39,13 @@ def tamper(workspace, statement):
             connection.exec_driver_sql(each)
 
 
+@pytest.mark.filterwarnings("ignore:.*expression-based index")
 def test_the_migrations_make_the_tables_that_the_code_uses(workspace):
+    # Alembic can compare neither the search index nor an index on an expression.
+    apart = ("search", "cases_by_due", "cases_by_received")
+    options = {"include_object": lambda _, name, *rest: not str(name).startswith(apart)}
     with workspace.database.reading() as connection:
-        assert (
-            compare_metadata(
-                MigrationContext.configure(
-                    connection, opts={"include_name": lambda name, *_: not str(name).startswith("search")}
-                ),
-                tables.metadata,
-            )
-            == []
-        )
+        assert compare_metadata(MigrationContext.configure(connection, opts=options), tables.metadata) == []
 
 
 def test_a_newer_workspace_is_refused_and_left_alone(workspace):

@@ -180,6 +180,12 @@ def test_a_password_is_changed_and_never_stored_or_shown(workspace, colleague):
         reviewers.change_passphrase(colleague, PASSWORD)
 
 
+def test_a_server_that_has_another_computer_s_name_must_prove_it(empty_database):
+    elsewhere = empty_database.set(host="server.invalid", query={"hostaddr": empty_database.host})
+    with pytest.raises(UserError, match=r"cannot be used.*(SSL|certificate)"):
+        Workspace(elsewhere, create=True)
+
+
 @on_a_server
 def test_each_workstation_keeps_its_own_device(workspace, colleague, tmp_path):
     colleague.folder = tmp_path

@@ -15,7 +15,7 @@ from app.store import formats, tables
 from app.store.database import ENGINE_OPTIONS, Database
 from app.store.login import Locked, Login
 
-_THIS_COMPUTER = (None, "localhost", "127.0.0.1", "::1")
+_THIS_COMPUTER = ("localhost", "127.0.0.1", "::1")
 _CONNECTING = {
     "application_name": "Caselight",
     "client_encoding": "utf8",
@@ -111,8 +111,7 @@ class ServerDatabase(Database):
 
     def _connect(self, login: Login) -> psycopg.Connection[Any]:
         address = self._address
-        host = address.host or address.query.get("host")
-        local = host in _THIS_COMPUTER or str(host).startswith("/")
+        local = address.host in _THIS_COMPUTER  # over a Unix socket, libpq leaves TLS out by itself
         # Patients' text crosses a network only encrypted, and to a server that has proved its name.
         given: dict[str, Any] = {**_CONNECTING, "sslmode": "prefer" if local else "verify-full", **address.query}
         named: dict[str, Any] = {"host": address.host, "port": address.port, "dbname": address.database}

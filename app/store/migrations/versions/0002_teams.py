@@ -12,6 +12,16 @@ def upgrade() -> None:
     op.add_column("cases", sa.Column("usefulness", sa.Float(), nullable=False, server_default="0"))
     op.add_column("findings", sa.Column("indications", sa.Text(), nullable=False, server_default=""))
     op.add_column("findings", sa.Column("doubt", sa.Float(), nullable=False, server_default="0"))
+    op.drop_index("cases_by_status")
+    op.create_index("cases_by_status", "cases", ["status"])
+    for name, order in (
+        ("risk", "priority DESC"),
+        ("due", "coalesce(due, CASE WHEN serious THEN '0' ELSE '9' END), priority DESC"),
+        ("received", "coalesce(received, '0') DESC"),
+        ("usefulness", "usefulness DESC"),
+    ):
+        filtered = "status, serious, beyond_ticks, bleeding, due, assignee"
+        op.execute(f"CREATE INDEX cases_by_{name} ON cases ({order}, number, {filtered})")
     op.execute("""
         INSERT INTO site (key, value)
         SELECT 'last_digest', '"' || digest || '"' FROM audit ORDER BY number DESC LIMIT 1""")
