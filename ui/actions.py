@@ -93,6 +93,7 @@ MENUS = {
         Command("audit", "Audit", "F4"),
         Command("tab", "Next page beside the narrative", "F6", apart=True),
         Command("pause", "Pause or resume the analysis", button="Pause"),
+        Command("cancel", "Cancel the analysis"),
     ),
     "&Help": (Command("keys", "Keys", "F1 ?"), Command("about", "About Caselight")),
 }

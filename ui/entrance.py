@@ -41,6 +41,8 @@ class Entrance(QObject):
         self.windows: list[Window] = []
         # Without a parent, nothing else holds it.
         self.door: QDialog | None = None
+        # A backup on the way to a restore could push out the very one that is wanted.
+        self._rewriting = False
 
     def enter(self, place: places.Place, then: Callable[[Workspace], object] | None = None) -> None:
         """Asks only for what the environment's login, or none, is not enough for."""
@@ -61,15 +63,15 @@ class Entrance(QObject):
 
     def show(self, workspace: Workspace, demo: bool = False) -> Window:
         self.windows.append(window := Window(workspace, demo))
-        window.another_wanted.connect(partial(self.choose, window))
-        window.restore_wanted.connect(partial(self._rewrite, Restore, workspace.folder, window))
-        window.encryption_wanted.connect(partial(self._rewrite, Encrypt, workspace.folder, window))
+        window.upkeep.another_wanted.connect(partial(self.choose, window))
+        window.upkeep.restore_wanted.connect(partial(self._rewrite, Restore, workspace.folder, window))
+        window.upkeep.encryption_wanted.connect(partial(self._rewrite, Encrypt, workspace.folder, window))
         window.closed.connect(partial(self._leave, window, demo))
         window.show()
 
         def set_up() -> None:
             if not workspace.set_up and window in self.windows:
-                window.open_settings(first=True)
+                window.upkeep.open_settings(first=True)
 
         if not demo and reviewers.recovery_key_owed(workspace):
             RecoveryKey(window, workspace).finished.connect(set_up)
@@ -104,7 +106,9 @@ class Entrance(QObject):
     def _rewrite(self, kind: type[Restore | Encrypt], folder: Path, parent: QWidget) -> None:
         """These replace the database, so its window closes first."""
         door = kind(folder, self.show)
-        if parent.close():
+        self._rewriting = True
+        closed, self._rewriting = parent.close(), False
+        if closed:
             self.door = door
             door.rejected.connect(lambda: self.enter(folder))
         else:
@@ -116,7 +120,7 @@ class Entrance(QObject):
         window.deleteLater()
         with window.desk.workspace as workspace:
             try:
-                made = None if demo else backing_up.if_due(workspace, timedelta())
+                made = None if demo or self._rewriting else backing_up.if_due(workspace, timedelta())
                 trouble = made and backing_up.misplaced(workspace, made)
             except UserError as error:
                 trouble = f"Your work is saved. {error}"

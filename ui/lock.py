@@ -45,7 +45,7 @@ class Lock(QStackedWidget):
         self._window, self._workspace, self._work, self._usable = window, workspace, work, usable
         self._application: QApplication = QApplication.instance()  # type: ignore[assignment]
         self.idleness = Idleness(self, self._application)
-        self.minutes = reviewers.idle_minutes(workspace)
+        self.read_minutes()
         self._hidden: list[QDialog] = []
         self._focused: QWidget | None = None
         self._late = _LateDialogs(self)
@@ -62,6 +62,9 @@ class Lock(QStackedWidget):
     @property
     def locked(self) -> bool:
         return self.currentIndex() == 1
+
+    def read_minutes(self) -> None:
+        self.minutes = reviewers.idle_minutes(self._workspace)
 
     def check(self) -> None:
         if self._usable and self.minutes and time.time() - self.idleness.since > 60 * self.minutes:

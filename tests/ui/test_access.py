@@ -5,7 +5,6 @@ import time
 
 import pypdfium2
 import pytest
-from PySide6.QtCore import Qt
 from PySide6.QtPrintSupport import QPrinter
 from PySide6.QtWidgets import QDialog, QPushButton
 
@@ -118,15 +117,13 @@ def test_a_backup_is_made_on_another_drive_and_restored_from_the_window(entrance
     qtbot.waitUntil(lambda: dialog.list.count() == 1, timeout=60_000)
     importing.new_case(workspace, "Late.")
     click(dialog, "Restore…")
-    door = entrance.door
-    door.list.setCurrentItem(door.list.findItems("asked for", Qt.MatchFlag.MatchContains)[0])
     answer()
     assert queue.counts(entrance.windows[0].desk.workspace) == {"to_review": 1}
-    assert len(list((tmp_path / "drive").glob("*/*/cases.sqlite"))) == 3
+    assert len(list((tmp_path / "drive").glob("*/*/cases.sqlite"))) == 2
 
 
 def test_an_open_window_backs_up_by_itself(sit_down, workspace, qtbot):
-    backups = sit_down(workspace).window.watching.backups
+    backups = sit_down(workspace).window.arrivals.watching.backups
     with qtbot.waitSignal(backups.found, timeout=60_000):
         backups.look()
     assert len(backing_up.backups_of(workspace).all()) == 1
@@ -194,8 +191,8 @@ def test_a_colleague_s_change_is_shown_and_never_overwritten(sit_down, workspace
         theirs = colleague.review(1)
         colleague.apply(theirs, form.set_fields(theirs, theirs.items["patient"][0], {"initials": initials}))
         for _ in range(2):  # one look may have begun before
-            with qtbot.waitSignal(officer.window.watching.others.found, timeout=60_000):
-                officer.window.watching.others.look()
+            with qtbot.waitSignal(officer.window.arrivals.watching.others.found, timeout=60_000):
+                officer.window.arrivals.watching.others.look()
 
     they_type("AB")
     assert "ben has just changed this case" in officer.message and officer.review.case.patient.initials == "AB"
@@ -205,9 +202,10 @@ def test_a_colleague_s_change_is_shown_and_never_overwritten(sit_down, workspace
     they_type("CD")
     officer.press("Tab")
     assert officer.review.case.patient.initials == workspace.review(1).case.patient.initials == "CD"
-    assert "ben changed this case first" in " ".join(
-        each.text() for each in officer.window.findChildren(type(officer.window.message))
-    )
+    editor = officer.window.side.form.editors["initials"]
+    assert "ben changed this case first" in officer.message
+    assert editor.typed == "CD" and editor.error.text().endswith("You had typed: XY")
+    assert officer.window.desk.settle() and workspace.review(1).case.patient.initials == "CD"
 
 
 def test_cases_are_assigned_filtered_and_the_trail_of_it_exported(sit_down, workspace, colleague, analysed, tmp_path):

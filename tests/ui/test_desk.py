@@ -217,7 +217,7 @@ def test_submit_amend_and_the_reason_in_the_history(officer):
     officer.type("Not in the notes", "Return")
     assert (officer.review.status.name, officer.review.case.history) == ("to_review", ())
     officer.press("F4")
-    assert officer.window.audit.table.item(0, 7).text() == "Not in the notes"
+    assert officer.window.audit.table.item(0, 8).text() == "Not in the notes"
 
 
 def test_a_follow_up_shows_what_it_added(officer):
@@ -323,7 +323,7 @@ def test_redactions_are_previewed_and_changed(sit_down, workspace, suggested, tm
     assert "had a rash" in written and "Okafor" not in written and "lighthouse" not in written
 
 
-def test_a_damaged_pack_and_a_bug_are_told_plainly(qtbot, officer, tmp_path):
+def test_a_damaged_pack_and_a_bug_are_told_plainly(qtbot, officer):
     try:
         raise KeyError("melena")
     except KeyError as error:
@@ -331,10 +331,10 @@ def test_a_damaged_pack_and_a_bug_are_told_plainly(qtbot, officer, tmp_path):
     assert "KeyError" in officer.dialog.outline.toPlainText() and "melena" not in officer.dialog.outline.toPlainText()
     officer.press("Escape")
     officer.window.analysing.worker.stop()
-    officer.workspace.change_settings(replace(officer.review.settings, pack=str(tmp_path)))
-    officer.window.arrived()
+    officer.workspace.change_settings(replace(officer.review.settings, pack="lost"))
+    officer.window.arrivals.arrived()
     qtbot.waitUntil(lambda: officer.dialog is not None)
-    assert "model pack cannot be read" in officer.dialog.outline.toPlainText()
+    assert "model pack lost, which is not in" in officer.dialog.outline.toPlainText()
     officer.press("Escape", "Shift+A")
     assert names(officer.review.case.drugs) == ["warfarin"]
 

@@ -1,7 +1,7 @@
 """What happens when the background work, a question or another case gets in the way."""
 
 from app.review.verbs import criteria, form, status
-from app.store import importing
+from app.store import importing, queue
 
 
 def signed(workspace, review):
@@ -14,7 +14,7 @@ def test_a_grid_that_is_out_of_date_rules_out_no_death(sit_down, workspace, sugg
     officer = sit_down(workspace)
     officer.press("Shift+S")
     importing.typed_follow_up(workspace, review, "He died.", None)
-    officer.window.arrived()
+    officer.window.arrivals.arrived()
     officer.wait()
     officer.press("Return")
     assert "changed this case" in officer.dialog.error.text() and officer.dialog.whole["death"].isChecked()
@@ -28,7 +28,7 @@ def test_the_first_case_does_not_take_the_keyboard_from_a_search(sit_down, works
     officer = sit_down(workspace)
     officer.press("Ctrl+F")
     suggested("A [rash|ade] on [warfarin|drug suspect].")
-    officer.window.arrived()
+    officer.window.arrivals.arrived()
     officer.type("warfarin")
     assert (officer.window.queue.search.text(), officer.review.decisions) == ("warfarin", {})
 
@@ -39,7 +39,7 @@ def test_a_death_that_came_in_above_is_opened_next_and_undo_goes_back(sit_down, 
     officer = sit_down(workspace)
     first = officer.review.number
     suggested("He died that night.", id="C")
-    officer.window.arrived()
+    officer.window.arrivals.arrived()
     officer.press("S", "Ctrl+Return")
     assert officer.review.imported.id == "C"
     officer.press("Ctrl+Z")
@@ -82,3 +82,19 @@ def test_a_case_stays_open_when_it_leaves_the_list_and_a_hidden_one_is_left_alon
     officer.type("Second look", "Return")
     officer.press("F4", "Ctrl+Return")
     assert (officer.review.number, officer.review.status.name) == (numbers[1], "to_review")
+
+
+def test_the_analysis_is_paused_cancelled_and_resumed(sit_down, workspace, qtbot):
+    officer = sit_down(workspace)
+    analysing = officer.window.analysing
+    officer.window.run("pause")
+    importing.new_case(workspace, "Rash after amoxicillin.")
+    with qtbot.waitSignal(analysing.rested, timeout=60_000):
+        officer.window.arrivals.arrived()
+    assert analysing.words.text() == "The analysis is paused"
+    officer.window.run("cancel")
+    qtbot.waitUntil(lambda: "cancelled" in analysing.device.text())
+    assert not analysing.worker.isRunning() and queue.counts(workspace, "stage") == {"waiting": 1}
+    officer.window.run("pause")
+    officer.wait()
+    assert officer.review.stage == "analysed"

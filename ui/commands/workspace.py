@@ -3,28 +3,52 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import QObject, Signal
+
 from app.errors import UserError
+from app.settings import Settings
 from app.store import assigning, verifying
+from ui.arrivals import Arrivals
 from ui.desk import Desk
 from ui.dialogs.backups import BackupsDialog
 from ui.dialogs.base import Notice, Picker
+from ui.dialogs.packs import PackDialog
 from ui.dialogs.reviewers import Reviewers
+from ui.dialogs.settings import SettingsDialog
+from ui.lock import Lock
 from ui.panels.progress import Work
 from ui.panels.queue import Queue
 from ui.widgets.outline import Line
 
-Act = Callable[[], object]
 
+class WorkspaceCommands(QObject):
+    # These need what is outside the window.
+    another_wanted = Signal()
+    restore_wanted = Signal()
+    encryption_wanted = Signal()
 
-class WorkspaceCommands:
-    def __init__(self, desk: Desk, cases: Queue, work: Work, changed: Act, restore: Act, encrypt: Act) -> None:
-        self._desk, self._queue, self._work, self._changed, self._encrypt = desk, cases, work, changed, encrypt
-        self.table: dict[str, Act] = {
+    def __init__(self, desk: Desk, cases: Queue, work: Work, arrivals: Arrivals, lock: Lock) -> None:
+        super().__init__(desk)
+        self._desk, self._queue, self._work, self._arrivals, self._lock = desk, cases, work, arrivals, lock
+        desk.settings_wanted.connect(self.open_settings)
+        restore = partial(self._when_free, self.restore_wanted.emit)
+        self.table: dict[str, Callable[[], object]] = {
+            "settings": self.open_settings,
             "assign": self.assign,
+            "lock": lock.lock,
             "reviewers": self.reviewers,
-            "backups": lambda: BackupsDialog(desk.window, desk.workspace, work, partial(self._when_free, restore)),
+            "backups": lambda: BackupsDialog(desk.window, desk.workspace, work, restore),
+            "pack": lambda: PackDialog(desk, work, arrivals.restart),
             "verify": lambda: work.run("Checking", lambda _: verifying.verify(desk.workspace), self._verified),
+            "workspace": self.another_wanted.emit,
         }
+
+    def open_settings(self, first: bool = False) -> None:
+        SettingsDialog(self._desk, self._work, partial(self.save_settings, seen=self._desk.workspace.settings), first)
+
+    def save_settings(self, settings: Settings, seen: Settings | None = None) -> None:
+        change = partial(self._desk.workspace.change_settings, settings, seen=seen)
+        self._work.run("Applying the settings", change, lambda _: None, self._arrivals.restart)
 
     def assign(self) -> None:
         workspace, numbers = self._desk.workspace, self._queue.selected or [self._desk.current.number]
@@ -32,7 +56,7 @@ class WorkspaceCommands:
         def give(name: str | None) -> None:
             said = f"Saved · {len(numbers):,} assigned to {name or 'nobody'}"
             work = partial(assigning.assign, workspace, numbers, name)
-            self._work.run("Assigning", work, lambda _: self._desk.said.emit(said, "quiet"), self._changed)
+            self._work.run("Assigning", work, lambda _: self._desk.said.emit(said, "quiet"), self._arrivals.arrived)
 
         names = sorted(workspace.database.reviewers(), key=lambda name: name != workspace.reviewer)
         title = "Assign this case to" if len(numbers) == 1 else f"Assign {len(numbers):,} cases to"
@@ -41,12 +65,13 @@ class WorkspaceCommands:
     def reviewers(self) -> None:
         desk = self._desk
         if desk.workspace.shared or desk.workspace.database.protected:
-            Reviewers(desk.window, desk.workspace).finished.connect(lambda: self._changed())
+            Reviewers(desk.window, desk.workspace).finished.connect(self._lock.read_minutes)
         else:
             why = "This workspace is not encrypted. It has no passphrases, and its reviewer is whoever is logged in."
-            Notice(desk.window, "Reviewers", [Line(why)], ("Encrypt it…", partial(self._when_free, self._encrypt)))
+            encrypt = partial(self._when_free, self.encryption_wanted.emit)
+            Notice(desk.window, "Reviewers", [Line(why)], ("Encrypt it…", encrypt))
 
-    def _when_free(self, act: Act) -> None:
+    def _when_free(self, act: Callable[[], object]) -> None:
         if self._work.job:
             raise UserError(f"{self._work.job.title} is still under way. Wait for it, or cancel it.")
         act()

@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
 
 from app.errors import UserError
 from app.store.analysing import Step
@@ -16,16 +16,17 @@ from ui.widgets.plain import Text, button, row
 
 
 class _Meter(QWidget):
-    def __init__(self, name: str, stop: str, stopped: Callable[[], object]) -> None:
+    def __init__(self, name: str, stop: str, stopped: Callable[[], object], *more: QPushButton) -> None:
         super().__init__()
         self.words, self.stop = Text(size=0.9), button(stop, stopped)
         self._bar = QProgressBar(textVisible=False)
         self._bar.setAccessibleName(name)
         self._bar.setFixedSize(110, 8)
         self._since = ("", 0, 0.0)
-        self.stop.setFlat(True)
-        self.stop.setFixedHeight(self.fontMetrics().height() + 4)
-        self.setLayout(row(self.words, self._bar, self.stop))
+        for each in (self.stop, *more):
+            each.setFlat(True)
+            each.setFixedHeight(self.fontMetrics().height() + 4)
+        self.setLayout(row(self.words, self._bar, self.stop, *more))
         self.hide()
 
     def move_to(self, title: str, done: int, total: int) -> None:
@@ -104,7 +105,7 @@ class Analysing(_Meter):
     pack_opened = Signal(float)
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Progress of the analysis", "Pause", self.toggle)
+        super().__init__("Progress of the analysis", "Pause", self.toggle, button("Cancel", lambda: self.cancel()))
         self.device = Text(tone="quiet", size=0.9)
         self.device.setMaximumWidth(380)
         self.worker = Analysis(self, workspace)
@@ -115,9 +116,23 @@ class Analysing(_Meter):
         self.worker.failed.connect(self._failed)
 
     def toggle(self) -> None:
-        self.worker.paused = not self.worker.paused
-        self.stop.setText("Resume" if self.worker.paused else "Pause")
+        self._pause(self.worker.isRunning() and not self.worker.paused)
         self.worker.wake()
+
+    def cancel(self) -> None:
+        """Frees the models' memory. The cases go on waiting, until more arrive or the analysis is resumed."""
+        self.worker.stop()
+        self._pause(False)
+        # After whatever the worker said last.
+        QTimer.singleShot(0, self, self._cancelled)
+
+    def _cancelled(self) -> None:
+        self.hide()
+        self.device.say("The analysis is cancelled. The View menu resumes it", "warning")
+
+    def _pause(self, paused: bool) -> None:
+        self.worker.paused = paused
+        self.stop.setText("Resume" if paused else "Pause")
 
     def _stepped(self, step: Step) -> None:
         self.move_to("Triage" if step.kind == "triage" else "Analysing", step.done, step.total)
