@@ -19,11 +19,13 @@ from pathlib import Path
 
 import pytest
 from lxml import etree
+from msgspec.structs import replace
 from openpyxl import load_workbook
 from packaging.utils import canonicalize_name
 from PIL import ImageGrab
 
 import resources
+from app.store import queue
 
 ROOT = Path(__file__).parent.parent
 DIST, VULKAN = os.environ.get("CASELIGHT_TEST_BUNDLE"), os.environ.get("CASELIGHT_TEST_VULKAN")
@@ -32,10 +34,12 @@ PROGRAMS = "Caselight.app/Contents/MacOS" if sys.platform == "darwin" else "."
 # The user has no capabilities in the new namespaces, so a read-only folder is read-only even when root runs the tests.
 CONFINED = ("unshare", "--map-user=1000", "--map-group=1000", "--net")
 TRACED = ("strace", "--follow-forks", "--output-separately", "--seccomp-bpf", "--trace=%network,openat,execve", "-o")
+SOFTWARE_GPU = {"VK_DRIVER_FILES": VULKAN, "ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER": "1"}
 REACTION_FILL = (249, 235, 227)
 
 pytestmark = pytest.mark.skipif(not DIST, reason="build the bundle, and set CASELIGHT_TEST_BUNDLE=dist")
 on_linux = pytest.mark.skipif(not LINUX, reason="needs Linux")
+needs_vulkan = pytest.mark.skipif(not VULKAN, reason="set CASELIGHT_TEST_VULKAN to lavapipe's ICD file")
 
 
 class Workstation:
@@ -300,7 +304,18 @@ def test_a_case_is_analysed_signed_off_and_exported_in_the_window(station, displ
     assert "intact" in station.cli("verify", "-w", "w")
 
 
-@pytest.mark.skipif(not VULKAN, reason="set CASELIGHT_TEST_VULKAN to lavapipe's ICD file")
+@needs_vulkan
 def test_the_gpu_plug_in_runs_in_its_own_frozen_process(station):
-    said = station.cli("doctor", "--device", "gpu", VK_DRIVER_FILES=VULKAN, ORT_WEBGPU_EP_ALLOW_SOFTWARE_ADAPTER="1")
+    said = station.cli("doctor", "--device", "gpu", **SOFTWARE_GPU)
     assert "GPU: software adapter, WebGPU" in said and said.endswith("Self-test: passed\n")
+
+
+@needs_vulkan
+def test_the_window_starts_the_gpus_process_too(station, workspace):
+    workspace.change_settings(replace(workspace.settings, device="gpu"))
+    (report := station.home / "report.txt").write_text("She was admitted with melena while on warfarin.")
+    environment = {**SOFTWARE_GPU, "CASELIGHT_PASSPHRASE": os.environ["CASELIGHT_PASSPHRASE"]}
+    station.cli("import", "-w", workspace.folder, "--no-analyse", report, **environment)
+    with station.running("caselight", workspace.folder, QT_QPA_PLATFORM="offscreen", **environment):
+        until("the analysis", lambda: queue.counts(workspace, "stage").get("analysed"))
+    assert any("libvulkan_lvp" in path for path in station.opened)
