@@ -27,6 +27,8 @@ from ui.window import Window
 FILTERS = {
     "riskiest first": queue.Filter("to_review"),
     "due first": queue.Filter("to_review", order="Due first"),
+    "newest first": queue.Filter("to_review", order="Newest first"),
+    "drug filter that all match": queue.Filter(drug="vacc"),
     "by id": queue.Filter(order="By id"),
     "possibly serious": queue.Filter("to_review", serious=True),
     "reaction filter": queue.Filter(reaction="convuls"),
@@ -49,24 +51,36 @@ def write_reports(shared: Path, target: Path, count: int) -> None:
             sheet.writerow([f"N{number}", day, *patient, f"Vaccine {chance.randrange(60)}", terms, report["text"]])
 
 
-def command(name: str, count: int, *arguments: object) -> None:
+def command(name: str, count: int, *arguments: object, meanwhile: Callable[[], object] | None = None) -> None:
+    """With `meanwhile`, the command is stopped once that returns, and only its memory is told."""
     started = time.perf_counter()
-    process = subprocess.Popen(
-        [Path(sys.executable).with_name("caselight-cli"), *map(str, arguments)], stderr=subprocess.DEVNULL
-    )
+    program = [Path(sys.executable).with_name("caselight-cli"), *map(str, arguments)]
+    process = subprocess.Popen(program, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    if meanwhile:
+        meanwhile()
+        process.terminate()
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - started
-    print(
-        f"{name:34} {seconds:7.1f} s {count / seconds:7.0f} a second {usage.ru_maxrss / 1024:5.0f} MB, exit {status}",
-        flush=True,
-    )
+    rate = "" if meanwhile else f"{seconds:7.1f} s {count / seconds:7.0f} a second, exit {status},"
+    print(f"{name:40} {rate} {usage.ru_maxrss / 1024:5.0f} MB", flush=True)
+
+
+def follow_analysis(workspace: Workspace) -> None:
+    """Times the triage of all that waits, and then half a minute of extraction."""
+    started, waiting = time.perf_counter(), queue.counts(workspace, "stage").get("waiting", 0)
+    while (before := queue.counts(workspace, "stage")).get("waiting"):
+        time.sleep(1)
+    print(f"{'triage':40} {waiting / (time.perf_counter() - started):7.0f} a second", flush=True)
+    time.sleep(30)
+    extracted = queue.counts(workspace, "stage")["analysed"] - before.get("analysed", 0)
+    print(f"{'extraction, riskiest first':40} {extracted / 30:7.1f} a second", flush=True)
 
 
 @contextmanager
 def timed(name: str) -> Iterator[None]:
     started = time.perf_counter()
     yield
-    print(f"{name:34} {1000 * (time.perf_counter() - started):7.0f} ms", flush=True)
+    print(f"{name:40} {1000 * (time.perf_counter() - started):7.0f} ms", flush=True)
 
 
 def repeated(name: str, act: Callable[[int], object], times: int = 20) -> None:
@@ -78,7 +92,7 @@ def repeated(name: str, act: Callable[[int], object], times: int = 20) -> None:
         QApplication.processEvents()
         taken.append(1000 * (time.perf_counter() - started))
         time.sleep(0.05)
-    print(f"{name:34} {median(taken):7.0f} ms, at worst {max(taken):.0f}", flush=True)
+    print(f"{name:40} {median(taken):7.0f} ms, at worst {max(taken):.0f}", flush=True)
 
 
 def desk(workspace: Workspace, window: Window, state: str) -> None:
@@ -109,24 +123,36 @@ def long_narratives(workspace: Workspace, window: Window, shared: Path) -> None:
             repeated(f"accept in {length:,} characters", lambda turn: window.run("accept"), 5)
 
 
+def at_the_desk(workspace: Workspace, state: str) -> Window:
+    with timed("open the window"):
+        window = Window(workspace)
+        window.show()
+        QApplication.processEvents()
+    time.sleep(3)  # until the models are loaded and at work
+    desk(workspace, window, state)
+    window.stop()
+    return window
+
+
 def main(shared: Path, folder: Path, count: int) -> None:
+    os.environ["CASELIGHT_PASSPHRASE"] = "for the benchmark"
     folder.mkdir(parents=True)
-    write_reports(shared, folder / "reports.csv", count)
-    command("import", count, "import", "-w", folder, "--no-analyse", "--day-zero", "received", folder / "reports.csv")
-    application = QApplication([])
-    theme.follow_system()
-    with Workspace(folder) as workspace:
-        with timed("open the window"):
-            window = Window(workspace)
-            window.show()
-            application.processEvents()
-        desk(workspace, window, "analysing")
-        window.analysing.worker.stop()
-        desk(workspace, window, "idle")
-        long_narratives(workspace, window, shared)
-        window.close()
+    write_reports(shared, reports := folder / "reports.csv", count)
+    command("import and backup", count, "import", "-w", folder, "--no-analyse", "--day-zero", "received", reports)
+    # Before the window is opened, since a command's peak of memory starts from this program's.
     for kind in ("e2b-r3", "xlsx"):
         command(f"export {kind}", count, "export", "-w", folder, "--draft", "--format", kind, "-o", folder / kind)
+        (folder / kind).unlink()
+    with timed("unlock"):
+        workspace = Workspace(folder, create=True)
+    with workspace:
+        command("analysis", count, "analyse-queue", "-w", folder, meanwhile=lambda: follow_analysis(workspace))
+        application = QApplication([])
+        theme.follow_system()
+        at_the_desk(workspace, "during extraction").close()
+        analysing.analyse_again(workspace, range(1, count // 10))
+        long_narratives(workspace, at_the_desk(workspace, "during triage"), shared)
+        application.closeAllWindows()
 
 
 if __name__ == "__main__":

@@ -140,6 +140,7 @@ def _analyse_waiting(workspace: "Workspace") -> int:
                 bar.reset(step.total)
             move(bar, step.done, step.total)
             done += len(step.numbers) * (step.kind == "extraction")
+        complain([analyser.notice] if analyser.notice else [])
     if failed := queue.counts(workspace, "stage").get("failed"):
         raise UserError(f"The analysis failed on {failed:,} cases. They are stored, near the top of the queue.")
     return done
