@@ -13,10 +13,11 @@ from app.errors import UserError
 from app.store.workspace import Workspace
 from inference.analyser import Analyser
 from inference.extraction.extractor import SELF_TEST
-from inference.pack import MANIFEST, Comparison, Pack, PackError
+from inference.pack import GUARDED, MANIFEST, Comparison, Pack, PackError
 
 # On fewer cases than this, a difference of several points is as likely to be chance.
 FEW_CASES = 30
+_MOST_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,11 @@ def examine(workspace: Workspace, folder: Path) -> Offer:
         return Offer(pack, None, [*warnings, "It has not been compared with the pack in use, and may be worse."])
     if comparison.against != in_use:
         warnings.append(f"It was compared with {comparison.against}, not with the pack in use, and may be worse.")
-    warnings += [f"{each.name} got worse: from {each.before:.1%} to {each.after:.1%}." for each in comparison.worse]
+    # A missed death must not be lost in a long list.
+    worse = sorted(comparison.worse, key=lambda each: (each.name not in GUARDED, each.after - each.before))
+    warnings += [f"{each.name} got worse: from {each.before:.1%} to {each.after:.1%}." for each in worse[:_MOST_NAMED]]
+    if more := len(worse[_MOST_NAMED:]):
+        warnings.append(f"{more} more of the measures got worse.")
     if comparison.cases < FEW_CASES:
         warnings.append(f"It was compared on only {comparison.cases} cases, so the differences may be chance.")
     return Offer(pack, comparison, warnings)

@@ -115,3 +115,9 @@ def test_an_installed_pack_is_private_follows_its_workspace_and_is_never_silentl
     packs.install(workspace, new)
     assert packs.current(workspace).name == new.name
     workspace.folder = home
+
+
+def test_a_missed_death_heads_a_long_list_of_losses(workspace, site_pack):
+    losses = [Measure(f"Type {number}", 0.9, 0.5, 100) for number in range(9)]
+    warnings = packs.examine(workspace, site_pack(measures=(*losses, WORSE)).folder).warnings
+    assert (warnings[0].split(" got ")[0], warnings[-1]) == (DEATHS_FOUND, "6 more of the measures got worse.")

@@ -63,7 +63,7 @@ class PackDialog(Dialog):
         self.again.setChecked(bool(waiting))
         self._waiting = bool(waiting)
         actions = row(self.choose, self.previous, self.bundled, STRETCH)
-        self.present(self.in_use, actions, self.findings, self.measures, self.again, size=(720, 580))
+        self.present(self.in_use, actions, self.findings, self.measures, self.again, size=(720, 620))
         self.measures.hide()
         self.again.hide()
         self.choose.setFocus()
@@ -118,7 +118,7 @@ class PackDialog(Dialog):
             cases = f"{comparison.cases:,} cases that were held out of training"
             lines.append(Line(f"“Before” is {comparison.against}, on the same {cases}.", "quiet"))
             if all(each.name != DEATHS_FOUND for each in comparison.measures):
-                lines.append(Line("None of them was a death, so how well it finds deaths was not measured.", "warning"))
+                lines.append(Line("None of them is labelled as a death, so they do not test for deaths.", "warning"))
         elif not found.warnings:
             lines.append(Line("This is the pack in use. Installing it again replaces a damaged or missing copy."))
         self._show(lines, found)
