@@ -1,6 +1,5 @@
 """Keeps the queue and the open case up with what arrives: imports, analyses and colleagues' work."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -16,12 +15,10 @@ from ui.watching import Watching
 class Arrivals(QObject):
     none_open = Signal()
 
-    def __init__(
-        self, desk: Desk, cases: Queue, work: Work, analysing: Analysing, busy: Callable[[], bool], backs_up: bool
-    ) -> None:
+    def __init__(self, desk: Desk, cases: Queue, work: Work, analysing: Analysing, backs_up: bool) -> None:
         super().__init__(desk)
         self._desk, self._queue, self._work, self._analysing = desk, cases, work, analysing
-        self.watching = Watching(desk, busy, backs_up)
+        self.watching = Watching(desk, backs_up)
         # A long queue is sorted anew at most this often while the analysis runs.
         self._stale = QTimer(self, singleShot=True, interval=3000)
         self._stale.timeout.connect(self._sort)
@@ -55,12 +52,12 @@ class Arrivals(QObject):
         self._analysing.worker.urgent = self._desk.review.number if self._desk.review else None
 
     def _join_in(self) -> None:
-        if self._analysing.worker.isRunning() and not self._analysing.worker.paused:
+        if (self._analysing.worker.isRunning() or self._analysing.cut_off) and not self._analysing.worker.paused:
             self._analysing.worker.wake()
 
     def _analysed(self, step: Step) -> None:
         if self._desk.review and self._desk.review.number in step.numbers:
-            self._desk.catch_up()
+            self._desk.reload()
         self._sort_soon()
 
     def _sort_soon(self) -> None:

@@ -40,6 +40,8 @@ class Desk(QObject):
         self.confident = float("inf")
         # Stores what is half typed, and says whether that worked.
         self.settle: Callable[[], bool] = lambda: True
+        # Whether the reviewer is in the middle of a change.
+        self.busy: Callable[[], bool] = lambda: False
         # The case that was finished a moment ago, which is what Undo then means.
         self.just_left: int | None = None
         self.asking = False
@@ -84,16 +86,17 @@ class Desk(QObject):
         self.select(item=waiting[place % len(waiting)] if waiting else None)
 
     def reload(self) -> None:
-        if self.review:
-            self._show(self.workspace.review(self.review.number))
-
-    def catch_up(self) -> None:
-        """Shows what was done to the open case in another window, and says by whom."""
-        if (seen := self.review) and (now := self.workspace.review(seen.number)) != seen:
-            self._show(now)
-            if now.revision != seen.revision:
-                (last, *_) = self.workspace.history(audit.Filter(seen.number, kinds=audit.CHANGING), 1)
+        """Shows the case as it now stands, unless a colleague's change would slip in under one that is half made."""
+        if not (seen := self.review):
+            return
+        now = self.workspace.review(seen.number)
+        if now.revision != seen.revision:
+            last = self.workspace.history(audit.Filter(seen.number, kinds=audit.CHANGING), 1)[0]
+            if last.who != self.workspace.reviewer:
+                if self.busy():
+                    return
                 self.said.emit(f"{last.who} has just changed this case: “{last.action}”", "warning")
+        self._show(now)
 
     def select(self, mark: Mark | None = None, item: Item | None = None, lit: Iterable[tuple[int, int]] = ()) -> None:
         if item and not mark:
@@ -152,7 +155,7 @@ class Desk(QObject):
             )
             asking.finished.connect(self._answered)
         except Outdated:
-            self.reload()
+            self._show(self.workspace.review(self.current.number))
             raise
         else:
             self.just_left = None

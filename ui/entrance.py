@@ -30,9 +30,13 @@ _LAST = "last workspace.txt"
 
 def usual_place() -> str:
     """The workspace that was last chosen in the window, or else the one in the user's data folder."""
+    return _remembered() or str(_HOME / "Workspace")
+
+
+def _remembered() -> str | None:
     with suppress(OSError, UnicodeError):
         return (_HOME / _LAST).read_text("utf-8")
-    return str(_HOME / "Workspace")
+    return None
 
 
 class Entrance(QObject):
@@ -58,6 +62,8 @@ class Entrance(QObject):
             if not isinstance(error, Locked):
                 faults.say(str(error))
                 door.refuse(str(error))
+            elif new and str(place) == _remembered():
+                door.refuse("The workspace that you last chose is not there. If it is on another drive, connect that.")
         else:
             opened(workspace)
 

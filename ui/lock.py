@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMainWindow, Q
 
 from app.errors import UserError
 from app.store import places, reviewers
-from app.store.workspace import Workspace
+from ui.desk import Desk
 from ui.panels.progress import Work
 from ui.widgets.login import LoginForm
 from ui.widgets.plain import STRETCH, Text, button, column, holding, row
@@ -20,6 +20,8 @@ _UNSEEN = Qt.WidgetAttribute.WA_DontShowOnScreen
 class Idleness(QObject):
     """Watches only the windows' own input, since a filter on the whole program would slow all its painting."""
 
+    stirred = Signal()  # comes first, since after a sleep the mouse may move before any timer runs
+
     def __init__(self, parent: QObject, application: QApplication) -> None:
         super().__init__(parent)
         self.since = time.time()  # the wall clock, which goes on while a laptop sleeps
@@ -27,6 +29,7 @@ class Idleness(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (*_INPUT, QEvent.Type.Wheel, QEvent.Type.InputMethod):
+            self.stirred.emit()
             self.since = time.time()
         return False
 
@@ -38,14 +41,17 @@ class Idleness(QObject):
 class Lock(QStackedWidget):
     """Holds the window's contents behind its own page. Analysis and other jobs go on behind it."""
 
-    changed = Signal()
+    handed_over = Signal()  # to another reviewer
 
-    def __init__(self, window: QMainWindow, workspace: Workspace, work: Work, contents: QWidget, usable: bool) -> None:
+    def __init__(self, window: QMainWindow, desk: Desk, work: Work, contents: QWidget, usable: bool) -> None:
         super().__init__()
-        self._window, self._workspace, self._work, self._usable = window, workspace, work, usable
+        self._window, self._desk, self._work, self._usable = window, desk, work, usable
+        self._workspace = workspace = desk.workspace
         self._application: QApplication = QApplication.instance()  # type: ignore[assignment]
         self.idleness = Idleness(self, self._application)
+        self.idleness.stirred.connect(self.check)
         self.read_minutes()
+        self._left = False
         self._hidden: list[QDialog] = []
         self._focused: QWidget | None = None
         self._late = _LateDialogs(self)
@@ -84,7 +90,8 @@ class Lock(QStackedWidget):
         self._hidden.reverse()
         self._application.installEventFilter(self._late)
         name = self._workspace.reviewer
-        left = f" A dialog of {name}'s is still open, and is given up if someone else unlocks." * bool(self._hidden)
+        self._left = bool(self._hidden) or self._desk.busy()
+        left = f" {name} left something unfinished, which is given up if someone else unlocks." * self._left
         self.note.say(f"Any reviewer can unlock it with their own name.{left}", "quiet")
         self.form.name.clear()
         self.form.name.addItems(places.known_names(self._workspace.place))
@@ -108,6 +115,8 @@ class Lock(QStackedWidget):
             return
         self._application.removeEventFilter(self._late)
         self.idleness.since = time.time()
+        if self._workspace.reviewer != before:
+            self.handed_over.emit()
         self._turn(locked=False)
         if self._focused:
             self._focused.setFocus()
@@ -116,7 +125,17 @@ class Lock(QStackedWidget):
             dialog.setAttribute(_UNSEEN, False)
             dialog.open() if self._workspace.reviewer == before else dialog.reject()
 
+    def may_close(self) -> bool:
+        """The first try is refused, where something would be lost."""
+        left, self._left = self._left, False
+        if left:
+            self.error.say(
+                f"{self._workspace.reviewer} left something unfinished. Close again to give it up.", "danger"
+            )
+        return not left
+
     def stop(self) -> None:
+        self._usable = False
         self._timer.stop()
         self._application.removeEventFilter(self._late)
 
@@ -139,7 +158,6 @@ class Lock(QStackedWidget):
         self._window.menuBar().setEnabled(not locked)
         self._window.statusBar().setVisible(not locked)
         self._window.setAcceptDrops(not locked)
-        self.changed.emit()
 
 
 class _LateDialogs(QObject):

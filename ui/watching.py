@@ -53,10 +53,9 @@ class Watching(QObject):
     stored = Signal()  # something other than this desk's own edits
     unanalysed = Signal()
 
-    def __init__(self, desk: Desk, busy: Callable[[], bool], backs_up: bool) -> None:
-        """While the reviewer is `busy`, the open case stays as they saw it."""
+    def __init__(self, desk: Desk, backs_up: bool) -> None:
         super().__init__(desk)
-        self._desk, self._busy = desk, busy
+        self._desk, self._away = desk, False
         desk.edited.connect(self._edited)
         self._mark, self._behind = news.mark(desk.workspace), False
         self.others = Watch(self, 3, lambda _: news.mark(desk.workspace))
@@ -71,22 +70,33 @@ class Watching(QObject):
         self.others.stop()
         self.backups.stop()
 
+    def warn_again(self) -> None:
+        self._warned = ""
+
     def _edited(self) -> None:
         self._mark = self._mark._replace(entries=self._mark.entries + 1)
 
     def _marked(self, mark: news.Mark) -> None:
-        if mark != self._mark:
+        if self._away:
+            self._desk.said.emit("The workspace can be reached again", "quiet")
+        if mark != self._mark or self._away:
+            self._away = False
             self.stored.emit()
         if mark.unanalysed:
             self.unanalysed.emit()
         self._mark, self._behind = mark, self._behind or mark != self._mark
-        if self._behind and not self._busy():
+        if self._behind and not self._desk.busy():
             self._behind = False
-            self._desk.attempt(self._desk.catch_up)
+            self._desk.attempt(self._catch_up)
+
+    def _catch_up(self) -> None:
+        if (seen := self._desk.review) and self._desk.workspace.review(seen.number) != seen:
+            self._desk.reload()
 
     def _unreachable(self, error: BaseException) -> None:
         if not isinstance(error, UserError):
             raise error
+        self._away = True
         self._desk.said.emit(str(error), "danger")
 
     def _backed_up(self, backup: Backup | None) -> None:

@@ -59,7 +59,8 @@ class Window(QMainWindow):
         self.reading, self.welcome = Reading(desk, self.narrative, self.commands), Welcome(self.commands)
         self.overview, self.audit = OverviewPage(), AuditPage(desk, self.work)
         self.reviewer = Text(tone="quiet", size=0.9)
-        self.arrivals = Arrivals(desk, self.queue, self.work, self.analysing, self._busy_with_the_case, not demo)
+        self.arrivals = Arrivals(desk, self.queue, self.work, self.analysing, not demo)
+        desk.busy = self._busy_with_the_case
         self._lay_out(can_lock=workspace.database.protected and not demo)
         self.spans = SpanCommands(desk, self.narrative)
         self.files = FileCommands(desk, self.queue, self.work, self.arrivals.arrived)
@@ -120,7 +121,7 @@ class Window(QMainWindow):
             self.files.paste(event.mimeData().text())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        event.setAccepted(self.desk.settle())
+        event.setAccepted(self.lock.may_close() if self.lock.locked else self.desk.settle())
         if event.isAccepted():
             self.stop()
             self.closed.emit()
@@ -140,7 +141,7 @@ class Window(QMainWindow):
             for names in (("import", "new", "export", "undo", "redo"), _PAGES)
         ]
         contents = holding(column(row(*buttons[0], STRETCH, *buttons[1], margin=3, gap=2), self._pages, gap=0))
-        self.lock = Lock(self, self.desk.workspace, self.work, contents, can_lock)
+        self.lock = Lock(self, self.desk, self.work, contents, can_lock)
         self.setCentralWidget(self.lock)
         self.statusBar().setContentsMargins(6, 0, 0, 0)
         self.statusBar().addWidget(self.message, 1)
@@ -164,7 +165,8 @@ class Window(QMainWindow):
         self.arrivals.none_open.connect(self._opened)
         self.side.form_closed.connect(self.narrative.setFocus)
         self.narrative.customContextMenuRequested.connect(self._offer)
-        self.lock.changed.connect(self._name_reviewer)
+        for follower in (self.side.form.drop, self._name_reviewer, self.arrivals.watching.warn_again):
+            self.lock.handed_over.connect(follower)
 
     def _name_reviewer(self) -> None:
         workspace = self.desk.workspace

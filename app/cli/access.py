@@ -58,12 +58,15 @@ def encrypt(folder: Folder) -> None:
     """Encrypt a workspace that was made without. Its plain backups are replaced by one encrypted backup."""
     from dataclasses import replace
 
-    from app.cli.opening import new_passphrase, offer_recovery_key, opened
+    from app.cli.opening import new_passphrase, offer_recovery_key, opened, unlocking
     from app.store import places
-    from app.store.local import rewriting
+    from app.store.local import database, rewriting
     from app.store.login import Login
 
     place, login = places.folder(folder), Login.from_environment()
+    if database.encrypted(place):  # then only what a kill left undone remains
+        unlocking(place, lambda given: rewriting.encrypt(place, given))
+        return
     login = replace(login, passphrase=login.passphrase or new_passphrase())
     rewriting.encrypt(place, login)
     with opened(folder, login=login) as workspace:

@@ -20,7 +20,9 @@ T = TypeVar("T")
 _TRIES = 3
 
 
-def opened(typed: str, create: bool = False, encrypt: bool = True, login: Login | None = None) -> Workspace:
+def opened(
+    typed: str, create: bool = False, encrypt: bool = True, login: Login | None = None, offer: bool = True
+) -> Workspace:
     place, login = places.locate(typed), replace(login or Login.from_environment(), encrypt=encrypt)
     if not (create and encrypt and isinstance(place, Path) and not database.exists(place) and not place.is_file()):
         return unlocking(place, lambda login: Workspace(place, login, create), login)
@@ -32,7 +34,8 @@ def opened(typed: str, create: bool = False, encrypt: bool = True, login: Login 
     if login.passphrase and len(login.passphrase) < SHORTEST_PASSPHRASE:
         _say("CASELIGHT_PASSPHRASE is short enough to be guessed. caselight-cli passphrase changes it.")
     workspace = Workspace(place, replace(login, passphrase=login.passphrase or new_passphrase()), create)
-    offer_recovery_key(workspace)
+    if offer:
+        offer_recovery_key(workspace)
     return workspace
 
 
@@ -76,7 +79,7 @@ def secret(name: str) -> str:
     """Typed unseen, or else the next line of standard input."""
     if sys.stdin.isatty():
         return str(typer.prompt(name, hide_input=True, err=True))
-    return sys.stdin.readline().rstrip("\r\n")
+    return sys.stdin.readline().strip("\r\n\ufeff")
 
 
 def offer_recovery_key(workspace: Workspace) -> None:

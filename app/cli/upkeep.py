@@ -93,18 +93,21 @@ def copy(
     target: Annotated[str, typer.Argument(help="An empty database, as postgresql://server/database, or a new folder.")],
 ) -> None:
     """Copy a workspace to a server, or from one. CASELIGHT_PASSPHRASE is the folder's, and is not sent."""
-    from app.cli.opening import opened
+    from dataclasses import replace
+
+    from app.cli.opening import offer_recovery_key, opened
     from app.store import copying, places
     from app.store.login import Login
 
-    mine, theirs = (None if isinstance(places.locate(each), Path) else Login() for each in (folder, target))
-    with (
-        opened(folder, login=mine) as source,
-        opened(target, create=True, login=theirs) as made,
-        progress("Copying") as bar,
-    ):
-        bar.unit = " rows"
-        count = copying.copy(source, made, lambda done, total: move(bar, done, total))
+    from_a_folder, to_a_folder = (isinstance(places.locate(each), Path) for each in (folder, target))
+    with opened(folder, login=None if from_a_folder else Login()) as source:
+        theirs = replace(Login.from_environment(), name=source.reviewer) if to_a_folder else Login()
+        with opened(target, create=True, login=theirs, offer=False) as made:
+            with progress("Copying") as bar:
+                bar.unit = " rows"
+                count = copying.copy(source, made, lambda done, total: move(bar, done, total))
+            if to_a_folder and made.database.protected:
+                offer_recovery_key(made)
     print(f"{count:,} cases copied to {made.name}. From now on, a change to one workspace does not reach the other.")
 
 

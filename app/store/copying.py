@@ -6,7 +6,8 @@ from collections.abc import Callable
 from sqlalchemy import Connection, func, select
 
 from app.errors import UserError
-from app.store import audit, search, tables, verifying
+from app.store import audit, search, site, tables, verifying
+from app.store.reviewers import RECOVERY_KEPT
 from app.store.workspace import Workspace, load
 
 _BATCH = 500
@@ -27,6 +28,7 @@ def copy(source: Workspace, target: Workspace, progress: Callable[[int, int], No
             for rows in reading.execute(select(table).execution_options(yield_per=_BATCH)).mappings().partitions():
                 writing.execute(table.insert(), [dict(row) for row in rows])
                 progress(done := done + len(rows), total)
+        site.put(writing, RECOVERY_KEPT, None)  # the copy has a key of its own
         for start in range(1, cases + 1, _BATCH):
             reviews = load(reading, range(start, min(start + _BATCH, cases + 1)))
             search.add(writing, {review.number: search.words_of(review) for review in reviews})

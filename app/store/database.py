@@ -20,6 +20,10 @@ ENGINE_OPTIONS: dict[str, Any] = {
 }
 
 
+class Unreachable(UserError):
+    """The server is away, and may be back in a moment."""
+
+
 class Database(ABC):
     BEGIN_READING: ClassVar[str]
     BEGIN_WRITING: ClassVar[str]

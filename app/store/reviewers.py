@@ -7,7 +7,7 @@ from app.store.local.database import LocalDatabase
 from app.store.login import chosen_name
 from app.store.workspace import Workspace
 
-_RECOVERY_KEPT, _IDLE = "recovery_key_kept", "idle_minutes"
+RECOVERY_KEPT, _IDLE = "recovery_key_kept", "idle_minutes"
 
 
 def add(workspace: Workspace, name: str, passphrase: str = "") -> None:
@@ -55,10 +55,10 @@ def recovery_key(workspace: Workspace) -> str:
 def recovery_key_owed(workspace: Workspace) -> bool:
     """Whether it has a recovery key that nobody has said they keep."""
     with workspace.database.reading() as connection:
-        kept = site.get(connection, _RECOVERY_KEPT)
+        kept = site.get(connection, RECOVERY_KEPT)
     return isinstance(workspace.database, LocalDatabase) and workspace.database.protected and not kept
 
 
 def recovery_key_kept(workspace: Workspace) -> None:
     with workspace.database.writing() as connection:
-        site.put(connection, _RECOVERY_KEPT, True)
+        site.put(connection, RECOVERY_KEPT, True)

@@ -161,8 +161,41 @@ def test_a_damaged_backup_or_another_workspace_s_is_not_restored(run, workspace,
         with Workspace(tmp_path / str(login.encrypt), login, create=True) as other:
             foreign = backing_up.now(other).folder
         assert "another workspace" in run("restore", "-w", workspace.folder, foreign)[2]
+    with Workspace(tmp_path / "True") as other:
+        recovering = Login("x", "a new passphrase", reviewers.recovery_key(other))
+        with pytest.raises(UserError, match="another workspace"):
+            rewriting.restore(workspace.folder, backing_up.now(other), recovering)
+    assert "is a backup. Restore it" in run("list", "-w", harmed)[2]
     assert "is no backup" in run("restore", "-w", workspace.folder, tmp_path)[2]
     assert narratives(workspace.folder) == ["Mine."]
+
+
+def test_a_backup_that_missed_a_new_passphrase_is_restored_with_it_and_never_with_the_old(workspace, tmp_path):
+    (tmp_path / "drive").mkdir()
+    backing_up.keep_on(workspace, tmp_path / "drive")
+    made = backing_up.now(workspace)
+    (tmp_path / "drive").rename(tmp_path / "unplugged")
+    reviewers.change_passphrase(workspace, "a new passphrase")
+    importing.new_case(workspace, "Late.")
+    (tmp_path / "unplugged").rename(tmp_path / "drive")
+    workspace.close()
+    with pytest.raises(UserError, match="wrong passphrase"):
+        rewriting.restore(workspace.folder, made, LOGIN)
+    assert queue.counts(workspace) == {"to_review": 1}
+    workspace.close()
+    rewriting.restore(workspace.folder, made, Login(passphrase="a new passphrase"))
+    assert queue.counts(workspace) == {}
+    rewriting.restore(tmp_path / "new computer", made, LOGIN)
+    assert backups.Backups(tmp_path / "new computer").chosen.parent == tmp_path / "drive"
+
+
+def test_a_copied_folder_leaves_the_original_s_backups_alone(workspace, tmp_path):
+    backing_up.keep_on(workspace, tmp_path)
+    made = backing_up.now(workspace, backups.AUTOMATIC)
+    workspace.close()
+    with Workspace(shutil.copytree(workspace.folder, tmp_path / "practice")) as practice:
+        assert backing_up.misplaced(practice, backing_up.now(practice, backups.AUTOMATIC))
+    assert backing_up.backups_of(workspace).all() == [made]
 
 
 def test_backups_go_to_another_drive_and_stay_here_while_it_is_missing(run, workspace, tmp_path):

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 import unicodedata
 
 import pytest
@@ -12,6 +13,7 @@ import resources
 from app.errors import UserError
 from app.store import audit, backing_up, importing, reviewers, verifying
 from app.store.local import keys
+from app.store.local.database import unlock
 from app.store.login import Locked, Login
 from app.store.workspace import Workspace
 
@@ -48,12 +50,15 @@ def test_a_workspace_is_plain_only_when_that_is_asked_for_and_can_be_encrypted_l
         patch.delenv("CASELIGHT_PASSPHRASE")
         assert "is encrypted" in run("import", "-w", folder, "--no-analyse", resources.DEMO)[2] and not folder.exists()
         assert run("import", "-w", folder, "--no-analyse", "--no-encryption", resources.DEMO)[0] == 0
+        for drive in ("one", "two"):
+            (tmp_path / drive).mkdir()
+            assert run("backup", "-w", folder, "--to", tmp_path / drive)[0] == 0
         listed = run("list", "-w", folder, "--json")[1]
-    assert sum(word in each for each in contents(folder).values()) == 2  # the database and its backup
+    assert sum(word in each for each in contents(tmp_path).values()) == 4  # the database and its backups
     with Workspace(folder):
         assert "open in another window" in run("encrypt", "-w", folder)[2]
     assert run("encrypt", "-w", folder)[0] == run("verify", "-w", folder)[0] == 0
-    assert not any(word in each for each in contents(folder).values())
+    assert not any(word in each for each in contents(tmp_path).values())
     assert run("list", "-w", folder, "--json")[1] == listed and len(run("restore", "-w", folder)[1].splitlines()) == 1
 
 
@@ -80,11 +85,11 @@ def test_a_name_cannot_be_swapped_in_the_file_of_keys(workspace):
 
 def test_the_old_passphrase_opens_neither_the_workspace_nor_its_backups(run, workspace):
     backup = backing_up.now(workspace)
-    assert run("passphrase", "-w", workspace.folder, typed="a brand new passphrase\n")[0] == 0
+    assert run("passphrase", "-w", workspace.folder, typed="\ufeffa brand new passphrase\r\n")[0] == 0
     for folder in (workspace.folder, backup.folder):
         with pytest.raises(Locked):
-            Workspace(folder)
-        Workspace(folder, Login(passphrase="a brand new passphrase")).close()
+            unlock(folder, Login(passphrase=PASSPHRASE))
+        assert unlock(folder, Login(passphrase="a brand new passphrase"))[1] == workspace.database.secret
 
 
 def test_the_recovery_key_opens_a_workspace_that_has_lost_its_keys(run, workspace):
@@ -107,3 +112,14 @@ def test_a_recovery_key_is_read_as_people_copy_it(secret, gap):
     assert keys.recovered(f" {copied}\n") == secret
     with pytest.raises(Locked):
         keys.recovered(copied[:-1])
+
+
+def test_a_copy_made_at_a_terminal_has_a_new_key_and_the_same_reviewer(run, tmp_path, monkeypatch):
+    with Workspace(tmp_path / "old", Login("Ana", PASSPHRASE), create=True) as old:
+        importing.new_case(old, "Rash.")
+        reviewers.recovery_key_kept(old)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    code, _, errors = run("copy", "-w", tmp_path / "old", tmp_path / "new")
+    with Workspace(tmp_path / "new") as new:
+        assert (code, new.reviewer, reviewers.recovery_key_owed(new)) == (0, "Ana", True)
+        assert reviewers.recovery_key(new) in errors and new.database.secret != old.database.secret

@@ -5,10 +5,11 @@ import time
 
 import pypdfium2
 import pytest
+from PySide6.QtCore import QEvent
 from PySide6.QtPrintSupport import QPrinter
-from PySide6.QtWidgets import QDialog, QPushButton
+from PySide6.QtWidgets import QApplication, QDialog, QPushButton
 
-from app.review.verbs import form
+from app.review.verbs import form, status
 from app.store import audit, backing_up, importing, queue, reviewers
 from app.store.login import Login
 from app.store.workspace import Workspace
@@ -142,7 +143,7 @@ def test_an_idle_window_locks_hides_everything_and_opens_for_another_reviewer(
     window.run("follow_up")
     typing = officer.dialog
     lock.idleness.since -= 61
-    lock.check()
+    lock.idleness.eventFilter(window, QEvent(QEvent.Type.MouseMove))  # as after a sleep, before any timer has run
     Notice(window, "A job's report", [Line("R1 was left out")])
     qtbot.waitUntil(lambda: not officer.dialog)
     assert lock.locked and not window.narrative.isVisible() and not window.queue.isVisible()
@@ -154,11 +155,41 @@ def test_an_idle_window_locks_hides_everything_and_opens_for_another_reviewer(
     assert len(shown(window)) == 2 and typing.isVisible() and not lock.form.passphrase.text()
 
     lock.lock()
+    assert not window.close() and "unfinished" in lock.error.text()
     lock.form.name.setCurrentText("ben")
     officer.type(PASSPHRASE, then="Return")
     assert not officer.dialog
     officer.press("N", "A")
     assert [row.who for row in workspace.history(1)][:: len(workspace.history(1)) - 1] == ["ben", first]
+
+
+def test_what_one_reviewer_typed_is_never_stored_under_the_next(sit_down, workspace, colleague, analysed):
+    seen = analysed(REPORT)
+    workspace.apply(seen, status.close(seen, "invalid", workspace.reviewer), "No patient")
+    officer = sit_down(workspace)
+    officer.window.desk.open(1)
+    officer.window.desk.form_wanted.emit("patient", [], "initials", [])
+    officer.type("XY")
+    officer.window.lock.lock()
+    QApplication.processEvents()
+    officer.window.lock.form.name.setCurrentText("ben")
+    officer.type(PASSPHRASE, then="Return")
+    assert officer.window.desk.settle() and not officer.dialog and workspace.review(1).revision == 1
+
+
+@pytest.mark.parametrize("place", ["server"], indirect=True)
+def test_the_window_rides_out_a_server_s_absence(sit_down, workspace, analysed, server, qtbot):
+    analysed(REPORT)
+    officer, name = sit_down(workspace), workspace.place.database
+    importing.new_case(workspace, "Rash after amoxicillin.")
+    officer.window.queue.refresh()
+    server[0].execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
+    server[0].execute("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = %s", [name])
+    officer.window.analysing.worker.wake()
+    qtbot.waitUntil(lambda: officer.window.analysing.cut_off and "cannot be used" in officer.message, timeout=30_000)
+    assert not officer.dialog
+    server[0].execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
+    qtbot.waitUntil(lambda: queue.counts(workspace, "stage") == {"analysed": 2}, timeout=60_000)
 
 
 def test_a_reviewer_is_added_and_a_passphrase_changed_only_by_whoever_knows_theirs(sit_down, workspace):
@@ -200,6 +231,7 @@ def test_a_colleague_s_change_is_shown_and_never_overwritten(sit_down, workspace
     officer.press("Ctrl+A")
     officer.type("XY")
     they_type("CD")
+    officer.window.arrivals.arrived()  # as when an import ends
     officer.press("Tab")
     assert officer.review.case.patient.initials == workspace.review(1).case.patient.initials == "CD"
     editor = officer.window.side.form.editors["initials"]

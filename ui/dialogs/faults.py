@@ -20,10 +20,13 @@ def watch(application: QApplication) -> None:
 
 
 def report(window: QWidget, error: BaseException) -> None:
-    if isinstance(error, faults.EXPLAINED):
-        Notice(window, "Caselight", [Line(str(error), "danger")])
     # A fault in painting recurs at once, and would bury the window in dialogs.
-    elif not any(each.isVisible() and each.windowTitle() == _BUG for each in QApplication.topLevelWidgets()):
+    shown = [each for each in QApplication.topLevelWidgets() if each.isVisible()]
+    if isinstance(error, faults.EXPLAINED):
+        lines = [Line(str(error), "danger")]
+        if not any(isinstance(each, Notice) and each.outline.lines == lines for each in shown):
+            Notice(window, "Caselight", lines)
+    elif not any(each.windowTitle() == _BUG for each in shown):
         lines = [
             Line("This is a fault in Caselight. Everything that you did before is saved, and you can go on."),
             Line("For the report of the fault. It holds no patient data.", note=faults.whereabouts(error)),

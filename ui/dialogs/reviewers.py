@@ -21,6 +21,7 @@ class Reviewers(Dialog):
         super().__init__(parent, "Reviewers", None, "Close")
         self._workspace, self.list = workspace, QListWidget()
         self.list.setAccessibleName("Reviewers")
+        self._opener = workspace.reviewer
         self.list.addItems(names)
         self.idle = QSpinBox(minimum=0, maximum=240, value=minutes, suffix=" min")
         self.idle.setSpecialValueText("Never")
@@ -41,7 +42,8 @@ class Reviewers(Dialog):
 
     def done(self, result: int) -> None:
         try:
-            reviewers.set_idle_minutes(self._workspace, self.idle.value())
+            if self._workspace.reviewer == self._opener:
+                reviewers.set_idle_minutes(self._workspace, self.idle.value())
         finally:
             super().done(result)
 

@@ -43,8 +43,8 @@ class AuditPage(QWidget):
             field.setAccessibleName(field.placeholderText())
             field.setClearButtonEnabled(True)
             field.returnPressed.connect(self.refresh)
-        for field, width in ((self.since, 130), (self.until, 130), (self.kind, 210)):
-            field.setFixedWidth(width)
+        for part, width in ((self.since, 130), (self.until, 130), (self.kind, 210)):
+            part.setFixedWidth(width)
         self.kind.currentIndexChanged.connect(self.refresh)
         self.table = table("Audit trail", list(_COLUMNS))
         self.table.horizontalHeader().setStretchLastSection(True)

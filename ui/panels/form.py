@@ -41,7 +41,7 @@ class Form(QWidget):
         top = row(self._title, STRETCH, button("Done", self.finish), margin=6)
         self.setLayout(column(top, self._area, row(self._accept, self._dosage, STRETCH, self._remove, margin=6), gap=0))
         desk.settle = self.store
-        desk.opened.connect(self._close)
+        desk.opened.connect(self.drop)
         desk.changed.connect(self._show)
 
     @property
@@ -103,14 +103,14 @@ class Form(QWidget):
 
     def finish(self) -> None:
         if self.store():
-            self._close()
+            self.drop()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             if not self._unstored:  # else the reason was refused already
                 self.store()
             if not self._desk.asking:
-                self._close()
+                self.drop()
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.store()
         else:
@@ -154,7 +154,7 @@ class Form(QWidget):
             return
         item = self.item
         if item is None and self._existed:
-            self._close()
+            self.drop()
             return
         self._existed, self._ids = item is not None, item.ids if item else self._ids
         self._title.say(
@@ -166,7 +166,8 @@ class Form(QWidget):
         for name, editor in self.editors.items():
             editor.show_entry(item.entries.get(name) if item else None)
 
-    def _close(self) -> None:
+    def drop(self) -> None:
+        """Closes the form, without what is typed and not stored."""
         if self.editors:
             self.editors = {}
             self.closed.emit()

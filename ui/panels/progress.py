@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
 
 from app.errors import UserError
 from app.store.analysing import Step
+from app.store.database import Unreachable
 from app.store.workspace import Workspace
 from ui.dialogs.faults import report
 from ui.jobs import Analysis, Cancelled, Job, Progress
@@ -108,6 +109,7 @@ class Analysing(_Meter):
         super().__init__("Progress of the analysis", "Pause", self.toggle, button("Cancel", lambda: self.cancel()))
         self.device = Text(tone="quiet", size=0.9)
         self.device.setMaximumWidth(380)
+        self.cut_off = False  # from its server, so that it is worth starting again
         self.worker = Analysis(self, workspace)
         self.worker.stepped.connect(self._stepped)
         self.worker.rested.connect(self._rested)
@@ -122,6 +124,7 @@ class Analysing(_Meter):
     def cancel(self) -> None:
         """Frees the models' memory. The cases go on waiting, until more arrive or the analysis is resumed."""
         self.worker.stop()
+        self.cut_off = False
         self._pause(False)
         # After whatever the worker said last.
         QTimer.singleShot(0, self, self._cancelled)
@@ -148,5 +151,7 @@ class Analysing(_Meter):
 
     def _failed(self, error: Exception) -> None:
         self.hide()
-        self.device.say("The analysis has stopped", "danger")
-        report(self.window(), error)
+        self.cut_off = isinstance(error, Unreachable)
+        self.device.say("The analysis waits for the server" if self.cut_off else "The analysis has stopped", "danger")
+        if not self.cut_off:
+            report(self.window(), error)

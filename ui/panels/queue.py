@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QToolButton, QWidget
 
 from app.case.fields import wording
 from app.store import queue
+from app.store.database import Unreachable
 from ui.desk import Desk
 from ui.jobs import Job
 from ui.panels.reading import due_in
@@ -30,7 +31,7 @@ class Queue(QWidget):
         super().__init__()
         self._desk = desk
         self.numbers: list[int] = []
-        self._lines: dict[int, queue.Line] = {}
+        self._lines: dict[int, queue.Line | None] = {}
         self._following = False
         # A background sort, and the changes since it began, which would make its result stale.
         self._sorting: Job | None = None
@@ -178,10 +179,13 @@ class Queue(QWidget):
 
     def _row(self, position: int) -> Row:
         if self.numbers[position] not in self._lines:
-            self._lines |= queue.lines(
-                self._desk.workspace, self.numbers[max(position - _PAGE // 3, 0) : position + _PAGE]
-            )
-        line = self._lines[self.numbers[position]]
+            page = self.numbers[max(position - _PAGE // 3, 0) : position + _PAGE]
+            try:
+                self._lines |= queue.lines(self._desk.workspace, page)
+            except Unreachable:  # the status bar says so, and the queue is read anew once the server is back
+                self._lines = dict.fromkeys(self.numbers) | self._lines
+        if (line := self._lines[self.numbers[position]]) is None:
+            return Row("…", "The server cannot be reached", "", "quiet")
         tone = "danger" if line.priority >= 4.5 else "warning" if line.serious else "quiet"
         glyph = "◆" if line.priority >= 5 else "●" if line.serious else "○" if line.stage != "waiting" else "·"
         corner = due_in(date.fromisoformat(line.due)) if line.due else ("", "quiet")

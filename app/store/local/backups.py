@@ -1,5 +1,7 @@
 """Copies of a workspace, encrypted as it is. Each is a folder with the database and its keys."""
 
+import hashlib
+import os
 import shutil
 import uuid
 from collections.abc import Callable, Iterator
@@ -9,6 +11,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 import msgspec
+from sqlcipher3 import DatabaseError
 
 from app.errors import UserError
 from app.files import replacing
@@ -20,13 +23,17 @@ AUTOMATIC = "automatic"
 EVERY = timedelta(hours=1)
 # Of the automatic ones, the last of this many hours, days and months in which there was one.
 _KEPT = {"%Y%m%d%H": 3, "%Y%m%d": 5, "%Y%m": 3}
-_ABOUT = "backup.json"
+ABOUT = "backup.json"
+_OWN = "Caselight "
 # Beside the database and not in it, so that the backups of a damaged workspace can be found.
 _PLACE = "workspace.json"
 
 
 class _Place(msgspec.Struct):
-    backups: str | None = None
+    id: str = msgspec.field(default_factory=lambda: uuid.uuid4().hex)
+    drive: str | None = None
+    # Every drive that was ever chosen, since a new passphrase must reach all the backups.
+    drives: set[str] = set()
 
 
 class About(msgspec.Struct, frozen=True):
@@ -46,9 +53,14 @@ class Backup:
     @classmethod
     def at(cls, folder: Path) -> "Backup":
         try:
-            return cls(folder, msgspec.json.decode((folder / _ABOUT).read_bytes(), type=About))
+            return cls(folder, msgspec.json.decode((folder / ABOUT).read_bytes(), type=About))
         except (OSError, msgspec.DecodeError) as error:
-            raise UserError(f"{folder} is no backup. A backup is a folder that holds {_ABOUT}.") from error
+            raise UserError(f"{folder} is no backup. A backup is a folder that holds {ABOUT}.") from error
+
+    @property
+    def drive(self) -> Path | None:
+        """The one that it was sent to, unless it is inside its workspace."""
+        return self.folder.parent.parent if self.folder.parent.name.startswith(_OWN) else None
 
     def __str__(self) -> str:
         held = "damaged" if self.about.cases is None else f"{self.about.cases:,} cases"
@@ -62,28 +74,25 @@ class Backups:
     @property
     def chosen(self) -> Path | None:
         """The folder on another drive, if the site has named one."""
-        try:
-            named = msgspec.json.decode((self._workspace / _PLACE).read_bytes(), type=_Place).backups
-        except (FileNotFoundError, msgspec.DecodeError):
-            return None
-        return Path(named) if named else None
+        place = self._place()
+        return self._on(place.drive, place) if place.drive else None
 
     def choose(self, drive: Path | None) -> None:
-        """Makes a folder of this workspace's own there, so that old backups of no other are ever removed."""
-        folder = None
-        if drive:
-            folder = drive.resolve() / f"Caselight {self._workspace.resolve().name} {uuid.uuid4().hex[:6]}"
+        place = self._place()
+        place.drive = str(drive.resolve()) if drive else None
+        if drive and place.drive:
+            place.drives.add(place.drive)
             with cipher.explaining(drive):
-                folder.mkdir(0o700)
+                self._on(place.drive, place).mkdir(0o700, exist_ok=True)
         with replacing(self._workspace / _PLACE) as file:
-            file.write(msgspec.json.encode(_Place(str(folder) if folder else None)))
+            file.write(msgspec.json.encode(place))
 
     def all(self) -> list[Backup]:
         """Newest first."""
-        found = []
-        for place in filter(None, (self.chosen, self.inside)):
+        found, known = [], self._place()
+        for place in (self.inside, *(self._on(drive, known) for drive in known.drives)):
             with suppress(OSError):  # a drive that is not there
-                for about in place.glob(f"[0-9]*/{_ABOUT}"):
+                for about in place.glob(f"[0-9]*/{ABOUT}"):
                     with suppress(UserError):
                         found.append(Backup.at(about.parent))
         return sorted(found, key=lambda backup: backup.about.at, reverse=True)
@@ -99,7 +108,7 @@ class Backups:
         """Where the chosen drive is missing or full, the backup stays inside the workspace."""
         with disk.alone(self._workspace, "backup"):
             made = None
-            if (chosen := self.chosen) and chosen.is_dir():
+            if (chosen := self.chosen) and os.path.isdir(chosen):  # noqa: PTH112 (pathlib raises for a dead share)
                 with suppress(UserError):
                     made = self._copy(chosen, secret, why, progress)
             made = made or self._copy(self.inside, secret, why, progress)
@@ -115,6 +124,17 @@ class Backups:
                     shutil.copy(self._workspace / name, part)
             _describe(part, about)
         return Backup(self.inside / _name(about), about)
+
+    def _place(self) -> _Place:
+        try:
+            return msgspec.json.decode((self._workspace / _PLACE).read_bytes(), type=_Place)
+        except (OSError, msgspec.DecodeError):
+            return _Place()
+
+    def _on(self, drive: str, place: _Place) -> Path:
+        """A folder of this workspace's own, so that it never thins out another's backups, nor a copy of it these."""
+        real = self._workspace.resolve()
+        return Path(drive, f"{_OWN}{real.name} {hashlib.sha256(place.id.encode() + bytes(real)).hexdigest()[:6]}")
 
     def _copy(self, place: Path, secret: bytes | None, why: str, progress: Progress) -> Backup:
         with cipher.explaining(place), closing(cipher.connect(self._workspace / cipher.FILE, secret)) as source:
@@ -133,7 +153,7 @@ class Backups:
                     copy.execute("PRAGMA journal_mode = OFF")
                     try:
                         source.backup(copy, pages=2000, progress=lambda _, left, total: progress(total - left, total))
-                    except cipher.sqlite.DatabaseError as error:  # these come without their code
+                    except DatabaseError as error:  # these come without their code
                         raise UserError(f"{place} cannot be written: {error}. Nothing was changed.") from error
                 if secret:
                     with suppress(cipher.Damaged):  # then it opens with the recovery key
@@ -171,5 +191,5 @@ def _name(about: About) -> str:
 
 
 def _describe(folder: Path, about: About) -> None:
-    with replacing(folder / _ABOUT) as file:
+    with replacing(folder / ABOUT) as file:
         file.write(msgspec.json.encode(about))

@@ -10,7 +10,7 @@ from app.errors import UserError
 from app.store import audit, formats
 from app.store.database import Database
 from app.store.local import cipher, disk, keys
-from app.store.local.backups import Backups
+from app.store.local.backups import ABOUT, Backups
 from app.store.login import Locked, Login, chosen_name
 
 _CHECKED_AT_ONCE = 100_000_000
@@ -22,6 +22,7 @@ class LocalDatabase(Database):
     def __init__(self, folder: Path, login: Login, create: bool) -> None:
         self.folder, self.name, self.backups = folder, str(folder), Backups(folder)
         disk.refuse_a_share(folder)
+        refuse_a_backup(folder)
         if not exists(folder):
             if not create:
                 raise UserError(f"There is no workspace at {folder}.")
@@ -126,9 +127,16 @@ class LocalDatabase(Database):
         """An old passphrase must not go on opening the backups, since they share the workspace's secret."""
         keys.write(self.folder, slots)
         for backup in self.backups.all():
-            if backup.about.encrypted:
-                with suppress(UserError):  # on a drive that cannot be written now
+            with suppress(UserError):  # on a drive that cannot be written now
+                if backup.about.cases is None or cipher.opens(backup.folder / cipher.FILE, self.secret):
                     keys.write(backup.folder, slots)
+
+
+def refuse_a_backup(folder: Path) -> None:
+    """Work done in one would be deleted with it."""
+    with cipher.explaining(folder):
+        if (folder / ABOUT).is_file():
+            raise UserError(f"{folder} is a backup. Restore it, into its workspace or a new folder, to open it.")
 
 
 def exists(folder: Path) -> bool:

@@ -3,47 +3,45 @@
 import getpass
 import shutil
 from contextlib import closing, suppress
-from dataclasses import replace
 from pathlib import Path
 
 from app.errors import UserError
 from app.store import audit, formats
 from app.store.local import cipher, disk, keys
 from app.store.local.backups import Backup, Backups
-from app.store.local.database import LocalDatabase, encrypted, unlock
+from app.store.local.database import LocalDatabase, encrypted, refuse_a_backup, unlock
 from app.store.login import Locked, Login, chosen_name
 
 
 def restore(folder: Path, backup: Backup, login: Login) -> None:
     """What the workspace held becomes one more backup, so a restore can be taken back. The folder may be new."""
     disk.refuse_a_share(folder)
+    refuse_a_backup(folder)
     path, backups = folder / cipher.FILE, Backups(folder)
-    with cipher.explaining(backup.folder):
-        _, secret = unlock(backup.folder, login)
     with cipher.explaining(folder):
+        secret, own_keys = _secret(folder, backup, login)
         folder.mkdir(0o700, parents=True, exist_ok=True)
     with disk.alone(folder), disk.making(path) as part:
         with cipher.explaining(folder):
             shutil.copyfile(backup.folder / cipher.FILE, part)
         _check(part, secret, backup)
-        ours = _is_ours(folder, login, secret)
         if path.exists():
             _set_aside(path, secret, backups)
-        if secret and not ours and (backup.folder / keys.FILE).exists():
+        if secret and not own_keys and (backup.folder / keys.FILE).exists():
             shutil.copy(backup.folder / keys.FILE, folder)
         # A backup that is still inside its workspace has that workspace's installed packs two folders up.
         if (packs := backup.folder.parent.parent / "packs").is_dir() and not (folder / packs.name).exists():
             shutil.copytree(packs, folder / packs.name)
         for log in ("wal", "shm"):
             path.with_name(f"{path.name}-{log}").unlink(missing_ok=True)
+    if backup.drive and not backups.all():  # on a new computer, they go on going there
+        with suppress(UserError):
+            backups.choose(backup.drive)
     _tell(folder, login, f"Restore the backup of {backup}")
 
 
 def encrypt(folder: Path, login: Login) -> None:
     """Encrypts a workspace that was made without, and replaces its plain backups with an encrypted one."""
-    if not login.passphrase:
-        raise Locked("An encrypted workspace needs a passphrase.")
-    login = replace(login, name=chosen_name(login.name or getpass.getuser()))
     with closing(LocalDatabase(folder, login, create=False)) as database:
         secret, backups = database.secret, database.backups
     if secret and all(backup.about.encrypted for backup in backups.all()):
@@ -52,11 +50,13 @@ def encrypt(folder: Path, login: Login) -> None:
 
 
 def _encrypt(folder: Path, login: Login) -> bytes:
-    path, secret = folder / cipher.FILE, keys.new_secret()
+    if not login.passphrase:
+        raise Locked("An encrypted workspace needs a passphrase.")
+    path, secret, name = folder / cipher.FILE, keys.new_secret(), chosen_name(login.name or getpass.getuser())
     with disk.alone(folder), disk.making(path) as part, closing(cipher.take_over(path, None)) as plain:
         plain.execute("ATTACH ? AS sealed KEY ?", (str(part), cipher.raw_key(secret)))
         plain.execute("SELECT sqlcipher_export('sealed')")
-        keys.write(folder, [keys.seal(secret, str(login.name), str(login.passphrase))])
+        keys.write(folder, [keys.seal(secret, name, login.passphrase)])
     _tell(folder, login, "Encrypt the workspace")
     return secret
 
@@ -69,22 +69,24 @@ def _check(part: Path, secret: bytes | None, backup: Backup) -> None:
             raise UserError("This backup was made by a newer Caselight. Install that release. Nothing was changed.")
 
 
-def _is_ours(folder: Path, login: Login, secret: bytes | None) -> bool:
-    """Whether the folder's own keys are for the backup's secret. Another workspace is never replaced."""
-    path = folder / cipher.FILE
-    if path.is_file() and cipher.opens(path, secret):
-        with suppress(cipher.Damaged):
-            return bool(keys.read(folder))
-        return False
-    if path.is_file() and not encrypted(folder):
-        raise UserError(f"This is a backup of another workspace than {folder}. Restore it into a new folder.")
-    try:
-        slots = keys.read(folder)
-    except cipher.Damaged:
-        return False
-    if not login.recovery_key and keys.unlock(slots, login)[1] != secret:
-        raise UserError(f"This is a backup of another workspace than {folder}. Restore it into a new folder.")
-    return not login.recovery_key
+def _secret(folder: Path, backup: Backup, login: Login) -> tuple[bytes | None, bool]:
+    """The backup's secret, and whether the folder keeps its own keys. Another workspace is never replaced."""
+    path, slots = folder / cipher.FILE, []
+    with suppress(cipher.Damaged):
+        slots = keys.read(folder) if encrypted(folder) else []
+    if slots and not login.recovery_key:
+        secret: bytes | None = keys.unlock(slots, login)[1]
+        ours = cipher.opens(backup.folder / cipher.FILE, secret)
+    else:
+        secret = unlock(backup.folder, login)[1]
+        listed = backup.folder.resolve() in [each.folder.resolve() for each in Backups(folder).all()]
+        ours = listed or (cipher.opens(path, secret) if path.is_file() else not slots)
+    if not ours:
+        raise UserError(
+            f"This backup is damaged, or is of another workspace than {folder}, and can go into a new folder. "
+            "Nothing was changed."
+        )
+    return secret, bool(slots)
 
 
 def _set_aside(path: Path, secret: bytes | None, backups: Backups) -> None:

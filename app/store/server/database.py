@@ -12,7 +12,7 @@ from sqlalchemy import URL, Connection, create_engine, event, func, select, text
 
 from app.errors import UserError
 from app.store import formats, tables
-from app.store.database import ENGINE_OPTIONS, Database
+from app.store.database import ENGINE_OPTIONS, Database, Unreachable
 from app.store.login import Locked, Login
 
 _THIS_COMPUTER = ("localhost", "127.0.0.1", "::1")
@@ -72,7 +72,7 @@ class ServerDatabase(Database):
         with self._connect(login) as connection:
             (name,) = connection.execute("SELECT session_user").fetchone() or ("",)
             # Where the server asks for no password, a lock would open to anyone.
-            self.protected = bool(connection.pgconn.used_password and (login.passphrase or self._address.password))
+            self.protected = connection.pgconn.used_password
         self._login, self.reviewer = login, name
         self.engine.dispose()
 
@@ -125,7 +125,7 @@ class ServerDatabase(Database):
             if attempt and attempt.used_password and "password" in said:
                 raise Locked(f"The server {self.name} refuses that name or password. Nothing was changed.") from None
             hint = " Name the file of its certificate with ?sslrootcert=FILE." * ("certificate" in said)
-            raise UserError(f"The server {self.name} cannot be used: {said.rstrip('.')}.{hint}") from None
+            raise Unreachable(f"The server {self.name} cannot be used: {said.rstrip('.')}.{hint}") from None
 
     def _prepare(self, create: bool, upgrade: bool) -> None:
         with self.reading() as connection:
@@ -156,5 +156,5 @@ class ServerDatabase(Database):
         if cause := _CAUSES.get(code) or _CAUSES.get(code[:2]):
             return UserError(f"{cause.format(self.name)} Nothing was changed.")
         if isinstance(error, psycopg.OperationalError):
-            return UserError(f"The connection to {self.name} was lost. Check that your last change is there.")
+            return Unreachable(f"The connection to {self.name} was lost. Check that your last change is there.")
         return None
