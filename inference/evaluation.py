@@ -77,6 +77,10 @@ def fault(document: Document) -> str | None:
     indexes += [part for frame in labels.frames for part in (frame.drug, *frame.attributes)]
     if not all(0 <= span.start < span.end <= len(document["text"]) for span in labels.entities):
         return f"document {document['id']} has a span outside its text."
+    if not all(
+        0 <= a <= b <= len(document["text"]) for a, b in labels.ignore + labels.ignore_causality + labels.background
+    ):
+        return f"document {document['id']} has a range outside its text."
     if not all(0 <= index < len(labels.entities) for index in indexes):
         return f"document {document['id']} links an entity that it does not have."
     return None
@@ -221,7 +225,10 @@ def _labels(gold: Document, found: Document, pairs: dict[int, int], scores: dict
         (i, e["value"]) for i, e in enumerate(gold["entities"]) if e["type"] == "causality" and "value" in e
     }
     said_categories = {
-        (pairs.get(j, -1 - j), e["value"]) for j, e in enumerate(found["entities"]) if e["type"] == "causality"
+        (pairs.get(j, -1 - j), e["value"])
+        for j, e in enumerate(found["entities"])
+        if e["type"] == "causality"
+        and ("value" in gold["entities"][pairs[j]] if j in pairs else not ignored(gold, e, "ignore_causality"))
     }
     if ("frames" in gold and marks_all(gold, "causality")) or truth_categories:
         scores["causality category"].count(truth_categories, said_categories)

@@ -33,6 +33,10 @@ def train(
     encoder: Annotated[
         str | None, typer.Option(help="Start from this Hugging Face encoder. A name is downloaded; a folder is not.")
     ] = None,
+    complete: Annotated[
+        str | None,
+        typer.Option(help="The types that the files mark everywhere, such as ade,drug.", show_default="all they use"),
+    ] = None,
     epochs: Annotated[
         float | None, typer.Option(min=0.01, help="Passes over the cases.", show_default="4, or 10 with --encoder")
     ] = None,
@@ -63,7 +67,8 @@ def train(
 
     try:
         output.check(out)
-        sources = [(str(path), list(documents.read(path))) for path in files or []]
+        marked = {} if complete is None else {"complete": complete.replace(",", " ").split()}
+        sources = [(str(path), [marked | each for each in documents.read(path)]) for path in files or []]
         current = Pack.open(pack or resources.PACK)
         if workspace:
             own, current = _read(workspace, bool(pretrain or new_words), current if pack else None)

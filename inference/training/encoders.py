@@ -1,6 +1,7 @@
 """Reads a Hugging Face encoder of the BERT or RoBERTa family as the one architecture that a pack holds."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -134,6 +135,8 @@ def _reordered(layout: dict[str, Any], first: list[str]) -> Tokenizer:
 
 @contextmanager
 def _reading(name: str) -> Iterator[None]:
+    # Asked for older weights by name, transformers would also call a service that converts them.
+    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
     # It would report the heads that are left behind as if they were faults.
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]

@@ -163,7 +163,7 @@ def test_the_command_learns_from_a_workspace_and_a_file(run, first, workspace, s
     arguments = ("-w", workspace.folder, "-o", tmp_path / "pack", "--epochs", 1, "--pretrain", 1, "--name", "ward")
     code, out, errors = run("train", tmp_path / "more.jsonl.gz", *arguments)
     assert code == 0 and f"Against {first.name}" in out and "The pack ward+" in out
-    assert sum(int(word) for word in errors.splitlines()[0].split() if word.isdigit()) == 63
+    assert sum(int(word) for word in errors.partition(" held out")[0].split() if word.isdigit()) == 63
     assert split.learned_by(pack.Pack.open(tmp_path / "pack")) > split.learned_by(first)
 
 
@@ -179,6 +179,12 @@ def test_outcomes_alone_leave_the_encoder_as_it_is(run, tmp_path, analyser):
     ("given", "options", "message"),
     [
         (cases(12), (), "too few labelled cases"),
+        (
+            [case | {"outcomes": {}, "entities": case["entities"][:1], "relations": []} for case in cases(55)],
+            (),
+            "fewer than 50",
+        ),
+        (cases(1), ("--complete", "ade, drugs"), 'Did you mean "drug"'),
         (cases(1) * 80, (), "duplicates count once"),
         (
             [cases(1)[0] | {"outcomes": {"dead": True}}],

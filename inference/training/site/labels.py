@@ -40,6 +40,8 @@ def prepared(
         if not allowed:
             tell(f'{source}: {count:,} "{name}" relations join types that the scheme does not, and teach nothing.')
     types = sorted({kind for d in given for entity in d.get("entities", []) for kind in types_of(entity)})
+    if types and any("entities" in document and "complete" not in document for document in given):
+        tell(f"{source} is taken to mark every {', '.join(types)}. If it marks only some everywhere, use --complete.")
     relations = sorted({key for document in given for key in _relations_used(document)})
     entities = [entity for document in given for entity in document.get("entities", [])]
     written = {key: {entity[key] for entity in entities if key in entity} for key in _USUAL}
@@ -52,11 +54,12 @@ def prepared(
     ready: list[Document] = []
     for document in given:
         spans = document.get("entities", [])
-        if "complete" not in document:
+        if "complete_relations" not in document:  # a workspace says what it knows, and writes out the usual too
             spans = [{key: usual for (kind, key), usual in implied.items() if kind == e["type"]} | e for e in spans]
         coverage = {"complete": types, "complete_relations": relations if "relations" in document else []}
         ready.append(coverage | {"relations": []} | document | {"corpus": "site", "entities": spans})
-        if not spans and not ("entities" in document and ready[-1]["complete"]):
+        undecided = any(not document["text"][:a] + document["text"][b:] for a, b in document.get("ignore", []))
+        if not spans and (undecided or "entities" not in document or not ready[-1]["complete"]):
             del ready[-1]["entities"]
     return ready
 

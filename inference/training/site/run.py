@@ -58,10 +58,16 @@ def train(
     with output.claimed(out) as work:
         settings, learned = asdict(options) | {"pack": current.name}, split.learned_by(current)
         documents = output.planned(work, settings, documents)
+        if any(work.glob("*.pt")):
+            tell("Going on with the unfinished run.")
         sides = split.split(documents, learned)
         with_head = options.encoder_outcomes or (
             not options.encoder and pack.OUTCOME_HEAD in current.manifest.checksums
         )
+        spans = sum(len(document.get("entities", [])) for document in sides.training)
+        if spans < FEWEST_SPANS and any("entities" in document for document in sides.training):
+            tell(f"The {spans} labelled spans are left out: at least {FEWEST_SPANS} are needed to learn from.")
+            sides.training[:] = map(_outcomes_alone, sides.training)
         _check(sides, options, with_head)
         tell(
             f"{split.count_cases(sides.training):,} cases to learn from, {split.count_cases(sides.calibration):,} "
@@ -108,9 +114,6 @@ def _check(sides: split.Split, options: Options, with_head: bool) -> None:
             "duplicates count once, and a case that the current pack has learned from cannot be held out."
         )
     labelled, _ = tuning.lessons(sides.training, False)
-    spans = sum(len(document["entities"]) for document in labelled)
-    if labelled and spans < FEWEST_SPANS:
-        raise TrainingError(f"The cases to learn from have {spans} labelled spans, where {FEWEST_SPANS} are needed.")
     outcomes = list(map(stated_outcomes, sides.training))
 
     def is_taught(name: str) -> bool:
@@ -122,7 +125,7 @@ def _check(sides: split.Split, options: Options, with_head: bool) -> None:
     if options.encoder_outcomes and not any(map(is_taught, COMBINED)):
         raise TrainingError(f"--encoder-outcomes needs one of {', '.join(COMBINED)} labelled in {needed}.")
     if not labelled and not any(map(is_taught, scheme.OUTCOMES)):
-        raise TrainingError(f"No spans are labelled, and no outcome has {needed}.")
+        raise TrainingError(f"There are fewer than {FEWEST_SPANS} labelled spans, and no outcome has {needed}.")
     if (options.encoder or options.pretrain or options.new_words) and not any(
         tuning.lessons(sides.training, with_head)
     ):
