@@ -22,6 +22,8 @@ class OutcomeHead:
                 (stored[f"outcomes.{layer}.weight"].T, stored[f"outcomes.{layer}.bias"])
                 for layer in ("features", "out")
             )
+            # The encoder's share in each outcome's probability. The rest is the fast model's.
+            self.trust = stored.get("trust", np.ones(len(COMBINED)))
         self._vectors = vectors
 
     def read(self, text: str) -> NDArray[np.float64] | None:

@@ -64,10 +64,11 @@ class Triager:
         *probabilities, any_serious = (0.5 + 0.5 * np.tanh(logits.max(axis=0) / 2)).tolist()
         joint = self._head.read(text) if self._head else None
         flagged = False
-        if joint is not None:
+        if self._head and joint is not None:
             fast = dict(zip(OUTCOMES, probabilities, strict=True))
             flagged = min(any_serious, sum(fast[name] for name in SERIOUS)) >= self._settings.look_first
-            probabilities[: len(COMBINED)] = (joint @ COMBINATIONS).tolist()
+            before = np.array(probabilities[: len(COMBINED)])
+            probabilities[: len(COMBINED)] = (before + self._head.trust * (joint @ COMBINATIONS - before)).tolist()
             # The encoder has seen far fewer deaths than the fast model, so it may add one but never take one away.
             probabilities[0] = max(probabilities[0], fast["death"])
         counted = [prompt for prompt in prompts if not prompt.set_aside]

@@ -18,7 +18,7 @@ from inference.extraction.tokens import tokenise
 from inference.training import TrainingError, calibration, corpora, encoders, fit, graphs, packing
 from inference.training.markup import Document
 from inference.training.network import Network, OutcomeHead
-from inference.training.site import comparison, output, pretraining, split, tuning, words
+from inference.training.site import comparison, outcomes, output, pretraining, split, tuning, words
 from inference.training.triage import adapting
 from inference.triage import Triager
 from inference.triage.model import COMBINED
@@ -98,6 +98,12 @@ def train(
             _teach(*start, sides, read, languages, options, device, work)
             tell("Writing the pack and calibrating its scores.")
             made = _calibrated(packing.write(*start, folder, options.name, record), sides.calibration, languages)
+            if with_head:
+                made, trust = outcomes.weigh(made, sides.calibration)
+                shares = ", ".join(f"{name} {share:.0%}" for name, share in trust.items() if share)
+                tell(
+                    f"The encoder's share in the outcomes: {shares or 'none, as it did no better. Triage stays fast'}."
+                )
         else:
             made = pack.Pack.seal(folder, replace(current.manifest, version=options.name, training=record))
         held_out = sides.held_out if extraction else [_outcomes_alone(document) for document in sides.held_out]
@@ -114,12 +120,10 @@ def _check(sides: split.Split, options: Options, with_head: bool) -> None:
             "duplicates count once, and a case that the current pack has learned from cannot be held out."
         )
     labelled, _ = tuning.lessons(sides.training, False)
-    outcomes = list(map(stated_outcomes, sides.training))
+    stated = list(map(stated_outcomes, sides.training))
 
     def is_taught(name: str) -> bool:
-        return all(
-            sum(each.get(name) is held for each in outcomes) >= adapting.FEWEST_EXAMPLES for held in (True, False)
-        )
+        return all(sum(each.get(name) is held for each in stated) >= adapting.FEWEST_EXAMPLES for held in (True, False))
 
     needed = f"at least {adapting.FEWEST_EXAMPLES} cases to learn from with it and as many without"
     if options.encoder_outcomes and not any(map(is_taught, COMBINED)):
