@@ -29,11 +29,6 @@ class Offer:
     warnings: list[str]
 
 
-def folder_of(workspace: Workspace) -> Path:
-    """Where the pack in use is kept."""
-    return folder_for(workspace, workspace.settings.pack)
-
-
 def folder_for(workspace: Workspace, name: str | None) -> Path:
     """None is the bundled pack. A name holds its pack's version, which may be any text."""
     return workspace.folder / "packs" / re.sub(r"[^\w+-]", "_", name)[-80:] if name else resources.PACK
@@ -43,7 +38,7 @@ def current(workspace: Workspace) -> Pack:
     """Never another pack than the one that was chosen: its suggestions would pass for that one's."""
     if (name := workspace.settings.pack) is None:
         return Pack.open(resources.PACK)
-    folder, way_back = folder_for(workspace, name), "In File ▸ Model pack, install it again or go back to another."
+    folder, way_back = folder_for(workspace, name), "In Workspace ▸ Model pack, install it again or go back to another."
     if not folder.is_dir():
         raise PackError(f"This workspace uses the model pack {name}, which is not in {folder.parent}. {way_back}")
     try:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from app.files import replacing
 from app.settings import Settings
 
-_OWN = ("device", "pack", "schema")
+_OWN = ("device", "pack", "previous_pack", "schema")
 _FILE = "workstation.json"
 
 

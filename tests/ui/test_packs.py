@@ -101,7 +101,7 @@ def test_an_installed_pack_is_private_follows_its_workspace_and_is_never_silentl
 ):
     new = site_pack("../../up")
     packs.install(workspace, new)
-    assert packs.folder_of(workspace).parent == workspace.folder / "packs"
+    assert packs.current(workspace).folder.parent == workspace.folder / "packs"
     assert not any(path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO) for path in workspace.folder.glob("packs/**/*"))
 
     home, workspace.folder = workspace.folder, tmp_path / "moved"
@@ -109,7 +109,7 @@ def test_an_installed_pack_is_private_follows_its_workspace_and_is_never_silentl
         analysing.analyser_for(workspace)
     shutil.copytree(home / "packs", workspace.folder / "packs")
     assert packs.current(workspace).name == new.name
-    (packs.folder_of(workspace) / LINKS).write_bytes(b"damaged")
+    (packs.current(workspace).folder / LINKS).write_bytes(b"damaged")
     with pytest.raises(PackError, match=r"fails its checksum.* go back"):
         analysing.analyser_for(workspace)
     packs.install(workspace, new)

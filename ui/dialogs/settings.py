@@ -86,7 +86,7 @@ class SettingsDialog(Dialog):
             "Models": (
                 form(("Device", self.device), ("ICH schema", schema)),
                 _hint("With the schema, each E2B(R3) export is checked against it too."),
-                _hint(f"The model pack is {old.pack or 'the bundled one'}. Change it in File ▸ Model pack."),
+                _hint(f"The model pack is {old.pack or 'the bundled one'}. Change it in Workspace ▸ Model pack."),
                 STRETCH,
             ),
         }
