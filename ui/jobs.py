@@ -1,5 +1,7 @@
 """Work that runs beside the window: one import or export, and the analysis."""
 
+import os
+import sys
 import time
 from collections.abc import Callable
 from threading import Event
@@ -65,6 +67,8 @@ class Analysis(QThread):
         self.wait()
 
     def run(self) -> None:
+        if sys.platform == "linux":  # where it holds for this thread alone, and for those that it starts
+            os.nice(8)
         try:
             with analysing.analyser_for(self._workspace) as analyser:
                 self.pack_opened.emit(analyser.pack.manifest.confident)

@@ -23,7 +23,7 @@ from app.store import audit, search, site, tables
 from app.store.derived import restate
 from app.store.workspace import Workspace, load, write_decisions
 
-BATCH = 250
+BATCH = 500
 # As `day_zero`: the date that the file gives as received is when this organisation got the report.
 AS_RECEIVED = "received"
 

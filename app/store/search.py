@@ -5,15 +5,13 @@ A word is found by its beginning, and a run of Hangul anywhere, since Korean joi
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Text, and_, bindparam, column, false, select, table, true
-from sqlalchemy.dialects import postgresql, sqlite
 
 from app import duplicates
 from app.review.standing import fold
 from app.review.state import Review
-from app.store.tables import CASES_IN_A_RUN, cases, match_keys
+from app.store.tables import CASES_IN_A_RUN, cases
 
 # FTS5 in SQLite. On a server, the words with a space before each, under a trigram index.
 _INDEX = table("search", column("rowid"), column("words", Text))
@@ -40,9 +38,9 @@ def keys_of(review: Review) -> list[tuple[int, int, int]]:
 
 def add_keys(connection: Connection, rows: Iterable[tuple[int, int, int]]) -> None:
     """A key that no longer holds is left, since it only brings one more case to be compared."""
-    dialect: Any = sqlite if connection.dialect.name == "sqlite" else postgresql
-    if named := [{"run": run, "key": key, "case": case} for run, key, case in sorted(rows)]:
-        connection.execute(dialect.insert(match_keys).on_conflict_do_nothing(), named)
+    marks = "?, ?, ?" if connection.dialect.name == "sqlite" else "%s, %s, %s"
+    if ordered := sorted(rows):  # twenty to a case, so they go straight to the driver
+        connection.exec_driver_sql(f"INSERT INTO match_keys VALUES ({marks}) ON CONFLICT DO NOTHING", ordered)
 
 
 def holding(connection: Connection, typed: str) -> ColumnElement[bool]:

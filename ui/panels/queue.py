@@ -174,8 +174,8 @@ class Queue(QWidget):
 
     def _restate(self, number: int) -> None:
         """An edit changes the case's line, but not its place: the queue must not move under the reviewer."""
-        self._lines.pop(number, None)
-        self.list.viewport().update()
+        self._lines |= queue.lines(self._desk.workspace, [number])
+        self.list.update(self.list.currentIndex())
 
     def _row(self, position: int) -> Row:
         if self.numbers[position] not in self._lines:
