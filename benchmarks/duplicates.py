@@ -29,9 +29,8 @@ from app.duplicates.words import words
 from app.intake import files
 from app.intake.records import Record
 from app.store.matching import COMMON, MOST_COMPARED
-from inference.analysis import Quantity
+from inference.analysis import Document, Quantity
 from inference.training import corpora
-from inference.training.markup import Document
 
 Copy = tuple[int, str, Case]  # its original's place, the name of its change, and itself
 

@@ -11,7 +11,6 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import msgspec
 import torch
@@ -22,6 +21,7 @@ from app.review import usefulness
 from app.review.state import Review
 from app.settings import Settings
 from inference import evaluation, pack
+from inference.analysis import Document
 from inference.extraction.extractor import Extractor
 from inference.training import corpora, fit, graphs, packing
 from inference.training.site import labels, tuning
@@ -35,7 +35,6 @@ INBOX = 2000
 SITTING = 10
 MEASURES = ("lenient all", "lenient ade", "lenient drug", "lenient disease", "relation all")
 
-Document = dict[str, Any]
 Suggested = tuple[list[usefulness.Name], float]
 
 

@@ -98,6 +98,13 @@ class Analyser:
         while pending:
             yield pending.popleft().result()
 
+    def passes_self_test(self) -> bool:
+        """Whether it finds the drug, the reaction and the admission in a plain English sentence."""
+        from inference.extraction.extractor import SELF_TEST
+
+        (result,) = self.analyse([SELF_TEST])
+        return bool(result["look_first"]) and {"ade", "drug"} <= {entity["type"] for entity in result["entities"]}
+
     def _analyse(self, text: str, order: DateOrder | None) -> dict[str, Any]:
         from inference.values import with_values
 

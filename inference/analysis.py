@@ -1,9 +1,11 @@
 """The result of analysing one text. Encoded as JSON, it is the format of `docs/format.md`."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
+# One line of the JSON format, as it is read.
+Document = dict[str, Any]
 DateOrder = Literal["dmy", "mdy"]
 Device = Literal["auto", "cpu", "gpu"]
 

@@ -9,11 +9,9 @@ from typing import Any
 import msgspec
 
 from inference import scheme
-from inference.analysis import Frame
+from inference.analysis import Document, Frame
 from inference.sentences import sentences
 from inference.triage.model import SERIOUS
-
-Document = dict[str, Any]
 
 # How much longer than a labelled span a prediction may be and still match it leniently.
 SLACK = 25

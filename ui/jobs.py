@@ -9,10 +9,9 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QThread, Signal
 
+from app.progress import Progress
 from app.store import analysing
 from app.store.workspace import Workspace
-
-Progress = Callable[[int, int], None]
 
 
 class Cancelled(BaseException):

@@ -6,11 +6,12 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.errors import UserError
+from app.progress import Progress
 from app.store import backing_up, news
 from app.store.local.backups import Backup
 from ui.desk import Desk
 from ui.dialogs.faults import report
-from ui.jobs import Cancelled, Job, Progress
+from ui.jobs import Cancelled, Job
 
 
 class Watch(QObject):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from app.accents import fold
 from app.assessment import course, facts, labelling
 from app.assessment.finding import Answer
 from app.assessment.naranjo_scale import NARANJO
@@ -78,7 +79,7 @@ def _alternatives(case: Case, drug: Drug, reaction: Reaction) -> Answer[bool]:
         and (not reaction.suspected_drugs or facts.blamed(other, reaction))
         and not before(facts.onset(case, reaction), facts.first_dose(other))
     ]
-    causes = [cause for cause in reaction.alternative_causes if facts.fold(cause) not in facts.names(drug)]
+    causes = [cause for cause in reaction.alternative_causes if fold(cause) not in facts.names(drug)]
     if named := dict.fromkeys((*causes, *rivals)):
         return Answer(True, f"Other possible causes: {', '.join(named)}.")
     nearby = [

@@ -2,7 +2,7 @@
 
 import re
 
-from app.accents import unaccented
+from app.accents import fold
 from app.assessment.periods import period
 from app.case.model import CRITERIA, Assessment, Case, Drug, Reaction
 
@@ -11,11 +11,6 @@ _UNKNOWN = re.compile(
     r"|inconnue?|non (?:renseigne|precise|communique)e?|미상|모름|불명|없음|)"
 )
 _WORD = re.compile(r"[^\W_]+")
-
-
-def fold(name: str | None) -> str:
-    """A name without case, accents or differences of spacing."""
-    return " ".join(unaccented(name or "").casefold().split())
 
 
 def given(value: str | None) -> str | None:

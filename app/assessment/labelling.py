@@ -1,5 +1,6 @@
 """Expectedness, against the site's list of labelled reactions."""
 
+from app import accents
 from app.assessment import facts
 from app.assessment.finding import Answer
 from app.assessment.words import stated
@@ -10,7 +11,7 @@ from app.terminology.words import fold, tokens
 
 def label_of(drug: Drug, settings: Settings) -> Label | None:
     """By its whole name or substance, since a combination or another form has a label of its own."""
-    return next((label for label in reversed(settings.labels) if facts.fold(label.drug) in facts.names(drug)), None)
+    return next((label for label in reversed(settings.labels) if accents.fold(label.drug) in facts.names(drug)), None)
 
 
 def expectedness(case: Case, drug: Drug, reaction: Reaction, label: Label | None) -> Answer[bool]:

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import msgspec
 
@@ -15,8 +14,7 @@ from app.brat.reading import Extras
 from app.brat.standoff import EXTRAS, Range
 from app.errors import UserError
 from inference import evaluation, scheme
-
-Document = dict[str, Any]
+from inference.analysis import Document
 
 # A line without the spaces at its ends. brat's server cuts its files wherever Python does.
 _LINE = re.compile(r"\S(?:[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*\S)?")

@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import Folder
+from app.cli.options import Where
 
 commands = typer.Typer()
 
 
 @commands.command("reviewers")
 def reviewers_(
-    folder: Folder,
+    where: Where,
     add: Annotated[str | None, typer.Option(metavar="NAME", help="On a server, an account that it has.")] = None,
     remove: Annotated[str | None, typer.Option(metavar="NAME")] = None,
 ) -> None:
@@ -19,7 +19,7 @@ def reviewers_(
     from app.cli.opening import new_passphrase, opened
     from app.store import reviewers
 
-    with opened(folder) as workspace:
+    with opened(where) as workspace:
         if add:
             own = workspace.database.protected and not workspace.shared
             reviewers.add(workspace, add, new_passphrase(f"Passphrase for {add}") if own else "")
@@ -30,31 +30,31 @@ def reviewers_(
 
 @commands.command()
 def passphrase(
-    folder: Folder,
+    where: Where,
     forgotten: Annotated[bool, typer.Option("--forgotten", help="Ask for the recovery key first.")] = False,
 ) -> None:
     """Change your passphrase."""
     from app.cli.opening import new_passphrase, opened, recovering
     from app.store import reviewers
 
-    with recovering(folder) if forgotten else opened(folder) as workspace:
+    with recovering(where) if forgotten else opened(where) as workspace:
         if not forgotten:
             reviewers.change_passphrase(workspace, new_passphrase())
         print(f"The passphrase of {workspace.reviewer} is changed.")
 
 
 @commands.command()
-def recovery_key(folder: Folder) -> None:
+def recovery_key(where: Where) -> None:
     """Print the key that opens the workspace and its backups when a passphrase is forgotten."""
     from app.cli.opening import opened
     from app.store import reviewers
 
-    with opened(folder) as workspace:
+    with opened(where) as workspace:
         print(reviewers.recovery_key(workspace))
 
 
 @commands.command()
-def encrypt(folder: Folder) -> None:
+def encrypt(where: Where) -> None:
     """Encrypt a workspace that was made without. Its plain backups are replaced by one encrypted backup."""
     from dataclasses import replace
 
@@ -63,11 +63,11 @@ def encrypt(folder: Folder) -> None:
     from app.store.local import database, rewriting
     from app.store.login import Login
 
-    place, login = places.folder(folder), Login.from_environment()
+    place, login = places.folder(where), Login.from_environment()
     if database.encrypted(place):  # then only what a kill left undone remains
         unlocking(place, lambda given: rewriting.encrypt(place, given))
         return
     login = replace(login, passphrase=login.passphrase or new_passphrase())
     rewriting.encrypt(place, login)
-    with opened(folder, login=login) as workspace:
+    with opened(where, login=login) as workspace:
         offer_recovery_key(workspace)

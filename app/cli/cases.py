@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from app.cli.options import Folder, Order, Output
+from app.cli.options import Order, Output, Where
 from app.cli.printing import complain, move, progress
 from app.errors import UserError
 
@@ -18,7 +18,7 @@ commands = typer.Typer()
 
 @commands.command("import")
 def import_(
-    folder: Folder,
+    where: Where,
     files: Annotated[list[Path], typer.Argument(help="Reports, folders of them, or acknowledgements.")],
     analysis: Annotated[
         bool, typer.Option("--analyse/--no-analyse", help="Analyse the cases that are waiting.")
@@ -41,7 +41,7 @@ def import_(
         raise UserError(f"There is no file {missing[0]}. Nothing was imported.")
     if day_zero and day_zero != importing.AS_RECEIVED:
         day_zero = str(read(FIELDS["report"][0], day_zero, date_order))
-    with opened(folder, create=True, encrypt=encryption) as workspace:
+    with opened(where, create=True, encrypt=encryption) as workspace:
         usual = receiving.usual_choices(workspace)
         choices = replace(usual, date_order=date_order or usual.date_order, encoding=encoding)
         with progress("Importing") as bar:
@@ -57,14 +57,14 @@ def import_(
 
 @commands.command("list")
 def list_(
-    folder: Folder, as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False
+    where: Where, as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False
 ) -> None:
     """List the cases, riskiest first."""
     from app.cli.opening import opened
     from app.review.standing import listing
     from app.store import queue
 
-    with opened(folder) as workspace:
+    with opened(where) as workspace:
         for row in map(listing, queue.reviews(workspace, queue.matching(workspace, queue.Filter()))):
             line = "{number:>6}  {id:14} {status:11} {concern:20} {summary}".format(**row)
             print(json.dumps(row) if as_json else "".join(filter(str.isprintable, line)))
@@ -72,7 +72,7 @@ def list_(
 
 @commands.command()
 def export(
-    folder: Folder,
+    where: Where,
     kind: Annotated[Literal["e2b-r3", "e2b-r2", "xlsx", "cioms", "annotations"], typer.Option("--format")],
     output: Output,
     draft: Annotated[bool, typer.Option("--draft", help="Every case as it stands, marked as a draft.")] = False,
@@ -84,7 +84,7 @@ def export(
     from app.export import sending
     from app.store import queue
 
-    with opened(folder) as workspace, progress("Exporting") as bar:
+    with opened(where) as workspace, progress("Exporting") as bar:
         request = sending.Request(kind, output, draft, queue.with_ids(workspace, case) if case else None, masked)
         receipt = sending.export(workspace, request, lambda done, total: move(bar, done, total))
     complain(receipt.gaps.lines(), None)
@@ -95,7 +95,7 @@ def export(
 
 @commands.command()
 def assign(
-    folder: Folder,
+    where: Where,
     cases: Annotated[list[str], typer.Argument(help="The cases' ids.")],
     to: Annotated[str | None, typer.Option(help="A reviewer.", show_default="nobody")] = None,
 ) -> None:
@@ -103,17 +103,17 @@ def assign(
     from app.cli.opening import opened
     from app.store import assigning, queue
 
-    with opened(folder) as workspace:
+    with opened(where) as workspace:
         assigning.assign(workspace, numbers := queue.with_ids(workspace, cases), to)
     print(f"{len(numbers):,} assigned to {to or 'nobody'}")
 
 
 @commands.command()
-def analyse_queue(folder: Folder) -> None:
+def analyse_queue(where: Where) -> None:
     """Analyse the cases that are waiting. Several workstations can share a server's queue."""
     from app.cli.opening import opened
 
-    with opened(folder) as workspace:
+    with opened(where) as workspace:
         print(f"{_analyse_waiting(workspace):,} analysed")
 
 

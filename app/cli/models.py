@@ -67,17 +67,26 @@ def evaluate(
 
 
 @commands.command()
-def doctor(pack: PackFolder = resources.PACK, device: Processor = "auto") -> None:
+def doctor(
+    pack: PackFolder = resources.PACK,
+    device: Processor = "auto",
+    place: Annotated[str | None, typer.Option("--workspace", "-w", help="Test the pack that it uses.")] = None,
+) -> None:
     """Show the pack and the device, and test them."""
     from inference import verdicts
-    from inference.extraction.extractor import SELF_TEST
 
+    if place:
+        from app.cli.opening import opened
+        from app.store import packs
+
+        with opened(place) as workspace:
+            pack = packs.current(workspace).folder
     if device != "cpu":
         verdicts.forget_all()
     with Analyser(Pack.open(pack), device) as analyser:
-        (result,) = analyser.analyse([SELF_TEST])
+        passed = analyser.passes_self_test()
         print(f"Pack: {analyser.pack.name} in {pack}\nDevice: {analyser.device}")
-    if not (result["look_first"] and {"ade", "drug"} <= {entity["type"] for entity in result["entities"]}):
+    if not passed:
         raise UserError(
             "Self-test: failed. The pack missed the drug, the reaction or the admission in a plain sentence."
         )

@@ -7,7 +7,7 @@ import typer
 
 from inference.analysis import DateOrder, Device
 
-Folder = Annotated[str, typer.Option("--workspace", "-w", help="Its folder, or postgresql://server/database.")]
+Where = Annotated[str, typer.Option("--workspace", "-w", help="Its folder, or postgresql://server/database.")]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
 PackFolder = Annotated[Path, typer.Option("--pack", help="A model pack's folder.", show_default="the bundled pack")]
 Processor = Annotated[Device, typer.Option(help="With gpu, fail rather than fall back to the CPU.")]

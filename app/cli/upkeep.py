@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import Folder, Output
+from app.cli.options import Output, Where
 from app.cli.printing import complain, move, progress
 from app.errors import UserError
 
@@ -16,12 +16,12 @@ Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="YYY
 
 
 @commands.command()
-def verify(folder: Folder) -> None:
+def verify(where: Where) -> None:
     """Check the store and its audit trail."""
     from app.cli.opening import opened
     from app.store import audit, verifying
 
-    with opened(folder) as workspace:
+    with opened(where) as workspace:
         if faults := verifying.verify(workspace):
             complain(faults[:-1])
             raise UserError(faults[-1])
@@ -32,7 +32,7 @@ def verify(folder: Folder) -> None:
 
 @commands.command("audit")
 def audit_(
-    folder: Folder,
+    where: Where,
     output: Output,
     words: Annotated[str, typer.Option(help="A reviewer, a case's id, or words of the action or reason.")] = "",
     since: Day = None,
@@ -44,21 +44,21 @@ def audit_(
     from app.store import audit
 
     wanted = audit.Filter(words=words, since=since.date() if since else None, until=until.date() if until else None)
-    with opened(folder) as workspace, progress("Exporting") as bar:
+    with opened(where) as workspace, progress("Exporting") as bar:
         count = export_trail(workspace, wanted, output, lambda done, total: move(bar, done))
     print(f"{count:,} entries written")
 
 
 @commands.command()
 def backup(
-    folder: Folder,
+    where: Where,
     to: Annotated[Path | None, typer.Option(help="Keep this and later backups in a folder on another drive.")] = None,
 ) -> None:
     """Make a backup now."""
     from app.cli.opening import opened
     from app.store import backing_up
 
-    with opened(folder) as workspace:
+    with opened(where) as workspace:
         if to and to.resolve() != getattr(backing_up.backups_of(workspace).chosen, "parent", None):
             backing_up.keep_on(workspace, to)
         made = backing_up.now(workspace)
@@ -69,7 +69,7 @@ def backup(
 
 @commands.command()
 def restore(
-    folder: Folder,
+    where: Where,
     backup: Annotated[Path | None, typer.Argument(help="A backup's folder. Without one, they are listed.")] = None,
 ) -> None:
     """Put a backup in the workspace's place. What it holds now is kept as one more backup."""
@@ -78,7 +78,7 @@ def restore(
     from app.store.local import rewriting
     from app.store.local.backups import Backup, Backups
 
-    place = places.folder(folder)
+    place = places.folder(where)
     if backup is None:
         print("\n".join(f"{each}\t{each.folder}" for each in Backups(place).all()) or "There are no backups.")
         return
@@ -89,7 +89,7 @@ def restore(
 
 @commands.command()
 def copy(
-    folder: Folder,
+    where: Where,
     target: Annotated[str, typer.Argument(help="An empty database, as postgresql://server/database, or a new folder.")],
 ) -> None:
     """Copy a workspace to a server, or from one. CASELIGHT_PASSPHRASE is the folder's, and is not sent."""
@@ -99,8 +99,8 @@ def copy(
     from app.store import copying, places
     from app.store.login import Login
 
-    from_a_folder, to_a_folder = (isinstance(places.locate(each), Path) for each in (folder, target))
-    with opened(folder, login=None if from_a_folder else Login()) as source:
+    from_a_folder, to_a_folder = (isinstance(places.locate(each), Path) for each in (where, target))
+    with opened(where, login=None if from_a_folder else Login()) as source:
         theirs = replace(Login.from_environment(), name=source.reviewer) if to_a_folder else Login()
         with opened(target, create=True, login=theirs, offer=False) as made:
             with progress("Copying") as bar:
@@ -112,11 +112,11 @@ def copy(
 
 
 @commands.command()
-def upgrade(folder: Folder) -> None:
+def upgrade(where: Where) -> None:
     """Bring a server's workspace to this release's format, once it is backed up. A folder upgrades itself."""
     from app.cli.opening import unlocking
     from app.store import formats, places
 
-    place = places.locate(folder)
+    place = places.locate(where)
     unlocking(place, lambda login: places.connect(place, login, upgrade=True)).close()
     print(f"The workspace has the format {formats.CURRENT}.")

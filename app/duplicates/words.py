@@ -3,7 +3,7 @@
 import re
 from itertools import groupby, islice
 
-from app.assessment.facts import fold
+from app.accents import fold
 
 # Korean is spaced freely and joins particles to its words, so it is read as overlapping pairs of syllables.
 _KOREAN_SPACE = re.compile("(?<=[가-힣]) (?=[가-힣])")

@@ -1,6 +1,6 @@
 """The audit trail as a file: a workbook to read, or JSON lines from which its digests can be worked out again."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgspec
@@ -10,6 +10,7 @@ from app.export.sending import refuse_its_own
 from app.export.sheets import Book, Sheet
 from app.export.workbook import AUDIT
 from app.files import replacing
+from app.progress import Progress, untold
 from app.store import audit, trail
 from app.store.workspace import Workspace
 
@@ -18,7 +19,7 @@ def export_trail(
     workspace: Workspace,
     wanted: audit.Filter,
     target: Path,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = untold,
 ) -> int:
     """Returns the number of entries."""
     refuse_its_own(workspace, target)

@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
@@ -23,6 +23,7 @@ from app.export.redaction import Redaction, deidentify, identifiers
 from app.export.workbook import write_workbook
 from app.files import replacing
 from app.intake.sources import Source
+from app.progress import Progress, untold
 from app.review.state import Review
 from app.store import audit, queue, tables, trail
 from app.store.workspace import Workspace
@@ -77,9 +78,7 @@ def outgoing(review: Review) -> Outgoing:
     )
 
 
-def export(
-    workspace: Workspace, request: Request, progress: Callable[[int, int], None] = lambda done, total: None
-) -> Receipt:
+def export(workspace: Workspace, request: Request, progress: Progress = untold) -> Receipt:
     """A case that may not leave is named in the receipt, and the others go. With none, nothing is written."""
     numbers = usual_cases(workspace, request.format, request.draft) if request.numbers is None else request.numbers
     if not numbers:
@@ -147,7 +146,7 @@ def _admitted(
     numbers: Sequence[int],
     request: Request,
     receipt: Receipt,
-    progress: Callable[[int, int], None],
+    progress: Progress,
 ) -> Iterator[tuple[Review, Outgoing]]:
     """Each case that may leave, as it will leave."""
     sent_as = _first_ids(workspace)

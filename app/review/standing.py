@@ -1,6 +1,5 @@
-"""Where a case stands in the queue, and what the queue says of it."""
+"""Where a case stands: what the queue, the overview and `list` say of it."""
 
-import unicodedata
 from collections import Counter
 from typing import Any
 
@@ -30,6 +29,10 @@ KEY_FIELDS = (
     ("history", "name"),
     ("tests", "name"),
 )
+
+
+# Bands of priority, which the queue shows.
+DEATH, MAYBE_DEATH = 5.0, 4.5
 
 
 def queue_row(review: Review) -> dict[str, Any]:
@@ -99,16 +102,6 @@ def findings_row(review: Review) -> dict[str, Any]:
     }
 
 
-def fold(text: str) -> str:
-    """Without case, accents or differences of spacing, so that "Hémorragie" is found by "hemorragie"."""
-    if not text.isascii():
-        bare = "".join(
-            character for character in unicodedata.normalize("NFKD", text) if not unicodedata.combining(character)
-        )
-        text = unicodedata.normalize("NFC", bare)
-    return " ".join(text.casefold().split())
-
-
 def patient_line(patient: Item) -> str:
     age, sex = patient.value("age"), patient.value("sex")
     in_years = years(age) or 0
@@ -144,18 +137,18 @@ def _priority(review: Review) -> tuple[float, str]:
     if review.seriousness_confirmed and not held:
         return 0.0, "not serious"
     if "death" in held:
-        return 5 + chance, "death"
+        return DEATH + chance, "death"
     suspected = [name for name, each in review.criteria.items() if each.predicted and not each.confirmed]
     if "death" in suspected:
-        return 4.6 + chance / 3, "death?"
+        return MAYBE_DEATH + 0.1 + chance / 3, "death?"
     # What could not be assessed might be a death, so it comes straight after them.
     if not review.seriousness_confirmed:
         if review.stage == "failed":
-            return 4.5, "analysis failed"
+            return MAYBE_DEATH, "analysis failed"
         if not review.imported.narrative.strip():
-            return 4.5, wording(held[0]) if held else "no narrative"
+            return MAYBE_DEATH, wording(held[0]) if held else "no narrative"
         if triage and not triage.assessed:
-            return 4.5, wording(held[0]) if held else "not assessed"
+            return MAYBE_DEATH, wording(held[0]) if held else "not assessed"
     if held or review.imported.report.serious:
         return 3 + chance, wording(held[0]) if held else "reported serious"
     if suspected:

@@ -1,1 +1,1 @@
-"""The workspace: a folder with one SQLite database of cases, suggestions, decisions and their audit trail."""
+"""The workspace: its cases, decisions and audit trail, in a folder (`local`) or on PostgreSQL (`server`)."""

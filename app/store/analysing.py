@@ -10,7 +10,8 @@ from sqlalchemy import bindparam, select, true
 
 from app.review.state import Review
 from app.store import derived, packs, queue, site, tables
-from app.store.workspace import Workspace, load
+from app.store.rows import load
+from app.store.workspace import Workspace
 from inference.analyser import Analyser
 from inference.analysis import Extraction, Triage
 from inference.gpu import GpuError

@@ -1,8 +1,9 @@
 """Gives cases to a reviewer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from app.errors import UserError
+from app.progress import Progress, untold
 from app.review.verbs import status
 from app.store.workspace import Outdated, Workspace
 
@@ -11,7 +12,7 @@ def assign(
     workspace: Workspace,
     numbers: Sequence[int],
     reviewer: str | None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = untold,
 ) -> None:
     """None takes them from whoever has them. Anyone may still work on an assigned case."""
     if reviewer is not None and reviewer not in workspace.database.reviewers():

@@ -4,8 +4,9 @@ from datetime import timedelta
 from pathlib import Path
 
 from app.errors import UserError
+from app.progress import Progress, untold
 from app.store import audit
-from app.store.local.backups import AUTOMATIC, EVERY, Backup, Backups, Progress
+from app.store.local.backups import AUTOMATIC, EVERY, Backup, Backups
 from app.store.local.database import LocalDatabase
 from app.store.workspace import Workspace
 
@@ -16,9 +17,7 @@ def backups_of(workspace: Workspace) -> Backups:
     return _local(workspace).backups
 
 
-def if_due(
-    workspace: Workspace, every: timedelta = EVERY, progress: Progress = lambda done, total: None
-) -> Backup | None:
+def if_due(workspace: Workspace, every: timedelta = EVERY, progress: Progress = untold) -> Backup | None:
     """A server's backups are its administrator's."""
     if workspace.shared:
         return None
@@ -27,7 +26,7 @@ def if_due(
     return now(workspace, AUTOMATIC, progress) if backups_of(workspace).due(digest, every) else None
 
 
-def now(workspace: Workspace, why: str = ASKED_FOR, progress: Progress = lambda done, total: None) -> Backup:
+def now(workspace: Workspace, why: str = ASKED_FOR, progress: Progress = untold) -> Backup:
     database = _local(workspace)
     try:
         return database.backups.make(database.secret, why, progress)

@@ -5,8 +5,8 @@ from pathlib import Path
 import msgspec
 
 from app import terminology
+from app.accents import fold
 from app.case.model import Code
-from app.review.standing import fold
 from app.store import site
 from app.store.workspace import Workspace
 

@@ -1,19 +1,20 @@
 """Copies a whole workspace into an empty one: to a server, or from one."""
 
 import shutil
-from collections.abc import Callable
 
 from sqlalchemy import Connection, func, select
 
 from app.errors import UserError
+from app.progress import Progress, untold
 from app.store import audit, search, site, tables, verifying
 from app.store.reviewers import RECOVERY_KEPT
-from app.store.workspace import Workspace, load
+from app.store.rows import load
+from app.store.workspace import Workspace
 
 _BATCH = 500
 
 
-def copy(source: Workspace, target: Workspace, progress: Callable[[int, int], None] = lambda done, total: None) -> int:
+def copy(source: Workspace, target: Workspace, progress: Progress = untold) -> int:
     """One transaction, which is checked against the audit trail before it counts. Returns the number of cases."""
     settings = source.settings
     with source.database.reading() as reading, target.database.writing() as writing:

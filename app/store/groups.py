@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from sqlalchemy import select
 
-from app.review.standing import fold
+from app.accents import fold
 from app.review.state import Review
 from app.store import queue
 from app.store.matching import likely_duplicates

@@ -21,7 +21,8 @@ from app.review.verbs import status
 from app.settings import Settings
 from app.store import audit, search, site, tables
 from app.store.derived import restate
-from app.store.workspace import Workspace, load, write_decisions
+from app.store.rows import load, write_decisions
+from app.store.workspace import Workspace
 
 BATCH = 500
 # As `day_zero`: the date that the file gives as received is when this organisation got the report.

@@ -6,8 +6,9 @@ from sqlalchemy import bindparam, func, select
 
 from app import duplicates
 from app.review.state import Review
+from app.store.rows import load
 from app.store.tables import CASES_IN_A_RUN, cases, match_keys
-from app.store.workspace import Workspace, load
+from app.store.workspace import Workspace
 
 COMMON = 50
 MOST_COMPARED = 30

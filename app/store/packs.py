@@ -12,7 +12,6 @@ import resources
 from app.errors import UserError
 from app.store.workspace import Workspace
 from inference.analyser import Analyser
-from inference.extraction.extractor import SELF_TEST
 from inference.pack import GUARDED, MANIFEST, Comparison, Pack, PackError
 
 # On fewer cases than this, a difference of several points is as likely to be chance.
@@ -90,10 +89,9 @@ def install(workspace: Workspace, pack: Pack) -> None:
 def _passes_self_test(pack: Pack) -> bool:
     try:
         with Analyser(pack, "cpu") as analyser:
-            (result,) = analyser.analyse([SELF_TEST])
+            return analyser.passes_self_test()
     except Exception as error:  # each runtime has errors of its own, and all mean the same here
         raise PackError(f"The model pack in {pack.folder} does not run. Train it again.") from error
-    return bool(result["look_first"]) and {"ade", "drug"} <= {entity["type"] for entity in result["entities"]}
 
 
 def _turned_round(workspace: Workspace, pack: Pack) -> Comparison | None:

@@ -10,8 +10,9 @@ from sqlalchemy import ColumnElement, Text, cast, func, select
 from app.errors import UserError
 from app.review.state import Review
 from app.store import search
+from app.store.rows import load
 from app.store.tables import RECENCY, URGENCY, cases, findings
-from app.store.workspace import Workspace, load
+from app.store.workspace import Workspace
 
 STATUSES = ("to_review", "signed_off", "submitted", "closed")
 MOST_USEFUL = "Most useful to review"

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from sqlalchemy import ColumnElement, Connection, Text, and_, bindparam, column, false, select, table, true
 
 from app import duplicates
-from app.review.standing import fold
+from app.accents import fold
 from app.review.state import Review
 from app.store.tables import CASES_IN_A_RUN, cases
 
@@ -39,7 +39,7 @@ def keys_of(review: Review) -> list[tuple[int, int, int]]:
 def add_keys(connection: Connection, rows: Iterable[tuple[int, int, int]]) -> None:
     """A key that no longer holds is left, since it only brings one more case to be compared."""
     marks = "?, ?, ?" if connection.dialect.name == "sqlite" else "%s, %s, %s"
-    if ordered := sorted(rows):  # twenty to a case, so they go straight to the driver
+    if ordered := sorted(rows):  # over a dozen to a case, so they go straight to the driver
         connection.exec_driver_sql(f"INSERT INTO match_keys VALUES ({marks}) ON CONFLICT DO NOTHING", ordered)
 
 

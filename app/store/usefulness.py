@@ -1,10 +1,11 @@
 """Works out the queue's order "Most useful to review", which depends on every case and so is stored."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sqlalchemy import Row, bindparam, func, select
 
+from app.progress import Progress, untold
 from app.review.usefulness import NAMED, Census, Name
 from app.store.tables import cases, findings
 from app.store.workspace import Workspace
@@ -12,7 +13,7 @@ from app.store.workspace import Workspace
 BATCH = 1000
 
 
-def rank(workspace: Workspace, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
+def rank(workspace: Workspace, progress: Progress = untold) -> None:
     """One pass counts the names and a second scores the cases. Reviewers can work between any two batches."""
     with workspace.database.reading() as connection:
         last = connection.scalar(select(func.max(cases.c.number))) or 0

@@ -1,20 +1,19 @@
-"""Loads a case for review, and stores each change in one transaction with its audit entry."""
+"""An open workspace. Each change to a case or to the settings is one transaction, with its audit entry."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from threading import RLock
 from types import TracebackType
-from typing import Any, Self
+from typing import Self
 
 import msgspec
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, func, select
 
 from app.case.fields import wording
-from app.case.model import Case
 from app.errors import UserError
+from app.progress import Progress, untold
 from app.review.decisions import Change, ReasonNeeded
 from app.review.state import Review
 from app.settings import Settings
@@ -22,7 +21,7 @@ from app.store import audit, places, search, site, tables, trail, workstation
 from app.store.derived import restate
 from app.store.login import Login
 from app.store.places import Place
-from inference.analysis import Extraction, Triage
+from app.store.rows import load, write_decisions
 
 # These say what became of a case, and are no change to what was signed.
 _AFTERMATH = ("status", "acknowledgement", "distinct", "assignee")
@@ -127,7 +126,7 @@ class Workspace:
     def change_settings(
         self,
         new: Settings,
-        progress: Callable[[int, int], None] = lambda done, total: None,
+        progress: Progress = untold,
         seen: Settings | None = None,
     ) -> None:
         """Given the settings as they were `seen`, it keeps what others have changed since."""
@@ -155,7 +154,7 @@ class Workspace:
         with self.database.reading() as connection:
             return site.get(connection, _RESTATED) is None
 
-    def apply_settings(self, progress: Callable[[int, int], None]) -> None:
+    def apply_settings(self, progress: Progress) -> None:
         """Works out every deadline anew, going on from where that was last stopped."""
         while not self.settings_applied:
             with self.database.writing() as connection:
@@ -205,45 +204,3 @@ def _require_current(connection: Connection, seen: Review) -> None:
             f"{last.who} changed this case first: “{last.event.action}”. Your change was not made. "
             "The case is shown as it now stands."
         )
-
-
-def load(connection: Connection, numbers: Sequence[int]) -> list[Review]:
-    settings = site.settings(connection)
-    versions, decisions = defaultdict(list), defaultdict[int, dict[str, Any]](dict)
-    latest: dict[tuple[int, str], Any] = {}
-    for row in connection.execute(
-        select(tables.versions).where(tables.versions.c.case.in_(numbers)).order_by("case", "number")
-    ):
-        versions[row.case].append(msgspec.json.decode(row.record, type=Case))
-    for row in connection.execute(select(tables.decisions).where(tables.decisions.c.case.in_(numbers))):
-        decisions[row.case][row.key] = row.value
-    for row in connection.execute(
-        select(tables.suggestions).where(tables.suggestions.c.case.in_(numbers)).order_by("number")
-    ):
-        latest[row.case, row.kind] = row
-    reviews = {}
-    for row in connection.execute(select(tables.cases).where(tables.cases.c.number.in_(numbers))):
-        triage, found = latest.get((row.number, "triage")), latest.get((row.number, "extraction"))
-        reviews[row.number] = Review(
-            row.number,
-            tuple(versions[row.number]),
-            settings,
-            row.revision,
-            row.stage,
-            msgspec.json.decode(triage.body, type=Triage) if triage else None,
-            msgspec.json.decode(found.body, type=Extraction) if found else Extraction(),
-            last.pack if (last := found or triage) else None,
-            decisions[row.number],
-        )
-    if missing := [number for number in numbers if number not in reviews]:
-        raise UserError(f"There is no case number {missing[0]}.")
-    return [reviews[number] for number in numbers]
-
-
-def write_decisions(connection: Connection, number: int, values: Mapping[str, Any]) -> None:
-    table = tables.decisions
-    connection.execute(
-        table.delete().where(table.c.case == number, table.c.key == bindparam("old")), [{"old": key} for key in values]
-    )
-    if rows := [{"case": number, "key": key, "value": value} for key, value in values.items() if value is not None]:
-        connection.execute(table.insert(), rows)

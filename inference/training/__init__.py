@@ -1,4 +1,4 @@
-"""Makes model packs. Needs the `training` extra, and is never imported at run time."""
+"""Makes model packs. Needs the `training` extra, and only the `train` command imports it."""
 
 
 class TrainingError(Exception):

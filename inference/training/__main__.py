@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from tokenizers import Tokenizer
 
 from inference import pack
+from inference.analysis import Document
 from inference.scheme import LANGUAGES
 from inference.training import (
     calibration,
@@ -28,7 +29,6 @@ from inference.training import (
     variation,
     vocabulary,
 )
-from inference.training.markup import Document
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 VOCABULARY = 40_000

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from sklearn.isotonic import IsotonicRegression
 
 from inference import evaluation
+from inference.analysis import Document
 from inference.extraction.extractor import Extractor
 from inference.pack import Pack
-from inference.training.markup import Document
 
 # Above the 95% that is promised, so that the promise also holds on other reports.
 PRECISION = 0.96

@@ -5,8 +5,8 @@ import json
 from functools import cache
 from pathlib import Path
 
+from inference.analysis import Document
 from inference.training import markup
-from inference.training.markup import Document
 
 NARRATIVES = Path(__file__).parent / "narratives"
 

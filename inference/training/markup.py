@@ -5,11 +5,9 @@ import sys
 from collections import defaultdict
 from itertools import combinations
 from pathlib import Path
-from typing import Any
 
 from inference import scheme
-
-Document = dict[str, Any]
+from inference.analysis import Document
 
 LINKS = {
     "of": "attribute_of",

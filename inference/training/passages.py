@@ -8,9 +8,9 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from inference import scheme
+from inference.analysis import Document
 from inference.extraction.tokens import Ints, tokenise
 from inference.training import targets
-from inference.training.markup import Document
 from inference.training.targets import Mask
 
 LONGEST = 480

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inference import scheme
+from inference.analysis import Document
 from inference.evaluation import links_all, marks_all, stated_outcomes
 from inference.extraction.pairs import DATE_KINDS, DATED, OUTPUTS
 from inference.extraction.tags import TAGS
 from inference.extraction.tokens import Ints, Tokens
 from inference.training import corpora
-from inference.training.markup import Document
 from inference.triage.model import COMBINATIONS, COMBINED
 
 Mask = NDArray[np.bool_]

@@ -9,8 +9,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from inference.analysis import Document
 from inference.training.corpora import NARRATIVES
-from inference.training.markup import Document
 
 Pools = dict[tuple[str, str], list[list[str]]]
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from app.export import sending
 from app.intake import files
+from app.progress import Progress
 from app.store import importing, receiving
 from ui.desk import Desk
 from ui.dialogs import receipts
@@ -15,7 +16,6 @@ from ui.dialogs.choosing import choose_files, choose_folder
 from ui.dialogs.exporting import Export
 from ui.dialogs.importing import Import
 from ui.dialogs.typed import NewCase, Pasted
-from ui.jobs import Progress
 from ui.panels.progress import Work
 from ui.panels.queue import Queue
 

@@ -5,7 +5,6 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from app.errors import UserError
 from app.settings import Settings
 from app.store import assigning, verifying
 from ui.arrivals import Arrivals
@@ -72,8 +71,7 @@ class WorkspaceCommands(QObject):
             Notice(desk.window, "Reviewers", [Line(why)], ("Encrypt it…", encrypt))
 
     def _when_free(self, act: Callable[[], object]) -> None:
-        if self._work.job:
-            raise UserError(f"{self._work.job.title} is still under way. Wait for it, or cancel it.")
+        self._work.require_free()
         act()
 
     def _verified(self, found: list[str]) -> None:

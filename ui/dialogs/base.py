@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLayout, QLineEdit, QListWidget, QWidget
 
+from app.accents import fold
 from app.errors import UserError
-from app.review.standing import fold
 from inference.pack import PackError
 from ui.widgets.outline import Line, Outline
 from ui.widgets.plain import Text, column

@@ -8,11 +8,12 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
 
 from app.errors import UserError
+from app.progress import Progress
 from app.store.analysing import Step
 from app.store.database import Unreachable
 from app.store.workspace import Workspace
 from ui.dialogs.faults import report
-from ui.jobs import Analysis, Cancelled, Job, Progress
+from ui.jobs import Analysis, Cancelled, Job
 from ui.widgets.plain import Text, button, row
 
 
@@ -65,13 +66,16 @@ class Work(_Meter):
         after: Callable[[], object] = lambda: None,
     ) -> None:
         """`after` runs however the job ends."""
-        if self.job:
-            raise UserError(f"{self.job.title} is still under way. Wait for it, or cancel it.")
+        self.require_free()
         self.job, self._done, self._after = Job(self, title, work), done, after
         self.job.progressed.connect(self._progressed)
         self.job.finished.connect(self._finished)
         self.move_to(title, 0, 0)
         self.job.start()
+
+    def require_free(self) -> None:
+        if self.job:
+            raise UserError(f"{self.job.title} is still under way. Wait for it, or cancel it.")
 
     def cancel(self) -> None:
         if self.job:

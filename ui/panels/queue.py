@@ -7,6 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit, QToolButton, QWidget
 
 from app.case.fields import wording
+from app.review.standing import DEATH, MAYBE_DEATH
 from app.store import queue
 from app.store.database import Unreachable
 from ui.desk import Desk
@@ -186,8 +187,8 @@ class Queue(QWidget):
                 self._lines = dict.fromkeys(self.numbers) | self._lines
         if (line := self._lines[self.numbers[position]]) is None:
             return Row("…", "The server cannot be reached", "", "quiet")
-        tone = "danger" if line.priority >= 4.5 else "warning" if line.serious else "quiet"
-        glyph = "◆" if line.priority >= 5 else "●" if line.serious else "○" if line.stage != "waiting" else "·"
+        tone = "danger" if line.priority >= MAYBE_DEATH else "warning" if line.serious else "quiet"
+        glyph = "◆" if line.priority >= DEATH else "●" if line.serious else "○" if line.stage != "waiting" else "·"
         corner = due_in(date.fromisoformat(line.due)) if line.due else ("", "quiet")
         detail = " · ".join(filter(None, (line.assignee and f"→ {line.assignee}", line.patient, line.summary)))
         tag = line.concern + " !" * line.beyond_ticks

@@ -4,7 +4,7 @@ import hashlib
 import os
 import shutil
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -15,9 +15,8 @@ from sqlcipher3 import DatabaseError
 
 from app.errors import UserError
 from app.files import replacing
+from app.progress import Progress, untold
 from app.store.local import cipher, disk, keys
-
-Progress = Callable[[int, int], object]
 
 AUTOMATIC = "automatic"
 EVERY = timedelta(hours=1)
@@ -104,7 +103,7 @@ class Backups:
             return bool(last_digest)
         return last.last_digest != last_digest and abs(datetime.now().astimezone() - last.at) >= every
 
-    def make(self, secret: bytes | None, why: str = AUTOMATIC, progress: Progress = lambda done, total: None) -> Backup:
+    def make(self, secret: bytes | None, why: str = AUTOMATIC, progress: Progress = untold) -> Backup:
         """Where the chosen drive is missing or full, the backup stays inside the workspace."""
         with disk.alone(self._workspace, "backup"):
             made = None

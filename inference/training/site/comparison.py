@@ -7,9 +7,8 @@ from tqdm import tqdm
 
 from inference import evaluation, pack, scheme
 from inference.analyser import Analyser, refine
-from inference.analysis import Extraction
+from inference.analysis import Document, Extraction
 from inference.training import calibration, corpora
-from inference.training.markup import Document
 from inference.training.site.split import count_cases
 from inference.training.triage.adapting import of_the_event
 

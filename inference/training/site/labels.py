@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations, product
 
 from inference import evaluation, scheme
+from inference.analysis import Document
 from inference.evaluation import types_of
 from inference.training import TrainingError
-from inference.training.markup import Document
 
 # Every pair of a document's spans is held in memory.
 MOST_SPANS = 3000

@@ -6,9 +6,9 @@ from contextlib import closing
 import numpy as np
 
 from inference import pack
+from inference.analysis import Document
 from inference.evaluation import stated_outcomes
 from inference.extraction.extractor import Extractor
-from inference.training.markup import Document
 from inference.training.triage.adapting import of_the_event
 from inference.triage import Triager
 from inference.triage.combinations import OutcomeHead

@@ -11,8 +11,8 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from inference import pack
+from inference.analysis import Document
 from inference.training import TrainingError
-from inference.training.markup import Document
 
 UNFINISHED = "unfinished"
 

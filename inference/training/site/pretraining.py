@@ -10,9 +10,9 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
 
+from inference.analysis import Document
 from inference.extraction.tokens import HIDDEN_TOKEN, tokenise
 from inference.training import fit, passages
-from inference.training.markup import Document
 from inference.training.network import Network
 
 HIDDEN_SHARE = 0.15

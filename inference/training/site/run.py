@@ -13,10 +13,10 @@ from msgspec.structs import replace
 from tokenizers import Tokenizer
 
 from inference import pack, scheme
+from inference.analysis import Document
 from inference.evaluation import stated_outcomes
 from inference.extraction.tokens import tokenise
 from inference.training import TrainingError, calibration, corpora, encoders, fit, graphs, packing
-from inference.training.markup import Document
 from inference.training.network import Network, OutcomeHead
 from inference.training.site import comparison, outcomes, output, pretraining, split, tuning, words
 from inference.training.triage import adapting

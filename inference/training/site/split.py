@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import msgspec
 from scipy.cluster.hierarchy import DisjointSet
 
+from inference.analysis import Document
 from inference.pack import Pack
-from inference.training.markup import Document
 from inference.training.site.labels import is_labelled
 from inference.triage.folding import fold
 

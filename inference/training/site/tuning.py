@@ -6,9 +6,9 @@ from functools import partial
 
 from tokenizers import Tokenizer
 
+from inference.analysis import Document
 from inference.scheme import LANGUAGES
 from inference.training import corpora, fit, passages, targets
-from inference.training.markup import Document
 from inference.training.network import Network
 
 REPLAY = 0.25

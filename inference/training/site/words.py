@@ -9,7 +9,7 @@ import torch
 from tokenizers import Tokenizer
 from torch import nn
 
-from inference.training.markup import Document
+from inference.analysis import Document
 from inference.training.network import Network
 
 # A pack's vocabulary can be read by anyone who has the pack. A word in fewer cases could be a patient's name.

@@ -12,9 +12,9 @@ from onnx import numpy_helper
 from scipy import optimize, special
 
 from inference import pack
+from inference.analysis import Document
 from inference.evaluation import stated_outcomes
 from inference.training import corpora
-from inference.training.markup import Document
 from inference.training.triage.linear import MARK_SCALE, design
 from inference.triage.cues import CueFinder
 from inference.triage.features import MARK, MARKS, Keys, keys_of

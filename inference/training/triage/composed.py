@@ -4,8 +4,8 @@ import random
 import tomllib
 from pathlib import Path
 
+from inference.analysis import Document
 from inference.scheme import LANGUAGES, OUTCOMES
-from inference.training.markup import Document
 
 SENTENCES = Path(__file__).parent / "sentences"
 _SHARES = {"death": 0.07, "hospitalisation": 0.12, "er_visit": 0.2, "life_threatening": 0.04, "disability": 0.04}

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from inference.analysis import Document
 from inference.scheme import OUTCOMES
 from inference.training.corpora import public, written
-from inference.training.markup import Document
 from inference.training.triage.composed import composed
 from inference.triage.cues import CueFinder
 from inference.triage.features import MARK, Keys, keys_of

@@ -9,10 +9,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from inference import pack
-from inference.analysis import Triage
+from inference.analysis import Document, Triage
 from inference.scheme import OUTCOMES
 from inference.training.corpora import public
-from inference.training.markup import Document
 from inference.training.triage import calibration
 from inference.training.triage.examples import Floats, examples_of, targets_of, training_reports, vocabulary_of
 from inference.training.triage.graph import write_graph

@@ -4,7 +4,7 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterable
 
-from inference.training.markup import Document
+from inference.analysis import Document
 from inference.training.triage.composed import SENTENCES
 from inference.triage.folding import fold
 from inference.triage.language import words_of

@@ -1,4 +1,4 @@
-"""The dev figures of the model card."""
+"""The dev figures of `docs/triage.md`."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,10 +7,9 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import f1_score
 
-from inference.analysis import Triage
+from inference.analysis import Document, Triage
 from inference.scheme import LANGUAGES, OUTCOMES
 from inference.training.corpora import public, written
-from inference.training.markup import Document
 from inference.training.triage.examples import targets_of
 from inference.training.triage.plot import Curves, draw, reliability
 from inference.training.triage.statements import dev_statements

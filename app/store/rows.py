@@ -1,0 +1,56 @@
+"""A case's rows: all of them read as a review, and its decisions written."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import msgspec
+from sqlalchemy import Connection, bindparam, select
+
+from app.case.model import Case
+from app.errors import UserError
+from app.review.state import Review
+from app.store import site, tables
+from inference.analysis import Extraction, Triage
+
+
+def load(connection: Connection, numbers: Sequence[int]) -> list[Review]:
+    settings = site.settings(connection)
+    versions, decisions = defaultdict(list), defaultdict[int, dict[str, Any]](dict)
+    latest: dict[tuple[int, str], Any] = {}
+    for row in connection.execute(
+        select(tables.versions).where(tables.versions.c.case.in_(numbers)).order_by("case", "number")
+    ):
+        versions[row.case].append(msgspec.json.decode(row.record, type=Case))
+    for row in connection.execute(select(tables.decisions).where(tables.decisions.c.case.in_(numbers))):
+        decisions[row.case][row.key] = row.value
+    for row in connection.execute(
+        select(tables.suggestions).where(tables.suggestions.c.case.in_(numbers)).order_by("number")
+    ):
+        latest[row.case, row.kind] = row
+    reviews = {}
+    for row in connection.execute(select(tables.cases).where(tables.cases.c.number.in_(numbers))):
+        triage, found = latest.get((row.number, "triage")), latest.get((row.number, "extraction"))
+        reviews[row.number] = Review(
+            row.number,
+            tuple(versions[row.number]),
+            settings,
+            row.revision,
+            row.stage,
+            msgspec.json.decode(triage.body, type=Triage) if triage else None,
+            msgspec.json.decode(found.body, type=Extraction) if found else Extraction(),
+            last.pack if (last := found or triage) else None,
+            decisions[row.number],
+        )
+    if missing := [number for number in numbers if number not in reviews]:
+        raise UserError(f"There is no case number {missing[0]}.")
+    return [reviews[number] for number in numbers]
+
+
+def write_decisions(connection: Connection, number: int, values: Mapping[str, Any]) -> None:
+    table = tables.decisions
+    connection.execute(
+        table.delete().where(table.c.case == number, table.c.key == bindparam("old")), [{"old": key} for key in values]
+    )
+    if rows := [{"case": number, "key": key, "value": value} for key, value in values.items() if value is not None]:
+        connection.execute(table.insert(), rows)
