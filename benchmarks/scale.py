@@ -15,6 +15,7 @@ from itertools import chain, cycle, islice
 from pathlib import Path
 from statistics import median
 
+from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from app import documents
@@ -83,6 +84,13 @@ def timed(name: str) -> Iterator[None]:
     print(f"{name:40} {1000 * (time.perf_counter() - started):7.0f} ms", flush=True)
 
 
+def settle(seconds: float) -> None:
+    """Lets the window's own background work run, as it would between two keys."""
+    loop = QEventLoop()
+    QTimer.singleShot(round(1000 * seconds), loop.quit)
+    loop.exec()
+
+
 def repeated(name: str, act: Callable[[int], object], times: int = 20) -> None:
     """Each time includes painting the result."""
     taken = []
@@ -91,7 +99,7 @@ def repeated(name: str, act: Callable[[int], object], times: int = 20) -> None:
         act(turn)
         QApplication.processEvents()
         taken.append(1000 * (time.perf_counter() - started))
-        time.sleep(0.05)
+        settle(0.2)
     print(f"{name:40} {median(taken):7.0f} ms, at worst {max(taken):.0f}", flush=True)
 
 
@@ -128,7 +136,7 @@ def at_the_desk(workspace: Workspace, state: str) -> Window:
         window = Window(workspace)
         window.show()
         QApplication.processEvents()
-    time.sleep(3)  # until the models are loaded and at work
+    settle(3)  # until the models are loaded and at work
     desk(workspace, window, state)
     window.stop()
     return window

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from threading import Event
 from typing import Any
 
-from PySide6.QtCore import QObject, QThread, Signal
+from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
 from app.progress import Progress
 from app.store import analysing
@@ -39,6 +39,47 @@ class Job(QThread):
         if time.monotonic() - self._told > 0.1:
             self._told = time.monotonic()
             self.progressed.emit(done, total)
+
+
+class Errand(QObject):
+    """Work beside the window that shows no progress: each time that it is asked for, and `every` so many seconds."""
+
+    found = Signal(object)
+    failed = Signal(object)
+
+    def __init__(self, parent: QObject, work: Callable[[Progress], Any], every: int | None = None) -> None:
+        super().__init__(parent)
+        self._work, self._timer = work, QTimer(self, singleShot=not every)
+        self._job: Job | None = None
+        self._timer.timeout.connect(self.look)
+        if every:
+            self._timer.start(every * 1000)
+
+    def look(self) -> None:
+        if not self._job:
+            self._job = Job(self, "Looking", self._work)
+            self._job.finished.connect(self._finished)
+            self._job.start()
+
+    def look_soon(self) -> None:
+        """Once the window has been painted."""
+        self._timer.start(30)
+
+    def stop(self) -> None:
+        self._timer.stop()
+        if job := self._job:
+            self._job = None
+            job.requestInterruption()
+            job.wait()
+
+    def _finished(self) -> None:
+        if job := self._job:
+            self._job = None
+            job.deleteLater()
+            if job.error is None:
+                self.found.emit(job.result)
+            elif not isinstance(job.error, Cancelled):
+                self.failed.emit(job.error)
 
 
 class Analysis(QThread):

@@ -1,53 +1,13 @@
 """What an open window does by the clock: it backs its workspace up, and notices other reviewers' work."""
 
-from collections.abc import Callable
-from typing import Any
-
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from app.errors import UserError
-from app.progress import Progress
 from app.store import backing_up, news
 from app.store.local.backups import Backup
 from ui.desk import Desk
 from ui.dialogs.faults import report
-from ui.jobs import Cancelled, Job
-
-
-class Watch(QObject):
-    """Does a piece of work beside the window, again and again."""
-
-    found = Signal(object)
-    failed = Signal(object)
-
-    def __init__(self, parent: QObject, seconds: int, work: Callable[[Progress], Any]) -> None:
-        super().__init__(parent)
-        self._work, self._timer = work, QTimer(self, interval=seconds * 1000)
-        self.job: Job | None = None
-        self._timer.timeout.connect(self.look)
-        self._timer.start()
-
-    def look(self) -> None:
-        if not self.job:
-            self.job = Job(self, "Watching", self._work)
-            self.job.finished.connect(self._finished)
-            self.job.start()
-
-    def stop(self) -> None:
-        self._timer.stop()
-        if job := self.job:
-            self.job = None
-            job.requestInterruption()
-            job.wait()
-
-    def _finished(self) -> None:
-        if job := self.job:
-            self.job = None
-            job.deleteLater()
-            if job.error is None:
-                self.found.emit(job.result)
-            elif not isinstance(job.error, Cancelled):
-                self.failed.emit(job.error)
+from ui.jobs import Errand
 
 
 class Watching(QObject):
@@ -59,10 +19,10 @@ class Watching(QObject):
         self._desk, self._away = desk, False
         desk.edited.connect(self._edited)
         self._mark, self._behind = news.mark(desk.workspace), False
-        self.others = Watch(self, 3, lambda _: news.mark(desk.workspace))
+        self.others = Errand(self, lambda _: news.mark(desk.workspace), every=3)
         self.others.found.connect(self._marked)
         self.others.failed.connect(self._unreachable)
-        self.backups = Watch(self, 300, lambda tell: backs_up and backing_up.if_due(desk.workspace, progress=tell))
+        self.backups = Errand(self, lambda tell: backs_up and backing_up.if_due(desk.workspace, progress=tell), 300)
         self.backups.found.connect(self._backed_up)
         self.backups.failed.connect(self._not_backed_up)
         self._warned = ""

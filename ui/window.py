@@ -104,6 +104,7 @@ class Window(QMainWindow):
         self.arrivals.stop()
         self.lock.stop()
         self.queue.stop()
+        self.reading.seeking.stop()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Paste):

@@ -51,7 +51,7 @@ def store(
     workspace: Workspace,
     items: Iterable[Record | Failure],
     day_zero: str | None = None,
-    progress: Callable[[Tally], None] = lambda tally: None,
+    progress: Callable[[Tally], object] = lambda tally: None,
 ) -> Tally:
     """Each batch is one transaction. An import that was stopped is finished by running it again."""
     tally, remaining = Tally(), iter(items)

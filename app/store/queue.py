@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from datetime import date, timedelta
 from typing import Any
 
+import msgspec
 from sqlalchemy import ColumnElement, Text, cast, func, select
 
 from app.errors import UserError
@@ -78,7 +79,7 @@ def matching(workspace: Workspace, wanted: Filter) -> list[int]:
         listed = query.where(search.holding(connection, wanted.words)).subquery()
         # As one string, since fetching 200,000 rows one by one takes longer than finding them.
         joined = connection.scalar(select(func.aggregate_strings(cast(listed.c.number, Text), ",")))
-    return list(map(int, joined.split(","))) if joined else []
+    return msgspec.json.decode(f"[{joined or ''}]", type=list[int])
 
 
 def with_ids(workspace: Workspace, ids: Sequence[str]) -> list[int]:

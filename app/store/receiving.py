@@ -23,7 +23,7 @@ def receive(
     paths: Sequence[Path],
     choices: files.Choices | None = None,
     day_zero: str | None = None,
-    progress: Callable[[Tally], None] = lambda tally: None,
+    progress: Callable[[Tally], object] = lambda tally: None,
 ) -> Tally:
     choices = choices or usual_choices(workspace)
     answers = [

@@ -232,12 +232,12 @@ def test_a_follow_up_shows_what_it_added(officer):
     assert [officer.review.text.text[a:b] for a, b in officer.window.desk.lit] == ["She died on 9 May 2024."]
 
 
-def test_a_duplicate_is_compared_and_closed(sit_down, workspace, suggested):
+def test_a_duplicate_is_compared_and_closed(sit_down, workspace, suggested, qtbot):
     for name, more in (("A", ""), ("B", " Sent again by the pharmacy.")):
         suggested(BLEED + more, id=name, patient=Patient(age=Quantity(78, "a"), sex="female"))
     officer = sit_down(workspace)
     number = officer.review.number
-    assert "duplicate" in officer.window.reading.alert.text()
+    qtbot.waitUntil(lambda: "duplicate" in officer.window.reading.alert.text())
     officer.press("Ctrl+D", "Alt+C")
     QTest.qWait(200)
     assert workspace.review(number).status.closed_as == "duplicate"
@@ -361,3 +361,13 @@ def test_a_case_that_is_right_is_accepted_whole_after_a_look(sit_down, workspace
     assert "Reactions: melena" in officer.dialog.outline.toPlainText()
     officer.press("Return", "S", "Ctrl+Return")
     assert (officer.keystrokes, names(workspace.review(1).status.signed.drugs)) == (4, ["warfarin"])
+
+
+def test_each_row_of_the_case_has_room_for_its_values_whatever_was_open_before(sit_down, workspace):
+    demo.fill(workspace)
+    officer = sit_down(workspace)
+    rows = officer.window.side.case
+    for number in range(1, 21):
+        officer.window.desk.open(number)
+        for position in range(rows.model().rowCount()):
+            assert rows.rowHeight(position) == rows.height_of(2 if rows.row_at(position).detail else 1)

@@ -78,10 +78,9 @@ class CaseList(Rows):
                     self._places += [_Place(section, item), *(_Place("dosages", row, item) for row in item.dosages)]
         self._review, self._rows = review, {}
         self.reset_to(len(self._places))
-        single = self.height_of(1)
+        heights = self.height_of(1), self.height_of(2)
         for position, place in enumerate(self._places):
-            if place.drug or not (place.item and any(_details(place.item))):
-                self.setRowHeight(position, single)
+            self.setRowHeight(position, heights[bool(place.item and not place.drug and any(_details(place.item)))])
         self._follow()
 
     def _row_at(self, position: int) -> Row:

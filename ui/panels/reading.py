@@ -10,12 +10,15 @@ from PySide6.QtWidgets import QToolButton, QWidget
 
 from app import assessment
 from app.case.fields import show, wording
+from app.progress import Progress
 from app.review.marks import Link, Mark
 from app.review.standing import beyond_ticks, patient_line
 from app.review.state import Review
 from app.store.matching import likely_duplicates
 from ui import theme
 from ui.desk import Desk
+from ui.dialogs.faults import report
+from ui.jobs import Errand
 from ui.panels.narrative import Narrative
 from ui.panels.timeline import Timeline
 from ui.widgets.plain import STRETCH, Text, column, holding, row, tool
@@ -46,7 +49,11 @@ class Reading(QWidget):
         self.setLayout(
             column(heading, narrative, row(*self._legend.values(), STRETCH, gap=0), Timeline(desk), strip, gap=0)
         )
-        desk.opened.connect(self._find_duplicates)
+        self._duplicates: list[int] = []
+        self.seeking = Errand(self, self._seek)
+        self.seeking.found.connect(self._found)
+        self.seeking.failed.connect(partial(report, self))
+        desk.opened.connect(self._opened)
         desk.changed.connect(self._show)
         desk.selected.connect(self._show_span)
 
@@ -64,11 +71,22 @@ class Reading(QWidget):
             swatch.fill(theme.colour("line" if switch.isChecked() else family))
             switch.setIcon(QIcon(swatch))
 
-    def _find_duplicates(self) -> None:
-        review = self._desk.review
-        self._duplicates = (
-            [other.number for other, _ in likely_duplicates(self._desk.workspace, review)] if review else []
-        )
+    def _opened(self) -> None:
+        self._duplicates = []
+        self.seeking.look_soon()
+
+    def _seek(self, progress: Progress) -> tuple[int | None, list[int]]:
+        """Comparing thirty cases takes as long as all the rest of opening one."""
+        if not (review := self._desk.review):
+            return None, []
+        return review.number, [other.number for other, _ in likely_duplicates(self._desk.workspace, review)]
+
+    def _found(self, result: tuple[int | None, list[int]]) -> None:
+        if self._desk.review and self._desk.review.number == result[0]:
+            self._duplicates = result[1]
+            self._show()
+        elif self._desk.review:
+            self.seeking.look()
 
     def _show(self) -> None:
         if not (review := self._desk.review):
