@@ -108,6 +108,14 @@ def stated_outcomes(document: Document) -> dict[str, bool]:
     return stated | ({"serious": any(criteria)} if any(criteria) or None not in criteria else {})
 
 
+def of_the_event(document: Document) -> str:
+    """The text without the history and the like, as triage is given it."""
+    text: str = document["text"]
+    for start, end in document.get("background", []):
+        text = text[:start] + " " * len(text[start:end]) + text[end:]
+    return text
+
+
 def fits(gold: Document, found: Document) -> bool:
     overlaps = gold["start"] < found["end"] and found["start"] < gold["end"]
     return bool(overlaps and found["end"] - found["start"] <= gold["end"] - gold["start"] + SLACK)
@@ -282,6 +290,7 @@ def _frames(gold: Document, found: Document, pairs: dict[int, int], scores: dict
         {
             (ends[frame["drug"]], frozenset(ends[part] for part in frame["attributes"]))
             for frame in document.get("frames", [])
+            if not any(ignored(gold, document["entities"][each]) for each in (frame["drug"], *frame["attributes"]))
         }
         for document, ends in zip((gold, found), _ends(gold, found, pairs), strict=True)
     )

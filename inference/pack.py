@@ -24,7 +24,8 @@ REQUIRED = (TOKENIZER, INT8_ENCODER, FLOAT_ENCODER, HALF_ENCODER, ENCODER_WEIGHT
 OUTCOME_HEAD = "outcomes.npz"
 # A share that falls by less than this is not called worse, unless it is one of `GUARDED`.
 TOLERANCE = 0.01
-DEATHS_FOUND, SERIOUS_FOUND = GUARDED = ("Deaths found", "Serious cases found")
+DEATHS_FOUND, SERIOUS_FOUND = "Deaths found", "Serious cases found"
+GUARDED = (DEATHS_FOUND, SERIOUS_FOUND, "Built-in examples: deaths found")
 
 
 class PackError(Exception):

@@ -67,8 +67,7 @@ def train(
 
     try:
         output.check(out)
-        marked = {} if complete is None else {"complete": complete.replace(",", " ").split()}
-        sources = [(str(path), [marked | each for each in documents.read(path)]) for path in files or []]
+        sources = [(str(path), [_narrowed(each, complete) for each in documents.read(path)]) for path in files or []]
         current = Pack.open(pack or resources.PACK)
         if workspace:
             own, current = _read(workspace, bool(pretrain or new_words), current if pack else None)
@@ -100,6 +99,14 @@ def _need_extra() -> None:
         )
     if missing := [name for name in EXTRA if not find_spec(name)]:
         raise UserError(f"Training needs {missing[0]}. In Caselight's source folder, run: pip install '.[training]'")
+
+
+def _narrowed(document: dict[str, Any], complete: str | None) -> dict[str, Any]:
+    """What a document says that it marks everywhere can be narrowed, but not widened."""
+    if complete is None:
+        return document
+    named, own = complete.replace(",", " ").split(), document.get("complete")
+    return document | {"complete": [kind for kind in named if not isinstance(own, list) or kind in own]}
 
 
 def _read(place: str, narratives: bool, chosen: "Pack | None") -> tuple[list[dict[str, Any]], "Pack"]:

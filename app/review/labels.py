@@ -12,6 +12,7 @@ from app.review.marks import Link, Mark, span_id
 from app.review.state import Review
 from app.review.text import BACKGROUND
 from inference import scheme
+from inference.analyser import criterion_of
 
 Range = tuple[int, int]
 _LEAST_NAME = 2
@@ -25,6 +26,8 @@ def labels(review: Review) -> dict[str, Any]:
     # Silence is an answer only from someone who had the suggestions before them, and worked on them.
     read = review.stage == "analysed" and bool(review.triage and review.triage.assessed)
     read &= any(mark.state != "suggested" for mark in marking.marks.values())
+
+    unmarked = _unmarked(review)
 
     def relations(state: str) -> list[dict[str, Any]]:
         links = (k for k, held in marking.links.items() if held == state and k.head in index and k.tail in index)
@@ -42,13 +45,20 @@ def labels(review: Review) -> dict[str, Any]:
         ],
         "ignore": _unknown(review, read, sentences=False),
         "ignore_causality": _unknown(review, read, sentences=True),
-        "complete": [*scheme.TYPES, "causality"],
+        "complete": [kind for kind in (*scheme.TYPES, "causality") if kind not in unmarked],
         "complete_relations": list(scheme.RELATIONS) if read else [],
         "rejected_relations": relations("rejected"),
         "ignore_relations": relations("suggested"),
         "outcomes": _outcomes(review),
         "background": [[piece.start, piece.end] for piece in review.text.pieces if piece.field in BACKGROUND],
     }
+
+
+def _unmarked(review: Review) -> set[str]:
+    """The types of span that a confirmed criterion says are somewhere in the text, though none was accepted."""
+    named = {criterion_of(mark.entity) for mark in review.marking.only("accepted").marks.values()}
+    held = (name for name, each in review.criteria.items() if each.applies and name not in named)
+    return {{"death": "outcome", "hospitalisation": "hospitalisation"}.get(name, "seriousness") for name in held}
 
 
 def _relation(link: Link, index: dict[str, int]) -> dict[str, Any]:
@@ -135,6 +145,9 @@ def _outcomes(review: Review) -> dict[str, bool]:
     if not review.text.of_the_event().strip():
         return {}
     found = {name: each.applies for name, each in review.criteria.items() if each.confirmed and name in scheme.OUTCOMES}
+    # Four times "no" would read as "not serious", which a case with another criterion is not.
+    if not any(found.values()) and any(each.applies for each in review.criteria.values()):
+        found.pop("disability", None)
     visit = review.accepted_items["report"][0].entries.get("emergency_visit")
     if visit and visit.origin == "entered" and visit.value is not None:
         found["er_visit"] = bool(visit.value)

@@ -59,7 +59,15 @@ class Values:
         for index in doubted:
             blanked[index] = replace(blanked[index], value=None, value_source="reviewer")
         without = self._timeline(self._text, tuple(blanked), *self._context)
-        return [index for index in derived if without.value(index) != self.entities[index].value]
+        resting = [index for index in derived if without.value(index) != self.entities[index].value]
+        if not resting:
+            return []
+        # Where the earlier one gives the same value, the doubted one adds nothing.
+        relations, *reading = self._context
+        others = tuple(replace(e, type="lot") if at in doubted else e for at, e in enumerate(self._undated))
+        links = tuple(each for each in relations if each.head not in doubted)
+        alone = self._timeline(self._text, others, links, *reading)
+        return [index for index in resting if alone.value(index) != self.entities[index].value]
 
 
 @lru_cache(maxsize=_TEXTS)

@@ -55,12 +55,15 @@ def analyse(workspace: Workspace, analyser: Analyser, first: Callable[[], int | 
 
 
 def analyse_again(workspace: Workspace, numbers: Sequence[int] | None = None) -> None:
-    """Puts these cases, or all that are under review, back in line. Their decisions stay."""
+    """Puts these cases, or all, back in line. Their decisions stay.
+
+    A finished case keeps the suggestions that its reviewer saw, since its labels are read against them.
+    """
     cases = tables.cases
     with workspace.database.writing() as connection:
-        waiting = cases.update().values(stage="waiting")
+        waiting = cases.update().where(cases.c.status == "to_review").values(stage="waiting")
         if numbers is None:
-            connection.execute(waiting.where(cases.c.status == "to_review"))
+            connection.execute(waiting)
         elif numbers:
             connection.execute(waiting.where(cases.c.number == bindparam("n")), [{"n": each} for each in numbers])
 

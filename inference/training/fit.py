@@ -102,10 +102,18 @@ def _repeatable() -> Iterator[None]:
 
 def _save(model: nn.Module, optimisers: list[torch.optim.Optimizer], done: int, path: Path) -> None:
     state = {"model": model.state_dict(), "optimisers": [each.state_dict() for each in optimisers], "done": done}
-    with path.with_suffix(".part").open("wb") as file:
-        torch.save(state, file)
-        file.flush()
-        os.fsync(file)
+    try:
+        with path.with_suffix(".part").open("wb") as file:
+            torch.save(state, file)
+            file.flush()
+            os.fsync(file)
+    except (OSError, RuntimeError) as error:  # torch gives a failed write as the latter
+        path.with_suffix(".part").unlink(missing_ok=True)
+        needed = 24 * sum(each.numel() for each in model.parameters()) / 1e9
+        raise TrainingError(
+            f"A checkpoint cannot be written to {path.parent}. Two of them need about {needed:.1f} GB. "
+            "Make room, and run the same command again."
+        ) from error
     path.with_suffix(".part").replace(path)
 
 

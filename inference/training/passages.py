@@ -9,6 +9,7 @@ from tokenizers import Tokenizer
 
 from inference import scheme
 from inference.analysis import Document
+from inference.evaluation import of_the_event
 from inference.extraction.tokens import Ints, tokenise
 from inference.training import targets
 from inference.training.targets import Mask
@@ -61,7 +62,7 @@ def mixed(sources: Sequence[tuple[Iterator[Passage], float]]) -> Iterator[Passag
 
 def whole_report(document: Document, tokenizer: Tokenizer) -> Iterator[Passage]:
     """The document as one passage that teaches only its outcomes."""
-    pieces = list(passages(UNLABELLED | {"text": document["text"]}, tokenizer, random.Random(0)))
+    pieces = list(passages(UNLABELLED | {"text": of_the_event(document)}, tokenizer, random.Random(0)))
     if pieces:
         ids, shapes, tags = (np.concatenate([getattr(p, name) for p in pieces]) for name in ("ids", "shapes", "tags"))
         kept = np.arange(len(ids))

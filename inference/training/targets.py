@@ -154,6 +154,10 @@ def links(document: Document) -> tuple[Mask, Mask]:
             head, tail, names = relation["head"], relation["tail"], relation["type"].split("|")
             dated = [DATED] if names[0] in scheme.DATE_RELATIONS else []
             known[head, tail, [*map(output, names), *dated]] = decided
+    for relation in document.get("rejected_relations", []):
+        if relation["type"] == "same_as":  # which equal words would otherwise be taken for
+            pair = [relation["head"], relation["tail"]]
+            true[pair, pair[::-1], output("same_as")], known[pair, pair[::-1], output("same_as")] = False, True
     return true, known | stated
 
 

@@ -103,14 +103,16 @@ def test_a_role_that_the_import_contradicts_is_no_label(case):
 
 def test_links_are_accepted_rejected_or_unknown(case, workspace, analyser):
     reviewer = case().do(spans.accept_confident, 0.9)
-    reviewer.do(links.unlink, next(k for k in reviewer.review.marking.links if k.type == "caused_by")).sign()
+    reviewer.do(links.unlink, next(k for k in reviewer.review.marking.links if k.type == "caused_by"))
     later = Extraction(reviewer.review.extraction.entities, (Relation("caused_by", 1, 2, "model", 0.9),))
     analysing.analyse_again(workspace, [reviewer.review.number])
     other = SimpleNamespace(
         pack=analyser.pack, workers=1, triage=analyser.triage, load=analyser.load, extract=lambda texts: [later]
     )
     list(analysing.analyse(workspace, other))
-    document = reviewer.document
+    document = reviewer.sign().document
+    analysing.analyse_again(workspace, [reviewer.review.number])
+    assert workspace.review(reviewer.review.number).stage == "analysed"
     assert links_of(document, "relations") == {("5 mg", "attribute_of", "warfarin")}
     assert links_of(document, "rejected_relations") == {("Melena", "caused_by", "warfarin")}
     assert links_of(document, "ignore_relations") == {("rash", "caused_by", "warfarin")}
@@ -163,3 +165,19 @@ def test_duplicates_share_a_group_that_later_cases_do_not_change(case, workspace
     assert len({*before, waiting[2]}) == 3
     assert [each.document["group"] for each in (first, likely, folded)] == [before[0]] * 3
     assert [each.document["group"] for each in (alone, same_words, copy)] == [before[1]] * 3
+
+
+def test_a_death_that_no_span_marks_does_not_teach_that_its_words_are_none(workspace, suggested):
+    reviewer = Reviewer(workspace, suggested("He had a [rash|ade] and died that night.")).do(spans.accept, "rash")
+    reviewer.do(criteria.decide, dict.fromkeys(reviewer.review.criteria) | {"death": []}).do(status.sign_off, "someone")
+    assert reviewer.document["outcomes"]["death"] and "outcome" not in reviewer.document["complete"]
+
+
+def test_a_later_suggestion_that_agrees_takes_no_accepted_date_away(workspace, suggested):
+    marked = (
+        "Warfarin from [3 March 2024|date]. Seen on [10 March 2024|date]. A [bleed|ade#b] on [12 March|date start:b]."
+    )
+    reviewer = Reviewer(workspace, suggested(marked))
+    for words in ("3 March 2024", "bleed", "12 March"):
+        reviewer.do(spans.accept, words)
+    assert reviewer.review.case.reactions[0].start == "2024-03-12"

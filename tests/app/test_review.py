@@ -298,12 +298,12 @@ def test_words_in_the_history_describe_no_reaction(analysed):
     assert [(item.value("site"), item.value("start")) for item in review.items["reactions"]] == [(None, None)] * 2
 
 
-@pytest.mark.parametrize("onset", ["Two days later", "On 7 March"])
-def test_an_accepted_date_takes_no_value_from_one_that_is_only_suggested(workspace, suggested, onset):
+@pytest.mark.parametrize(("first", "onset"), [("1 March 2024", "Two days later"), ("1 May 2019", "On 7 March")])
+def test_an_accepted_date_takes_no_value_from_one_that_is_only_suggested(workspace, suggested, first, onset):
     review = suggested(
-        f"Seen on [1 March 2024|date] and again on [5 March 2024|date]. [{onset}|date start:r] a [rash|ade#r] came."
+        f"Seen on [{first}|date] and again on [5 March 2024|date]. [{onset}|date start:r] a [rash|ade#r] came."
     )
-    for words in ("rash", "1 March 2024"):
+    for words in ("rash", first):
         review = workspace.apply(review, spans.accept(review, mark(review, words)))
     shown = review.items["reactions"][0].entries["start"]
     assert (shown.value, shown.origin, review.case.reactions[0].start) == ("2024-03-07", "suggested", None)

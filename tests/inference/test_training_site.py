@@ -24,7 +24,7 @@ import transformers  # noqa: E402
 from onnx import TensorProto  # noqa: E402
 
 from inference.training import encoders, graphs  # noqa: E402
-from inference.training.site import split, words  # noqa: E402
+from inference.training.site import comparison, output, split, words  # noqa: E402
 from inference.training.triage import adapting  # noqa: E402
 
 TOKENIZER = Tokenizer.from_file(str(resources.PACK / pack.TOKENIZER))
@@ -310,3 +310,54 @@ def test_the_projects_own_labels_pass_the_checks():
     ready = labels.prepared([markup.parse("[Rash|ade by:a] on [aspirin|drug#a suspect].") | {"id": 1}])
     assert ready[0]["complete_relations"] == ["caused_by:ade:drug"]
     assert len(labels.prepared(corpora.written("dev"))) == len(corpora.written("dev"))
+
+
+def test_a_rejected_link_is_a_no_though_words_or_a_regimen_suggest_it():
+    text = "Rash, rash. Aspirin 5 mg daily."
+    spans = zip(
+        ((0, 4), (6, 10), (12, 19), (20, 24), (25, 30)), ("ade", "ade", "drug", "dose", "frequency"), strict=True
+    )
+    (ready,) = labels.prepared(
+        [
+            document(
+                text=text,
+                entities=[{"start": start, "end": end, "type": kind} for (start, end), kind in spans],
+                relations=[],
+                frames=[{"drug": 2, "attributes": [3, 4]}],
+                rejected_relations=[link("same_as", 1, 0), link("same_frame", 4, 3)],
+            )
+        ]
+    )
+    true, known = targets.links(ready)
+    for pair in ((1, 0, OUTPUTS.index("same_as")), (4, 3, OUTPUTS.index("same_frame"))):
+        assert known[pair] and not true[pair]
+
+
+def test_a_short_report_stays_with_the_long_follow_up_that_quotes_it():
+    chance, documents = random.Random(2), []
+    for number in range(60):
+        first, more = ([f"w{chance.randrange(5000)}" for _ in range(count)] for count in (25, 400))
+        pair = [(f"{number}a", first), (f"{number}b", more + first)][:: chance.choice((1, -1))]
+        documents += [{"id": name, "text": " ".join(words), "outcomes": {"death": False}} for name, words in pair]
+    sides = split.split(documents)
+    assert split.count_cases([*sides.training, *sides.calibration, *sides.held_out]) == 60
+
+
+def test_a_folder_of_the_users_is_never_taken_for_an_unfinished_run(tmp_path):
+    (tmp_path / "unfinished").mkdir()
+    (tmp_path / "unfinished/notes.txt").write_text("mine")
+    with pytest.raises(TrainingError, match="not empty"), output.claimed(tmp_path):
+        pass
+    assert (tmp_path / "unfinished/notes.txt").exists()
+
+
+def test_a_run_goes_on_though_one_of_its_narratives_was_labelled_meanwhile(tmp_path):
+    output.begin(tmp_path, {}, labels.prepared([document(group="g")]))
+    (again,) = output.planned(tmp_path, {}, labels.prepared([document(group="g", entities=[RASH])]))
+    assert again["text"] == TEXT and not labels.is_labelled(again)
+
+
+def test_a_death_that_only_a_span_raises_counts_as_found():
+    gold, missed = [document(outcomes={"death": True})], {"outcomes": {}, "look_first": True}
+    for prompts, share in (([{"criterion": "death"}], 1), ([{"criterion": "death", "set_aside": "other"}], 0)):
+        assert next(comparison._safety(gold, [missed | {"prompts": prompts}])) == (pack.DEATHS_FOUND, share, 1)

@@ -75,7 +75,10 @@ class CaseCommands:
         Duplicates(self._desk, found, self._arrived)
 
     def analyse_again(self) -> None:
-        analysing.analyse_again(self._desk.workspace, self._queue.selected or [self._desk.current.number])
+        numbers = self._queue.selected or [self._desk.current.number]
+        if len(numbers) == 1 and self._desk.current.status.name != "to_review":
+            raise UserError("Only a case that is under review is analysed again. Reopen it first.")
+        analysing.analyse_again(self._desk.workspace, numbers)
         self._arrived()
 
     def submit(self) -> None:

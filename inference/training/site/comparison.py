@@ -8,9 +8,9 @@ from tqdm import tqdm
 from inference import evaluation, pack, scheme
 from inference.analyser import Analyser, refine
 from inference.analysis import Document, Extraction
+from inference.evaluation import of_the_event
 from inference.training import calibration, corpora
 from inference.training.site.split import count_cases
-from inference.training.triage.adapting import of_the_event
 
 # A figure's name, its share, and the number of labelled items behind it.
 Figure = tuple[str, float, int]
@@ -90,11 +90,17 @@ def _analysed(analyser: Analyser, documents: Sequence[Document], extraction: boo
 def _safety(documents: Sequence[Document], results: Sequence[Document]) -> Iterator[Figure]:
     pairs = list(zip(map(evaluation.stated_outcomes, documents), results, strict=True))
     hits = {
-        pack.DEATHS_FOUND: [r["outcomes"].get("death", {}).get("predicted", False) for s, r in pairs if s.get("death")],
+        pack.DEATHS_FOUND: [_raises_death(r) for s, r in pairs if s.get("death")],
         pack.SERIOUS_FOUND: [r["look_first"] for s, r in pairs if s.get("serious")],
         "Other cases not flagged": [not r["look_first"] for s, r in pairs if s.get("serious") is False],
     }
     yield from ((name, sum(each) / len(each), len(each)) for name, each in hits.items() if each)
+
+
+def _raises_death(result: Document) -> bool:
+    """As the queue does. The encoder's spans are among the prompts, and training can make it lose one."""
+    stated = any(each["criterion"] == "death" and not each.get("set_aside") for each in result.get("prompts", ()))
+    return stated or bool(result["outcomes"].get("death", {}).get("predicted"))
 
 
 def _confident(documents: Sequence[Document], results: Sequence[Document], least: float) -> Iterator[Figure]:

@@ -121,6 +121,8 @@ def _with_frames_as_links(document: Document) -> Document:
     """A frame says that its parts are the drug's, and that they hold together."""
     entities, links = document.get("entities", []), list(document.get("relations", []))
     stated = {(link["head"], link["tail"]) for link in links}
+    for link in (*document.get("rejected_relations", []), *document.get("ignore_relations", [])):
+        stated |= {(link["head"], link["tail"]), (link["tail"], link["head"])}
     for frame in document.get("frames", []):
         parts = sorted(frame["attributes"], key=lambda part: entities[part]["start"])
         wanted = [("same_frame", later, earlier) for earlier, later in combinations(parts, 2)]

@@ -7,9 +7,8 @@ import numpy as np
 
 from inference import pack
 from inference.analysis import Document
-from inference.evaluation import stated_outcomes
+from inference.evaluation import of_the_event, stated_outcomes
 from inference.extraction.extractor import Extractor
-from inference.training.triage.adapting import of_the_event
 from inference.triage import Triager
 from inference.triage.combinations import OutcomeHead
 from inference.triage.model import COMBINATIONS, COMBINED

@@ -13,8 +13,10 @@ from filelock import FileLock, Timeout
 from inference import pack
 from inference.analysis import Document
 from inference.training import TrainingError
+from inference.training.site.labels import is_labelled
 
 UNFINISHED = "unfinished"
+_BARE = ("id", "group", "text")
 
 
 class _Plan(msgspec.Struct):
@@ -27,7 +29,9 @@ def check(out: Path) -> None:
         raise TrainingError(f"{out} is a file. Name a new folder for the pack.")
     if (out / pack.MANIFEST).exists():
         raise TrainingError(f"{out} holds a pack already. Name a new folder, so that you can go back to that one.")
-    if out.exists() and any(out.iterdir()) and not (out / UNFINISHED).is_dir():
+    # The folder to work in is removed afterwards, so it must be a run's own.
+    ours = any((out / UNFINISHED / name).is_file() for name in ("plan.json", "lock"))
+    if out.exists() and any(out.iterdir()) and not ours:
         raise TrainingError(f"{out} is not empty. Name a new folder for the pack.")
 
 
@@ -58,7 +62,9 @@ def planned(work: Path, options: dict[str, Any], documents: Sequence[Document]) 
     if not (work / "plan.json").exists():
         return list(documents)
     plan = msgspec.json.decode((work / "plan.json").read_bytes(), type=_Plan)
-    given = {_digest(document): document for document in documents}
+    # A narrative that had no labels then may have them now.
+    bare = [{key: each[key] for key in _BARE if key in each} for each in documents]
+    given = {_digest(document): document for document in (*bare, *documents)}
     changed = [f"another --{name.replace('_', '-')}" for name in options if options[name] != plan.options.get(name)]
     changed += ["cases that have changed or are missing now"] * (not given.keys() >= set(plan.documents))
     if changed:
@@ -82,4 +88,5 @@ def publish(made: pack.Pack, out: Path) -> pack.Pack:
 
 
 def _digest(document: Document) -> str:
-    return hashlib.sha256(msgspec.json.encode(document, order="sorted")).hexdigest()
+    kept = document if is_labelled(document) else [document.get(key) for key in _BARE]
+    return hashlib.sha256(msgspec.json.encode(kept, order="sorted")).hexdigest()

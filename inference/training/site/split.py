@@ -3,7 +3,7 @@
 import hashlib
 import re
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -21,7 +21,7 @@ LEARNED = "learned.json"
 # Two texts are one case if this share of the shorter's word triples is in the longer, as a first report's is in its
 # follow-up. A text with few triples could be in any other, so there the share is of the longer.
 _SHARED, _FEW_TRIPLES = 0.7, 12
-# Only texts that share one of their lowest triples are compared, each with the last few that had it.
+# A text is compared with those of whose lowest triples it holds a quarter. A common triple counts for its first few.
 _PROBES, _RIVALS = 16, 20
 _WORD = re.compile(r"\w+")
 
@@ -95,12 +95,14 @@ def _cases(documents: Sequence[Document]) -> Iterator[list[Document]]:
         words = _words(document)
         own = {zlib.crc32(" ".join(words[at : at + 3]).encode()) for at in range(len(words) - 2)}
         triples.append(own)
-        probes = sorted(own)[:_PROBES]
-        for other in {other for probe in probes for other in holders[probe][-_RIVALS:]}:
-            fewer, more = sorted((len(own), len(triples[other])))
-            if len(own & triples[other]) >= _SHARED * (fewer if fewer >= _FEW_TRIPLES else more):
-                joined.merge(index, other)
-        for probe in probes:
+        for probe in sorted(own)[:_PROBES]:
             holders[probe].append(index)
+    for index, own in enumerate(triples):
+        hits = Counter(other for triple in own if triple in holders for other in holders[triple][:_RIVALS])
+        for other, count in hits.items():
+            fewer, more = sorted((len(own), len(triples[other])))
+            likely = other != index and 4 * count >= min(_PROBES, len(triples[other]))
+            if likely and len(own & triples[other]) >= _SHARED * (fewer if fewer >= _FEW_TRIPLES else more):
+                joined.merge(index, other)
     for members in sorted(map(sorted, joined.subsets())):
         yield [documents[index] for index in members]

@@ -13,7 +13,7 @@ from scipy import optimize, special
 
 from inference import pack
 from inference.analysis import Document
-from inference.evaluation import stated_outcomes
+from inference.evaluation import of_the_event, stated_outcomes
 from inference.training import corpora
 from inference.training.triage.linear import MARK_SCALE, design
 from inference.triage.cues import CueFinder
@@ -40,14 +40,6 @@ class _Read(NamedTuple):
     windows: list[Keys]
     logits: Values  # window, target
     outcomes: dict[str, bool]
-
-
-def of_the_event(document: Document) -> str:
-    """The text without the history and the like, as triage is given it."""
-    text: str = document["text"]
-    for start, end in document.get("background", []):
-        text = text[:start] + " " * len(text[start:end]) + text[end:]
-    return text
 
 
 def adapt(folder: Path, training: Sequence[Document], calibration: Sequence[Document]) -> list[str]:
