@@ -15,7 +15,7 @@ from itertools import chain, cycle, islice
 from pathlib import Path
 from statistics import median
 
-from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtCore import QEventLoop, QSignalBlocker, QTimer
 from PySide6.QtWidgets import QApplication
 
 from app import documents
@@ -25,17 +25,19 @@ from app.store.workspace import Workspace
 from ui import theme
 from ui.window import Window
 
+# The queue's controls, and what is chosen or typed in each.
 FILTERS = {
-    "riskiest first": queue.Filter("to_review"),
-    "due first": queue.Filter("to_review", order="Due first"),
-    "newest first": queue.Filter("to_review", order="Newest first"),
-    "drug filter that all match": queue.Filter(drug="vacc"),
-    "by id": queue.Filter(order="By id"),
-    "possibly serious": queue.Filter("to_review", serious=True),
-    "reaction filter": queue.Filter(reaction="convuls"),
-    "search, rare words": queue.Filter(words="guillain barre"),
-    "search, common word": queue.Filter(words="fever"),
-    "search, one letter": queue.Filter(words="p"),
+    "riskiest first": {},
+    "due first": {"order": "Due first"},
+    "newest first": {"order": "Newest first"},
+    "by id": {"order": "By id"},
+    "possibly serious": {"kind": "Possibly serious"},
+    "reaction filter": {"reaction": "convuls"},
+    "drug filter": {"drug": "vaccine 17"},
+    "drug filter that all match": {"drug": "vacc"},
+    "search, rare words": {"search": "guillain barre"},
+    "search, common word": {"search": "fever"},
+    "search, one letter": {"search": "p"},
 }
 
 
@@ -103,15 +105,19 @@ def repeated(name: str, act: Callable[[int], object], times: int = 20) -> None:
     print(f"{name:40} {median(taken):7.0f} ms, at worst {max(taken):.0f}", flush=True)
 
 
-def desk(workspace: Workspace, window: Window, state: str) -> None:
+def desk(window: Window, state: str) -> None:
     def edit(turn: int) -> None:
         review = window.desk.current
         window.desk.do(form.set_fields(review, review.items["patient"][0], {"initials": f"{state}{turn}"}))
 
     repeated(f"open a case, {state}", lambda turn: window.desk.open(window.queue.numbers[turn]))
     repeated(f"edit, {state}", edit)
-    for name, wanted in FILTERS.items():
-        repeated(f"{name}, {state}", lambda turn, wanted=wanted: queue.matching(workspace, wanted), 3)
+    usual = {"order": "Riskiest first", "kind": "Any seriousness", "reaction": "", "drug": "", "search": ""}
+    for name, chosen in FILTERS.items():
+        for control, words in (usual | chosen).items():
+            with QSignalBlocker(widget := getattr(window.queue, control)):
+                widget.setProperty("text" if widget in window.queue.typed_into else "currentText", words)
+        repeated(f"{name}, {state}", lambda turn: window.queue.refresh(), 5)
 
 
 def long_narratives(workspace: Workspace, window: Window, shared: Path) -> None:
@@ -137,7 +143,7 @@ def at_the_desk(workspace: Workspace, state: str) -> Window:
         window.show()
         QApplication.processEvents()
     settle(3)  # until the models are loaded and at work
-    desk(workspace, window, state)
+    desk(window, state)
     window.stop()
     return window
 
@@ -158,7 +164,7 @@ def main(shared: Path, folder: Path, count: int) -> None:
         application = QApplication([])
         theme.follow_system()
         at_the_desk(workspace, "during extraction").close()
-        analysing.analyse_again(workspace, range(1, count // 10))
+        analysing.analyse_again(workspace, range(1, min(count, 20_000)))
         long_narratives(workspace, at_the_desk(workspace, "during triage"), shared)
         application.closeAllWindows()
 

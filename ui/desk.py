@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtWidgets import QApplication, QWidget
 
 from app.case.fields import FIELDS
 from app.errors import UserError
@@ -163,6 +163,10 @@ class Desk(QObject):
             self.edited.emit(review.number)
             self.asking = False
             then()
+            # Painted now, while triage stands aside, and not in turns with it.
+            with self.workspace.foreground:
+                for kind in (QEvent.Type.LayoutRequest, QEvent.Type.UpdateRequest):
+                    QApplication.sendPostedEvents(None, kind)
 
     def _answered(self) -> None:
         self.asking = False

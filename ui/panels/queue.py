@@ -88,7 +88,8 @@ class Queue(QWidget):
         return [number for span in spans for number in self.numbers[span.top() : span.bottom() + 1]]
 
     def refresh(self) -> None:
-        self._list(queue.matching(self._desk.workspace, self.wanted))
+        with self._desk.workspace.foreground:
+            self._list(queue.matching(self._desk.workspace, self.wanted))
 
     def refresh_quietly(self) -> None:
         """Sorts a long queue beside the window, and not at all while several cases are selected."""
