@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
-from itertools import repeat
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 
@@ -85,14 +84,15 @@ class Analyser:
     ) -> Iterator[dict[str, Any]]:
         """Each text's result in the JSON format, in the order of the texts."""
         self.load(extraction=False)
-        if outcomes_only:  # triage is mostly Python, which threads only slow down
-            for batch in _batches(texts):
-                yield from map(_result, batch, self.triage(batch), repeat(Extraction()))
+        # In this thread: triage is mostly Python, which threads only slow down.
+        triaged = (pair for batch in _batches(texts) for pair in zip(batch, self.triage(batch), strict=True))
+        if outcomes_only:
+            yield from (_result(text, triage, Extraction()) for text, triage in triaged)
             return
         self.load(extraction=True)
         pending: deque[Future[dict[str, Any]]] = deque()
-        for text in texts:
-            pending.append(self._pool.submit(self._analyse, text, order))
+        for text, triage in triaged:
+            pending.append(self._pool.submit(self._analyse, text, triage, order))
             if len(pending) >= _AHEAD:
                 yield pending.popleft().result()
         while pending:
@@ -105,10 +105,10 @@ class Analyser:
         (result,) = self.analyse([SELF_TEST])
         return bool(result["look_first"]) and {"ade", "drug"} <= {entity["type"] for entity in result["entities"]}
 
-    def _analyse(self, text: str, order: DateOrder | None) -> dict[str, Any]:
+    def _analyse(self, text: str, triage: Triage, order: DateOrder | None) -> dict[str, Any]:
         from inference.values import with_values
 
-        (triage,), found = self.triage([text]), self._extractor.extract(text)
+        found = self._extractor.extract(text)
         valued = replace(found, entities=with_values(text, found.entities, found.relations, triage.lang, order))
         return _result(text, refine(triage, found.entities), valued)
 

@@ -1,5 +1,6 @@
 """One pass of the encoder over a text, and every head that it feeds."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from inference.analysis import Device, Entity, Extraction, Relation
 from inference.encoder import Encoder
 from inference.extraction import pairs, tags
 from inference.extraction.borders import tidied
-from inference.extraction.relations import choose_relations
+from inference.extraction.relations import Chances, choose_relations
 from inference.extraction.stated_roles import with_stated_roles
 from inference.extraction.tokens import Floats, Tokens, tokenise, windows
 from inference.frames import build_frames
@@ -21,11 +22,12 @@ OVERLAP = 48
 # than BLOCK_OVERLAP between them always share a block.
 BLOCK, BLOCK_OVERLAP = 128, 48
 SELF_TEST = "She was admitted with melena two days after starting warfarin 5 mg daily."
+_LABEL_ENDS = np.cumsum([len(values) for _, _, values in scheme.LABELS])
 
 
 class Extractor:
     def __init__(self, source: pack.Pack, device: Device) -> None:
-        self._manifest = source.manifest
+        self._manifest, self._calibration = source.manifest, np.array(source.manifest.calibration)
         self._tokenizer = Tokenizer.from_file(str(source.folder / pack.TOKENIZER))
         self._links = cpu_session(source.folder / pack.LINKS)
         self.encoder = Encoder(source, device, tokenise(self._tokenizer, SELF_TEST).ids)
@@ -41,7 +43,7 @@ class Extractor:
         )
         spans = [span for span in spans if span.confidence >= self._manifest.thresholds.get("span", 0)]
         labels, linked = self._link(vectors, tokens, spans)
-        entities = [self._entity(span, tokens, row) for span, row in zip(spans, labels, strict=True)]
+        entities = list(self._entities(spans, tokens, labels)) if spans else []
         relations: tuple[Relation, ...] = choose_relations(text, entities, linked, self._manifest.thresholds)
         entities, relations = with_stated_roles(text, tokens.sentences, entities, relations)
         entities += self._causality(scores[:, tags.TAGS :], tokens)
@@ -59,9 +61,7 @@ class Extractor:
         vectors, scores = map(np.concatenate, zip(*pieces, strict=True))
         return vectors, scores
 
-    def _link(
-        self, vectors: Floats, tokens: Tokens, spans: list[tags.Span]
-    ) -> tuple[Floats, dict[tuple[int, int], Floats]]:
+    def _link(self, vectors: Floats, tokens: Tokens, spans: list[tags.Span]) -> tuple[Floats, Chances]:
         """Each span's label scores, and each likely pair's probability of each output."""
         if not spans:
             return np.empty((0, 0), np.float32), {}
@@ -87,27 +87,31 @@ class Extractor:
             chances = pairs.allowed(types, heads, tails) * (1 + np.tanh(logits / 2)) / 2
             # The five date relations mean something only where `dated` holds.
             chances[:, pairs.DATE_KINDS] *= chances[:, [pairs.DATED]] > 0.02
-            for row in np.flatnonzero(chances.max(1, initial=0) > 0.02).tolist():
-                pair = int(heads[row]) + block.read.start, int(tails[row]) + block.read.start
+            likely = chances.max(1, initial=0) > 0.02
+            for head, tail, row in zip(*(each[likely].tolist() for each in (heads, tails, chances)), strict=True):
+                pair = head + block.read.start, tail + block.read.start
                 # A pair in two blocks is judged in the one that keeps its head.
-                if pair not in linked or block.kept.start <= heads[row] < block.kept.stop:
-                    linked[pair] = chances[row]
+                if pair not in linked or block.kept.start <= head < block.kept.stop:
+                    linked[pair] = row
         return np.concatenate(labels), linked
 
-    def _entity(self, span: tags.Span, tokens: Tokens, scores: Floats) -> Entity:
-        kind, confidence, offset = scheme.TYPES[span.type], span.confidence, 0
-        labels: dict[str, Any] = {}
-        for key, types, values in scheme.LABELS:
-            if kind in types:
-                shares = tags.softmax(scores[offset : offset + len(values)])
-                labels[key] = values[shares.argmax()]
-                # A span is only as sure as the labels that decide what it means for the case.
-                if key in ("assertion", "value", "role"):
-                    confidence *= float(shares.max())
-            offset += len(values)
-        score = round(float(np.interp(confidence, *self._manifest.calibration)), 3)
-        start, end = int(tokens.starts[span.first]), int(tokens.ends[span.last])
-        return Entity(start, end, kind, "model", score, value_source="model" if "value" in labels else None, **labels)
+    def _entities(self, spans: list[tags.Span], tokens: Tokens, scores: Floats) -> Iterator[Entity]:
+        shares = [tags.softmax(part) for part in np.split(scores, _LABEL_ENDS[:-1], axis=1)]
+        choices = [(each.argmax(1).tolist(), each.max(1).tolist()) for each in shares]
+        for index, span in enumerate(spans):
+            kind, confidence = scheme.TYPES[span.type], span.confidence
+            labels: dict[str, Any] = {}
+            for (key, types, values), (chosen, sureness) in zip(scheme.LABELS, choices, strict=True):
+                if kind in types:
+                    labels[key] = values[chosen[index]]
+                    # A span is only as sure as the labels that decide what it means for the case.
+                    if key in ("assertion", "value", "role"):
+                        confidence *= sureness[index]
+            score = round(float(np.interp(confidence, *self._calibration)), 3)
+            start, end = int(tokens.starts[span.first]), int(tokens.ends[span.last])
+            yield Entity(
+                start, end, kind, "model", score, value_source="model" if "value" in labels else None, **labels
+            )
 
     def _causality(self, scores: Floats, tokens: Tokens) -> list[Entity]:
         numbers, firsts, lengths = np.unique(tokens.sentence, return_index=True, return_counts=True)

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from inference import scheme
 from inference.analysis import Entity, Relation
 from inference.extraction.pairs import DATE_KINDS, DATED, OUTPUTS
-from inference.extraction.tokens import Floats
 
-Chances = dict[tuple[int, int], Floats]
+Chances = dict[tuple[int, int], list[float]]
 
 _PLAIN = ("attribute_of", "caused_by", "indication_of", "alternative_cause_of", "evidence_of")
+_ATTRIBUTE, _SAME_FRAME, _SAME_AS = map(OUTPUTS.index, ("attribute_of", "same_frame", "same_as"))
 # A dose is of some drug and a result of some test, so the best tail is taken on less evidence than a second one.
 _NEEDS_TAIL = (*scheme.DRUG_ATTRIBUTES, "severity", "test_result")
 _LEAST_FOR_BEST = 0.15
@@ -24,23 +24,23 @@ def choose_relations(
 
 
 def _relation(name: str, head: int, tail: int, chance: float) -> Relation:
-    return Relation(name, head, tail, "model", round(float(chance), 3))
+    return Relation(name, head, tail, "model", round(chance, 3))
 
 
 def _links(entities: list[Entity], chances: Chances, thresholds: dict[str, float]) -> Iterator[Relation]:
     best: dict[int, tuple[float, int]] = {}
     for (head, tail), row in chances.items():
         if entities[head].type in _NEEDS_TAIL:
-            best[head] = max(best.get(head, (_LEAST_FOR_BEST, -1)), (row[OUTPUTS.index("attribute_of")], tail))
+            best[head] = max(best.get(head, (_LEAST_FOR_BEST, -1)), (row[_ATTRIBUTE], tail))
+    plain = [(name, OUTPUTS.index(name), thresholds.get(name, 0.5)) for name in _PLAIN]
     for (head, tail), row in sorted(chances.items()):
-        for name in _PLAIN:
-            chance = row[OUTPUTS.index(name)]
-            if chance > thresholds.get(name, 0.5) or (name == "attribute_of" and best.get(head) == (chance, tail)):
-                yield _relation(name, head, tail, chance)
+        for name, output, least in plain:
+            if row[output] > least or (output == _ATTRIBUTE and best.get(head) == (row[output], tail)):
+                yield _relation(name, head, tail, row[output])
         if row[DATED] > thresholds.get("dated", 0.5):
-            kinds = row[DATE_KINDS]
+            kinds = [row[output] for output in DATE_KINDS]
             for name, chance in zip(scheme.DATE_RELATIONS, kinds, strict=True):
-                if chance > 0.5 or chance == kinds.max():
+                if chance > 0.5 or chance == max(kinds):
                     yield _relation(name, head, tail, row[DATED] * chance)
 
 
@@ -53,17 +53,15 @@ def _same_frame(
         if entities[relation.tail].type == "drug":
             drugs[relation.head].add(relation.tail)
     for (head, tail), row in sorted(chances.items()):
-        if (chance := row[OUTPUTS.index("same_frame")]) > thresholds.get("same_frame", 0.5) and drugs[head] & drugs[
-            tail
-        ]:
-            yield _relation("same_frame", head, tail, chance)
+        if row[_SAME_FRAME] > thresholds.get("same_frame", 0.5) and drugs[head] & drugs[tail]:
+            yield _relation("same_frame", head, tail, row[_SAME_FRAME])
 
 
 def _same_as(text: str, entities: list[Entity], chances: Chances) -> Iterator[Relation]:
     """Links each later mention to the first. Equal words need no model, at any distance."""
     likeliest: dict[int, tuple[float, int]] = {}
     for (head, tail), row in chances.items():
-        likeliest[head] = max(likeliest.get(head, (0.0, -1)), (row[OUTPUTS.index("same_as")], tail))
+        likeliest[head] = max(likeliest.get(head, (0.0, -1)), (row[_SAME_AS], tail))
     first_with_words: dict[tuple[bool, str], int] = {}
     first_of: dict[int, int] = {}
     for index, entity in enumerate(entities):

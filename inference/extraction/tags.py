@@ -42,10 +42,9 @@ def decode(logits: Floats, tokens: Tokens, split: float = 1.0) -> list[Span]:
     borders = [*np.flatnonzero((path == 0) | (path % 2 == 1)).tolist(), len(path)]
     spans = []
     for first, after in pairwise(borders):
-        if path[first]:
-            kind = int(path[first] - 1) // 2
-            last = int(firsts[after - 1] + lengths[after - 1] - 1)
-            spans.append(Span(int(firsts[first]), last, kind, float(types[first:after, kind].mean())))
+        if tag := path.item(first):
+            kind, last = (tag - 1) // 2, firsts.item(after - 1) + lengths.item(after - 1) - 1
+            spans.append(Span(firsts.item(first), last, kind, sum(types[first:after, kind].tolist()) / (after - first)))
     return spans
 
 
@@ -58,15 +57,12 @@ def _viterbi(scores: Floats) -> Ints:
     """Any tag may follow any other, except that a span goes on only in its own type."""
     best = scores.copy()
     best[0, 2::2] = -np.inf
-    for before, now in pairwise(best):
-        top = before.max()
-        now[0] += top
-        now[1::2] += top
-        now[2::2] += np.maximum(before[1::2], before[2::2])
-        now -= top
+    # Each row counts from the best of the row before, so only the tags that go on need any work.
+    for before, begun, going, now in zip(best, best[:, 1::2], best[:, 2::2], best[1:, 2::2], strict=False):
+        now += np.maximum(begun, going) - before[before.argmax()]
     path: Ints = best.argmax(1)
     for i in range(len(path) - 1, 0, -1):
-        tag = path[i]
+        tag = path.item(i)
         if tag and tag % 2 == 0:
             path[i - 1] = tag - (best[i - 1, tag - 1] > best[i - 1, tag])
     return path

@@ -1,13 +1,15 @@
 """The shipped pack on sentences of our own, on odd text, and on a fixed sample of dev."""
 
 import unicodedata
-from itertools import pairwise
+from itertools import pairwise, product
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from inference import evaluation
+from inference.extraction import tags
 from inference.training import corpora
 
 PLAIN = "She developed a rash after amoxicillin 500 mg."
@@ -80,6 +82,17 @@ def test_offsets_count_code_points(analyser, before):
 def test_decomposed_text_gives_the_same_spans(analyser, text):
     decomposed = found(analyser, unicodedata.normalize("NFD", text))
     assert {(unicodedata.normalize("NFC", words), kind) for words, kind in decomposed} == found(analyser, text) != set()
+
+
+@given(st.integers(0, 2**32), st.integers(1, 5))
+def test_the_tags_are_the_best_in_which_no_span_goes_on_without_beginning(seed, words):
+    scores = np.random.default_rng(seed).normal(size=(words, 5)).astype(np.float32)
+    lawful = (
+        path
+        for path in product(range(5), repeat=words)
+        if all(tag not in (2, 4) or before in (tag - 1, tag) for before, tag in pairwise((0, *path)))
+    )
+    assert tuple(tags._viterbi(scores)) == max(lawful, key=lambda path: scores[range(words), path].sum())
 
 
 def test_the_end_of_100000_characters_without_a_full_stop_is_read(analyser):
