@@ -8,6 +8,7 @@ TABLE_BYTES = 4_000 * MB  # a CSV file or a zip's contents, which stream
 DOCUMENT_BYTES = 100 * MB  # a text, Word, PDF or e-mail file, which is held whole
 WORKBOOK_BYTES = 500 * MB  # unpacked; its texts are held whole
 ROW_CHARACTERS = 2 * LONGEST_TEXT
+CASE_ID = 500  # characters; it must fit a row of a PostgreSQL index
 COLUMNS = 1_000
 PAGES = 2_000
 MEMBERS = 50_000

@@ -14,6 +14,7 @@ from app import e2b
 from app.case.followup import merge
 from app.case.model import Case, Report, Reporter
 from app.errors import UserError
+from app.intake import limits
 from app.intake.records import Failure, Record
 from app.review.standing import findings_row, queue_row
 from app.review.state import Review
@@ -54,7 +55,7 @@ def store(
     progress: Callable[[Tally], object] = lambda tally: None,
 ) -> Tally:
     """Each batch is one transaction. An import that was stopped is finished by running it again."""
-    tally, remaining = Tally(), iter(items)
+    tally, remaining = Tally(), map(_storable, items)
     while batch := list(islice(remaining, BATCH)):
         tally.failures += [item for item in batch if isinstance(item, Failure)]
         with workspace.database.writing() as connection:
@@ -87,6 +88,12 @@ def fold_into(workspace: Workspace, later: Review, earlier: Review) -> None:
             connection, workspace.reviewer, earlier.number, case, _fingerprint(case), f"the case {later.imported.id}"
         )
     workspace.apply(later, closing, f"It follows up {earlier.imported.id}")
+
+
+def _storable(item: Record | Failure) -> Record | Failure:
+    if isinstance(item, Record) and max(len(item.case.id), len(item.case.report.worldwide_id or "")) > limits.CASE_ID:
+        return Failure(item.origin, f"Its id has more than {limits.CASE_ID} characters. Check which field is the id.")
+    return item
 
 
 def _store_batch(connection: Connection, who: str, records: list[Record], day_zero: str | None, tally: Tally) -> None:

@@ -5,14 +5,15 @@ from dataclasses import dataclass, fields
 from datetime import date, timedelta
 from typing import Any
 
-import msgspec
-from sqlalchemy import ColumnElement, Text, cast, func, select
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import ColumnElement, Connection, Select, Text, cast, func, select
 
 from app.errors import UserError
 from app.review.state import Review
 from app.store import search
 from app.store.rows import load
-from app.store.tables import RECENCY, URGENCY, cases, findings
+from app.store.tables import ID_LENGTH, RECENCY, URGENCY, cases, findings
 from app.store.workspace import Workspace
 
 STATUSES = ("to_review", "signed_off", "submitted", "closed")
@@ -22,7 +23,7 @@ ORDERS: dict[str, tuple[Any, ...]] = {
     "Due first": (URGENCY, cases.c.priority.desc()),
     "Newest first": (RECENCY,),
     MOST_USEFUL: (cases.c.usefulness.desc(),),
-    "By id": (func.length(cases.c.source_id), cases.c.source_id),
+    "By id": (ID_LENGTH, cases.c.source_id),
 }
 
 
@@ -57,7 +58,7 @@ class Line:
 
 
 def matching(workspace: Workspace, wanted: Filter) -> list[int]:
-    """The sums on `status` and `number` change nothing, but make SQLite walk the order's index and not theirs."""
+    """The sum on `status` changes nothing, but makes SQLite walk the order's index and not that of the status."""
     conditions: list[ColumnElement[bool]] = [
         cases.c[name] for name in ("serious", "beyond_ticks", "bleeding") if getattr(wanted, name)
     ]
@@ -72,14 +73,23 @@ def matching(workspace: Workspace, wanted: Filter) -> list[int]:
         (findings.c.drugs, wanted.drug.strip().casefold()),
         (findings.c.reactions, wanted.reaction.strip().casefold()),
     ]
-    if found := [column.contains(words[:500], autoescape=True) for column, words in sought if words]:
-        conditions.append((cases.c.number + 0).in_(select(findings.c.case).where(*found)))
-    query = select(cases.c.number).where(*conditions).order_by(*ORDERS[wanted.order], cases.c.number)
+    named = [column.contains(words[:500], autoescape=True) for column, words in sought if words]
     with workspace.database.reading() as connection:
-        listed = query.where(search.holding(connection, wanted.words)).subquery()
-        # As one string, since fetching 200,000 rows one by one takes longer than finding them.
-        joined = connection.scalar(select(func.aggregate_strings(cast(listed.c.number, Text), ",")))
-    return msgspec.json.decode(f"[{joined or ''}]", type=list[int])
+        query = select(cases.c.number).where(*conditions).order_by(*ORDERS[wanted.order], cases.c.number)
+        numbers = _numbers(connection, query)
+        # Crossed here, since SQLite would first build a tree of all that match.
+        if named:
+            numbers = numbers[np.isin(numbers, _numbers(connection, select(findings.c.case).where(*named)))]
+        if wanted.words.strip():
+            numbers = numbers[np.isin(numbers, _numbers(connection, search.holding(connection, wanted.words)))]
+    listed: list[int] = numbers.tolist()
+    return listed
+
+
+def _numbers(connection: Connection, query: Select[int]) -> NDArray[np.int64]:
+    """As one string, since fetching 200,000 rows one by one takes longer than finding them."""
+    joined = connection.scalar(select(func.aggregate_strings(cast(query.subquery().c[0], Text), ",")))
+    return np.fromstring(joined or "", np.int64, sep=",")
 
 
 def with_ids(workspace: Workspace, ids: Sequence[str]) -> list[int]:

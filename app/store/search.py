@@ -6,12 +6,12 @@ A word is found by its beginning, and a run of Hangul anywhere, since Korean joi
 import re
 from collections.abc import Iterable, Mapping
 
-from sqlalchemy import ColumnElement, Connection, Text, and_, bindparam, column, false, select, table, true
+from sqlalchemy import ColumnElement, Connection, Select, Text, and_, bindparam, column, false, select, table
 
 from app import duplicates
 from app.accents import fold
 from app.review.state import Review
-from app.store.tables import CASES_IN_A_RUN, cases
+from app.store.tables import CASES_IN_A_RUN
 
 # FTS5 in SQLite. On a server, the words with a space before each, under a trigram index.
 _INDEX = table("search", column("rowid"), column("words", Text))
@@ -43,16 +43,16 @@ def add_keys(connection: Connection, rows: Iterable[tuple[int, int, int]]) -> No
         connection.exec_driver_sql(f"INSERT INTO match_keys VALUES ({marks}) ON CONFLICT DO NOTHING", ordered)
 
 
-def holding(connection: Connection, typed: str) -> ColumnElement[bool]:
-    """Whether a case has all these words. Only letters and digits reach the index, so nothing typed is syntax."""
+def holding(connection: Connection, typed: str) -> Select[int]:
+    """The cases that have all these words. Only letters and digits reach the index, so nothing typed is syntax."""
     phrases = [" ".join(_WORD.findall(_spaced(word))) for word in typed.split()[:_MOST_WORDS]]
     if not any(phrases):
-        return false() if phrases else true()
-    if connection.dialect.name == "sqlite":
-        found: ColumnElement[bool] = _INDEX.c.words.match(" ".join(f'"{each}"*' for each in phrases if each))
+        found: ColumnElement[bool] = false()
+    elif connection.dialect.name == "sqlite":
+        found = _INDEX.c.words.match(" ".join(f'"{each}"*' for each in phrases if each))
     else:
         found = and_(*(_INDEX.c.words.like(f"% {each}%") for each in phrases if each))
-    return (cases.c.number + 0).in_(select(_INDEX.c.rowid).where(found))
+    return select(_INDEX.c.rowid).where(found)
 
 
 def words_of(review: Review) -> str:

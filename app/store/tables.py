@@ -55,11 +55,13 @@ cases = Table(
 # A possibly serious case whose clock is unknown may be overdue already, so it sorts before every date.
 URGENCY = text("coalesce(due, CASE WHEN serious THEN '0' ELSE '9' END)")
 RECENCY = text("coalesce(received, '0') DESC")
+ID_LENGTH = text("length(source_id)")
 # Each holds all that the queue filters on, so that a long queue is listed without being sorted or its rows decrypted.
 _FILTERED = cases.c["status", "serious", "beyond_ticks", "bleeding", "due", "assignee"]
 Index("cases_by_risk", cases.c.priority.desc(), cases.c.number, *_FILTERED)
 Index("cases_by_due", URGENCY, cases.c.priority.desc(), cases.c.number, *_FILTERED)
 Index("cases_by_received", RECENCY, cases.c.number, *_FILTERED)
+Index("cases_by_id", ID_LENGTH, cases.c.source_id, cases.c.number, *_FILTERED)
 Index("cases_by_usefulness", cases.c.usefulness.desc(), cases.c.number, *_FILTERED)
 
 # Each report as it was imported. Never changed.

@@ -42,7 +42,7 @@ def tamper(workspace, statement):
 @pytest.mark.filterwarnings("ignore:.*expression-based index")
 def test_the_migrations_make_the_tables_that_the_code_uses(workspace):
     # Alembic can compare neither the search index nor an index on an expression.
-    apart = ("search", "cases_by_due", "cases_by_received")
+    apart = ("search", "cases_by_due", "cases_by_id", "cases_by_received")
     options = {"include_object": lambda _, name, *rest: not str(name).startswith(apart)}
     with workspace.database.reading() as connection:
         assert compare_metadata(MigrationContext.configure(connection, opts=options), tables.metadata) == []
@@ -71,6 +71,18 @@ def test_text_with_control_characters_comes_back_as_it_went_in(workspace):
     assert (seen.imported, seen.case.reactions[0].name) == (case, "ra\0sh")
     assert queue.with_ids(workspace, ["R\0"]) == queue.matching(workspace, queue.Filter(words="fever")) == [1]
     assert verifying.verify(workspace) == []
+
+
+def test_an_id_too_long_for_an_index_fails_its_report_alone(workspace):
+    chance = random.Random(2)
+    fits, long = ("".join(chr(chance.randrange(0x20000, 0x2A000)) for _ in range(count)) for count in (500, 3000))
+    cases = [Case("E2B", fits, ""), Case("E2B", long, ""), Case("E2B", "R", "", report=Report(worldwide_id=long))]
+    tally = importing.store(workspace, [Record(case, f"row {n}", follows_up=True) for n, case in enumerate(cases)])
+    assert queue.with_ids(workspace, [fits]) == tally.new
+    assert [(each.origin, "id has more than 500" in each.cause) for each in tally.failures] == [
+        ("row 1", True),
+        ("row 2", True),
+    ]
 
 
 @pytest.mark.parametrize("order", queue.ORDERS)

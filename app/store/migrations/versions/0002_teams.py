@@ -18,6 +18,7 @@ def upgrade() -> None:
         ("risk", "priority DESC"),
         ("due", "coalesce(due, CASE WHEN serious THEN '0' ELSE '9' END), priority DESC"),
         ("received", "coalesce(received, '0') DESC"),
+        ("id", "length(source_id), source_id"),
         ("usefulness", "usefulness DESC"),
     ):
         filtered = "status, serious, beyond_ticks, bleeding, due, assignee"
