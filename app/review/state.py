@@ -16,6 +16,7 @@ from app.review.result import resulting_case
 from app.review.text import ReviewText
 from app.settings import Settings
 from inference.analysis import Extraction, Triage
+from inference.scheme import FINDINGS
 
 SURE_LINK = 0.8
 
@@ -121,7 +122,20 @@ class Review:
         waiting = self.open_marks(item)
         links = [k for mark in item.mentions for k in self.marking.links_of(mark) if k.tail == mark.id]
         unsure = [self._unsure_links.get(k, 1.0) for k in links if self.marking.links[k] == "suggested"]
-        return min((*(mark.entity.score or 1.0 for mark in waiting), *unsure), default=1.0)
+        return min((*map(self.score, waiting), *unsure), default=1.0)
+
+    def score(self, mark: Mark) -> float:
+        """The model's, but even odds where the same words stand both as a reaction and as history."""
+        torn = mark.type in FINDINGS and mark.words.casefold() in self._read_both_ways
+        return min(mark.entity.score or 1.0, 0.5 if torn else 1.0)
+
+    @cached_property
+    def _read_both_ways(self) -> set[str]:
+        reactions, history = (
+            {mark.words.casefold() for item in self.items[section] for mark in item.mentions}
+            for section in ("reactions", "history")
+        )
+        return reactions & history
 
     @cached_property
     def _unsure_links(self) -> dict[Link, float]:

@@ -23,6 +23,8 @@ BACKGROUND: dict[str, dict[str, dict[str, Any]]] = {
     "Allergies": {"ade": {"type": "disease"}, "drug": {"role": "past"}},
     "Other medicines": {"ade": {"type": "disease"}, "drug": {"role": "concomitant"}},
 }
+# Under these headings, what the model takes for a test with no result is mostly an illness. It is never confident.
+_ILLNESSES, _GUESSED = ("History", "Current illness"), 0.5
 
 
 @dataclass(frozen=True)
@@ -75,16 +77,20 @@ class ReviewText:
             describes = link.type in ("attribute_of", *DATE_RELATIONS)
             return describes and head != tail and (head.field in BACKGROUND or tail.field in BACKGROUND)
 
-        entities, relations = tuple(map(self._settled, found.entities)), tuple(filterfalse(crosses, found.relations))
+        relations = tuple(filterfalse(crosses, found.relations))
+        measured = {link.tail for link in relations if found.entities[link.head].type == "test_result"}
+        entities = tuple(self._settled(entity, at in measured) for at, entity in enumerate(found.entities))
         return Extraction(entities, relations, build_frames(entities, relations))
 
     def _piece_of(self, entity: Entity) -> Piece:
         return next(piece for piece in reversed(self.pieces) if piece.start <= entity.start)
 
-    def _settled(self, entity: Entity) -> Entity:
+    def _settled(self, entity: Entity, measured: bool) -> Entity:
         piece = self._piece_of(entity)
         if entity.start < piece.body:
             return replace(entity, start=piece.body, end=max(entity.end, piece.body))
+        if piece.field in _ILLNESSES and entity.type == "test_name" and not measured:
+            return replace(entity, type="disease", assertion="occurred", score=min(entity.score or 1, _GUESSED))
         if piece.field in BACKGROUND and entity.type == "hospitalisation":
             return replace(entity, value="unrelated")
         return replace(entity, **BACKGROUND.get(piece.field or "", {}).get(entity.type, {}))

@@ -16,13 +16,15 @@ from app.review import checks
 from app.review.decisions import ReasonNeeded
 from app.review.result import resulting_case
 from app.review.state import Review
+from app.review.text import ReviewText
 from app.review.timeline import periods
 from app.review.values import LONG, Values
 from app.review.verbs import criteria, form, links, spans, status
 from app.settings import Settings
 from app.store import analysing, importing, queue, verifying
 from inference import scheme
-from inference.analysis import Quantity
+from inference.analysis import Entity, Extraction, Quantity, Relation
+from inference.training import markup
 from inference.values import with_values
 
 BLEED = (
@@ -102,6 +104,14 @@ def test_confident_rest_leaves_seriousness_and_a_death_to_the_reviewer(workspace
     assert [item.name for item in review.open_items] == ["stroke"]
     with pytest.raises(UserError, match="Confirm the seriousness"):
         status.sign_off(review, "tester")
+
+
+def test_words_read_both_as_history_and_as_a_reaction_are_not_accepted_in_bulk(workspace, suggested):
+    review = suggested("Known [Gout|disease] and [asthma|disease]. A [rash|ade] came. She also has [gout|ade].")
+    review = workspace.apply(review, spans.accept_confident(review, 0.9))
+    assert sorted(item.name for item in review.open_items) == ["Gout", "gout"]
+    review = workspace.apply(review, spans.reject(review, mark(review, "gout")))
+    assert [item.name for item in spans.acceptable(review, 0.9)] == ["Gout"]
 
 
 def test_lowering_reported_seriousness_needs_a_reason(workspace, suggested):
@@ -296,6 +306,23 @@ def test_another_spelling_of_an_imported_reaction_is_that_reaction(suggested):
 def test_words_in_the_history_describe_no_reaction(analysed):
     review = analysed("felt dizzy, rash", sections={"History": "has only one lung, since May 2001"})
     assert [(item.value("site"), item.value("start")) for item in review.items["reactions"]] == [(None, None)] * 2
+
+
+@pytest.mark.parametrize("heading", ["History", "Current illness"])
+def test_a_test_with_no_result_in_the_history_is_a_doubtful_illness(heading):
+    text = ReviewText.of([Case("sheet", "R1", "ECG done.", sections={heading: "gout, EF 30%"})])
+    marked = markup.parse(
+        f"[ECG|test_name] done.\n\n{heading}: [gout|test_name], [EF|test_name#e] [30%|test_result of:e]"
+    )
+    assert marked["text"] == text.text
+    entities = tuple(Entity(**each, source="model", score=0.99) for each in marked["entities"])
+    found = text.under_headings(Extraction(entities, tuple(Relation(**k, source="model") for k in marked["relations"])))
+    assert [(each.type, each.score > 0.9) for each in found.entities] == [
+        ("test_name", True),
+        ("disease", False),
+        ("test_name", True),
+        ("test_result", True),
+    ]
 
 
 @pytest.mark.parametrize(("first", "onset"), [("1 March 2024", "Two days later"), ("1 May 2019", "On 7 March")])

@@ -107,7 +107,7 @@ class Reading(QWidget):
     def _show_span(self) -> None:
         review, mark = self._desk.review, self._desk.mark
         if review and mark:
-            self.span.say(describe(mark, self._desk.confident))
+            self.span.say(describe(mark, self._desk.current.score(mark), self._desk.confident))
             found = [_briefly(review, mark, k) for k in review.marking.links_of(mark) if not k.type.startswith("same_")]
             self.links.say(" ".join("  ·  ".join(found).split()) or "No links")
         elif review:
@@ -116,7 +116,7 @@ class Reading(QWidget):
             self.links.say("N selects the next suggestion. Select words and press T to add a span. ? lists the keys.")
 
 
-def describe(mark: Mark, confident: float) -> str:
+def describe(mark: Mark, score: float, confident: float) -> str:
     entity = mark.entity
     value = " or ".join(entity.ambiguous) or show(entity.value, "choice")
     labels = [
@@ -127,7 +127,7 @@ def describe(mark: Mark, confident: float) -> str:
     ]
     state: str = "corrected" if mark.corrected and mark.state == "accepted" else mark.state
     if mark.state == "suggested" and entity.score is not None:
-        state = f"{'confident' if entity.score >= confident else 'doubtful'}, {min(entity.score, 0.99):.0%}"
+        state = f"{'confident' if score >= confident else 'doubtful'}, {min(score, 0.99):.0%}"
     said = ", ".join(wording(word) for word in (mark.type, *labels) if word)
     words = " ".join(mark.words[:40].split()) + "…" * (len(mark.words) > 40)
     return f"{words}: {said}{f' = {value}' * bool(value)} · {state}"
