@@ -53,6 +53,7 @@ LABELS: tuple[tuple[str, tuple[str, ...], tuple[str | bool, ...]], ...] = (
     ("uncertain", FINDINGS, (False, True)),
     *(("value", (name,), values) for name, values in CHOICES.items()),
 )
+LABEL_WIDTHS = [len(values) for _, _, values in LABELS]
 
 DATE_RELATIONS = ("start_of", "stop_of", "ongoing_at", "increase_of", "decrease_of")
 DATED = ("drug", *FINDINGS, "test_name", "hospitalisation")

@@ -140,19 +140,27 @@ def r3_schema(shared):
 
 
 @pytest.fixture
-def suggested(workspace, analyser):
+def as_extracted():
+    """The text of some labelling markup, and its labels as if the model had found them."""
+
+    def make(marked, score=0.99):
+        document = markup.parse(marked)
+        found = {
+            "entities": [each | {"source": "model", "score": score} for each in document["entities"]],
+            "relations": [each | {"source": "model"} for each in document["relations"]],
+        }
+        return document["text"], msgspec.convert(found, Extraction)
+
+    return make
+
+
+@pytest.fixture
+def suggested(workspace, analyser, as_extracted):
     """Stores a report in the labelling markup with those labels as its suggestions."""
 
     def make(marked, day_zero=None, id="R1", score=0.99, **fields):
-        document = markup.parse(marked)
-        found = msgspec.convert(
-            {
-                "entities": [each | {"source": "model", "score": score} for each in document["entities"]],
-                "relations": [each | {"source": "model"} for each in document["relations"]],
-            },
-            Extraction,
-        )
-        importing.store(workspace, [Record(Case("sheet", id, document["text"], **fields), "test", True)], day_zero)
+        text, found = as_extracted(marked, score)
+        importing.store(workspace, [Record(Case("sheet", id, text, **fields), "test", True)], day_zero)
         labeller = SimpleNamespace(
             pack=analyser.pack, workers=1, triage=analyser.triage, load=analyser.load, extract=lambda texts: [found]
         )

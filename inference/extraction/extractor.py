@@ -22,7 +22,7 @@ OVERLAP = 48
 # than BLOCK_OVERLAP between them always share a block.
 BLOCK, BLOCK_OVERLAP = 128, 48
 SELF_TEST = "She was admitted with melena two days after starting warfarin 5 mg daily."
-_LABEL_ENDS = np.cumsum([len(values) for _, _, values in scheme.LABELS])
+_LABEL_ENDS = np.cumsum(scheme.LABEL_WIDTHS)
 
 
 class Extractor:
@@ -43,7 +43,7 @@ class Extractor:
         )
         spans = [span for span in spans if span.confidence >= self._manifest.thresholds.get("span", 0)]
         labels, linked = self._link(vectors, tokens, spans)
-        entities = list(self._entities(spans, tokens, labels)) if spans else []
+        entities = list(self._entities(spans, tokens, labels))
         relations: tuple[Relation, ...] = choose_relations(text, entities, linked, self._manifest.thresholds)
         entities, relations = with_stated_roles(text, tokens.sentences, entities, relations)
         entities += self._causality(scores[:, tags.TAGS :], tokens)
@@ -64,7 +64,7 @@ class Extractor:
     def _link(self, vectors: Floats, tokens: Tokens, spans: list[tags.Span]) -> tuple[Floats, Chances]:
         """Each span's label scores, and each likely pair's probability of each output."""
         if not spans:
-            return np.empty((0, 0), np.float32), {}
+            return np.empty((0, _LABEL_ENDS[-1]), np.float32), {}
         labels, linked = [], {}
         table = np.array([span[:3] for span in spans], np.int64)
         for block in windows(len(spans), BLOCK_OVERLAP, BLOCK):

@@ -42,9 +42,10 @@ def decode(logits: Floats, tokens: Tokens, split: float = 1.0) -> list[Span]:
     borders = [*np.flatnonzero((path == 0) | (path % 2 == 1)).tolist(), len(path)]
     spans = []
     for first, after in pairwise(borders):
-        if tag := path.item(first):
-            kind, last = (tag - 1) // 2, firsts.item(after - 1) + lengths.item(after - 1) - 1
-            spans.append(Span(firsts.item(first), last, kind, sum(types[first:after, kind].tolist()) / (after - first)))
+        if path[first]:
+            kind = int(path[first] - 1) // 2
+            last = int(firsts[after - 1] + lengths[after - 1] - 1)
+            spans.append(Span(int(firsts[first]), last, kind, float(types[first:after, kind].mean())))
     return spans
 
 

@@ -18,8 +18,9 @@ from tqdm import tqdm
 from inference.extraction import pairs
 from inference.extraction.tags import TAGS
 from inference.extraction.tokens import END, START, windows
+from inference.scheme import LABEL_WIDTHS
 from inference.training import TrainingError
-from inference.training.network import LABEL_WIDTHS, Network
+from inference.training.network import Network
 from inference.training.passages import Passage
 
 BATCH = 1280

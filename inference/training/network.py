@@ -10,7 +10,6 @@ from inference.extraction import pairs
 from inference.extraction.tags import TAGS
 from inference.triage.model import COMBINATIONS
 
-LABEL_WIDTHS = [len(values) for _, _, values in scheme.LABELS]
 SENTENCE_CLASSES = 1 + len(scheme.CATEGORIES)
 HIDDEN, HEADS, TYPE_WIDTH, DISTANCE_WIDTH = 256, 4, 32, 75
 
@@ -70,7 +69,7 @@ class LinkHead(nn.Module):
         self.entity = nn.Linear(3 * width + TYPE_WIDTH, HIDDEN)
         self.attention = nn.ModuleList([EntityAttention(dropout), EntityAttention(dropout)])
         self.norm = nn.LayerNorm(HIDDEN)
-        self.labels = nn.Linear(HIDDEN, sum(LABEL_WIDTHS))
+        self.labels = nn.Linear(HIDDEN, sum(scheme.LABEL_WIDTHS))
         self.ends = nn.Linear(HIDDEN, 4 * HIDDEN)
         self.gap = nn.Linear(width, HIDDEN)
         self.distance = nn.Embedding(pairs.FEATURES * pairs.BUCKETS, DISTANCE_WIDTH)

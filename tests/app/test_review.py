@@ -23,8 +23,7 @@ from app.review.verbs import criteria, form, links, spans, status
 from app.settings import Settings
 from app.store import analysing, importing, queue, verifying
 from inference import scheme
-from inference.analysis import Entity, Extraction, Quantity, Relation
-from inference.training import markup
+from inference.analysis import Quantity
 from inference.values import with_values
 
 BLEED = (
@@ -309,14 +308,13 @@ def test_words_in_the_history_describe_no_reaction(analysed):
 
 
 @pytest.mark.parametrize("heading", ["History", "Current illness"])
-def test_a_test_with_no_result_in_the_history_is_a_doubtful_illness(heading):
+def test_a_test_with_no_result_in_the_history_is_a_doubtful_illness(as_extracted, heading):
     text = ReviewText.of([Case("sheet", "R1", "ECG done.", sections={heading: "gout, EF 30%"})])
-    marked = markup.parse(
+    words, extracted = as_extracted(
         f"[ECG|test_name] done.\n\n{heading}: [gout|test_name], [EF|test_name#e] [30%|test_result of:e]"
     )
-    assert marked["text"] == text.text
-    entities = tuple(Entity(**each, source="model", score=0.99) for each in marked["entities"])
-    found = text.under_headings(Extraction(entities, tuple(Relation(**k, source="model") for k in marked["relations"])))
+    assert words == text.text
+    found = text.under_headings(extracted)
     assert [(each.type, each.score > 0.9) for each in found.entities] == [
         ("test_name", True),
         ("disease", False),

@@ -42,7 +42,7 @@ def tamper(workspace, statement):
 @pytest.mark.filterwarnings("ignore:.*expression-based index")
 def test_the_migrations_make_the_tables_that_the_code_uses(workspace):
     # Alembic can compare neither the search index nor an index on an expression.
-    apart = ("search", "cases_by_due", "cases_by_id", "cases_by_received")
+    apart = ("search", "cases_by_due", "cases_by_received")
     options = {"include_object": lambda _, name, *rest: not str(name).startswith(apart)}
     with workspace.database.reading() as connection:
         assert compare_metadata(MigrationContext.configure(connection, opts=options), tables.metadata) == []

@@ -107,7 +107,7 @@ class Reading(QWidget):
     def _show_span(self) -> None:
         review, mark = self._desk.review, self._desk.mark
         if review and mark:
-            self.span.say(describe(mark, self._desk.current.score(mark), self._desk.confident))
+            self.span.say(describe(mark, review.score(mark), self._desk.confident))
             found = [_briefly(review, mark, k) for k in review.marking.links_of(mark) if not k.type.startswith("same_")]
             self.links.say(" ".join("  ·  ".join(found).split()) or "No links")
         elif review:
