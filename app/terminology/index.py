@@ -7,7 +7,8 @@ counting most. A word is explained by itself, by a near spelling or by a synonym
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
@@ -29,6 +30,14 @@ _SITE = re.compile(r"(.*\S)\s*\(([^()]*)\)\s*", re.DOTALL)
 _MINOR = frozenset(tokens(" ".join(word_list("minor_in_terms"))))
 # Many unrelated terms share these. A name that has only them in common with a wording must be there whole.
 _GENERIC = _MINOR | frozenset(tokens(" ".join(word_list("generic_in_terms"))))
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """The candidates for one wording, best first. `automatic` says that the first needs no look."""
+
+    candidates: tuple[Code, ...] = ()
+    automatic: bool = False
 
 
 class TermIndex:
@@ -61,6 +70,17 @@ class TermIndex:
         self._stems = Speller(token for token in self._known if token.isalpha() and len(token) > 2)
         self._words = Speller({word for name in self._exact for word in name.split() if word.isalpha()})
         self._names = Speller(self._exact)
+
+    def propose(self, wordings: Sequence[str]) -> list[Proposal]:
+        """One proposal for each wording, in their order."""
+        return [Proposal(tuple(self.candidates(wording)), self._names_one_term(wording)) for wording in wordings]
+
+    def _names_one_term(self, wording: str) -> bool:
+        """Whether the wording is a name as it stands, and each dictionary that has it means one thing by it."""
+        folded = fold_words(wording)
+        named = [self._terms[self._owners[entry]] for entry in self._exact.get(folded, [])] if folded else []
+        meanings = {(dictionary.name, term.group or term.code or term.name) for dictionary, term in named}
+        return bool(meanings) and len(meanings) == len({name for name, _ in meanings})
 
     def candidates(self, wording: str, limit: int = 8) -> list[Code]:
         """The best first, and none where nothing is like it. A site may follow in brackets: "bleeding (gastric)"."""
