@@ -1,12 +1,12 @@
 """The review session: the open case and what is selected in it. Every change passes through here."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QWidget
 
-from app.case.fields import FIELDS
 from app.case.problems import Problem
 from app.errors import UserError
 from app.operations.coding import Coder
@@ -31,6 +31,8 @@ class ReviewSession(QObject):
     message_posted = Signal(str, str)  # a message and its tone
     # The form is wanted: a section, an item's ids (none for a new one), a field, and a new dosage's drug.
     form_wanted = Signal(str, list, str, list)
+    problem_wanted = Signal(Problem)  # the tab and field where it is put right
+    tab_wanted = Signal(str)  # by its name in case_tabs.py
     settings_wanted = Signal()
     seriousness_wanted = Signal(str)  # the grid, with this criterion to place
 
@@ -39,6 +41,8 @@ class ReviewSession(QObject):
         self.window, self.workspace, self.coder = window, workspace, Coder(workspace)
         # Imports, exports and the other jobs that the status bar shows.
         self.jobs = JobRunner(self, partial(show_error, window))
+        # The window's commands by name, for the buttons of a page.
+        self.actions: Mapping[str, QAction] = {}
         self.review: Review | None = None
         self.highlighted: tuple[tuple[int, int], ...] = ()
         # The lowest score that counts as confident: none, until the pack is open.
@@ -126,9 +130,8 @@ class ReviewSession(QObject):
             self.seriousness_wanted.emit("")
         elif check.section == "settings":
             self.settings_wanted.emit()
-        elif check.section in FIELDS:
-            item = self.current.item(list(check.ids))
-            self.form_wanted.emit(item.section if item else check.section, list(check.ids), check.field or "", [])
+        else:
+            self.problem_wanted.emit(check)
 
     def do(self, change: Change, then: Callback = lambda: None, reason: str | None = None) -> None:
         """Stores a change to the open case, asking for a reason where it needs one."""

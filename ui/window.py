@@ -27,7 +27,6 @@ from ui.panels.case_view import CaseView
 from ui.panels.narrative import NarrativeView
 from ui.panels.overview import OverviewPage
 from ui.panels.queue import QueuePanel
-from ui.panels.side import SidePanel
 from ui.panels.welcome import WelcomePage
 from ui.refresh import RefreshCoordinator
 from ui.session import ReviewSession
@@ -60,8 +59,9 @@ class Window(QMainWindow):
         self._menus = self._register()
         self._registered = {command.name: command for menu in self._menus.values() for command in menu}
         self.commands = actions.build(self, self.menuBar(), self._menus, self.run)
-        self.side, self.message = SidePanel(session, self.commands), PlainLabel(tone="quiet")
+        self.message = PlainLabel(tone="quiet")
         self.case_view, self.welcome = CaseView(session, self.narrative, self.commands), WelcomePage(self.commands)
+        self.side = self.case_view.side
         self.overview, self.audit = OverviewPage(), AuditPage(session)
         self.reviewer = PlainLabel(tone="quiet", size=0.9)
         session.busy = self._busy_with_the_case
@@ -143,7 +143,13 @@ class Window(QMainWindow):
                 Command("queue", "Queue", partial(self._show_page, "queue"), "F2"),
                 Command("overview", "Overview", partial(self._show_page, "overview"), "F3"),
                 Command("audit", "Audit", partial(self._show_page, "audit"), "F4"),
-                Command("tab", "Next page beside the narrative", lambda: self.side.next_page(), "F6", apart=True),
+                Command(
+                    "tab",
+                    "Next page beside the narrative",
+                    lambda: self.case_view.case_side.next_page(),
+                    "F6",
+                    apart=True,
+                ),
                 Command("pause", "Pause or resume the analysis", analysis.toggle, "", quiet, "Pause"),
                 Command("cancel", "Cancel the analysis", analysis.cancel, "", quiet),
             ),
@@ -161,7 +167,7 @@ class Window(QMainWindow):
     def _lay_out(self, contents: QWidget) -> None:
         self._case, self._pages = QStackedWidget(), QStackedWidget()
         self._case.addWidget(self.welcome)
-        self._case.addWidget(_split(self.case_view, self.side, sizes=[690, 400], grows=0))
+        self._case.addWidget(self.case_view)
         for page in (_split(self.queue, self._case, sizes=[270, 1090], grows=1), self.overview, self.audit):
             self._pages.addWidget(page)
         group = QActionGroup(self)
@@ -178,7 +184,7 @@ class Window(QMainWindow):
         self.statusBar().addWidget(self.message, 1)
         for part in (self.work, self.analysis_progress, self.analysis_progress.device, self.reviewer):
             self.statusBar().addPermanentWidget(part)
-        side = (self.side.case, self.side.seriousness, *self.side.pages.values(), self.side.tabs.tabBar())
+        side = (self.side.case, self.side.seriousness, self.case_view.case_side.strip)
         actions.restrict_shortcuts(self._actions(Scope.PANELS), (self.narrative, self.queue.list, *side))
 
     def _connect(self) -> None:

@@ -16,12 +16,25 @@ from app.review.checks import all_checks, locate_problem
 from app.store import audit_rows
 from ui.dialogs.causality import CausalityDialog
 from ui.dialogs.significance import SignificanceDialog
+from ui.panels.case_page import CasePage
 from ui.session import ReviewSession
-from ui.widgets.outline import Line
+from ui.widgets.basic import column
+from ui.widgets.outline import Line, Outline
 
 _TONES = {"stop": "danger", "caution": "warning", "warn": "warning", "note": "text"}
 _JUDGED = {True: "significant", False: "not significant", None: "taken as significant until you say"}
 _MOST_PAIRS = 60
+
+
+class OutlinePage(CasePage):
+    def __init__(self, name: str, lines: Callable[[ReviewSession], Iterable[Line]], session: ReviewSession) -> None:
+        super().__init__()
+        self._lines, self.outline = partial(lines, session), Outline(name)
+        self.setLayout(column(self.outline))
+        self.setFocusProxy(self.outline)
+
+    def refresh(self) -> None:
+        self.outline.set_lines(self._lines())
 
 
 def check_lines(session: ReviewSession, checks: Iterable[Problem]) -> list[Line]:

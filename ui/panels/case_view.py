@@ -1,27 +1,25 @@
-"""The centre of the window: the case's heading, its narrative, the selected span and the timeline."""
+"""The open case: its header, and under that its text beside its pages."""
 
 from collections.abc import Mapping
 from datetime import date
 from functools import partial
 
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QAction, QIcon, QPixmap
-from PySide6.QtWidgets import QToolButton, QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QSplitter, QWidget
 
-from app.case.fields import display_name, format_value
+from app.case.fields import display_name
 from app.case.states import CaseStatus, Stage
 from app.operations.find_duplicates import likely_duplicates
 from app.progress import Progress
 from app.review import checks, deadlines
 from app.review.queue_entry import beyond_ticks, patient_line
-from app.review.reviewed_spans import ReviewedLink, ReviewedSpan
 from app.review.state import Review
-from ui import theme
 from ui.dialogs.significance import SignificanceDialog
 from ui.error_display import show_error
 from ui.jobs import BackgroundTask
+from ui.panels.case_page import TabbedPages
+from ui.panels.case_tabs import CASE_TABS, TEXT_TABS
 from ui.panels.narrative import NarrativeView
-from ui.panels.timeline import TimelinePanel
 from ui.session import ReviewSession
 from ui.widgets.basic import STRETCH, PlainLabel, button, column, container, row, tool_button
 
@@ -31,71 +29,35 @@ _WITHOUT_DUE_DATE: dict[str | None, tuple[str, str]] = {
     "no_clock": ("no clock runs", "quiet"),
 }
 
-_FOLDED = {
-    "sign": "A sign, which stays with its reaction. P makes it a reaction of its own.",
-    "ade": "Not in the case. P makes it a reaction, and G the sign of one.",
-    "disease": "Not in the case. A adds it to the history, and P makes it a reaction.",
-    "drug": "Not in the case. A adds it to the drugs.",
-}
-
 
 class CaseView(QWidget):
     def __init__(self, session: ReviewSession, narrative: NarrativeView, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._session = session
+        self._session, session.actions = session, actions
+        narrative.setParent(session.window)
         self.title, self.clock = PlainLabel(size=1.2, bold=True), PlainLabel()
-        self.alert, self.span, self.links = (
-            PlainLabel(tone="warning", wrap=True),
-            PlainLabel(bold=True),
-            PlainLabel(tone="quiet"),
-        )
+        self.alert = PlainLabel(tone="warning", wrap=True)
         self.compare = tool_button(actions["duplicates"])
         self.significance = button("Significant?", partial(SignificanceDialog, session))
         self.significance.setSizePolicy(self.compare.sizePolicy())
         # Alerts come and go as the case is reviewed. Their room stays, or the narrative would jump under the pointer.
         self._alerts = container(row(self.alert, self.significance, self.compare))
-        self._legend = {family: QToolButton() for family in theme.FAMILIES}
-        for family, switch in self._legend.items():
-            switch.setText(family)
-            switch.setToolTip(f"Hide or show: {', '.join(map(display_name, theme.FAMILIES[family]))}")
-            switch.setCheckable(True)
-            switch.setAutoRaise(True)
-            switch.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            switch.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-            switch.setFont(theme.scaled(self.font(), 0.9))
-            switch.toggled.connect(partial(self._filter, narrative, family))
-        self._paint_legend()
-        verbs = (
-            tool_button(actions[name]) for name in ("accept", "reject", "promote", "type", "labels", "link", "edit")
-        )
+        self.text_side = TabbedPages(session, "Text side", TEXT_TABS)
+        self.case_side = TabbedPages(session, "Case side", CASE_TABS)
+        self.text_side.page("text")
+        self.side = self.case_side.page("case")
+        halves = QSplitter(childrenCollapsible=False, handleWidth=1)
+        for half in (self.text_side, self.case_side):
+            halves.addWidget(half)
+        halves.setSizes([1000, 1000])
         heading = column(row(self.title, STRETCH, self.clock), self._alerts, margin=8, gap=0)
-        strip = column(
-            self.span, self.links, row(*verbs, STRETCH, tool_button(actions["confident"]), gap=3), margin=8, gap=3
-        )
-        self.setLayout(
-            column(
-                heading, narrative, row(*self._legend.values(), STRETCH, gap=0), TimelinePanel(session), strip, gap=0
-            )
-        )
+        self.setLayout(box := column(heading, halves, gap=0))
+        box.setStretchFactor(halves, 1)
+        session.problem_wanted.connect(self.case_side.reveal)
         self._duplicates: list[int] = []
         self.seeking = BackgroundTask(self, self._seek, self._found, partial(show_error, self))
         session.opened.connect(self._opened)
         session.changed.connect(self._show)
-        session.selected.connect(self._show_span)
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange:
-            self._paint_legend()
-
-    def _filter(self, narrative: NarrativeView, family: str, hidden: bool) -> None:
-        narrative.filter(family, not hidden)
-        self._paint_legend()
-
-    def _paint_legend(self) -> None:
-        for family, switch in self._legend.items():
-            swatch = QPixmap(9, 9)
-            swatch.fill(theme.colour("line" if switch.isChecked() else family))
-            switch.setIcon(QIcon(swatch))
 
     def _opened(self) -> None:
         self._duplicates = []
@@ -130,52 +92,6 @@ class CaseView(QWidget):
         self.significance.setVisible(bool(deadlines.unjudged_follow_ups(review)))
         self.compare.setVisible(bool(duplicates))
         self._alerts.setMinimumHeight(max(self._alerts.minimumHeight(), self._alerts.heightForWidth(self.width() - 16)))
-        self._show_span()
-
-    def _show_span(self) -> None:
-        review, span = self._session.review, self._session.span
-        if review and span:
-            sign = bool(review.folded_of(span)) and not span.aside
-            self.span.set_text(describe(span, review.score(span), self._session.confident, sign))
-            found = [_briefly(review, span, k) for k in review.spans.links_of(span) if not k.type.startswith("same_")]
-            self.links.set_text(" ".join("  ·  ".join(found).split()) or "No links")
-            if review.folded_of(span):
-                self.links.set_text(_FOLDED["sign" if sign else span.type])
-        elif review:
-            count = len(review.open_items)
-            self.span.set_text(
-                f"{count} suggestion{'s' * (count != 1)} to decide" if count else "No suggestion is waiting"
-            )
-            self.links.set_text(
-                "N selects the next suggestion. Select words and press T to add a span. ? lists the keys."
-            )
-
-
-def describe(span: ReviewedSpan, score: float, confident: float, sign: bool) -> str:
-    entity = span.entity
-    value = " or ".join(entity.ambiguous) or format_value(entity.value, "choice")
-    labels = [
-        entity.role,
-        None if entity.occurred else entity.assertion,
-        "bleeding" * entity.bleeding,
-        "suspected" * entity.uncertain,
-    ]
-    state: str = "corrected" if span.corrected and span.state == "accepted" else span.state
-    if span.aside and span.state != "rejected":
-        state = "not in the case"
-    elif span.state == "suggested" and entity.score is not None:
-        state = f"{'confident' if score >= confident else 'doubtful'}, {min(score, 0.99):.0%}"
-    kind = (entity.fills or "").replace(".", "'s ") if span.identifies else "sign" if sign else span.type
-    said = ", ".join(display_name(word) for word in (kind, *labels) if word)
-    words = " ".join(span.words[:40].split()) + "…" * (len(span.words) > 40)
-    return f"{words}: {said}{f' = {value}' * bool(value)} · {state}"
-
-
-def _briefly(review: Review, span: ReviewedSpan, link: ReviewedLink) -> str:
-    spans, relation = review.spans.by_id, display_name(link.type)
-    if link.head == span.id:
-        return f"{relation} {spans[link.tail].words}"
-    return spans[link.head].words + f" ({relation} this)" * (link.type != "attribute_of")
 
 
 def due_in(due: date) -> tuple[str, str]:
