@@ -26,7 +26,12 @@ FILE = "inventory.json"
 _TEXTS = FOLDER / "licences"
 _LICENCE_FILE = re.compile(r"(.*/)?(licenses/.*|[^/]*(licen[cs]e|copying|notice)[^/]*)", re.IGNORECASE)
 _CASELIGHT, _PYTHON, _PACK, _MICROSOFT = "caselight", "CPython", "model pack", "Microsoft C++ runtime"
-_FONT = "NanumGothicCoding"
+# Others' work in `resources`, by name: its version, its licence, and the licence's text, whose folder holds the work.
+_BORROWED = {
+    "NanumGothicCoding": ("2.000", "OFL-1.1", resources.KOREAN_FONT.with_name("OFL.txt")),
+    "Inter": ("4.0-beta7", "OFL-1.1", resources.WINDOW_FONT / "OFL.txt"),
+    "Lucide": ("1.94.0", "ISC AND MIT", resources.ICONS / "LICENSE.txt"),
+}
 
 
 class Component(msgspec.Struct, omit_defaults=True):
@@ -70,8 +75,9 @@ def _other_owner(name: str, source: Path) -> str:
     """Of a file that none of the allowed Python packages installed."""
     if source.is_relative_to(resources.PACK):
         return _PACK
-    if source.parent == resources.KOREAN_FONT.parent:
-        return _FONT
+    for owner, (_, _, terms) in _BORROWED.items():
+        if source.is_relative_to(terms.parent):
+            return owner
     if any(source.is_relative_to(ROOT / folder) for folder in (*contents.PACKAGES, "installer")):
         return _CASELIGHT
     if re.match(r"(vcruntime|msvcp|concrt|ucrtbase|api-ms-win)", source.name, re.IGNORECASE):
@@ -104,9 +110,9 @@ def _component(owner: str, files: list[str]) -> Component:
         name = pack.manifest.training["encoder"]
         base = Component(name, None, "machine-learning-model", f"pkg:huggingface/{name}", "Apache-2.0", texts)
         return Component("Caselight model pack", pack.name, "machine-learning-model", files=files, parts=[base])
-    if owner == _FONT:
-        text = _text(resources.KOREAN_FONT.with_name("OFL.txt"))
-        return Component(owner, "2.000", licence="OFL-1.1", texts=[text], files=files)
+    if owner in _BORROWED:
+        version, licence, terms = _BORROWED[owner]
+        return Component(owner, version, licence=licence, texts=[_text(terms)], files=files)
     if owner == _PYTHON:
         version = platform.python_version()
         text = _text(Path(sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib"), "LICENSE.txt"))

@@ -1,4 +1,4 @@
-"""What ships beside the code: the model pack, the icon, a Korean font and the invented demo cases."""
+"""What ships beside the code: the model pack, icons, fonts, the style sheet and the invented demo cases."""
 
 from pathlib import Path
 
@@ -6,4 +6,7 @@ FOLDER = Path(__file__).parent
 PACK = FOLDER / "pack"
 DEMO = FOLDER / "demo.csv"
 ICON = FOLDER / "icon.svg"
+ICONS = FOLDER / "icons"
+STYLE = FOLDER / "style.qss"
+WINDOW_FONT = FOLDER / "inter"
 KOREAN_FONT = FOLDER / "fonts" / "NanumGothicCoding.ttf.xz"

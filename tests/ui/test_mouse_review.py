@@ -81,14 +81,14 @@ def test_a_reject_moves_no_row_and_the_next_click_decides_nothing(sit_down, work
     officer = sit_down(workspace)
     officer.press("N")
     rows = officer.window.side.case
-    point = mouse.in_row(rows, position(rows, title), "✗")
+    point = mouse.in_row(rows, position(rows, title), "x")
     before = layout(rows)
     mouse.click(rows.viewport(), point, twice=twice)
     mouse.click(rows.viewport(), point)
     assert layout(rows) == before and rows.row_at(position(rows, title)).struck
     assert workspace.review(1).revision == 1 and not officer.window.side.form.editors
     officer.press("Ctrl+Z")
-    assert layout(rows) == before and rows.row_at(position(rows, title)).buttons == "✓✗"
+    assert layout(rows) == before and rows.row_at(position(rows, title)).buttons == ("check", "x")
 
 
 def test_the_narrative_stays_put_when_an_alert_goes(sit_down, workspace, suggested):

@@ -80,7 +80,7 @@ class CaseList(RowList):
                 places[at].height, last = max(places[at].height, old.height), at
             # A new analysis only replaces suggestions, and a block that was retyped stands elsewhere.
             elif old.item and not review.item(old.item.ids) and (old.row.struck or review.revision != self._revision):
-                row = replace(old.row, glyph="", tone="quiet", tag="removed", corner="", buttons="", struck=True)
+                row = replace(old.row, glyph="", tone="quiet", tag="removed", corner="", buttons=(), struck=True)
                 removed.setdefault(last, []).append(replace(old, row=row))
         return [each for at, place in enumerate(places) for each in (place, *removed.get(at, ()))]
 
@@ -106,9 +106,9 @@ class CaseList(RowList):
 
     def _press(self, place: _Place, symbol: str) -> None:
         review = self._session.current
-        if place.item and symbol == "✓":
+        if place.item and symbol == "check":
             self._session.do(spans.accept_items(review, [place.item]))
-        elif place.item and symbol == "✗":
+        elif place.item and symbol == "x":
             self._session.do((spans.reject_open if place.item.in_case else form.remove_item)(review, place.item))
         else:
             self._edit(place)
@@ -119,11 +119,11 @@ def _places(review: Review, confident: float) -> list[_Place]:
     serious = {id(item) for criterion in review.criteria.values() for item in criterion.reactions}
     for section in list(SECTION_TITLES)[:-1]:
         if section not in SINGLE_SECTIONS:
-            places.append(_Place(section, Row(SECTION_TITLES[section].upper(), buttons="+", heading=True)))
+            places.append(_Place(section, Row(SECTION_TITLES[section].upper(), buttons=("plus",), heading=True)))
         for item in review.items[section]:
             places.append(_Place(section, _row(review, item, confident, id(item) in serious), item))
             for dosage in item.dosages:
-                row = Row("", summary(dosage) or "Dosage", "?" * dosage.contradicted, "warning", indent=1)
+                row = Row("", summary(dosage) or "Dosage", "circle-help" * dosage.contradicted, "warning", indent=1)
                 places.append(_Place("dosages", row, dosage))
             if section == "reactions":
                 places += [_Place(_FOLDED, Row("", f"sign: {sign.title}", indent=1), sign) for sign in item.folded]
@@ -136,12 +136,16 @@ def _places(review: Review, confident: float) -> list[_Place]:
 def _row(review: Review, item: Item, confident: float, serious: bool) -> Row:
     waiting = bool(review.open_spans(item))
     doubtful = waiting and review.doubt(item) < confident
-    glyph, tone = ("?", "warning") if doubtful else ("○", "accent") if waiting else ("✓", "good")
+    glyph, tone = (
+        ("circle-help", "warning") if doubtful else ("circle-dashed", "accent") if waiting else ("check", "good")
+    )
     if not item.spans and (item.imported or item.section in SINGLE_SECTIONS):
-        glyph, tone = "▪", "quiet"
+        glyph, tone = "dot", "quiet"
     title, tag = (
         item.title or SECTION_TITLES[item.section],
         format_value(item.value("role"), "choice") or "serious" * serious,
     )
     differs = "differs" * item.contradicted
-    return Row(title, summary(item, but=("role", "signs")), glyph, tone, tag, differs, "warning", "✓✗" * waiting)
+    return Row(
+        title, summary(item, but=("role", "signs")), glyph, tone, tag, differs, "warning", ("check", "x") * waiting
+    )

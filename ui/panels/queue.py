@@ -8,7 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit, QToolButton, QWidget
 
 from app.case.fields import display_name
-from app.case.states import CaseStatus, Stage
+from app.case.states import CaseStatus
 from app.review.queue_entry import DEATH, MAYBE_DEATH
 from app.store import queue
 from app.store.database import Unreachable
@@ -25,7 +25,7 @@ _KINDS = {
     "bleeding": "Bleeding",
 }
 _DUE = {None: "Any due date", -1: "Overdue", 3: "Due within 3 days", 7: "Due within 7 days", 15: "Due within 15 days"}
-_GLYPHS: dict[str, str] = {CaseStatus.SIGNED_OFF: "✓", CaseStatus.SUBMITTED: "➤", CaseStatus.CLOSED: "✗"}
+_GLYPHS: dict[str, str] = {CaseStatus.SIGNED_OFF: "check", CaseStatus.SUBMITTED: "send", CaseStatus.CLOSED: "x"}
 _PAGE = 60
 
 
@@ -194,7 +194,7 @@ class QueuePanel(QWidget):
         if (line := self._lines[self.numbers[position]]) is None:
             return Row("…", "The server cannot be reached", "", "quiet")
         tone = "danger" if line.priority >= MAYBE_DEATH else "warning" if line.serious else "quiet"
-        glyph = "◆" if line.priority >= DEATH else "●" if line.serious else "○" if line.stage != Stage.WAITING else "·"
+        glyph = "octagon-alert" if line.priority >= DEATH else "triangle-alert" if line.serious else "circle"
         corner = due_in(date.fromisoformat(line.due)) if line.due else ("", "quiet")
         detail = " · ".join(filter(None, (line.assignee and f"→ {line.assignee}", line.patient, line.summary)))
         tag = line.concern + " !" * line.beyond_ticks

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -63,6 +63,50 @@ class PlainLabel(QLabel):
             self.setPalette(palette)
 
 
+class Chip(QLabel):
+    """A state in a word or two, on a tinted pill. Without words it takes no room."""
+
+    def __init__(self, words: str = "", tone: str = "quiet") -> None:
+        super().__init__()
+        self._tone = tone
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+        self.setText(words)
+
+    def set_text(self, words: str, tone: str | None = None) -> None:
+        self._tone = tone or self._tone
+        self.setText(words)
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return theme.chip_size(self.font(), self.text()) if self.text() else QSize(0, 0)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint().boundedTo(QSize(60, 100))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            theme.draw_chip(painter, self.rect(), self.font(), self.text(), self._tone)
+
+
+class IconLabel(QWidget):
+    """An icon that is no button."""
+
+    def __init__(self, name: str = "", tone: str = "quiet", size: int = theme.ICON) -> None:
+        super().__init__()
+        self.setFixedSize(size, size)
+        self.set_icon(name, tone)
+
+    def set_icon(self, name: str, tone: str = "quiet") -> None:
+        self.name, self._tone = name, tone
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.name:
+            with QPainter(self) as painter:
+                theme.draw_icon(painter, self.rect(), self.name, self._tone, self.width())
+
+
 class LinkButton(QToolButton):
     """A small flat button, which keeps its place while it has nothing to say."""
 
@@ -70,6 +114,7 @@ class LinkButton(QToolButton):
         super().__init__()
         self.setToolTip(hint)
         self.setAutoRaise(True)
+        theme.styled(self, "link")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFixedSize(self.fontMetrics().horizontalAdvance("words") + 14, self.fontMetrics().height() + 3)
         self.clicked.connect(lambda: pressed())
@@ -79,9 +124,22 @@ class LinkButton(QToolButton):
         self.setEnabled(bool(words))
 
 
-def button(label: str, pressed: Callable[[], object]) -> QPushButton:
+def button(label: str, pressed: Callable[[], object], icon: str = "", primary: bool = False) -> QPushButton:
     made = QPushButton(label)
+    if icon:
+        made.setIcon(theme.icon(icon, "on_primary" if primary else "quiet"))
+    if primary:
+        theme.styled(made, "primary")
     made.setAutoDefault(False)
+    made.clicked.connect(lambda: pressed())
+    return made
+
+
+def icon_button(icon: str, name: str, pressed: Callable[[], object], tone: str = "quiet") -> QToolButton:
+    """A flat button that shows only its icon. The name is its hint, and what a screen reader says."""
+    made = QToolButton(autoRaise=True, icon=theme.icon(icon, tone))
+    made.setToolTip(name)
+    made.setAccessibleName(name)
     made.clicked.connect(lambda: pressed())
     return made
 
@@ -91,6 +149,8 @@ def tool_button(action: QAction, flat: bool = False) -> QToolButton:
     made = QToolButton()
     made.setDefaultAction(action)
     made.setAutoRaise(flat)
+    if not action.icon().isNull():
+        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return made
 
@@ -114,6 +174,8 @@ def table(name: str, headers: Sequence[str], editable: bool = False) -> QTableWi
     made.setTabKeyNavigation(False)
     made.setWordWrap(False)
     made.verticalHeader().hide()
+    made.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+    made.horizontalHeader().setHighlightSections(False)
     if not editable:
         made.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
     return made

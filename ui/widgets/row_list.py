@@ -20,7 +20,7 @@ from ui import theme
 
 Index = QModelIndex | QPersistentModelIndex
 BUTTON = 26
-_GLYPH, _DETAIL_SIZE = 18, 0.93
+_GLYPH, _DETAIL_SIZE = 22, 0.93
 # A pointer that has rested this many seconds is parked, and aims at nothing.
 _AIMING = 5
 _WRAPPED = Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap
@@ -31,12 +31,12 @@ _MIDDLE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 class Row:
     title: str
     detail: str = ""
-    glyph: str = ""
+    glyph: str = ""  # the name of an icon
     tone: str = "quiet"  # of the glyph and the tag
     tag: str = ""
     corner: str = ""
     corner_tone: str = "quiet"
-    buttons: str = ""  # one character each
+    buttons: tuple[str, ...] = ()  # the names of their icons
     indent: int = 0
     heading: bool = False
     struck: bool = False
@@ -111,7 +111,7 @@ class RowList(QTableView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index = self.indexAt(event.position().toPoint())
-        buttons = self.row_at(index.row()).buttons if index.isValid() else ""
+        buttons = self.row_at(index.row()).buttons if index.isValid() else ()
         place = (self.viewport().width() - 4 - int(event.position().x())) // BUTTON
         self._on_a_button = 0 <= place < len(buttons) and event.button() == Qt.MouseButton.LeftButton
         if self._on_a_button:
@@ -184,12 +184,13 @@ class _Painter(QStyledItemDelegate):
             painter.drawText(_detail_area(area, row, QFontMetrics(font).height()), _WRAPPED, _one_line(row.detail))
         area = _inside(area, row)
         for symbol in reversed(row.buttons):
-            tone = {"✓": "good", "✗": "danger"}.get(symbol, "accent")
-            write(area.adjusted(area.width() - BUTTON + 10, 0, 8, 0), symbol, tone, True, 1.15)
+            tone = {"check": "good", "x": "danger"}.get(symbol, "accent")
+            theme.draw_icon(painter, area.adjusted(area.width() - BUTTON + 4, 0, 4, 0), symbol, tone)
             area.adjust(0, 0, -BUTTON, 0)
         top = QRect(area.x(), area.y(), area.width(), QFontMetrics(font).height())
         if not row.heading:
-            write(top, row.glyph, row.tone)
+            if row.glyph:
+                theme.draw_icon(painter, QRect(top.x(), top.y(), theme.ICON, top.height()), row.glyph, row.tone, 14)
             top.adjust(_GLYPH, 0, 0, 0)
         if not self._view.wraps:
             write(top.translated(0, top.height()), row.detail, "quiet", size=_DETAIL_SIZE)
