@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from app.case import numbering
 from app.case.model import Reporter
 from inference.analysis import DateOrder
 
@@ -43,6 +44,7 @@ class Settings(Struct, frozen=True, omit_defaults=True):
     pack: str | None = None  # the name of an installed model pack, in place of the bundled one
     previous_pack: str | None = None  # the installed pack to go back to
     schema: str | None = None  # the path of the ICH XSD
+    case_numbers: str = numbering.USUAL  # the pattern for new cases
 
 
 SENDER_TYPES = ("company", "regulator", "health_professional", "regional_centre", "who_centre", "other", "patient")

@@ -14,6 +14,8 @@ CRITERIA = ("death", "life_threatening", "hospitalisation", "disability", "conge
 SECTIONS = ("History", "Current illness", "Tests", "Other medicines", "Allergies", "Reporter's comments")
 # The note that holds an e-mail's sender.
 SENDER = "E-mail from"
+# The note that names an e-mail's attachments whose text is not in the narrative.
+UNREAD_FILES = "Attachments that were not read"
 
 
 class Code(Struct, frozen=True, omit_defaults=True):
@@ -53,6 +55,10 @@ class Report(Part, frozen=True):
     reporter_comment: str | None = None  # H.2
     sender_comment: str | None = None  # H.4
     literature: str | None = None  # C.4.r.1
+    study_name: str | None = None  # C.5.2
+    study_number: str | None = None  # C.5.3, the sponsor's
+    study_registration: str | None = None  # C.5.1.r.1
+    study_country: str | None = None  # C.5.1.r.2, of that registration
 
 
 class Reporter(Part, frozen=True):
@@ -63,6 +69,12 @@ class Reporter(Part, frozen=True):
     qualification: str | None = None  # C.2.r.4
     country: str | None = None  # C.2.r.3
     email: str | None = None
+    title: str | None = None  # C.2.r.1.1
+    department: str | None = None
+    street: str | None = None
+    city: str | None = None
+    state: str | None = None
+    postcode: str | None = None
 
 
 class Patient(Part, frozen=True):
@@ -174,6 +186,7 @@ class Assessment(Part, frozen=True):
     rechallenge: str | None = None  # G.k.9.i.4, of fields.RECHALLENGES
     expected: bool | None = None  # by the product's label
     label_version: str | None = None
+    source: str | None = None  # whose judgement it is, of fields.ASSESSORS
 
 
 class Arrival(Struct, frozen=True, omit_defaults=True):
@@ -195,11 +208,11 @@ class Arrival(Struct, frozen=True, omit_defaults=True):
 class Case(Part, frozen=True):
     source: str  # such as "VAERS", "sheet", "text"
     id: str  # the source's own
-    narrative: str
+    narrative: str  # the report's text, as it came
     # Further text of the report, by a heading of SECTIONS. Each is analysed with the narrative.
     sections: dict[str, str] = {}
     report: Report = Report()
-    reporter: Reporter = Reporter()
+    reporter: Reporter = Reporter()  # the primary source for regulatory purposes, C.2.r.5
     patient: Patient = Patient()
     parent: Parent = Parent()
     # The criteria of the case as a whole. One that is absent is unknown. Where one holds and no reaction carries it,
@@ -214,3 +227,10 @@ class Case(Part, frozen=True):
     notes: dict[str, str] = {}
     # Only on a stored version. The first has none, nor has a follow-up that was stored in format 0002.
     arrival: Arrival | None = None
+    other_reporters: tuple[Reporter, ...] = ()
+    # H.1, as drafted or edited in review. Only a case on its way out has one, and it goes in place of `narrative`.
+    own_narrative: str | None = None
+
+    @property
+    def reporters(self) -> tuple[Reporter, ...]:
+        return self.reporter, *self.other_reporters

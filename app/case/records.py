@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from app.case.model import Case
+from app.case.originals import Original
 
 
 @dataclass(frozen=True)
@@ -18,8 +19,10 @@ class Record:
     warnings: tuple[str, ...] = ()
     # A digest of its cells as the file has them, which no choice of date order or columns changes.
     raw: str | None = None
-    # Where several rows of a sheet were joined, each as a report of its own, which is how release 0.1.0 stored them.
+    # Where a sheet's rows or a mail's parts were joined, each as a report of its own, as earlier releases stored them.
     rows: tuple["Record", ...] = ()
+    # What it came as. A reader of many reports gives each its own rows or message. Without any, it is the whole file.
+    originals: tuple[Original, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,11 @@
 """Reads a batch of reports, one at a time."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from lxml import etree
+
+from app.case import originals
 from app.case.records import Failure, Record
 from app.e2b import acknowledgement, r2, r3, to_case, xml_stream
 from app.e2b.blocks import Block
@@ -21,8 +25,11 @@ def read(file: xml_stream.File) -> Iterator[Record | Failure]:
     number = 0
     for number, element in enumerate(xml_stream.elements(file, tag), 1):
         origin = f"{file.name}, report {number}"
+        original = originals.part_of_file(
+            origin, originals.XML, etree.tostring(element, encoding="utf-8", with_tail=False)
+        )
         try:
-            yield to_case.record(*reader(element), origin)
+            yield replace(to_case.record(*reader(element), origin), originals=(original,))
         except UserError as error:
             yield Failure(origin, str(error))
     if not number:

@@ -3,13 +3,14 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from app import e2b
+from app.case import originals
 from app.case.records import Failure, Record
 from app.errors import UserError
-from app.intake import docx, mail, pdf, plain_text, sheet, tables, vaers
+from app.intake import docx, mail_case, pdf, plain_text, sheet, tables, vaers
 from app.intake.columns import TARGETS
 from app.io import limits, sources
 from app.io.decoding import ENCODINGS
@@ -61,7 +62,8 @@ def read(paths: Iterable[Path], choices: ImportOptions) -> Iterator[Record | Fai
 
 def read_pasted(text: str) -> Iterator[Record | Failure]:
     try:
-        yield plain_text.record(text, "pasted text")
+        original = originals.Original("Pasted text", originals.TEXT, text.encode(errors="replace"))
+        yield replace(plain_text.record(text, "pasted text"), originals=(original,))
     except UserError as error:
         yield Failure("pasted text", str(error))
 
@@ -110,7 +112,7 @@ def _read_all(found: Sequence[Source], choices: ImportOptions, depth: int) -> It
     """VAERS's files wait for the end, when it is known which of them came together."""
     downloads: list[tuple[vaers.Kind, Source]] = []
     for source in found:
-        yield from _catch_file_errors(source.name, _read_one(source, choices, depth, downloads))
+        yield from _catch_file_errors(source.name, _with_file(source, _read_one(source, choices, depth, downloads)))
     reports = [source for kind, source in downloads if kind == "DATA"]
     others = [source for kind, source in downloads if kind != "DATA"]
     used: list[Source] = []
@@ -121,6 +123,16 @@ def _read_all(found: Sequence[Source], choices: ImportOptions, depth: int) -> It
     for source in others:
         if source not in used:
             yield Failure(source.name, "It holds no reports of its own. Import it together with its VAERSDATA file.")
+
+
+def _with_file(source: Source, items: Iterable[Record | Failure]) -> Iterator[Record | Failure]:
+    """The file is the original of each report that its reader gave none."""
+    whole = None
+    for item in items:
+        if isinstance(item, Record) and not item.originals:
+            whole = whole or originals.whole_file(source.name, source.content())
+            item = replace(item, originals=(whole,))
+        yield item
 
 
 def _read_one(
@@ -142,10 +154,7 @@ def _read_one(
         case ".pdf":
             yield from pdf.read(source)
         case ".eml":
-            report, attached = mail.read(source)
-            if report:
-                yield report
-            yield from _read_all(attached, choices, depth + 1)
+            yield from mail_case.read(source, lambda attached: _read_all(attached, choices, depth + 1))
         case ".zip":
             yield from _read_zip(source, choices, depth)
         case _:

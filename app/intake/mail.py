@@ -1,25 +1,33 @@
-"""An e-mail: its subject and body are one report, and each attachment is a file of its own."""
+"""Takes an e-mail apart: its headers, its body as plain text, and its files."""
 
 import email
 import email.policy
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from email.message import EmailMessage
 from html.parser import HTMLParser
 
-from app.case.model import SENDER
-from app.case.records import Record
+from app.case import originals
 from app.errors import UserError
 from app.intake import plain_text
 from app.io import sources
 from app.io.sources import Source
 
-_NOTES = {"From": SENDER, "To": "E-mail to", "Date": "E-mail sent"}
+_HEADERS = ("From", "To", "Cc", "Date", "Subject")
 _BLOCKS = ("p", "div", "br", "li", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6", "table", "hr")
 # These mark where a table's row and cell begin, until the paragraphs' line ends around them are taken out.
 _ROW, _CELL = "\x1e", "\x1f"
 _TAGS = dict.fromkeys(_BLOCKS, "\n") | {"tr": _ROW, "td": _CELL, "th": _CELL}
 _SIGNATURES = ("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature")
+
+
+@dataclass(frozen=True)
+class Mail:
+    headers: dict[str, str]
+    body: str
+    attached: list[Source]
+    pictures: list[Source]  # those that are shown in the body
 
 
 class _Words(HTMLParser):
@@ -54,20 +62,19 @@ class _Words(HTMLParser):
         return "\n".join(re.sub(" +", " ", line).strip(" ") for line in lines if line.strip())
 
 
-def read(source: Source) -> tuple[Record | None, list[Source]]:
-    """The report, unless the e-mail has no words and only carries attachments."""
+def read(source: Source) -> Mail:
     try:
         return _read(email.message_from_bytes(source.content(), policy=email.policy.default), source.name)
     except (RecursionError, ValueError, IndexError, AttributeError) as error:  # what malformed headers raise
         raise UserError("It is damaged, or is not an e-mail.") from error
 
 
-def _read(message: EmailMessage, name: str) -> tuple[Record | None, list[Source]]:
+def _read(message: EmailMessage, name: str) -> Mail:
     if not any(header in message for header in ("From", "Subject", "Content-Type")):
         raise UserError("It is not an e-mail.")
     if message.get_content_subtype() in ("encrypted", "pkcs7-mime", "x-pkcs7-mime"):
         raise UserError("It is encrypted. Copy its text from your e-mail program, and paste it.")
-    bodies, attached, pictures = [], [], 0
+    bodies, attached, pictures = [], [], []
     for part in _parts(message):
         kind, filename = part.get_content_type(), part.get_filename()
         if kind == "message/rfc822":
@@ -75,17 +82,12 @@ def _read(message: EmailMessage, name: str) -> tuple[Record | None, list[Source]
         elif kind in ("text/plain", "text/html") and not filename:
             bodies.append(_body(part))
         elif kind.startswith("image/") and not part.is_attachment():
-            pictures += 1
+            named = originals.with_suffix(filename or "picture", kind)
+            pictures.append(sources.in_memory(f"{name}/{named}", _bytes(part)))
         elif kind not in _SIGNATURES:
             attached.append(sources.in_memory(f"{name}/{filename or 'attachment'}", _bytes(part)))
-    text = "\n\n".join((_header(message, "Subject"), *bodies))
-    if attached and not text.strip():
-        return None, attached
-    notes = {label: _header(message, header) for header, label in _NOTES.items() if header in message}
-    if attached:
-        notes["Attachments"] = ", ".join(each.name.removeprefix(f"{name}/") for each in attached)
-    warnings = ("It has pictures, which were not read.",) if pictures else ()
-    return plain_text.record(text, name, notes, warnings), attached
+    headers = {header: _header(message, header) for header in _HEADERS if header in message}
+    return Mail(headers, "\n\n".join(bodies), attached, pictures)
 
 
 def _parts(message: EmailMessage) -> Iterator[EmailMessage]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from app.case import originals
 from app.case.model import Case
 from app.case.records import Failure, Record, with_warnings
 from app.errors import UserError
@@ -174,7 +175,8 @@ def _record(rows: Sequence[Row], layout: Layout, patients: PatientRows, table: T
         raise UserError("It has no narrative, drug or reaction.")
     limits.check_length(case.narrative, *case.sections.values())
     apart = tuple(_alone(parts[row.number], table.origin(row)) for row in rows) if len(rows) > 1 else ()
-    return Record(case, origin, warnings=tuple(dict.fromkeys(warnings)), rows=apart)
+    original = originals.of_rows(origin, (zip(table.headers, row.cells, strict=False) for row in rows))
+    return Record(case, origin, warnings=tuple(dict.fromkeys(warnings)), rows=apart, originals=(original,))
 
 
 def _alone(case: Case, origin: str) -> Record:

@@ -7,6 +7,7 @@ from typing import Literal
 
 import msgspec
 
+from app.case import originals
 from app.case.records import Failure, Record
 from app.errors import UserError
 from app.intake import cells, repeated_rows, vaers_case
@@ -86,7 +87,9 @@ def _item(table: Table, names: list[str], row: Row, details: Sequence[Details], 
     except UserError as error:
         return Failure(table.origin(row), str(error))
     raw = repeated_rows.digest(fields, vaccines, symptoms)
-    return replace(record, warnings=(*record.warnings, *decoding.decoding_warnings(*row.cells)), raw=raw)
+    original = originals.of_rows(record.origin, (each.items() for each in (fields, *vaccines, *symptoms)))
+    warnings = (*record.warnings, *decoding.decoding_warnings(*row.cells))
+    return replace(record, warnings=warnings, raw=raw, originals=(original,))
 
 
 def _names(table: Table) -> list[str]:

@@ -14,6 +14,7 @@ from app.store.local.database import RECOVERY_KEPT
 from app.store.workspace import Workspace
 
 _BATCH = 500
+_FILES_AT_ONCE = 5
 
 
 def copy(source: Workspace, target: Workspace, progress: Progress = no_progress) -> int:
@@ -28,7 +29,8 @@ def copy(source: Workspace, target: Workspace, progress: Progress = no_progress)
         done, total = 0, cases + sum(_count(reading, name) for name in tables.metadata.tables)
         writing.execute(tables.site.delete())
         for table in tables.metadata.sorted_tables:
-            for rows in reading.execute(select(table).execution_options(yield_per=_BATCH)).mappings().partitions():
+            at_once = _FILES_AT_ONCE if table is tables.file_contents else _BATCH
+            for rows in reading.execute(select(table).execution_options(yield_per=at_once)).mappings().partitions():
                 writing.execute(table.insert(), [dict(row) for row in rows])
                 progress(done := done + len(rows), total)
         site.put(writing, RECOVERY_KEPT, None)  # the copy has a key of its own

@@ -2,8 +2,9 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from dataclasses import replace as with_fields
 from itertools import islice
 
 from msgspec.structs import replace
@@ -11,21 +12,23 @@ from sqlalchemy import Connection
 
 from app.case.dates import is_before, is_newer, latest
 from app.case.model import Case, Report, Reporter
+from app.case.originals import Original
 from app.case.records import Failure, Record
 from app.case.states import Stage
 from app.errors import UserError, reporting_partial_work
 from app.io import limits
-from app.operations.update_cases import Addition, Update, import_event, remember_cells, version_row, with_receipt_date
+from app.operations.update_cases import Addition, Update, import_event, remember_sources, version_row, with_receipt_date
 from app.review import deadlines
 from app.review.queue_entry import findings_row, queue_row
 from app.review.state import Review
 from app.review.verbs import status
-from app.store import audit, search, site, tables
+from app.store import audit, case_numbers, originals, search, site, tables
 from app.store.case_rows import last_number, load
 from app.store.report_identity import IncomingReport, KnownCases, StoredReport, find_stored_reports, parted_as_stored
 from app.store.workspace import Workspace, require_current
 
 BATCH = 500
+_BATCH_BYTES = 20 * limits.MB
 _CASES_UPDATED_AT_ONCE = 50
 
 
@@ -65,13 +68,13 @@ def store(
     """A batch's new cases are one transaction. An import that was stopped is finished by running it again."""
     summary, remaining = ImportSummary(), map(_storable, items)
     with reporting_partial_work(summary.so_far):
-        while batch := list(islice(remaining, BATCH)):
+        while batch := _next_batch(remaining):
             summary.failures += [item for item in batch if isinstance(item, Failure)]
             incoming = [IncomingReport(item) for item in batch if isinstance(item, Record)]
             with workspace.database.writing() as connection:
                 incoming = parted_as_stored(connection, incoming)
                 fresh, later = _classify(connection, incoming, day_zero)
-                _insert(connection, workspace.reviewer, fresh)
+                insert_cases(connection, workspace.reviewer, fresh)
             summary.new += [review.number for review, _ in fresh]
             summary.warnings += [f"{each.record.origin}: {text}" for _, each in fresh for text in each.record.warnings]
             summary.skipped += len(incoming) - len(fresh) - sum(map(len, later.values()))
@@ -118,13 +121,31 @@ def merge_as_follow_up(workspace: Workspace, later: Review, earlier: Review) -> 
     case = replace(later.case, source=earlier.imported.source, id=earlier.imported.id, report=report)
     with workspace.database.writing() as connection:
         require_current(connection, earlier)
-        _add_letter(connection, workspace, earlier, Record(case, f"the case {later.imported.id}"))
+        record = Record(case, f"the case {later.imported.id}", originals=originals_of(connection, later.number))
+        _add_letter(connection, workspace, earlier, record)
         workspace.apply_within(connection, later, closing, f"It follows up {earlier.imported.id}")
 
 
 def _add_letter(connection: Connection, workspace: Workspace, review: Review, record: Record) -> bool:
     update = Update(connection, review.number, [Addition(IncomingReport(record), letter=True)])
     return bool(update.write(connection, workspace.reviewer).updated)
+
+
+def originals_of(connection: Connection, number: int) -> tuple[Original, ...]:
+    """For a report that is made from this case."""
+    stored = {each.digest: each for each in originals.of_case(connection, number)}.values()
+    return tuple(Original(each.name, each.media_type, originals.content(connection, each.digest)) for each in stored)
+
+
+def _next_batch(items: Iterator[Record | Failure]) -> list[Record | Failure]:
+    """It ends early where its originals are large, since they are held until it is stored."""
+    batch, size = [], 0
+    for item in islice(items, BATCH):
+        batch.append(item)
+        size += sum(len(each.content) for each in item.originals) if isinstance(item, Record) else 0
+        if size > _BATCH_BYTES:
+            break
+    return batch
 
 
 def _storable(item: Record | Failure) -> Record | Failure:
@@ -167,9 +188,11 @@ def _may_complete(held: StoredReport, day: str | None) -> bool:
     return bool(day) and not (held.report.report.day_zero or held.report.report.latest_information)
 
 
-def _insert(connection: Connection, who: str, fresh: list[tuple[Review, IncomingReport]]) -> None:
+def insert_cases(connection: Connection, who: str, fresh: list[tuple[Review, IncomingReport]]) -> None:
     if not fresh:
         return
+    given = case_numbers.take(connection, fresh[0][0].settings.case_numbers, len(fresh))
+    fresh = [(with_fields(review, case_number=each), a) for (review, a), each in zip(fresh, given, strict=True)]
     start = {"revision": 0, "stage": Stage.WAITING}
     connection.execute(
         tables.cases.insert(),
@@ -177,17 +200,18 @@ def _insert(connection: Connection, who: str, fresh: list[tuple[Review, Incoming
             queue_row(review)
             | start
             | {"number": review.number, "source_id": review.imported.id, "identity": a.identity}
+            | {"case_number": review.case_number}
             for review, a in fresh
         ],
     )
     connection.execute(tables.versions.insert(), [version_row(r.number, 1, r.imported, each) for r, each in fresh])
-    remember_cells(connection, ((review.number, 1, each) for review, each in fresh))
+    remember_sources(connection, [(review.number, 1, each) for review, each in fresh])
     connection.execute(
         tables.findings.insert(), [findings_row(review) | {"case": review.number} for review, _ in fresh]
     )
     search.add(connection, {review.number: search.words_of(review) for review, _ in fresh})
     search.add_keys(connection, (row for review, _ in fresh for row in search.keys_of(review)))
-    audit.record(connection, who, (import_event(r.number, 1, r.imported, each.record.origin) for r, each in fresh))
+    audit.record(connection, who, (import_event(r.number, 1, r.imported, each.record) for r, each in fresh))
 
 
 def _update(workspace: Workspace, additions: dict[int, list[Addition]], summary: ImportSummary) -> None:

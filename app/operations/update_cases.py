@@ -1,6 +1,6 @@
 """Adds reports to cases that are stored: as follow-ups, or as what completes an earlier import."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from dataclasses import replace as with_fields
 from typing import NamedTuple
@@ -14,12 +14,13 @@ from app.case import reimport
 from app.case.dates import is_before
 from app.case.followup import Merger, admit_version, place_report, resolve, versions_in_force
 from app.case.model import Arrival, Case
+from app.case.records import Record
 from app.case.states import CaseStatus, Stage
 from app.e2b import versions as senders
 from app.review import carryover
 from app.review.actions import Action
 from app.review.state import Review
-from app.store import audit, queue_rows, search, site, tables
+from app.store import audit, originals, queue_rows, search, site, tables
 from app.store.case_rows import load, write_decisions
 from app.store.report_identity import IncomingReport, StoredReport, fingerprint, is_senders
 from app.store.value_changes import of_decisions, value_changes
@@ -54,13 +55,16 @@ def version_row(number: int, version: int, case: Case, incoming: IncomingReport)
     return {"case": number, "number": version, "fingerprint": incoming.fingerprint, "origin": origin, "record": record}
 
 
-def import_event(number: int, version: int, case: Case, origin: str) -> audit.AuditEvent:
-    action = Action.of(f"import_{case.arrival.kind if case.arrival else 'first'}", origin=origin)
+def import_event(number: int, version: int, case: Case, record: Record) -> audit.AuditEvent:
+    action = Action.of(f"import_{case.arrival.kind if case.arrival else 'first'}", origin=record.origin)
     digest = fingerprint(msgspec.json.encode(case))
-    return audit.AuditEvent("import", action, number, [(f"version/{version}", None, digest)])
+    changes = [(f"version/{version}", None, digest), *originals.sealed(version, record.originals)]
+    return audit.AuditEvent("import", action, number, changes)
 
 
-def remember_cells(connection: Connection, stored: Iterable[tuple[int, int, IncomingReport]]) -> None:
+def remember_sources(connection: Connection, stored: Sequence[tuple[int, int, IncomingReport]]) -> None:
+    """Each report's originals, and the digest of its cells."""
+    originals.add(connection, [(number, version, a.record.originals) for number, version, a in stored])
     rows = [{"key": a.record.raw, "case": number, "version": version} for number, version, a in stored if a.record.raw]
     if rows:
         connection.execute(tables.report_keys.insert(), rows)
@@ -99,7 +103,7 @@ class Update:
             return Update(connection, number, self.additions).write(connection, who)
         review, changes = self._result.review, self._result.changes
         connection.execute(tables.versions.insert(), [version_row(number, *each) for each in self._new])
-        remember_cells(connection, ((number, version, incoming) for version, _, incoming in self._new))
+        remember_sources(connection, [(number, version, incoming) for version, _, incoming in self._new])
         line: dict[str, object] = {"stage": review.stage, "revision": review.revision}
         if not self.seen.imported.report.worldwide_id:
             named = (a.identity for _, case, a in self._new if case.report.worldwide_id and a.identity)
@@ -107,7 +111,7 @@ class Update:
         connection.execute(cases.update().where(cases.c.number == number).values(line))
         if decided := {key: new for key, _, new in of_decisions(changes)}:
             write_decisions(connection, number, decided)
-        events = [import_event(number, version, case, a.record.origin) for version, case, a in self._new]
+        events = [import_event(number, version, case, a.record) for version, case, a in self._new]
         events[-1].changes.extend(changes)
         audit.record(connection, who, events)
         queue_rows.write(connection, [self._result.rows])

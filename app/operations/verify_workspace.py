@@ -5,7 +5,8 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
-from app.store import audit, tables
+from app.errors import UserError
+from app.store import audit, originals, tables
 from app.store.report_identity import fingerprint
 from app.store.value_changes import of_decisions
 from app.store.workspace import Workspace
@@ -35,6 +36,14 @@ def disagreements(connection: Connection) -> list[str]:
     ]
 
 
+def _is_whole(connection: Connection, digest: str) -> bool:
+    try:
+        originals.content(connection, digest)
+    except UserError:
+        return False
+    return True
+
+
 def _mismatched_cases(connection: Connection, numbers: range) -> list[int]:
     audited, stored = (defaultdict[int | None, dict[str, Any]](dict) for _ in range(2))
     for entry in audit.entries_of(connection, numbers):
@@ -43,6 +52,8 @@ def _mismatched_cases(connection: Connection, numbers: range) -> list[int]:
         stored[row.case][row.key] = row.value
     for row in connection.execute(select(tables.versions).where(tables.versions.c.case.in_(numbers))):
         stored[row.case][f"version/{row.number}"] = fingerprint(row.record.encode())
+    for (case, key), digests in originals.seals(connection, numbers).items():
+        stored[case][key] = [each for each in digests if _is_whole(connection, each)]
     listed = set(connection.scalars(select(tables.cases.c.number).where(tables.cases.c.number.in_(numbers))))
     return [
         case

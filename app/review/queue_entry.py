@@ -65,6 +65,7 @@ def listing(review: Review) -> dict[str, Any]:
     return {
         "id": case.id,
         "number": review.number,
+        "case_number": review.case_number,
         "source": case.source,
         "versions": len(review.versions),
         "narrative": case.narrative,

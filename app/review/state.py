@@ -39,6 +39,7 @@ class Review:
     pack: str | None = None
     decisions: Decisions = field(default_factory=dict)
     submission: Submission | None = None
+    case_number: str = ""  # in the site's pattern, such as 2027-00042
 
     @cached_property
     def imported(self) -> Case:

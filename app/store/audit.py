@@ -105,7 +105,9 @@ def stored_rows(connection: Connection, wanted: AuditFilter, latest: int | None 
     """Oldest first; or the `latest` few, newest first."""
     query = select(audit).order_by(audit.c.number.desc() if latest else audit.c.number).limit(latest)
     for word in wanted.words.split()[:20]:
-        named = audit.c.case.in_(select(cases.c.number).where(cases.c.source_id == word))
+        named = audit.c.case.in_(
+            select(cases.c.number).where(or_(cases.c.source_id == word, cases.c.case_number == word))
+        )
         columns = (audit.c[name] for name in ("who", "action", "reason", "pack"))
         query = query.where(or_(named, *(column.icontains(word[:500], autoescape=True) for column in columns)))
     if wanted.case is not None:

@@ -15,7 +15,7 @@ from app.case.followup import resolve
 from app.case.model import Case
 from app.review.items import stored_value
 from app.review.text import ReviewText
-from app.store import audit
+from app.store import audit, originals
 from app.store.tables import cases, versions
 from app.store.value_changes import PREFIX, of_decisions
 
@@ -56,7 +56,9 @@ def rows(connection: Connection, entries: Iterable[audit.AuditEntry]) -> Iterato
             action = str(event.action)
             values = [change for change in event.changes if change[0].startswith(PREFIX)]
             for key, old, new in of_decisions(event.changes) or [("", None, None)] * (not values):
-                if key.startswith("field/") and (values or event.kind == "import"):
+                if key.startswith(originals.PREFIX) or (
+                    key.startswith("field/") and (values or event.kind == "import")
+                ):
                     continue
                 if key.startswith("field/") and old is None and new and new.get("over") is not None:
                     old = new["over"]  # an entry of format 0002 has the imported value only here

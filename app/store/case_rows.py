@@ -48,6 +48,7 @@ def load(connection: Connection, numbers: Sequence[int]) -> list[Review]:
             last.pack if (last := found or triage) else None,
             decisions[row.number],
             sent and replace(sent, versions=max(filter(None, places[: sent.versions]))),
+            row.case_number or "",
         )
     if missing := [number for number in numbers if number not in reviews]:
         raise UserError(f"There is no case number {missing[0]}.")

@@ -55,6 +55,7 @@ class QueueLine:
     patient: str
     summary: str
     assignee: str | None
+    case_number: str
 
 
 def matching(workspace: Workspace, wanted: QueueFilter) -> list[int]:
@@ -95,12 +96,16 @@ def with_status(workspace: Workspace, *statuses: str | None) -> list[int]:
 
 
 def with_ids(workspace: Workspace, ids: Sequence[str]) -> list[int]:
-    """The cases that have these ids from their sources."""
+    """The cases that have these ids from their sources. What is no such id may be a case number."""
+    found, unknown = set[int](), set(ids)
     with workspace.database.reading() as connection:
-        found = connection.execute(select(cases.c.number, cases.c.source_id).where(cases.c.source_id.in_(ids))).all()
-    if unknown := set(ids) - {row.source_id for row in found}:
+        for column in (cases.c.source_id, cases.c.case_number):
+            for number, name in connection.execute(select(cases.c.number, column).where(column.in_(unknown))).all():
+                found.add(number)
+                unknown.discard(name)
+    if unknown:
         raise UserError(f"There is no case with the id {min(unknown)}.")
-    return sorted(row.number for row in found)
+    return sorted(found)
 
 
 def lines(workspace: Workspace, numbers: Sequence[int]) -> dict[int, QueueLine]:

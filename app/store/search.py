@@ -57,7 +57,11 @@ def cases_with_words(connection: Connection, typed: str) -> Select[int]:
 def words_of(review: Review) -> str:
     text, case = review.text.text, review.imported
     names = (item.name for section in ("drugs", "reactions") for item in review.items[section])
-    return _spaced(" ".join((case.id, text, *case.notes.values(), *(name for name in names if name not in text))))
+    return _spaced(
+        " ".join(
+            (case.id, text, review.case_number, *case.notes.values(), *(name for name in names if name not in text))
+        )
+    )
 
 
 def _stored(connection: Connection, words: str) -> str:

@@ -48,6 +48,9 @@ cases = Table(
     Column("summary", Text, nullable=False),
     Column("assignee", Text),
     Column("usefulness", Float, nullable=False, server_default="0"),
+    # In the site's pattern. It is given once, and is not derived.
+    Column("case_number", Text),
+    Index("cases_by_case_number", "case_number", unique=True),
     Index("cases_by_status", "status"),
     Index("cases_by_stage", "stage", "priority"),
 )
@@ -73,6 +76,28 @@ versions = Table(
     Column("fingerprint", Text, nullable=False, index=True),
     Column("origin", Text, nullable=False),
     Column("record", sqlalchemy.Text, nullable=False),
+)
+
+# The bytes of originals and attachments, packed with zlib. Never changed.
+file_contents = Table(
+    "file_contents",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("packed", sqlalchemy.LargeBinary, nullable=False),
+)
+
+# What each version came as: a file, a mail with its attachments, or its own rows or message. Never changed.
+originals = Table(
+    "originals",
+    metadata,
+    _case(primary_key=True),
+    Column("version", Integer, primary_key=True),
+    Column("place", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("media_type", Text, nullable=False),
+    Column("size", Integer, nullable=False),
+    Column("digest", Text, nullable=False),
+    sqlite_with_rowid=False,
 )
 
 # Further digests that a stored report is recognised by when it is read differently. See `report_identity.py`.

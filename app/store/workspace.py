@@ -11,6 +11,7 @@ from typing import Any, Self
 import msgspec
 from sqlalchemy import Connection, select
 
+from app.case import numbering
 from app.case.fields import display_name
 from app.case.states import CaseStatus
 from app.errors import UserError, reporting_partial_work
@@ -130,6 +131,7 @@ class Workspace:
         seen: Settings | None = None,
     ) -> None:
         """Given the settings as they were `seen`, it keeps what others have changed since."""
+        numbering.check(new.case_numbers)
         with self.database.writing() as connection:
             old = self._settings(connection)
             before, was, after = (msgspec.structs.asdict(settings) for settings in (old, seen or old, new))

@@ -35,7 +35,16 @@ _CAUSES = {
     "53": "The server {} is short of memory or connections.",
     "XX": "The workspace {} is damaged. Ask the server's administrator to restore it.",
 }
-_GROWING = (tables.versions, tables.report_keys, tables.suggestions, tables.audit, tables.exports, tables.exported)
+_GROWING = (
+    tables.versions,
+    tables.report_keys,
+    tables.file_contents,
+    tables.originals,
+    tables.suggestions,
+    tables.audit,
+    tables.exports,
+    tables.exported,
+)
 
 
 class ServerDatabase(Database):

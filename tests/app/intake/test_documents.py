@@ -125,18 +125,17 @@ def test_an_e_mail_and_its_attachments(read):
     message.add_attachment(pdf(TEXT), "application", "pdf", filename="lettre.pdf")
     message.add_attachment(b"...", "image", "jpeg", filename="photo.jpg")
     message.add_attachment(mail("환자 사망", charset="euc-kr"))
-    body, letter, photo, forwarded = read("a.eml", message.as_bytes())
-    assert body.case.narrative == "Décès\n\nElle est décédée.\nHb < 7"
-    assert body.case.notes["E-mail from"] == "ward@example.org"
-    assert (letter.origin, letter.case.narrative) == ("a.eml/lettre.pdf", TEXT)
-    assert "OCR" in photo.cause
-    assert forwarded.case.narrative == "Décès\n\n환자 사망"
+    (whole,) = read("a.eml", message.as_bytes())
+    assert whole.case.narrative == f"Décès\n\nElle est décédée.\nHb < 7\n\n{TEXT}\n\nDécès\n\n환자 사망"
+    assert whole.case.notes["E-mail from"] == "ward@example.org"
+    assert whole.case.notes["Attachments that were not read"] == "photo.jpg"
+    assert [each.name for each in whole.originals] == ["a.eml", "lettre.pdf", "photo.jpg", "forwarded.eml"]
 
 
 def test_the_subject_of_an_e_mail_without_a_body_is_kept(read):
     message = mail("")
     message.add_attachment(pdf(TEXT), "application", "pdf", filename="lettre.pdf")
-    assert [record.case.narrative for record in read("a.eml", message.as_bytes())] == ["Décès", TEXT]
+    assert [record.case.narrative for record in read("a.eml", message.as_bytes())] == [f"Décès\n\n{TEXT}"]
 
 
 REFUSED = {

@@ -1,5 +1,6 @@
 """Keys that recognise a report when it is read differently, and deadlines and folded words by today's rules."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -8,8 +9,9 @@ import sqlalchemy as sa
 from alembic import op
 
 from app import duplicates
+from app.case import numbering
 from app.case.model import Case
-from app.store import search, site
+from app.store import case_numbers, search, site
 from app.store.report_identity import text_key
 from app.store.tables import CASES_IN_A_RUN
 from inference.text.folding import fold_key
@@ -52,11 +54,51 @@ def upgrade() -> None:
             rows.append({"key": key, "case": case, "version": version})
         op.bulk_insert(keys, rows)
     refold(connection)
+    _add_originals()
+    _number_cases(connection, last)
     if last:
         op.execute("DELETE FROM site WHERE key = 'restated'")
         op.execute("INSERT INTO site (key, value) VALUES ('restated', '0')")
     if connection.dialect.name == "postgresql":
         _grant_as_for_versions()
+
+
+def _add_originals() -> None:
+    op.create_table(
+        "file_contents",
+        sa.Column("digest", sa.Text(), primary_key=True),
+        sa.Column("packed", sa.LargeBinary(), nullable=False),
+    )
+    op.create_table(
+        "originals",
+        sa.Column("case", sa.Integer(), sa.ForeignKey("cases.number"), primary_key=True),
+        sa.Column("version", sa.Integer(), primary_key=True),
+        sa.Column("place", sa.Integer(), primary_key=True),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("media_type", sa.Text(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sqlite_with_rowid=False,
+    )
+
+
+def _number_cases(connection: sa.Connection, last: int) -> None:
+    """In the usual pattern, by the year in which each was imported."""
+    op.add_column("cases", sa.Column("case_number", sa.Text()))
+    some = sa.text(
+        'SELECT "case", min(at) FROM audit WHERE "case" > :done AND "case" <= :done + 1000 GROUP BY 1 ORDER BY 1'
+    )
+    counts = Counter[str]()
+    for done in range(0, last, 1000):
+        rows = []
+        for case, at in connection.execute(some, {"done": done}).all():
+            counts[series := numbering.series(numbering.USUAL, int(at[:4]))] += 1
+            rows.append({"case": case, "given": numbering.numbered(series, counts[series])})
+        if rows:
+            connection.execute(sa.text("UPDATE cases SET case_number = :given WHERE number = :case"), rows)
+    for series, count in counts.items():
+        site.put(connection, case_numbers.counter(series), count)
+    op.create_index("cases_by_case_number", "cases", ["case_number"], unique=True)
 
 
 def refold(connection: sa.Connection) -> None:
@@ -89,5 +131,5 @@ def _grant_as_for_versions() -> None:
             FOR reviewer IN
                 SELECT CAST(CAST(grantee AS regrole) AS text) FROM pg_class, aclexplode(relacl)
                 WHERE pg_class.oid = CAST('versions' AS regclass) AND privilege_type = 'INSERT' AND grantee <> 0
-            LOOP EXECUTE 'GRANT SELECT, INSERT ON report_keys TO ' || reviewer; END LOOP;
+            LOOP EXECUTE 'GRANT SELECT, INSERT ON report_keys, file_contents, originals TO ' || reviewer; END LOOP;
         END $$""")

@@ -1,0 +1,29 @@
+"""The pattern of a site's case numbers, such as `{YYYY}-#####` for 2027-00042."""
+
+import re
+
+from app.errors import UserError
+
+USUAL = "{YYYY}-#####"
+_COUNTER = re.compile("#+")
+_LONGEST = 40
+
+
+def series(pattern: str, year: int) -> str:
+    """The pattern with its year filled in. Each series counts from 1."""
+    return re.sub(r"\{(yy|yyyy)\}", lambda found: str(year)[-len(found[1]) :], pattern.strip(), flags=re.IGNORECASE)
+
+
+def numbered(series: str, count: int) -> str:
+    return _COUNTER.sub(lambda found: str(count).zfill(len(found[0])), series)
+
+
+def check(pattern: str) -> None:
+    filled = series(pattern, 2000)
+    if len(_COUNTER.findall(filled)) != 1:
+        raise UserError(f"The pattern of case numbers needs one run of # for the count, as in {USUAL}.")
+    if len(filled) > _LONGEST or not re.fullmatch(r"[\w./#-]+", filled):
+        raise UserError(
+            f"The pattern of case numbers may have up to {_LONGEST} letters, digits and the signs - _ . / "
+            "beside # for the count, and {YYYY} or {YY} for the year."
+        )

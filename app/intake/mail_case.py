@@ -1,0 +1,90 @@
+"""An e-mail with its attachments is one report. Only an attached batch or sheet of reports makes further cases."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import msgspec
+
+from app.case import originals
+from app.case.followup import Merger
+from app.case.model import SENDER, UNREAD_FILES, Arrival
+from app.case.originals import Original
+from app.case.records import Failure, Record
+from app.intake import mail, plain_text
+from app.io import limits
+from app.io.sources import Source
+
+_NOTES = {"From": SENDER, "To": "E-mail to", "Date": "E-mail sent"}
+
+
+def read(
+    source: Source, read_files: Callable[[Sequence[Source]], Iterable[Record | Failure]]
+) -> Iterator[Record | Failure]:
+    message = mail.read(source)
+    files = [(each.name, originals.whole_file(each.name, each.content())) for each in message.attached]
+    documents, unread, failed_pictures = list[Record](), {}, []
+    by_name, pictures = dict(files), {name for name, file in files if file.media_type.startswith("image/")}
+    for item in read_files(message.attached):
+        if isinstance(item, Failure):
+            if item.origin in by_name:
+                unread[by_name[item.origin].name] = None
+            # A photograph is no report that failed. Any other file may be one, so its failure is told.
+            if item.origin in pictures:
+                failed_pictures.append(item)
+            else:
+                yield item
+        elif any(item.originals[0] == file for _, file in files):
+            documents.append(item)
+        else:
+            yield item
+    cover = _cover(message, source.name)
+    if not (cover or documents):
+        yield from failed_pictures
+        return
+    shown = (originals.whole_file(each.name, each.content()) for each in message.pictures)
+    kept = (originals.whole_file(source.name, source.content()), *(file for _, file in files), *shown)
+    record = _joined([cover, *documents] if cover else documents, message, source.name) if documents else cover
+    assert record
+    yield _with_files(record, [*kept, *(file for each in documents for file in each.originals)], list(unread))
+
+
+def _notes(message: mail.Mail, name: str) -> dict[str, str]:
+    notes = {label: message.headers[header] for header, label in _NOTES.items() if header in message.headers}
+    if message.attached:
+        notes["Attachments"] = ", ".join(each.name.removeprefix(f"{name}/") for each in message.attached)
+    return notes
+
+
+def _cover(message: mail.Mail, name: str) -> Record | None:
+    """The subject and the body, unless the e-mail has no words and only carries attachments."""
+    text = f"{message.headers.get('Subject', '')}\n\n{message.body}"
+    if message.attached and not text.strip():
+        return None
+    warnings = ("It has pictures, which were not read.",) if message.pictures else ()
+    return plain_text.record(text, name, _notes(message, name), warnings)
+
+
+def _joined(parts: Sequence[Record], message: mail.Mail, name: str) -> Record:
+    narrative = "\n\n".join(dict.fromkeys(each.case.narrative for each in parts if each.case.narrative))
+    limits.check_length(narrative)
+    fields = Merger(msgspec.structs.replace(each.case, narrative="", arrival=Arrival("letter")) for each in parts).case
+    # A forwarded e-mail's sender is nearer to the patient than whoever passed it on.
+    senders = [each.case.notes[SENDER] for each in parts if SENDER in each.case.notes]
+    notes = fields.notes | _notes(message, name) | ({SENDER: senders[-1]} if senders else {})
+    case = msgspec.structs.replace(fields, id="", narrative=narrative, notes=notes, arrival=None)
+    warnings = tuple(
+        text if each.origin == name else f"{each.origin.removeprefix(f'{name}/')}: {text}"
+        for each in parts
+        for text in each.warnings
+    )
+    apart = tuple(row for each in parts for row in each.rows or (each,))
+    return Record(plain_text.with_id(case, "Text"), name, warnings=warnings, rows=apart)
+
+
+def _with_files(record: Record, files: Sequence[Original], unread: Sequence[str]) -> Record:
+    if unread:
+        listed = ", ".join(unread)
+        case = msgspec.structs.replace(record.case, notes=record.case.notes | {UNREAD_FILES: listed})
+        warning = f"These attachments were not read, and are kept with the case: {listed}."
+        record = replace(record, case=case, warnings=(*record.warnings, warning), rows=record.rows or (record,))
+    return replace(record, originals=tuple({each.digest: each for each in files if each.content}.values()))
