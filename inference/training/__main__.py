@@ -4,7 +4,7 @@ import random
 import shutil
 from collections.abc import Iterator
 from functools import partial
-from itertools import filterfalse
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Annotated
 
@@ -32,6 +32,7 @@ from inference.training import (
 )
 from inference.training.cases import calibration as case_calibration
 from inference.training.cases import corpus, fitting
+from inference.training.frozen_layers import freeze_below
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 VOCABULARY = 40_000
@@ -49,7 +50,9 @@ MIX = {
     "tac2017": 2,
 }
 # The share of answered reports while the case model and the encoder are trained together. The rest is the mix above.
-ANSWERED = 75
+ANSWERED = 70
+# With frozen layers, so many passages of that mix are repeated, since a new one must pass through those layers.
+REPEATED_PASSAGES = 12_000
 
 
 def main(
@@ -61,6 +64,7 @@ def main(
     rate: float = 2.5e-4,
     case_epochs: Annotated[int, typer.Option(help="Then for the case model alone, over the answers.")] = 10,
     case_tokens: Annotated[int, typer.Option(help="Last, for the case model and the encoder together.")] = 0,
+    case_layers: Annotated[int | None, typer.Option(help="Only so many top layers then train. For a CPU.")] = None,
     seed: int = 1,
     device: Annotated[str, typer.Option(help="cpu or cuda.")] = "cpu",
     version: str = "1.1",
@@ -90,9 +94,14 @@ def main(
         fitting.fit_head(network.case or network.add_case_head(), reports, case_epochs, seed)
         if case_tokens:
             cases = fitting.stream([report.passage for report in reports], random.Random(seed))
-            both = passages.mixed([(cases, ANSWERED), (stream(shared, MIX, tokenizer, seed), 100 - ANSWERED)])
-            fit.fit(network, both, fit.Schedule(case_tokens, rate / 2, seed, device, freeze_early=device == "cpu"))
-        stages.append({"answers": len(reports), "epochs": case_epochs, "tokens": case_tokens, "seed": seed})
+            marked = stream(shared, MIX, tokenizer, seed)
+            if case_layers:
+                freeze_below(network, case_layers)
+                marked = fitting.stream(list(islice(marked, REPEATED_PASSAGES)), random.Random(seed))
+            both = passages.mixed([(cases, ANSWERED), (marked, 100 - ANSWERED)])
+            fit.fit(network, both, fit.Schedule(case_tokens, rate / 2, seed, device))
+        stage = {"answers": len(reports), "epochs": case_epochs, "tokens": case_tokens, "layers": case_layers}
+        stages.append(stage | {"rate": rate / 2, "seed": seed})
     made = packing.write(network, tokenizer, out, version, training | {"stages": stages})
     made = calibrated(made, shared, list(filter(corpus.is_held_out, answered)))
     print(f"The pack {made.name} is in {out}.")

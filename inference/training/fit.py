@@ -38,14 +38,9 @@ class Schedule:
     seed: int = 1
     device: str = "cpu"
     checkpoint: Path | None = None
-    # Leaving the embeddings and the early layers as they are saves a quarter of the time.
-    freeze_early: bool = False
 
 
 def fit(network: Network, stream: Iterator[Passage], schedule: Schedule) -> None:
-    if schedule.freeze_early:
-        network.encoder.embeddings.requires_grad_(False)
-        network.encoder.encoder.layer[: network.early_layers].requires_grad_(False)
     descend("Training", network, network.encoder, lambda batch: _loss(network, batch), stream, schedule)
 
 

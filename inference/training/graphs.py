@@ -24,7 +24,7 @@ WEIGHT_RANGE = 63
 class EncoderGraph:
     """A BERT encoder written directly in ONNX Runtime's fused operators. Each tensor keeps its name in torch."""
 
-    def __init__(self, network: Network, precision: int) -> None:
+    def __init__(self, network: Network, precision: int, layers: int | None = None) -> None:
         self.state = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
         self.precision = precision
         self.nodes: list[onnx.NodeProto] = []
@@ -33,7 +33,7 @@ class EncoderGraph:
         self.epsilon = config.layer_norm_eps
         x = self.working(self.embeddings())
         early = x
-        for number in range(config.num_hidden_layers):
+        for number in range(layers or config.num_hidden_layers):
             layer = f"encoder.encoder.layer.{number}"
             parts = [self.linear(x, f"{layer}.attention.self.{part}") for part in ("query", "key", "value")]
             mixed = self.attention(parts, config.num_attention_heads, config.hidden_size)
@@ -125,7 +125,7 @@ class EncoderGraph:
         scale = self.node("Reciprocal", self.node("Sqrt", self.node("Add", variance, epsilon)))
         return self.node("Add", self.node("Mul", self.node("Mul", centred, scale), weight), bias)
 
-    def save(self, path: Path) -> None:
+    def model(self) -> onnx.ModelProto:
         graph = helper.make_graph(
             self.nodes,
             "encoder",
@@ -137,10 +137,12 @@ class EncoderGraph:
             [numpy_helper.from_array(array, name) for name, array in self.tensors.items()],
         )
         opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(FUSED, 1)]
+        return helper.make_model(graph, opset_imports=opsets, ir_version=10)
+
+    def save(self, path: Path) -> None:
         # The graphs hold the same tensors in the same order, so each writes the same weights file.
         (path.parent / pack.ENCODER_WEIGHTS).unlink(missing_ok=True)
-        model = helper.make_model(graph, opset_imports=opsets, ir_version=10)
-        onnx.save(model, path, save_as_external_data=True, location=pack.ENCODER_WEIGHTS)
+        onnx.save(self.model(), path, save_as_external_data=True, location=pack.ENCODER_WEIGHTS)
 
 
 def export(network: Network, folder: Path) -> None:

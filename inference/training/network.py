@@ -1,5 +1,6 @@
 """The extraction network: an encoder, its per-token heads, and the head that labels and links entities."""
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -119,6 +120,8 @@ class Network(nn.Module):
         self.words = nn.Linear(width, TAGS + SENTENCE_CLASSES)
         self.links = LinkHead(width, self.dropout)
         self.case: CaseHead | None = None
+        # So many lower layers do not train, and this gives their last and early vectors.
+        self.frozen: tuple[int, Callable[[Tensor, Tensor, list[int]], Tensor]] | None = None
 
     @property
     def early_layers(self) -> int:
@@ -131,12 +134,16 @@ class Network(nn.Module):
 
     def encode(self, ids: Tensor, shapes: Tensor, lengths: list[int]) -> tuple[Tensor, Tensor]:
         """The last and the early vectors of windows laid end to end, so that a batch needs no padding."""
-        positions = torch.cat([torch.arange(length) for length in lengths]).to(ids.device)
-        x: Tensor = self.encoder.embeddings(ids[None], token_type_ids=shapes[None], position_ids=positions[None])[0]
+        if self.frozen:
+            done, run = self.frozen
+            x, early = run(ids, shapes, lengths)
+            x = self.dropout(x)
+        else:
+            done, positions = 0, torch.cat([torch.arange(length) for length in lengths]).to(ids.device)
+            x = early = self.encoder.embeddings(ids[None], token_type_ids=shapes[None], position_ids=positions[None])[0]
         if torch.is_autocast_enabled(ids.device.type):
             x = x.bfloat16()
-        early = x
-        for number, layer in enumerate(self.encoder.encoder.layer, 1):
+        for number, layer in enumerate(self.encoder.encoder.layer[done:], done + 1):
             attention = layer.attention.self
             query, key, value = (
                 project(x).view(len(x), attention.num_attention_heads, -1).transpose(0, 1).float()
