@@ -12,6 +12,8 @@ from inference.analysis import Quantity
 
 CRITERIA = ("death", "life_threatening", "hospitalisation", "disability", "congenital_anomaly", "medically_important")
 SECTIONS = ("History", "Current illness", "Tests", "Other medicines", "Allergies", "Reporter's comments")
+# The section in which a child's case tells of its parent.
+ABOUT_PARENT = "About the parent"
 # The note that holds an e-mail's sender.
 SENDER = "E-mail from"
 # The note that names an e-mail's attachments whose text is not in the narrative.
@@ -19,12 +21,13 @@ UNREAD_FILES = "Attachments that were not read"
 
 
 class Code(Struct, frozen=True, omit_defaults=True):
-    """A dictionary's term. It comes from the source or from a reviewer's choice, and is never made up."""
+    """A dictionary's term. It comes from the source or from a loaded dictionary, and is never made up."""
 
     system: str  # "MedDRA" only for a real MedDRA code; otherwise the dictionary's name
     code: str | None = None
     term: str | None = None
     version: str | None = None
+    preferred: str | None = None  # the code of its MedDRA preferred term, in that version
 
 
 class Part(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -198,10 +201,11 @@ class Arrival(Struct, frozen=True, omit_defaults=True):
     | `letter` | Adds to the case |
     | `earlier` | Came late, and only fills what the others leave unknown |
     | `superseded` | Came after its sender's newer version, and is kept for the record alone |
+    | `split` | Is the case without what it told of other patients, in place of the versions that it `replaces` |
     | `reread` | Is the version that it `replaces`, read again with more known, such as its day zero |
     """
 
-    kind: Literal["version", "letter", "earlier", "superseded", "reread"]
+    kind: Literal["version", "letter", "earlier", "superseded", "split", "reread"]
     replaces: tuple[int, ...] = ()  # places among the case's versions, from 1
 
 

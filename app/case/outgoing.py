@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from app.case.model import Case
+from app.case.originals import Original
 from app.case.states import CaseStatus
 
 
@@ -20,3 +21,5 @@ class OutgoingCase:
     change: tuple[str, str] | None = None
     # The id under which it first left in a final E2B file. A receiver would take any other for a new case.
     sent_as: str | None = None
+    documents: tuple[Original, ...] = ()  # C.1.6.1.r, each with its title as its name
+    linked: tuple[str, ...] = ()  # C.1.10.r

@@ -36,6 +36,14 @@ def compare(a: Case, b: Case) -> Match:
     return Match(score, score > _LIKELY, tuple(each.reason for each in found), identified)
 
 
+def compare_suggested(a: tuple[Case, Case], b: tuple[Case, Case]) -> Match:
+    """Each is a case as it stands, and as it would with all its suggestions. These may be wrong, so they hide none."""
+    known = compare(a[0], b[0])
+    if (a[0], b[0]) == (a[1], b[1]):
+        return known
+    return max(known, compare(a[1], b[1]), key=lambda match: match.score)
+
+
 def proposals(matches: Iterable[tuple[T, Match]]) -> list[tuple[T, Match]]:
     """Those of one case's comparisons that a person should see, the likeliest first.
 

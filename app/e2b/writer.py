@@ -8,7 +8,7 @@ from typing import BinaryIO
 from app.case.gaps import GapLog
 from app.case.outgoing import OutgoingCase
 from app.case.problems import Problem
-from app.e2b import business_rules, envelope, r2, r3
+from app.e2b import business_rules, documents, envelope, r2, r3
 from app.e2b.batch import Batch
 from app.e2b.blocks import Block, prune, walk
 from app.e2b.downgrade import to_r2
@@ -89,8 +89,13 @@ def _encoded(xml: str) -> tuple[bytes, int]:
 
 def _composed(outgoing: OutgoingCase, batch: Batch, *, verbatim: bool) -> Message:
     message = compose(outgoing, batch, verbatim=verbatim)
+    documents.add_to(message.report, outgoing)
     if batch.masked:
         mask(message.report)
+        if outgoing.documents:
+            message.gap(
+                "C.1.6.1.r.2", "The chosen files go out as they are. Nothing in them is masked.", blocking=False
+            )
     return message
 
 

@@ -15,6 +15,7 @@ from sqlalchemy import Connection, select
 
 from app import e2b
 from app.case.gaps import GapLog
+from app.case.originals import Original
 from app.case.outgoing import OutgoingCase
 from app.case.problems import Problem, export_gap
 from app.case.states import CaseStatus
@@ -24,9 +25,10 @@ from app.io.atomic_files import atomic_write
 from app.io.sources import Source
 from app.operations.export_formats import FORMATS, Contents
 from app.progress import Progress, no_progress
+from app.review import attachments, links
 from app.review.actions import Action
 from app.review.state import Review
-from app.store import audit, audit_rows, queue, tables
+from app.store import audit, audit_rows, originals, queue, tables
 from app.store.local.disk import OWN_FILES
 from app.store.workspace import Workspace
 
@@ -149,6 +151,10 @@ def _exportable(
         if request.redactions is not None:
             chosen = request.redactions.get(review.number)
             case = replace(case, case=deidentify(review.case, identifiers(review.case) if chosen is None else chosen))
+        elif FORMATS[request.format].is_e2b:
+            case = replace(case, documents=_documents(workspace, review))
+        if FORMATS[request.format].is_e2b:
+            case = replace(case, linked=_linked_ids(workspace, review, sent_as))
         if not request.draft and not review.status.signed:
             reasons = [export_gap(case.case.id, "status", "It is not signed off.")]
         elif not request.draft and FORMATS[request.format].is_e2b:
@@ -159,6 +165,24 @@ def _exportable(
             sent = {"case": review.number, "version": case.version, "signed_at": case.signed_at}
             receipt.written.append(sent | {"message_id": e2b.message_id(case, review.settings)})
             yield review, case
+
+
+def _documents(workspace: Workspace, review: Review) -> tuple[Original, ...]:
+    if not (chosen := attachments.chosen(review).items()):
+        return ()
+    with workspace.database.reading() as connection:
+        return tuple(Original(e.name, e.media_type, originals.content(connection, digest)) for digest, e in chosen)
+
+
+def _linked_ids(workspace: Workspace, review: Review, sent_as: Mapping[int, str]) -> tuple[str, ...]:
+    """The worldwide id of each linked case, unless that one is closed and so will never be sent."""
+    numbers = [link.number for link in links.links_of(review) if link.kind in links.SENT]
+    return tuple(
+        other.case.report.worldwide_id
+        or e2b.message_id(replace(outgoing_case(other), sent_as=sent_as.get(other.number)), other.settings)
+        for other in queue.reviews(workspace, numbers)
+        if other.status.name != CaseStatus.CLOSED
+    )
 
 
 def _first_ids(workspace: Workspace) -> dict[int, str]:

@@ -23,7 +23,7 @@ def likely_duplicates(workspace: Workspace, review: Review) -> list[tuple[Review
     with workspace.database.reading() as connection:
         runs = range(last_number(connection) // CASES_IN_A_RUN + 1)
         query = select(match_keys.c.case).where(match_keys.c.run.in_(runs), match_keys.c.key == bindparam("sought"))
-        for key in set(duplicates.keys(review.case)):
+        for key in {*duplicates.keys(review.case), *duplicates.keys(review.proposed)}:
             holders = connection.scalars(query.limit(COMMON + 1), {"sought": key}).all()
             shared.update(holders if len(holders) <= COMMON else ())
         del shared[review.number]
@@ -34,6 +34,7 @@ def likely_duplicates(workspace: Workspace, review: Review) -> list[tuple[Review
         for other in others
         if f"distinct/{other.number}" not in review.decisions
         and f"distinct/{review.number}" not in other.decisions
+        and f"linked/{other.number}" not in review.decisions
         and other.status.closed_as != "duplicate"
     ]
     return duplicates.proposals(matches)
@@ -52,7 +53,8 @@ def _same_id_cases(connection: Connection, review: Review) -> list[int]:
 
 def _compare(review: Review, other: Review) -> duplicates.Match:
     """Two sheets may both count from 1. A row that returns may also say no more than its id and that someone died."""
-    match, one, two = duplicates.compare(review.case, other.case), review.imported, other.imported
+    match = duplicates.compare_suggested((review.case, review.proposed), (other.case, other.proposed))
+    one, two = review.imported, other.imported
     returning = one.source == two.source == "sheet" and own_id(one) and one.id == two.id
     if returning and not is_other_patient(review.proposed, other.proposed):
         reasons = (f"Both came in a sheet under the id {one.id}.", *match.reasons)

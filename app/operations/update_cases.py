@@ -38,6 +38,8 @@ class Addition:
     day: str | None = None
     held: StoredReport | None = None
     letter: bool = False
+    # It is the case itself, without what it told of other patients.
+    narrows: bool = False
 
 
 def with_receipt_date(case: Case, day: str | None, follow_up: bool = False) -> Case:
@@ -122,6 +124,8 @@ class Update:
         case = addition.incoming.record.case
         if addition.held:
             self._read_again(addition, addition.held)
+        elif addition.narrows:
+            self._store(addition, replace(case, arrival=Arrival("split", tuple(self._standing))))
         elif addition.incoming.fingerprint in self._fingerprints:
             return
         elif addition.letter:

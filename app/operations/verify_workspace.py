@@ -49,7 +49,8 @@ def _mismatched_cases(connection: Connection, numbers: range) -> list[int]:
     for entry in audit.entries_of(connection, numbers):
         audited[entry.event.case] |= {key: new for key, _, new in of_decisions(entry.event.changes)}
     for row in connection.execute(select(tables.decisions).where(tables.decisions.c.case.in_(numbers))):
-        stored[row.case][row.key] = row.value
+        if not row.key.startswith("file/") or _is_whole(connection, row.key.removeprefix("file/")):
+            stored[row.case][row.key] = row.value
     for row in connection.execute(select(tables.versions).where(tables.versions.c.case.in_(numbers))):
         stored[row.case][f"version/{row.number}"] = fingerprint(row.record.encode())
     for (case, key), digests in originals.seals(connection, numbers).items():

@@ -13,6 +13,8 @@
 | `follow_up/NUMBER` | `Significance`, for a follow-up to a case that was sent |
 | `not_serious_before` | The version before which an unsent case was confirmed as not serious |
 | `assignee` | The reviewer who is to do the case |
+| `linked/NUMBER` | What that case is to this one, such as its `parent` |
+| `file/DIGEST`, `send/DIGEST` | `FileEntry`: a file that was attached, and one that goes out in E2B |
 | `distinct/NUMBER` | That case is no duplicate of this one |
 """
 

@@ -61,7 +61,7 @@ class Review:
     def conventions(self) -> tuple[str | None, DateOrder | None]:
         """The language and the date order in which its values are read."""
         # VAERS is an American form, whatever the site's own habit.
-        order = "mdy" if self.imported.source == "VAERS" else self.settings.date_order
+        order = "mdy" if self.imported.source.partition("/")[0] == "VAERS" else self.settings.date_order
         return self.fast_triage.lang if self.fast_triage else None, order
 
     @cached_property

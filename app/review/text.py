@@ -11,7 +11,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from app.case.followup import plain_sentences, versions_in_force
-from app.case.model import SENDER, Case
+from app.case.model import ABOUT_PARENT, SENDER, Case
 from inference.analysis import Entity, Extraction, Relation
 from inference.frames import build_frames
 from inference.scheme import DATE_RELATIONS, FINDINGS, PARTICULAR
@@ -29,6 +29,7 @@ _LISTS = {
     "Allergies": ("drug", *FINDINGS),
     "Other medicines": ("drug",),
 }
+_PERSONAL = ("age", "sex", "weight", "outcome", "seriousness", "hospitalisation", "test_name", "test_result")
 # Under these headings, what the model takes for a test with no result is mostly an illness. It is never confident.
 _ILLNESSES, _GUESSED = ("History", "Current illness"), 0.5
 
@@ -81,7 +82,10 @@ class ReviewText:
     def of_the_event(self) -> str:
         """The text with its background blanked too, for triage: an admission in the history is no outcome."""
         return self._blanked(
-            [*self.withdrawn, *((p.start, p.end) for p in self.pieces if p.field in (*BACKGROUND, SENDER))]
+            [
+                *self.withdrawn,
+                *((p.start, p.end) for p in self.pieces if p.field in (*BACKGROUND, ABOUT_PARENT, SENDER)),
+            ]
         )
 
     def _blanked(self, ranges: Sequence[tuple[int, int]]) -> str:
@@ -114,6 +118,8 @@ class ReviewText:
             return replace(entity, start=piece.body, end=max(entity.end, piece.body))
         if piece.field == SENDER and entity.type != PARTICULAR:
             return replace(entity, end=entity.start)
+        if piece.field == ABOUT_PARENT:
+            return _of_the_parent(entity)
         if piece.field in _ILLNESSES and entity.type == "test_name" and not measured:
             return replace(entity, type="disease", assertion="occurred", score=min(entity.score or 1, _GUESSED))
         if piece.field in BACKGROUND and entity.type == "hospitalisation":
@@ -122,6 +128,13 @@ class ReviewText:
         # What a source lists under its own heading is part of the case, whatever the model makes of it.
         listed = piece.field in _LISTS and entity.type in _LISTS[piece.field]
         return replace(entity, **settled, aside=entity.aside and not listed)
+
+
+def _of_the_parent(entity: Entity) -> Entity:
+    """The child was exposed to its parent's drugs, and has nothing else of theirs."""
+    if entity.type in _PERSONAL or (entity.fills or "").startswith("patient."):
+        return replace(entity, end=entity.start)
+    return replace(entity, aside=True) if entity.type in FINDINGS else entity
 
 
 def _sender(versions: Sequence[Case], number: int) -> list[tuple[str, str]]:

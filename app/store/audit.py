@@ -14,9 +14,10 @@ from app.review.actions import Action
 from app.store import site
 from app.store.tables import audit, cases
 
-Kind = Literal["import", "edit", "undo", "redo", "export", "answer", "site"]
+# A `link` changes two cases at once, so neither can undo it alone.
+Kind = Literal["import", "edit", "undo", "redo", "link", "export", "answer", "site"]
 # The kinds that change a case.
-CHANGING = ("import", "edit", "undo", "redo", "answer")
+CHANGING = ("import", "edit", "undo", "redo", "link", "answer")
 # A key, its old value and its new one.
 Difference = tuple[str, Any, Any]
 Stored = RowMapping

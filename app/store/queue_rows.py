@@ -15,10 +15,12 @@ class QueueRows(NamedTuple):
     line: dict[str, Any]
     findings: dict[str, Any]
     words: str
+    keys: list[tuple[int, int, int]]
 
 
 def derive(review: Review) -> QueueRows:
-    return QueueRows(review.number, queue_row(review), findings_row(review), search.words_of(review))
+    keys = search.keys_of(review, review.proposed) if review.extraction.entities else []
+    return QueueRows(review.number, queue_row(review), findings_row(review), search.words_of(review), keys)
 
 
 def write(connection: Connection, rows: Sequence[QueueRows]) -> None:
@@ -29,6 +31,7 @@ def write(connection: Connection, rows: Sequence[QueueRows]) -> None:
         found = [row.findings | {"which": row.number} for row in rows]
         connection.execute(findings.update().where(findings.c.case == bindparam("which")), found)
         search.update(connection, {row.number: row.words for row in rows})
+        search.add_keys(connection, (key for row in rows for key in row.keys))
 
 
 def refresh(connection: Connection, reviews: Sequence[Review]) -> None:

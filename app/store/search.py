@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from sqlalchemy import ColumnElement, Connection, Select, Text, and_, bindparam, column, false, select, table
 
 from app import duplicates
+from app.case.model import Case
 from app.review.state import Review
 from app.store.tables import CASES_IN_A_RUN
 from inference.text.folding import HANGUL, fold_key, fold_words
@@ -30,9 +31,9 @@ def update(connection: Connection, words: Mapping[int, str]) -> None:
     connection.execute(changed.values(words=bindparam("new")), rows)
 
 
-def keys_of(review: Review) -> list[tuple[int, int, int]]:
-    """Its rows of `match_keys`."""
-    return [(review.number // CASES_IN_A_RUN, key, review.number) for key in duplicates.keys(review.case)]
+def keys_of(review: Review, case: Case | None = None) -> list[tuple[int, int, int]]:
+    """Its rows of `match_keys`: of the case as it would be exported, unless another reading of it is given."""
+    return [(review.number // CASES_IN_A_RUN, key, review.number) for key in duplicates.keys(case or review.case)]
 
 
 def add_keys(connection: Connection, rows: Iterable[tuple[int, int, int]]) -> None:

@@ -28,7 +28,7 @@ from app.store.queue_rows import refresh
 from app.store.value_changes import of_decisions, value_changes
 
 # These say what became of a case, and are no change to what was signed.
-_AFTERMATH = ("status", "acknowledgement", "distinct", "assignee")
+_AFTERMATH = ("status", "acknowledgement", "distinct", "assignee", "file", "linked")
 # While new settings are being applied: the last case number that has them.
 _RESTATED = "restated"
 _DAY_ZERO = "field/report/day_zero"
@@ -71,10 +71,12 @@ class Workspace:
             require_current(connection, seen)
             return self._store(connection, seen, event)
 
-    def apply_within(self, connection: Connection, seen: Review, change: Change, reason: str | None = None) -> None:
+    def apply_within(
+        self, connection: Connection, seen: Review, change: Change, reason: str | None = None, kind: audit.Kind = "edit"
+    ) -> None:
         """As `apply`, but as one part of the caller's transaction."""
         require_current(connection, seen)
-        if event := _event(seen, change, reason, "edit"):
+        if event := _event(seen, change, reason, kind):
             self._store(connection, seen, event)
 
     def undo(self, seen: Review, reason: str | None = None) -> tuple[Review, str]:

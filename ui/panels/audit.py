@@ -21,7 +21,7 @@ _COLUMNS = {
 }
 _KINDS = {
     "": "Everything",
-    "edit undo redo": "Reviewers' changes",
+    "edit undo redo link": "Reviewers' changes",
     "import": "Imports",
     "export answer": "Exports and their answers",
     "site": "Settings and access",
