@@ -43,7 +43,8 @@ def queue_row(review: Review) -> dict[str, Any]:
     waiting = review.status.name in (CaseStatus.TO_REVIEW, CaseStatus.SIGNED_OFF)
     due = case_deadline(review).due if waiting else None
     reactions, suspects = review.items["reactions"], [d for d in review.items["drugs"] if d.value("role") == "suspect"]
-    summary = " · ".join(filter(None, (", ".join(item.name for item in items[:4]) for items in (reactions, suspects))))
+    named = [" ".join(", ".join(item.name for item in items[:4])[:160].split()) for items in (reactions, suspects)]
+    summary = " · ".join(filter(None, named))
     return {
         "status": review.status.name,
         "priority": priority,
@@ -55,6 +56,9 @@ def queue_row(review: Review) -> dict[str, Any]:
         "received": review.case.report.received,
         "patient": patient_line(review.items["patient"][0]),
         "summary": " ".join((summary or review.text.text)[:160].split()),
+        "age": age_in_years(review.items["patient"][0].value("age")),
+        "reactions": named[0] or None,
+        "drugs": named[1] or None,
         "assignee": review.decisions.get("assignee"),
     }
 

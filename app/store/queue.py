@@ -7,23 +7,32 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Connection, Select, Text, cast, func, select
+from sqlalchemy import ColumnElement, Connection, Select, Text, case, cast, func, select
 
+from app.case.states import CaseStatus
 from app.errors import UserError
 from app.review.state import Review
 from app.store import search
 from app.store.case_rows import load
-from app.store.tables import ID_LENGTH, RECENCY, URGENCY, cases, findings
+from app.store.tables import AGE, DRUGS, ID_LENGTH, REACTIONS, RECENCY, URGENCY, cases, findings
 from app.store.workspace import Workspace
 from inference.text.folding import fold_key
 
-MOST_USEFUL = "Most useful to review"
+MOST_USEFUL = "usefulness"
+_RISK = cases.c.priority.desc()
+# Saved views hold these names. A case that lacks the value comes last.
 ORDERS: dict[str, tuple[Any, ...]] = {
-    "Riskiest first": (cases.c.priority.desc(),),
-    "Due first": (URGENCY, cases.c.priority.desc()),
-    "Newest first": (RECENCY,),
+    "risk": (_RISK,),
+    "due": (URGENCY, _RISK),
+    "received": (RECENCY,),
     MOST_USEFUL: (cases.c.usefulness.desc(),),
-    "By id": (ID_LENGTH, cases.c.source_id),
+    "id": (ID_LENGTH, cases.c.source_id),
+    "number": (),
+    "age": (AGE,),
+    "drugs": (DRUGS,),
+    "reactions": (REACTIONS,),
+    "status": (case({name.value: place for place, name in enumerate(CaseStatus)}, value=cases.c.status), _RISK),
+    "assignee": (cases.c.assignee.is_(None), func.lower(cases.c.assignee), _RISK),
 }
 
 
@@ -37,8 +46,10 @@ class QueueFilter:
     drug: str = ""
     reaction: str = ""
     words: str = ""
-    order: str = "Riskiest first"
+    order: str = "risk"
     assignee: str | None = None  # empty for the cases that nobody has
+    mine: bool = False  # assigned to whoever is signed in
+    reverse: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,6 +67,9 @@ class QueueLine:
     summary: str
     assignee: str | None
     case_number: str
+    received: str | None
+    drugs: str | None
+    reactions: str | None
 
 
 def matching(workspace: Workspace, wanted: QueueFilter) -> list[int]:
@@ -69,6 +83,8 @@ def matching(workspace: Workspace, wanted: QueueFilter) -> list[int]:
         conditions.append(cases.c.due <= (date.today() + timedelta(wanted.due_within)).isoformat())
     if wanted.assignee is not None:
         conditions.append(cases.c.assignee == (wanted.assignee or None))
+    if wanted.mine:
+        conditions.append(cases.c.assignee == workspace.reviewer)
     # Any part of a name, so that "statin" finds them all.
     sought = [(findings.c.drugs, fold_key(wanted.drug)), (findings.c.reactions, fold_key(wanted.reaction))]
     named = [column.contains(words[:500], autoescape=True) for column, words in sought if words]
@@ -80,7 +96,7 @@ def matching(workspace: Workspace, wanted: QueueFilter) -> list[int]:
             numbers = numbers[np.isin(numbers, _numbers(connection, select(findings.c.case).where(*named)))]
         if wanted.words.strip():
             numbers = numbers[np.isin(numbers, _numbers(connection, search.cases_with_words(connection, wanted.words)))]
-    listed: list[int] = numbers.tolist()
+    listed: list[int] = numbers[:: -1 if wanted.reverse else 1].tolist()
     return listed
 
 

@@ -50,6 +50,9 @@ cases = Table(
     Column("usefulness", Float, nullable=False, server_default="0"),
     # In the site's pattern. It is given once, and is not derived.
     Column("case_number", Text),
+    Column("age", Float),
+    Column("drugs", Text),
+    Column("reactions", Text),
     Index("cases_by_case_number", "case_number", unique=True),
     Index("cases_by_status", "status"),
     Index("cases_by_stage", "stage", "priority"),
@@ -59,12 +62,17 @@ cases = Table(
 URGENCY = text("coalesce(due, CASE WHEN serious THEN '0' ELSE '9' END)")
 RECENCY = text("coalesce(received, '0') DESC")
 ID_LENGTH = text("length(source_id)")
+AGE = text("coalesce(age, 999)")
+DRUGS, REACTIONS = (text(f"({name} IS NULL), lower(substr({name}, 1, 30))") for name in ("drugs", "reactions"))
 # Each holds all that the queue filters on, so that a long queue is listed without being sorted or its rows decrypted.
 _FILTERED = cases.c["status", "serious", "beyond_ticks", "bleeding", "due", "assignee"]
 Index("cases_by_risk", cases.c.priority.desc(), cases.c.number, *_FILTERED)
 Index("cases_by_due", URGENCY, cases.c.priority.desc(), cases.c.number, *_FILTERED)
 Index("cases_by_received", RECENCY, cases.c.number, *_FILTERED)
 Index("cases_by_id", ID_LENGTH, cases.c.source_id, cases.c.number, *_FILTERED)
+Index("cases_by_age", AGE, cases.c.number, *_FILTERED)
+Index("cases_by_drugs", DRUGS, cases.c.number, *_FILTERED)
+Index("cases_by_reactions", REACTIONS, cases.c.number, *_FILTERED)
 Index("cases_by_usefulness", cases.c.usefulness.desc(), cases.c.number, *_FILTERED)
 
 # Each report as it was imported. Never changed.

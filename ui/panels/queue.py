@@ -142,7 +142,7 @@ class QueuePanel(QWidget):
         """After a case is done: the first that has not been open yet, since a death may have come in above."""
         here, done = self._position(), self._session.current.number
         following = [] if here is None else self.numbers[here + 1 : here + 2]
-        by_risk = self.wanted.status == CaseStatus.TO_REVIEW and self.wanted.order in ("Riskiest first", "Due first")
+        by_risk = self.wanted.status == CaseStatus.TO_REVIEW and self.wanted.order in ("risk", "due")
         unread = islice((number for number in self.numbers if number not in self._seen), by_risk)
         following = [*unread, *following]
         stays = here is None or self.wanted.status in (None, self._session.current.status.name)

@@ -10,16 +10,17 @@ from openpyxl import load_workbook
 from sqlalchemy.exc import DBAPIError
 
 from app.assessment import PROFILES
-from app.case.model import Case, Report
+from app.case.model import Case, Drug, Patient, Reaction, Report
 from app.case.records import Record
 from app.errors import UserError
 from app.operations import analyse_cases, import_records, verify_workspace
 from app.operations.export_audit_trail import export_trail
-from app.review.verbs import form
+from app.review.verbs import form, status
 from app.settings import Settings
 from app.store import audit, queue, tables
 from app.store.overview import overview
 from app.store.workspace import Workspace
+from inference.analysis import Quantity
 
 pytestmark = pytest.mark.both_databases
 
@@ -45,7 +46,7 @@ def tamper(workspace, statement):
 @pytest.mark.filterwarnings("ignore:.*expression-based index")
 def test_the_migrations_make_the_tables_that_the_code_uses(workspace):
     # Alembic can compare neither the search index nor an index on an expression.
-    apart = ("search", "cases_by_due", "cases_by_received")
+    apart = ("search", "cases_by_due", "cases_by_received", "cases_by_drugs", "cases_by_reactions")
     options = {"include_object": lambda _, name, *rest: not str(name).startswith(apart)}
     with workspace.database.reading() as connection:
         assert compare_metadata(MigrationContext.configure(connection, opts=options), tables.metadata) == []
@@ -95,20 +96,41 @@ def test_each_order_is_the_one_that_it_names(workspace, order):
     chance = random.Random(4)
     for number in range(40):
         report = Report(received=chance.choice([None, "2024-01-05", "2024-02"]), serious=chance.random() < 0.5)
-        case = Case("sheet", f"{chance.randrange(300)}-{number}", "Rash.", report=report)
+        names = [chance.sample(["apixaban", "Bactrim", "codeine"], chance.randrange(2)) for _ in range(2)]
+        case = Case(
+            "sheet",
+            f"{chance.randrange(300)}-{number}",
+            "Rash.",
+            report=report,
+            patient=Patient(age=chance.choice([None, Quantity(9, "a"), Quantity(18, "mo"), Quantity(70, "a")])),
+            drugs=tuple(Drug(name, role="suspect") for name in names[0]),
+            reactions=tuple(map(Reaction, names[1])),
+        )
         import_records.store(workspace, [Record(case, "test")], chance.choice([None, "2024-03-01", "2024-03-09"]))
+    for number in chance.sample(range(1, 41), 12):
+        review = workspace.apply(workspace.review(number), status.assign(chance.choice(["ann", "Ben"])))
+        if number % 2:
+            workspace.apply(review, status.close(review, "invalid", "ann"), "Empty")
     lines = list(queue.lines(workspace, range(1, 41)).values())
-    received = {each.number: each.case.report.received for each in queue.reviews(workspace, range(1, 41))}
     key = {
-        "Riskiest first": lambda line: -line.priority,
-        "Due first": lambda line: (line.due or ("" if line.serious else "~"), -line.priority),
-        "Newest first": lambda line: [None, "2024-01-05", "2024-02"][::-1].index(received[line.number]),
+        "risk": lambda line: -line.priority,
+        "due": lambda line: (line.due or ("" if line.serious else "~"), -line.priority),
+        "received": lambda line: [None, "2024-01-05", "2024-02"][::-1].index(line.received),
         queue.MOST_USEFUL: lambda line: 0,
-        "By id": lambda line: (len(line.source_id), line.source_id),
+        "id": lambda line: (len(line.source_id), line.source_id),
+        "number": lambda line: line.case_number,
+        "age": lambda line: ["18 months", "9 y", "70 y", ""].index(line.patient),
+        "drugs": lambda line: (line.drugs or "~").lower(),
+        "reactions": lambda line: (line.reactions or "~").lower(),
+        "status": lambda line: (line.status == "closed", -line.priority),
+        "assignee": lambda line: ((line.assignee or "~").lower(), -line.priority),
     }[order]
     for wanted in (queue.QueueFilter(order=order), queue.QueueFilter("to_review", serious=True, order=order)):
-        expected = sorted((e for e in lines if e.serious or not wanted.serious), key=lambda e: (key(e), e.number))
+        kept = (e for e in lines if (e.serious and e.status == "to_review") or not wanted.serious)
+        expected = sorted(kept, key=lambda e: (key(e), e.number))
         assert queue.matching(workspace, wanted) == [line.number for line in expected]
+    backwards = queue.matching(workspace, queue.QueueFilter(order=order, reverse=True))
+    assert backwards[::-1] == queue.matching(workspace, queue.QueueFilter(order=order))
 
 
 def test_the_trail_is_filtered_and_exported_with_digests_that_anyone_can_check(workspace, tmp_path):

@@ -55,12 +55,25 @@ def upgrade() -> None:
         op.bulk_insert(keys, rows)
     refold(connection)
     _add_originals()
+    _add_inbox_columns()
     _number_cases(connection, last)
     if last:
         op.execute("DELETE FROM site WHERE key = 'restated'")
         op.execute("INSERT INTO site (key, value) VALUES ('restated', '0')")
     if connection.dialect.name == "postgresql":
         _grant_as_for_versions()
+
+
+def _add_inbox_columns() -> None:
+    """They are filled when the queue's rows are worked out anew."""
+    for name, kind, order in (
+        ("age", sa.Float(), "coalesce(age, 999)"),
+        ("drugs", sa.Text(), "(drugs IS NULL), lower(substr(drugs, 1, 30))"),
+        ("reactions", sa.Text(), "(reactions IS NULL), lower(substr(reactions, 1, 30))"),
+    ):
+        op.add_column("cases", sa.Column(name, kind))
+        filtered = "status, serious, beyond_ticks, bleeding, due, assignee"
+        op.execute(f"CREATE INDEX cases_by_{name} ON cases ({order}, number, {filtered})")
 
 
 def _add_originals() -> None:
