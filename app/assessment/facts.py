@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from app.case.dates import PartialDate, earliest, latest
 from app.case.model import CRITERIA, Assessment, Case, Drug, Reaction
 from inference.text.folding import fold_key, fold_words
@@ -72,6 +74,16 @@ def assessments(case: Case, drug: Drug, reaction: Reaction) -> list[Assessment]:
         for each in case.assessments
         if means(each.reaction, reaction, len(case.reactions)) and means(each.drug, drug, len(suspects(case)))
     ]
+
+
+def with_its_pair(case: Case, assessment: Assessment) -> Assessment:
+    """With the drug and the reaction that it leaves out, where the case has only one that it can mean."""
+    drugs = suspects(case)
+    return replace(
+        assessment,
+        drug=assessment.drug or (drugs[0].name if len(drugs) == 1 else None),
+        reaction=assessment.reaction or (case.reactions[0].wording if len(case.reactions) == 1 else None),
+    )
 
 
 def recorded_expectedness(case: Case, drug: Drug, reaction: Reaction) -> Assessment | None:

@@ -2,16 +2,14 @@
 
 from app.assessment import facts
 from app.assessment.words import stated
-from app.case.model import Case
+from app.case.model import Case, Reporter
 from app.case.problems import Problem
 
 
 def validity(case: Case) -> list[Problem]:
     """One finding for each criterion that is not met. "Unknown" meets none, but a value that is only masked does."""
-    reporter, patient = case.reporter, case.patient
-    found = []
-    names = (reporter.given_name, reporter.family_name, reporter.organisation, reporter.telephone, reporter.email)
-    if not any((*map(facts.known_words, names), reporter.qualification)):
+    patient, found = case.patient, []
+    if not any(map(_is_identifiable, case.reporters)):
         message = "No identifiable reporter: give a qualification, a name, an organisation or a telephone number."
         found.append(Problem(message, "reporter", None, "qualification", "stop"))
     ages = (patient.age, patient.age_group, patient.birth_date, patient.gestation)
@@ -24,6 +22,11 @@ def validity(case: Case) -> list[Problem]:
     if all(stated("no_reaction", each.name) for each in named) and not facts.died(case):
         found.append(Problem("No reaction.", "reactions", None, "name", "stop"))
     return found
+
+
+def _is_identifiable(reporter: Reporter) -> bool:
+    names = (reporter.given_name, reporter.family_name, reporter.organisation, reporter.telephone, reporter.email)
+    return any((*map(facts.known_words, (*names, reporter.street)), reporter.qualification))
 
 
 def missing_day_zero(case: Case) -> list[Problem]:

@@ -22,6 +22,8 @@ STUDY_TYPES = ("trial", "individual_use", "other")
 FIRST_SENDERS = ("regulator", "other")
 QUALIFICATIONS = ("physician", "pharmacist", "other_health_professional", "lawyer", "consumer")
 AGE_GROUPS = ("foetus", "neonate", "infant", "child", "adolescent", "adult", "elderly")
+# Whose assessment it is: the person who reported, this organisation, or another body that handled the case.
+ASSESSORS = ("reporter", "company", "other")
 RECHALLENGES = ("recurred", "did_not_recur", "outcome_unknown", "not_done")
 SITUATIONS = ("overdose", "medication_error", "misuse", "abuse", "off_label", "occupational")
 TIME_UNITS = {"a": "year", "mo": "month", "wk": "week", "d": "day", "h": "hour", "min": "minute", "s": "second"}
@@ -52,6 +54,21 @@ _DURATION = Field("duration", "Duration", "quantity", reads_as="duration", examp
 _AGE = Field("age", "Age", "quantity", reads_as="age", example="64 years")
 _SEX, _INITIALS = Field("sex", "Sex", "choice", SEXES), Field("initials", "Initials")
 _PERIOD = Field("last_menstrual_period", "Last menstrual period", "date")
+_REPORTER = (
+    Field("qualification", "Qualification", "choice", QUALIFICATIONS),
+    Field("given_name", "Given name"),
+    Field("family_name", "Family name"),
+    Field("organisation", "Organisation"),
+    Field("telephone", "Telephone"),
+    Field("email", "E-mail"),
+    Field("country", "Country", "country"),
+    Field("title", "Title"),
+    Field("department", "Department"),
+    Field("street", "Street"),
+    Field("postcode", "Postcode"),
+    Field("city", "City"),
+    Field("state", "State or province"),
+)
 
 FIELDS: dict[str, tuple[Field, ...]] = {
     "report": (
@@ -72,16 +89,13 @@ FIELDS: dict[str, tuple[Field, ...]] = {
         Field("literature", "Literature reference", "paragraph"),
         Field("reporter_comment", "Reporter's comment", "paragraph"),
         Field("sender_comment", "Our comment", "paragraph"),
+        Field("study_name", "Study name"),
+        Field("study_number", "Sponsor's study number"),
+        Field("study_registration", "Study registration number"),
+        Field("study_country", "Study registered in", "country"),
     ),
-    "reporter": (
-        Field("qualification", "Qualification", "choice", QUALIFICATIONS),
-        Field("given_name", "Given name"),
-        Field("family_name", "Family name"),
-        Field("organisation", "Organisation"),
-        Field("telephone", "Telephone"),
-        Field("email", "E-mail"),
-        Field("country", "Country", "country"),
-    ),
+    "reporter": _REPORTER,
+    "other_reporters": _REPORTER,
     "patient": (
         _AGE,
         _SEX,
@@ -149,6 +163,7 @@ FIELDS: dict[str, tuple[Field, ...]] = {
         Field("expected", "Expected", "flag"),
         Field("label_version", "Label version"),
         Field("statement", "Statement", "paragraph"),
+        Field("source", "Source", "choice", ASSESSORS),
     ),
 }
 
@@ -170,6 +185,7 @@ SECTION_TITLES = {
     "patient": "Patient",
     "report": "Report",
     "reporter": "Reporter",
+    "other_reporters": "Other reporters",
     "parent": "Parent",
     "dosages": "Dosage",
 }
@@ -239,7 +255,7 @@ def _date(typed: str, order: DateOrder | None) -> str:
 def _quantity(field: Field, typed: str) -> Quantity:
     if field.reads_as == "height" and (number := re.fullmatch(r"(\d{2,3})\s*(?:cm)?", typed)):
         return Quantity(float(number[1]), "cm")
-    value = read_value(field.reads_as, typed)
+    value = (field.name == "interval" and read_value("frequency", typed)) or read_value(field.reads_as, typed)
     if not isinstance(value, Quantity):
         raise UserError(f"Give a number with its unit, such as {field.example}.")
     if field.name == "dose" and value.basis in ("strength", "total"):

@@ -14,7 +14,7 @@ from inference.text.sentences import sentences
 P = TypeVar("P", bound=Part)
 
 SINGLE_SECTIONS = ("report", "reporter", "patient", "parent")
-LIST_SECTIONS = ("reactions", "drugs", "tests", "history", "assessments")
+LIST_SECTIONS = ("reactions", "drugs", "tests", "history", "assessments", "other_reporters")
 
 
 def resolve(stored: Iterable[Case]) -> tuple[list[Case], list[int | None]]:
@@ -208,9 +208,8 @@ def _differ(one: Part, other: Part, name: str) -> bool:
 
 
 def block_name(part: Part) -> tuple[str, ...]:
-    return tuple(
-        str(getattr(part, name, "")).casefold() for name in ("name", "date", "drug", "reaction", "method", "by")
-    )
+    names = ("name", "date", "drug", "reaction", "method", "by", "family_name")
+    return tuple(str(getattr(part, name, "")).casefold() for name in names)
 
 
 def keyed_blocks(parts: tuple[P, ...]) -> list[tuple[tuple[object, ...], P]]:

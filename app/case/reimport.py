@@ -17,6 +17,10 @@ Path = tuple[Any, ...]
 _DATES = {spec.name for specs in FIELDS.values() for spec in specs if spec.kind == "date"}
 # The site gives these, and not the file.
 _OURS = ("day_zero", "latest_information")
+# Where format 0002 kept an E2B report's further reporters.
+_REPORTERS = "C.2.r"
+# What one release notes on a block for itself, and another does not.
+_MARKERS = ("_unread", "_address", "_study", "_email")
 
 
 def complete_reading(stored: Case, new: Case, dates_only: bool) -> Case:
@@ -29,6 +33,8 @@ def complete_reading(stored: Case, new: Case, dates_only: bool) -> Case:
         filled = {key: _filled(part, read.get(key, part), dates_only) for key, part in known.items()}
         added = [part for key, part in read.items() if key not in known and not dates_only]
         changes[name] = (*filled.values(), *added)
+    if stored.kept.get(_REPORTERS):  # they would be sent twice
+        changes["other_reporters"] = stored.other_reporters
     if not dates_only:
         changes["seriousness"] = (
             new.seriousness | stored.seriousness | {k: True for k, v in new.seriousness.items() if v}
@@ -121,8 +127,9 @@ def _elements(case: Case) -> list[Any]:
 
     def bare(value: Any) -> Any:
         if isinstance(value, dict):
-            return {key: bare(each) for key, each in value.items() if "@" not in key and key != "_unread"}
+            return {key: bare(each) for key, each in value.items() if "@" not in key and key not in _MARKERS}
         return list(map(bare, value)) if isinstance(value, list | tuple) else value
 
-    parts = [case, case.reporter, *(part for name in LIST_SECTIONS for part in getattr(case, name))]
-    return [bare(part.kept) for part in (*parts, *(row for drug in case.drugs for row in drug.dosages))]
+    parts = [case.reporter, *(part for name in LIST_SECTIONS for part in getattr(case, name))]
+    blocks = [case.kept | {_REPORTERS: []}, *(part.kept for part in parts), *case.kept.get(_REPORTERS, ())]
+    return [bare(block) for block in (*blocks, *(row.kept for drug in case.drugs for row in drug.dosages))]

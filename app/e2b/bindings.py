@@ -12,7 +12,7 @@ from app.case.dates import from_digits, to_digits
 from app.case.model import CRITERIA, Code
 from app.e2b.blocks import Block, ich_code
 from app.e2b.elements import RULES
-from app.e2b.r3 import CODE_LIST, MEDDRA
+from app.e2b.r3 import CODE_LIST, MEDDRA, NAMESPACE
 from app.e2b.units import ich_spelling
 from inference.analysis import Quantity
 from inference.scheme import CATEGORIES
@@ -253,6 +253,24 @@ COUNTRY = (_text("country", "E.i.9"),)
 OTHER_ID = (_text("other_id", "C.1.9.1.r.2", "C.1.9.1.r.1"),)
 LINKED = (_text("linked_report", "C.1.10.r"),)
 LITERATURE = (_text("literature", "C.4.r.1"),)
+STUDY = (_text("study_name", "C.5.2"), _text("study_number", "C.5.3"))
+REGISTRATION = (
+    Binding(
+        "study_registration",
+        ("C.5.1.r.1",),
+        lambda block: words(block, "C.5.1.r.1"),
+        lambda text: {"C.5.1.r.1": text, "C.5.1.r.1@system": f"{NAMESPACE}6"},
+    ),
+    _text("study_country", "C.5.1.r.2"),
+)
+ADDRESS = (
+    _text("title", "C.2.r.1.1"),
+    _text("department", "C.2.r.2.2"),
+    _text("street", "C.2.r.2.3"),
+    _text("city", "C.2.r.2.4"),
+    _text("state", "C.2.r.2.5"),
+    _text("postcode", "C.2.r.2.6"),
+)
 REPORTER = (
     _text("given_name", "C.2.r.1.2"),
     _text("family_name", "C.2.r.1.4"),
@@ -356,6 +374,13 @@ PAST_INDICATION = (_term("indication_code", "D.8.r.6"),)
 PAST_DOSAGE = (_date("start", "D.8.r.4"), _date("end", "D.8.r.5"))
 ASSESSMENT = (_judged("by", "G.k.9.i.2.r.1"), _judged("method", "G.k.9.i.2.r.2"), _judged("result", "G.k.9.i.2.r.3"))
 RECHALLENGE = (_choice("rechallenge", "G.k.9.i.4", _numbered(fields.RECHALLENGES)),)
+
+
+def assessor(source: str | None, by: str | None) -> str | None:
+    """G.k.9.i.2.r.1, which names a role. Which of our reviewers assessed the case is no concern of a receiver's."""
+    if source == "reporter":
+        return "Primary source" if by in (None, "reporter") else f"Primary source ({by})"
+    return "Sender" if source == "company" else by
 
 
 def mailbox(reporter: Block) -> Block | None:

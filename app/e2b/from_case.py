@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 import resources
-from app.assessment import deadline
+from app.assessment import deadline, facts
 from app.case.dates import latest
 from app.case.fields import display_name, format_value
-from app.case.model import CRITERIA, Case, Dosage, Drug, Part, Reaction
+from app.case.model import CRITERIA, Case, Dosage, Drug, Part, Reaction, Reporter
 from app.case.outgoing import OutgoingCase
 from app.e2b import bindings, envelope
 from app.e2b.batch import Batch
@@ -54,12 +54,16 @@ class _Composer:
         self.conditions: list[str] = []
         # The blocks of the reactions and of the drugs, by name and by id.
         self.named: dict[tuple[str, object], list[Block]] = defaultdict(list)
-        if case.narrative.strip():
-            self.report["H.1"] = case.narrative
+        if (narrative := case.own_narrative or case.narrative).strip():
+            self.report["H.1"] = narrative
 
     def put(self, table: Sequence[Binding], part: Part, block: Block, place: FormItem) -> None:
         if left := self.message.put(table, part, block, place):
             self.remark(place, describe_fields(part, place.section, left))
+
+    def put_held(self, table: Sequence[Binding], part: Part, block: Block, place: FormItem, held: object) -> None:
+        """For fields that format 0002 lacked. Unless the form `held` what came in, an empty one removes nothing."""
+        self.put([each for each in table if held or getattr(part, each.field)], part, block, place)
 
     def remark(self, place: FormItem, text: str) -> None:
         if text:
@@ -77,6 +81,8 @@ class _Composer:
         # A case that was imported before the form had this field holds its reference only as it came.
         if case.report.literature or report.get("_literature"):
             self.put(bindings.LITERATURE, case.report, first_block(report, "C.4.r"), _REPORT)
+        for table, block in ((bindings.STUDY, report), (bindings.REGISTRATION, first_block(report, "C.5.1.r"))):
+            self.put_held(table, case.report, block, _REPORT, report.get("_study"))
         clock = case.report
         if clock.day_zero:
             same = bindings.RECEIVED.read(report) == clock.day_zero
@@ -102,12 +108,9 @@ class _Composer:
 
     def people(self) -> None:
         case, report = self.case, self.report
-        reporter, others = copy_block(case.reporter.kept), report.setdefault("C.2.r", [])
-        self.put(bindings.REPORTER, case.reporter, reporter, FormItem("reporter"))
-        if case.reporter.email or reporter.get("_email"):
-            if (mailbox := bindings.mailbox(reporter)) is None:
-                reporter.setdefault("C.2.r.2.contacts", []).append(mailbox := {})
-            self.put(bindings.EMAIL, case.reporter, mailbox, FormItem("reporter"))
+        reporter, others = self._reporter(case.reporter, FormItem("reporter")), report.setdefault("C.2.r", [])
+        for index, other in enumerate(case.other_reporters):
+            others.append(self._reporter(other, FormItem("other_reporters", index)))
         others.insert(report.get("_primary", 0), reporter)
         self.unknown(reporter, "C.2.r.4")
         if self.completes:
@@ -123,6 +126,16 @@ class _Composer:
             self.unknown(report, "D.9.3")
         if any(key.startswith("D.10.") for key in report):
             self.unknown(report, "D.10.6")
+
+    def _reporter(self, reporter: Reporter, place: FormItem) -> Block:
+        block = copy_block(reporter.kept)
+        self.put(bindings.REPORTER, reporter, block, place)
+        self.put_held(bindings.ADDRESS, reporter, block, place, block.get("_address"))
+        if reporter.email or block.get("_email"):
+            if (mailbox := bindings.mailbox(block)) is None:
+                block.setdefault("C.2.r.2.contacts", []).append(mailbox := {})
+            self.put(bindings.EMAIL, reporter, mailbox, place)
+        return block
 
     def history(self) -> None:
         blocks = self.report["D.7.1.r"] = []
@@ -306,6 +319,7 @@ class _Composer:
         for index, each in enumerate(self.case.assessments):
             place = FormItem("assessments", index, title="Assessment")
             block = copy_block(each.kept)
+            each = facts.with_its_pair(self.case, each) if each.source and not block else each
             drug, reaction = self._target(block, "drug", each.drug), self._target(block, "reaction", each.reaction)
             # A draft keeps an assessment that came without its links.
             unlinked = self.verbatim and block and (drug or not each.drug) and (reaction or not each.reaction)
@@ -320,7 +334,9 @@ class _Composer:
             if drug and is_stated(rechallenge, "G.k.9.i.4"):
                 set_link(rechallenge, "reaction", block)
                 drug.setdefault("G.k.9.i", []).append(rechallenge)
-            self.put(bindings.ASSESSMENT, each, block, place)
+            # A source with nothing that it judged, as beside an expectedness alone, is no assessment.
+            by = bindings.assessor(each.source, each.by) if each.result or not each.source else None
+            self.put(bindings.ASSESSMENT, replace(each, by=by), block, place)
             if any(key.startswith(("G.k.9.i.2", "R2.")) for key in block):
                 blocks.append(block)
             if each.expected is not None:

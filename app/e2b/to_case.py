@@ -63,6 +63,7 @@ def record(report: Block, unread: dict[str, str], origin: str) -> Record:
     if any(each.drug is None or each.reaction is None for each in assessments):
         warnings.append("An assessment names no reaction or drug of this report. It is kept without that link.")
     country = next((each.kept["E.i.9"] for each in reactions if "E.i.9" in each.kept), report.get("_country"))
+    reporter, *other_reporters = _reporters(report)
     case = Case(
         SOURCE,
         identifier,
@@ -75,9 +76,11 @@ def record(report: Block, unread: dict[str, str], origin: str) -> Record:
             **values(bindings.REPORT, report),
             **_first(bindings.OTHER_ID, report, "C.1.9.1.r"),
             **_literature(report),
+            **_study(report),
             **_first(bindings.LINKED, report, "C.1.10"),
         ),
-        reporter=_reporter(report),
+        reporter=reporter,
+        other_reporters=tuple(other_reporters),
         patient=model.Patient(**values(bindings.PATIENT, report), **_first(bindings.CAUSE, report, "D.9.2.r")),
         parent=model.Parent(**values(bindings.PARENT, report)),
         seriousness=report.pop("_seriousness", {}) | {name: True for each in reactions for name in each.criteria},
@@ -105,17 +108,32 @@ def _reaction(block: Block) -> Reaction:
     return _part(Reaction, bindings.REACTION, block, criteria=criteria)
 
 
-def _reporter(report: Block) -> model.Reporter:
+def _reporters(report: Block) -> list[model.Reporter]:
+    """The primary one first."""
     reporters = report.get("C.2.r", [{}])
     report["_primary"] = next((n for n, each in enumerate(reporters) if each.get("C.2.r.5") == "1"), 0)
-    reporter = reporters.pop(report["_primary"])
-    if mailbox := bindings.mailbox(reporter):
-        reporter["_email"] = True
-    return _part(model.Reporter, bindings.REPORTER, reporter, **values(bindings.EMAIL, mailbox or {}))
+    found = [_reporter(each) for each in (reporters.pop(report["_primary"]), *reporters)]
+    reporters.clear()
+    return found
+
+
+def _reporter(block: Block) -> model.Reporter:
+    if mailbox := bindings.mailbox(block):
+        block["_email"] = True
+    if any((address := values(bindings.ADDRESS, block)).values()):
+        block["_address"] = True
+    return _part(model.Reporter, bindings.REPORTER, block, **address, **values(bindings.EMAIL, mailbox or {}))
+
+
+def _study(report: Block) -> dict[str, Any]:
+    found = values(bindings.STUDY, report) | _first(bindings.REGISTRATION, report, "C.5.1.r")
+    if any(found.values()):
+        report["_study"] = True
+    return found
 
 
 def _literature(report: Block) -> dict[str, Any]:
-    """`_literature`, like `_email`, says that the form holds the value, so that emptying the field removes it."""
+    """`_literature`, like the other markers, says that the form holds the value, so emptying the field removes it."""
     found = values(bindings.LITERATURE, next(iter(report.get("C.4.r", ())), {}))
     if found["literature"]:
         report["_literature"] = True

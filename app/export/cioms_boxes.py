@@ -17,6 +17,7 @@ _SUSPECT = ("suspect", "interacting", "not_administered")
 _PROFESSIONALS = ("physician", "pharmacist", "other_health_professional")
 # The boxes of a report's further texts. Any other follows the narrative.
 _SECTION_BOXES = {"Other medicines": "22", "History": "23", "Current illness": "23", "Allergies": "23"}
+_STUDY = ("study_name", "study_number", "study_registration", "study_country")
 _REAPPEARED = {"recurred": "yes", "did_not_recur": "no", "not_done": "na"}
 
 
@@ -60,7 +61,7 @@ def box_contents(outgoing: OutgoingCase, settings: Settings) -> BoxContents:
         "24c": _join("\n", spelt_out(report.day_zero), _labelled("Latest", spelt_out(report.latest_information))),
         "25": _join("\n", spelt_out(date.today().isoformat()), signature),
         "25a": f"Version {outgoing.version}",
-        "25b": _facts("reporter", case.reporter),
+        "25b": _join("\n", *(_facts("reporter", each) for each in case.reporters)),
     }
     for heading, text in case.sections.items():
         if box := _SECTION_BOXES.get(heading):
@@ -72,7 +73,7 @@ def box_contents(outgoing: OutgoingCase, settings: Settings) -> BoxContents:
         "24d": {
             report.report_type or "",
             "literature" if report.literature else "",
-            "professional" if case.reporter.qualification in _PROFESSIONALS else "",
+            "professional" if any(each.qualification in _PROFESSIONALS for each in case.reporters) else "",
         },
         "25a": {"initial" if outgoing.version == 1 else "follow_up"},
     }
@@ -122,10 +123,10 @@ def _description(outgoing: OutgoingCase) -> str:
     return _join(
         "\n\n",
         summary,
-        case.narrative,
+        case.own_narrative or case.narrative,
         *(f"{heading}:\n{text}" for heading, text in case.sections.items() if heading not in _SECTION_BOXES),
         *(f"{heading}:\n{text}" for heading, lines in lists.items() if (text := _join("\n", *lines))),
-        _facts("report", case.report, only=("study_type", "other_id", "linked_report", "literature")),
+        _facts("report", case.report, only=("study_type", "other_id", "linked_report", "literature", *_STUDY)),
     )
 
 

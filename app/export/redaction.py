@@ -21,7 +21,8 @@ from inference.values import read_date
 _WORDS = re.compile(rf"[{HANGUL}]+|[^\W\d_{HANGUL}]+")
 _NOBODY = set(word_list("nobody"))
 # Besides the text fields of the form, these can hold a reporter's own words.
-_ALSO_FREE = {"route", "signs", "suspected_drugs", "evidence", "alternative_causes"}
+_ALSO_FREE = {"route", "signs", "suspected_drugs", "evidence", "alternative_causes", "own_narrative"}
+_PROSE = ("narrative", "own_narrative")
 
 
 @dataclasses.dataclass(frozen=True, order=True)
@@ -51,7 +52,7 @@ def identifiers(case: Case) -> list[Redaction]:
     found = {
         name: [
             *(Redaction(name, *span, rule.kind, rule.name) for rule in rules for span in rule.spans(text)),
-            *(Redaction(name, *span, rule.kind, rule.name) for rule, span in matches(text, name == "narrative", items)),
+            *(Redaction(name, *span, rule.kind, rule.name) for rule, span in matches(text, name in _PROSE, items)),
         ]
         for name, text in texts.items()
     }
@@ -59,7 +60,7 @@ def identifiers(case: Case) -> list[Redaction]:
     named = (
         texts[each.field][each.start : each.end] for spans in found.values() for each in spans if each.kind == "name"
     )
-    seen, own = _name_parts(named), _name_parts((case.reporter.given_name, case.reporter.family_name))
+    seen, own = _name_parts(named), _name_parts(n for r in case.reporters for n in (r.given_name, r.family_name))
     if len(initials := case.patient.initials or "") > 4 or has_hangul(initials):
         own |= _name_parts((initials,))  # some sources put the whole name there
     redactions = []
@@ -93,14 +94,15 @@ def _rewrite(case: Case, change: Callable[[str, str], str]) -> Case:
     narrative = change("narrative", case.narrative)
     sections = {}
     for heading, text in case.sections.items():
-        clashes = heading == "narrative" or (heading.split(".")[0] in (*FIELDS, "sections") and "." in heading)
+        clashes = heading in _PROSE or (heading.split(".")[0] in (*FIELDS, "sections") and "." in heading)
         sections[heading] = change(f"sections.{heading}" if clashes else heading, text)
     anonymous = structs.replace(
         case,
         narrative=narrative,
         sections=sections,
         notes={},
-        reporter=Reporter(qualification=case.reporter.qualification, country=case.reporter.country),
+        reporter=_anonymous(case.reporter),
+        other_reporters=tuple(map(_anonymous, case.other_reporters)),
         patient=structs.replace(case.patient, initials=None, record_number=None, birth_date=None, age=_age(case)),
         parent=Parent(
             age=case.parent.age, sex=case.parent.sex, last_menstrual_period=case.parent.last_menstrual_period
@@ -122,6 +124,10 @@ def _rewrite(case: Case, change: Callable[[str, str], str]) -> Case:
     return rewritten
 
 
+def _anonymous(reporter: Reporter) -> Reporter:
+    return Reporter(qualification=reporter.qualification, country=reporter.country)
+
+
 def _age(case: Case) -> Quantity | None:
     """The stated age or, since the birth date is about to go, the age that it gives at the first onset."""
     onset = case.report.onset or earliest(*(each.start for each in case.reactions))
@@ -134,12 +140,12 @@ def _age(case: Case) -> Quantity | None:
 
 def _own_rules(case: Case) -> Iterator[IdentifierRule]:
     """The case's own identifiers, however they are spaced or punctuated."""
-    reporter = case.reporter
     for kind, value in (
         ("record number", case.patient.record_number),
-        ("telephone", reporter.telephone),
-        ("organisation", reporter.organisation),
-        ("name", f"{reporter.family_name or ''}{reporter.given_name or ''}"),
+        *(("telephone", each.telephone) for each in case.reporters),
+        *(("organisation", each.organisation) for each in case.reporters),
+        *(("address", each.street) for each in case.reporters),
+        *(("name", f"{each.family_name or ''}{each.given_name or ''}") for each in case.reporters),
         ("initials", case.patient.initials),
         ("initials", case.parent.initials),
     ):

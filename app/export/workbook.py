@@ -82,6 +82,7 @@ def _layout() -> dict[str, list[Column]]:
             Column("Signed at (UTC)", 20),
             Column("Change"),
             Column("Reason for the change", 30, wrap=True),
+            Column("Case narrative", 80, wrap=True),
         ],
         "Reactions": [
             *_columns("reactions"),
@@ -97,6 +98,7 @@ def _layout() -> dict[str, list[Column]]:
         "Tests": _columns("tests"),
         "History": _columns("history"),
         "Assessments": _columns("assessments"),
+        "Other reporters": _columns("other_reporters"),
         "Other fields": [Column("Heading", 28), Column("Text", 100, wrap=True)],
     }
 
@@ -112,9 +114,9 @@ def _rows(outgoing: OutgoingCase) -> Iterator[tuple[str, Sequence[Content]]]:
         described = (*_cells("drugs", drug), "; ".join(map(display_name, drug.situations)))
         for number, dosage in enumerate(drug.dosages or (Dosage(),), 1):
             yield "Drugs and dosages", (*described, number if drug.dosages else None, *_cells("dosages", dosage))
-    for block in ("tests", "history", "assessments"):
+    for block in ("tests", "history", "assessments", "other_reporters"):
         for part in getattr(case, block):
-            yield block.capitalize(), _cells(block, part)
+            yield display_name(block).capitalize(), _cells(block, part)
     for field in (*case.sections.items(), *case.notes.items()):
         yield "Other fields", field
 
@@ -137,6 +139,7 @@ def _case_row(outgoing: OutgoingCase, case: Case) -> Sequence[Content]:
         outgoing.signed_by,
         datetime.fromisoformat(outgoing.signed_at) if outgoing.signed_at else None,
         *(outgoing.change or (None, None)),
+        case.own_narrative,
     )
 
 

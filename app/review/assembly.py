@@ -16,6 +16,8 @@ from inference import scheme
 from inference.analysis import Quantity
 
 Items = dict[str, list[Item]]
+# A report that quotes one of these quotes neither its reporter nor this organisation.
+_OTHER_BODIES = ("company", "centre")
 
 
 def assemble(case: Case, all_spans: ReviewedSpans, overrides: Overrides, apart: set[str]) -> Items:
@@ -171,6 +173,7 @@ def _assessment(item: Item, all_spans: ReviewedSpans) -> Found:
             ("method", span.entity.method),
             ("by", span.entity.by),
             ("statement", span.words),
+            ("source", "other" if span.entity.by in _OTHER_BODIES else "reporter"),
         )
     }
 

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from app.case.followup import SINGLE_SECTIONS
-from app.case.model import Assessment, Case, Condition, Dosage, Drug, Investigation, Part, Reaction
+from app.case.model import Assessment, Case, Condition, Dosage, Drug, Investigation, Part, Reaction, Reporter
 from app.review.assembly import Items
 from app.review.items import Item
 from app.review.seriousness import Criterion
@@ -17,6 +17,7 @@ _BLANK: dict[str, Part] = {
     "history": Condition(""),
     "assessments": Assessment(),
     "dosages": Dosage(),
+    "other_reporters": Reporter(),
 }
 
 
@@ -34,6 +35,7 @@ def resulting_case(imported: Case, items: Items, criteria: dict[str, Criterion])
         imported,
         **{section: _block(items[section][0]) for section in SINGLE_SECTIONS},
         **{section: tuple(map(_block, items[section])) for section in ("tests", "history", "assessments")},
+        other_reporters=tuple(map(_block, items["other_reporters"])),
         reactions=tuple(map(reaction, items["reactions"])),
         drugs=tuple(_block(item, dosages=tuple(map(_block, item.dosages))) for item in items["drugs"]),
         seriousness=imported.seriousness | {name: c.applies for name, c in criteria.items() if c.confirmed},

@@ -32,6 +32,7 @@ NO_DATA = {
 _TO_A_RECEIVER = {
     "source": "It names the importer, and says nothing of the case.",
     "notes": "They may name the patient. The export lists their labels as not sent.",
+    "narrative": "The case's own narrative goes in place of the report's text.",
     "report.received": "It is another body's date. The receiver gets our day zero.",
     "reactions.bleeding": "It only steers the assessment. The reaction's wording says the same.",
 }
@@ -51,6 +52,9 @@ EXEMPT = {
         "patient.cause_of_death": _CODE_OR_WORDS,
         "reporter.telephone": _NO_CONTACT,
         "reporter.email": _NO_CONTACT,
+        "other_reporters.telephone": _NO_CONTACT,
+        "other_reporters.email": _NO_CONTACT,
+        "report.study_country": "R2 has no tag for it. The registration number begins the study's name.",
     },
     "cioms": {
         **_TO_A_RECEIVER,
@@ -144,7 +148,7 @@ def test_a_drug_keeps_its_fields_whatever_its_role(kind, role):
 def test_a_field_that_gives_way_to_a_better_one_is_exported_without_it():
     def vaguer(case):
         drugs = (replace(case.drugs[0], indication_code=None),)
-        return replace(case, drugs=drugs, patient=replace(case.patient, age=None, cause_code=None))
+        return replace(case, own_narrative=None, drugs=drugs, patient=replace(case.patient, age=None, cause_code=None))
 
-    assert not missing("e2b-r2", ["drugs.indication", "patient.cause_of_death"], vaguer)
-    assert not missing("cioms", ["patient.age_group"], vaguer)
+    assert not missing("e2b-r2", ["drugs.indication", "patient.cause_of_death", "narrative"], vaguer)
+    assert not missing("cioms", ["patient.age_group", "narrative"], vaguer)
