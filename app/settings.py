@@ -37,7 +37,8 @@ class Settings(Struct, frozen=True, omit_defaults=True):
     # How to read 04/05/2023 where nothing else settles it.
     date_order: DateOrder | None = None
     important_events: tuple[str, ...] = ()  # the site's own, beside the bundled list
-    reporter: Reporter = Reporter()  # filled into a new blank case
+    reporter: Reporter = Reporter()  # filled into a new blank case, and proposed where a report names none
+    report_type: str | None = None  # C.1.3, proposed where a report gives none
     profile: Profile = Profile()
     labels: tuple[Label, ...] = ()
     device: Literal["auto", "cpu", "gpu"] = "auto"

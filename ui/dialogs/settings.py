@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit
 
 from app.assessment import PROFILES
-from app.case.fields import FIELDS, Field
+from app.case.fields import FIELDS, REPORT_TYPES, Field
 from app.errors import UserError
 from app.review.items import Entry
 from app.settings import SENDER_TYPES, Profile, Settings
@@ -25,6 +25,7 @@ _SITE = (
     Field("organisation", "Organisation"),
     Field("country", "Country", "country"),
     Field("sender_type", "Kind of sender", "choice", SENDER_TYPES),
+    Field("report_type", "Usual report type", "choice", REPORT_TYPES),
     Field("sender_id", "Sender id"),
     Field("receiver_id", "Receiver id"),
 )
@@ -70,7 +71,7 @@ class SettingsDialog(Dialog):
         pages = {
             "Organisation": (site, STRETCH),
             "Reporter": (
-                _hint("Filled into each new case that you type in."),
+                _hint("Filled into each new case that you type in, and proposed where a report names no reporter."),
                 form(*((e.spec.label, e) for e in self.reporter.values())),
                 STRETCH,
             ),

@@ -1,0 +1,59 @@
+"""The site's usual country, report type and reporter, proposed where a report gives none.
+
+They are in no case and no export until the reviewer takes them.
+"""
+
+from app.case.fields import FIELDS, Value, format_value
+from app.errors import UserError
+from app.review.actions import Action
+from app.review.decisions import Change
+from app.review.state import Review
+from app.review.verbs import form
+from app.settings import Settings
+
+# By section, and then by field.
+Defaults = dict[str, dict[str, Value]]
+
+
+def usual(settings: Settings) -> Defaults:
+    reporter = {spec.name: getattr(settings.reporter, spec.name) for spec in FIELDS["reporter"]}
+    reporter["country"] = reporter["country"] or settings.country
+    return _known({"report": {"report_type": settings.report_type}, "reporter": reporter})
+
+
+def proposed(review: Review) -> Defaults:
+    """A field that the narrative suggests, or that the reviewer has cleared, is not empty."""
+    report, reporter = review.items["report"][0], review.items["reporter"][0]
+    site = usual(review.settings)
+    report_values = {name: value for name, value in site.get("report", {}).items() if name not in report.entries}
+    # Half of the site's reporter and half of the report's would be a person who does not exist.
+    named = reporter.entries.keys() - {"country"}
+    reporter_values = {} if named else dict(site.get("reporter", {}))
+    reporter_values["country"] = reporter_values.get("country") or review.settings.country
+    # A report from abroad is not given the site's country.
+    if "country" in reporter.entries or report.value("country") not in (None, reporter_values["country"]):
+        del reporter_values["country"]
+    return _known({"report": report_values, "reporter": reporter_values})
+
+
+def describe(defaults: Defaults) -> str:
+    return ", ".join(
+        f"{spec.label.lower()} {format_value(values[spec.name], spec.kind)}"
+        for section, values in defaults.items()
+        for spec in FIELDS[section]
+        if spec.name in values
+    )
+
+
+def take(review: Review) -> Change:
+    if not (defaults := proposed(review)):
+        raise UserError("The site has no usual value that this case lacks. Set them in the settings.")
+    changes = (form.set_fields(review, review.items[name][0], values, False) for name, values in defaults.items())
+    fields = tuple(f"{section}.{name}" for section, values in defaults.items() for name in values)
+    values = {key: value for change in changes for key, value in change.values.items()}
+    return Change(Action.of("use_defaults", fields=fields), values)
+
+
+def _known(defaults: Defaults) -> Defaults:
+    known = {section: {name: value for name, value in each.items() if value} for section, each in defaults.items()}
+    return {section: values for section, values in known.items() if values}
