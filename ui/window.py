@@ -16,6 +16,7 @@ from app.store.workspace import Workspace
 from ui.commands import actions
 from ui.commands.actions import Command, Scope
 from ui.commands.case import CaseCommands
+from ui.commands.case_file import CaseFileCommands
 from ui.commands.import_export import ImportExportCommands
 from ui.commands.spans import SpanCommands
 from ui.commands.workspace import WorkspaceCommands
@@ -137,7 +138,10 @@ class Window(QMainWindow):
                 Command("search", "Search the queue", self._search, "Ctrl+F", apart=True),
             ),
             "&Review": SpanCommands(session, self.narrative).menu,
-            "&Case": CaseCommands(session, self.queue, self.refresher.cases_changed).menu,
+            "&Case": (
+                *CaseCommands(session, self.queue, self.refresher.cases_changed).menu,
+                *CaseFileCommands(session, self.refresher.cases_changed).menu,
+            ),
             "&Workspace": self.upkeep.menu,
             "&View": (
                 Command("queue", "Queue", partial(self._show_page, "queue"), "F2"),

@@ -93,9 +93,7 @@ def _composed(outgoing: OutgoingCase, batch: Batch, *, verbatim: bool) -> Messag
     if batch.masked:
         mask(message.report)
         if outgoing.documents:
-            message.gap(
-                "C.1.6.1.r.2", "The chosen files go out as they are. Nothing in them is masked.", blocking=False
-            )
+            message.gap("C.1.6.1.r.2", "Nothing is masked in the files that go out with it.", blocking=False)
     return message
 
 

@@ -1,6 +1,5 @@
 """The text of a PDF, or what was filled into its form."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from app.intake import form_text, known_forms, pdf_fields, pdf_page, plain_text
 from app.intake.pdf_fields import PdfField
 from app.intake.pdf_page import Area
 from app.io import limits
+from app.io.pages import open_pdf
 from app.io.sources import Source
 
 _OCR = "Run text recognition (OCR) on it, or type the report in."
@@ -42,13 +42,8 @@ class _Page:
 
 
 def read(source: Source) -> Iterator[Record | Failure]:
-    try:
-        with closing(pypdfium2.PdfDocument(source.content())) as document:
-            pages = list(_pages(document))
-    except pypdfium2.PdfiumError as error:
-        if error.err_code == raw.FPDF_ERR_PASSWORD:
-            raise UserError("It has a password. Save a copy without one.") from error
-        raise UserError("It is damaged, or is not a PDF.") from error
+    with open_pdf(source.content()) as document:
+        pages = list(_pages(document))
     text = "\n\n".join(page.text for page in pages if page.text)
     scans, pictured = _numbers([page.is_scan for page in pages]), _numbers([page.has_picture for page in pages])
     if not text and scans:
@@ -77,13 +72,9 @@ def _numbers(marks: Sequence[bool]) -> str:
 
 
 def _pages(document: pypdfium2.PdfDocument) -> Iterator[_Page]:
-    if len(document) > limits.PAGES:
-        raise UserError(f"It has more than {limits.PAGES:,} pages.")
     kind = document.get_formtype()
     if kind == raw.FORMTYPE_XFA_FULL:
         raise UserError(_XFA)
-    if kind != raw.FORMTYPE_NONE:
-        _load_fields(document)
     said: list[str] = []
     is_filled = False
     for index in range(len(document)):
@@ -104,12 +95,6 @@ def _pages(document: pypdfium2.PdfDocument) -> Iterator[_Page]:
         yield read
     if kind == raw.FORMTYPE_XFA_FOREGROUND and not is_filled:
         raise UserError(_XFA)  # its answers may lie in the XFA data alone
-
-
-def _load_fields(document: pypdfium2.PdfDocument) -> None:
-    # pypdfium2 logs advice on building it with XFA, whose ordinary fields it reads all the same.
-    logging.getLogger("pypdfium2").setLevel(logging.ERROR)
-    document.init_forms()
 
 
 def _form(page: pypdfium2.PdfPage, fields: Sequence[PdfField]) -> _Page:

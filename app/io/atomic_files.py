@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import secrets
 import shutil
 import sys
@@ -55,6 +56,11 @@ def atomic_write(target: Path, ready: Callable[[], None] = lambda: None) -> Iter
         _sync_folder(real.parent)
     except OSError as error:
         raise UserError(f"{target} cannot be written: {error.strerror}.") from error
+
+
+def portable_name(name: str) -> str:
+    """A name that came with a report, as one that every system takes for a file in the chosen folder."""
+    return re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name)[-80:].strip(". ") or "file"
 
 
 def _linkable(folder: Path) -> BinaryIO | None:

@@ -14,6 +14,7 @@ ROW_CHARACTERS = 2 * LONGEST_TEXT
 CASE_ID = 500  # characters; it must fit a row of a PostgreSQL index
 COLUMNS = 1_000
 PAGES = 2_000
+PIXELS = 80_000_000  # in one picture that is shown
 FIELDS = 1_000  # on one page of a form
 MEMBERS = 50_000
 NESTING = 3  # zips and e-mails inside one another

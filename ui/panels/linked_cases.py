@@ -1,0 +1,39 @@
+"""The Linked tab: the cases that the open one is linked to."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from app.case.fields import display_name
+from app.operations import related_cases
+from app.review import links
+from app.store import queue
+from ui.session import ReviewSession
+from ui.widgets.outline import Line
+
+KINDS: dict[links.Kind, str] = {
+    "parent": "The parent's case",
+    "child": "The child's case",
+    "same_report": "Another patient of the same report",
+    "related": "A related case",
+    "copy": "A copy of this case",
+    "copied_from": "The case that this was copied from",
+}
+
+
+def lines(session: ReviewSession) -> Iterator[Line]:
+    linked = links.links_of(session.current)
+    found = queue.lines(session.workspace, [link.number for link in linked])
+    for link in linked:
+        other = found[link.number]
+        about = " · ".join(
+            filter(None, (other.case_number, other.source_id, other.patient, display_name(other.status)))
+        )
+        yield Line(KINDS[link.kind], heading=True)
+        yield Line(about, note=other.summary, link="Open", follow=partial(session.open, link.number))
+        yield Line("", link="Unlink", follow=partial(session.attempt, partial(set_link, session, link.number, None)))
+
+
+def set_link(session: ReviewSession, other: int, kind: links.Kind | None) -> None:
+    related_cases.link(session.workspace, session.current, other, kind)
+    session.reload()
+    session.edited.emit(session.current.number)

@@ -1,0 +1,201 @@
+"""The Original tab: the case's files, and the chosen one as it came."""
+
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from PySide6.QtCore import QLocale, Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QPlainTextEdit, QStackedWidget, QTableWidget, QTableWidgetItem
+
+from app.case import originals
+from app.errors import UserError
+from app.intake.viewing import view
+from app.io.atomic_files import portable_name
+from app.io.pages import Pages
+from app.operations import case_files
+from app.operations.case_files import CaseFile
+from app.review import attachments
+from app.review.state import Review
+from app.store.workspace import Workspace
+from ui import theme
+from ui.dialogs.file_choosers import choose_target
+from ui.error_display import show_error
+from ui.jobs import JobRunner
+from ui.panels.case_page import CasePage
+from ui.session import ReviewSession
+from ui.widgets.basic import STRETCH, PlainLabel, column, container, icon_button, row, table, tool_button
+from ui.widgets.dialog import QuestionDialog
+from ui.widgets.page_view import PageView
+
+_KINDS = {"original": "Original", "embedded": "Came in E2B", "attached": "Attached"}
+_ROWS_IN_SIGHT = 4
+_NONE_KEPT = "No original was kept, since this case was imported by an earlier release. You can attach it."
+_TYPED = "This case was typed in, so it has no original."
+
+
+class OriginalsPage(CasePage):
+    def __init__(self, session: ReviewSession) -> None:
+        super().__init__()
+        self._session, self.files = session, list[CaseFile]()
+        self._number = 0
+        self._shown: CaseFile | None = None
+        self.jobs = JobRunner(self, partial(show_error, self))
+        self.list = table("Files of the case", ("File", "Kind", "Size"))
+        self.list.horizontalHeader().hide()
+        self.list.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.list.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.list.setShowGrid(False)
+        self.list.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+        self.list.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+        self.list.currentCellChanged.connect(self._chosen)
+        self.lacking = PlainLabel(tone="quiet", wrap=True)
+        self.send = QCheckBox("Send in E2B")
+        self.send.clicked.connect(lambda: session.attempt(self._toggle_sending))
+        self.save = icon_button("download", "Save a copy", self._save)
+        self.remove = icon_button("trash-2", "Remove this attached file", partial(session.attempt, self._remove))
+        self.pages, self.text = PageView("Pages of the file"), QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.text.setAccessibleName("Text of the file")
+        self.text.document().setDocumentMargin(theme.GAP)
+        self.notice = PlainLabel(tone="quiet", wrap=True)
+        self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.notice.setMargin(theme.WIDE)
+        self._views = QStackedWidget()
+        for each in (self.notice, self.pages, self.text):
+            self._views.addWidget(each)
+        self.place = PlainLabel(tone="quiet", size=theme.SMALL)
+        self.pages.moved.connect(self._show_place)
+        self._page_tools = container(
+            row(
+                self.place,
+                icon_button("zoom-out", "Zoom out", partial(self.pages.step_zoom, -1)),
+                icon_button("zoom-in", "Zoom in", partial(self.pages.step_zoom, 1)),
+                icon_button("rotate-cw", "Turn the pages", self.pages.turn),
+                gap=2,
+            )
+        )
+        attach = tool_button(session.actions["attach"], flat=True)
+        attach.setIcon(theme.icon("paperclip"))
+        attach.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        tools = row(attach, self.save, self.remove, self.send, STRETCH, self._page_tools, gap=theme.GAP)
+        self.setLayout(box := column(self.lacking, self.list, tools, self._views, margin=theme.GAP))
+        box.setStretchFactor(self._views, 1)
+        self.setFocusProxy(self.list)
+
+    @property
+    def file(self) -> CaseFile | None:
+        return self.files[at] if 0 <= (at := self.list.currentRow()) < len(self.files) else None
+
+    def refresh(self) -> None:
+        review = self._session.current
+        before, chosen = (self.files, self.file) if review.number == self._number else ([], None)
+        self.files, self._number = case_files.files_of(self._session.workspace, review), review.number
+        chosen = next((each for each in self.files if each not in before), chosen)
+        sent = attachments.chosen(review)
+        self.list.blockSignals(True)
+        self.list.setRowCount(len(self.files))
+        for at, each in enumerate(self.files):
+            name = f"{each.name}, sent as “{sent[each.digest].name}”" if each.digest in sent else each.name
+            size = QLocale().formattedDataSize(each.size, 0, QLocale.DataSizeFormat.DataSizeSIFormat)
+            self.list.setItem(at, 0, QTableWidgetItem(theme.icon(_icon(each, each.digest in sent)), name))
+            for place, words in enumerate(("Follow-up" if each.follow_up else _KINDS[each.kind], size), 1):
+                self.list.setItem(at, place, QTableWidgetItem(words))
+        self.list.setCurrentCell(self.files.index(chosen) if chosen in self.files else 0, 0)
+        self.list.blockSignals(False)
+        rows = min(len(self.files), _ROWS_IN_SIGHT)
+        self.list.setFixedHeight(rows * self.list.verticalHeader().defaultSectionSize() + 2 * self.list.frameWidth())
+        self.list.setVisible(bool(self.files))
+        self.lacking.set_text(_TYPED if review.imported.source.startswith("entered") else _NONE_KEPT)
+        self.lacking.setVisible(not any(each.kind == "original" and not each.follow_up for each in self.files))
+        self._chosen()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._load()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.jobs.stop()
+
+    def _chosen(self) -> None:
+        file = self.file
+        embedded = bool(file and file.kind == "embedded")
+        self.send.setChecked(embedded or bool(file and file.digest in attachments.chosen(self._session.current)))
+        self.send.setEnabled(bool(file) and not embedded)
+        self.save.setEnabled(bool(file))
+        self.remove.setEnabled(bool(file and file.kind == "attached"))
+        if file != self._shown or not file:
+            self._present(None, "")
+            self._load()
+
+    def _load(self) -> None:
+        """One file at a time. If another is chosen meanwhile, that is loaded next."""
+        review = self._session.review
+        if review and review.number == self._number and self.isVisible() and not self.jobs.job:
+            if (file := self.file) and file != self._shown:
+                work = partial(_view, self._session.workspace, review, file)
+                self.jobs.run("Opening", lambda _: work(), partial(self._loaded, file))
+
+    def _loaded(self, file: CaseFile, shown: Pages | str | UserError) -> None:
+        if file == self.file:
+            self._present(file, shown)
+        self._load()
+
+    def _present(self, file: CaseFile | None, shown: Pages | str | UserError) -> None:
+        pages = None if isinstance(shown, str | UserError) else shown
+        self._shown = file
+        self.pages.show_pages(pages)
+        self.text.setPlainText(shown if isinstance(shown, str) else "")
+        self.notice.set_text(str(shown) if isinstance(shown, UserError) else "")
+        self._views.setCurrentWidget(self.pages if pages else self.text if self.text.toPlainText() else self.notice)
+        self._page_tools.setVisible(bool(pages))
+
+    def _show_place(self) -> None:
+        self.place.set_text(f"Page {self.pages.page + 1:,} of {self.pages.count:,} · {self.pages.zoom:.0%} ")
+
+    def _toggle_sending(self) -> None:
+        session, review, file = self._session, self._session.current, self.file
+        self._chosen()  # the box shows what is stored, until the change is
+        assert file
+
+        def send(title: str) -> None:
+            session.do(attachments.send(review, file.digest, attachments.FileEntry(title, file.media_type, file.size)))
+
+        if file.digest in attachments.chosen(review):
+            session.do(attachments.hold_back(review, file.digest))
+        else:
+            question = "The receiver gets the whole file under this title, with any names that are in it."
+            QuestionDialog(session.window, "Send in E2B", question, {"Title": PurePosixPath(file.name).stem}, send)
+
+    def _remove(self) -> None:
+        assert self.file
+        self._session.do(attachments.detach(self._session.current, self.file.digest))
+
+    def _save(self) -> None:
+        session, review, file = self._session, self._session.current, self.file
+        assert file
+
+        def save(target: Path) -> None:
+            said = partial(session.message_posted.emit, f"Saved a copy as {target}", "quiet")
+            work = partial(case_files.save_as, session.workspace, review, file, target)
+            session.attempt(lambda: session.jobs.run("Saving", lambda _: work(), lambda _: said()))
+
+        choose_target(
+            session.window, Path.home() / portable_name(originals.with_suffix(file.name, file.media_type)), save
+        )
+
+
+def _view(workspace: Workspace, review: Review, file: CaseFile) -> Pages | str | UserError:
+    try:
+        return view(file.media_type, case_files.content(workspace, review, file))
+    except UserError as error:
+        return error
+
+
+def _icon(file: CaseFile, sent: bool) -> str:
+    if sent:
+        return "send"
+    return (
+        "image"
+        if file.media_type.startswith("image/")
+        else "mail"
+        if file.media_type == originals.MAIL
+        else "file-text"
+    )
