@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer
 
 from app.case.states import Stage
 from app.operations import rank_usefulness
@@ -15,13 +15,14 @@ from ui.session import ReviewSession
 
 
 class RefreshCoordinator(QObject):
-    none_open = Signal()
-
     def __init__(
         self, session: ReviewSession, cases: QueuePanel, analysis_progress: AnalysisProgress, backs_up: bool
     ) -> None:
         super().__init__(session)
         self._session, self._queue, self._analysing = session, cases, analysis_progress
+        # Whether the first case opens by itself when none is open. It must not take anyone from another page.
+        self.opens_first = True
+        self._order = cases.wanted.order
         self.poller = ChangePoller(session, backs_up)
         # A long queue is sorted anew at most this often while the analysis runs.
         self._stale = QTimer(self, singleShot=True, interval=3000)
@@ -32,7 +33,7 @@ class RefreshCoordinator(QObject):
         analysis_progress.idle.connect(self._on_idle)
         analysis_progress.idle.connect(self._rank)
         analysis_progress.pack_opened.connect(self._calibrate)
-        cases.order.currentIndexChanged.connect(self._rank)
+        cases.filters.changed.connect(self._filtered)
         session.opened.connect(self._prioritise)
 
     def cases_changed(self) -> None:
@@ -65,7 +66,7 @@ class RefreshCoordinator(QObject):
         self._sort_soon()
 
     def _on_idle(self) -> None:
-        if self._session.review and self._queue.list.is_pointed_at:
+        if (self._session.review or not self.opens_first) and self._queue.is_pointed_at:
             self._queue.refresh_quietly()
         else:
             self._refresh()
@@ -75,20 +76,23 @@ class RefreshCoordinator(QObject):
             self._stale.start()
 
     def _sort(self) -> None:
-        if self._session.review:
+        if self._session.review or not self.opens_first:
             self._queue.refresh_quietly()
         else:
             self._refresh()
 
     def _refresh(self) -> None:
         self._queue.refresh()
-        if self._session.review:
+        if self._session.review or not self.opens_first:
             return
         # The first case opens by itself, but only once triage has said which that is.
         if self._queue.numbers and not queue.counts(self._session.workspace, "stage").get(Stage.WAITING):
             self._session.open(self._queue.numbers[0])
-        else:
-            self.none_open.emit()
+
+    def _filtered(self) -> None:
+        before, self._order = self._order, self._queue.wanted.order
+        if before != self._order:
+            self._rank()
 
     def _rank(self) -> None:
         if self._queue.wanted.order == queue.MOST_USEFUL and not self._session.jobs.job:

@@ -2,22 +2,23 @@
 
 import gc
 import sys
+from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QStackedWidget, QWidget
 
-from app.store import queue
-from app.store.overview import overview
 from app.store.workspace import Workspace
 from ui.commands import actions
 from ui.commands.actions import Command, Scope
 from ui.commands.case import CaseCommands
 from ui.commands.case_file import CaseFileCommands
 from ui.commands.import_export import ImportExportCommands
+from ui.commands.several_cases import IN_THE_INBOX, SeveralCasesCommands
 from ui.commands.spans import SpanCommands
 from ui.commands.workspace import WorkspaceCommands
 from ui.error_display import FAULT
@@ -25,17 +26,34 @@ from ui.job_progress import AnalysisProgress, JobProgress
 from ui.lock import LockScreen
 from ui.panels.audit import AuditPage
 from ui.panels.case_view import CaseView
+from ui.panels.inbox import InboxPage
 from ui.panels.narrative import NarrativeView
+from ui.panels.open_case import OpenCasePage
 from ui.panels.overview import OverviewPage
 from ui.panels.queue import QueuePanel
+from ui.panels.top_bar import Page, TopBar
 from ui.panels.welcome import WelcomePage
 from ui.refresh import RefreshCoordinator
 from ui.session import ReviewSession
-from ui.widgets.basic import STRETCH, PlainLabel, column, row, tool_button
+from ui.widgets.basic import PlainLabel, column
 from ui.widgets.dialog import NoticeDialog
 from ui.widgets.outline import Line
 
-_PAGES = ("queue", "overview", "audit")
+
+class _PageRow(NamedTuple):
+    label: str
+    icon: str
+    key: str
+    make: Callable[["Window"], Page]
+
+
+# Each row is a page of the top bar and a command of the View menu.
+_PAGES = {
+    "inbox": _PageRow("Inbox", "inbox", "F2", lambda window: window.inbox),
+    "case": _PageRow("Case", "file-text", "F5", lambda window: window.open_case),
+    "overview": _PageRow("Overview", "chart-column", "F3", lambda window: OverviewPage(window.session)),
+    "audit": _PageRow("Audit", "scroll-text", "F4", lambda window: AuditPage(window.session)),
+}
 
 
 class Window(QMainWindow):
@@ -63,15 +81,17 @@ class Window(QMainWindow):
         self.message = PlainLabel(tone="quiet")
         self.case_view, self.welcome = CaseView(session, self.narrative, self.commands), WelcomePage(self.commands)
         self.side = self.case_view.side
-        self.overview, self.audit = OverviewPage(), AuditPage(session)
+        self.inbox = InboxPage(session, self.queue, self.commands)
+        self.open_case = OpenCasePage(session, self.queue, self.case_view, self.welcome, self.commands["list"])
+        self.case_view.setFocusProxy(self.narrative)
+        self.page, self.pages = "case", {name: page.make(self) for name, page in _PAGES.items()}
         self.reviewer = PlainLabel(tone="quiet", size=0.9)
         session.busy = self._busy_with_the_case
         self._lay_out(contents)
         for action in self._actions(Scope.NOT_IN_DEMO):
             action.setEnabled(not demo)
         self._connect()
-        self.welcome.setFocus()
-        self._opened()
+        self._show_page("case")
         self._name_reviewer()
         self.refresher.cases_changed()
         if not workspace.settings_applied:
@@ -81,12 +101,13 @@ class Window(QMainWindow):
         self.message.set_text("")
         if self.lock.locked:
             return
-        command = self._registered[name]
-        if self._pages.currentIndex() and Scope.CASE in command.scope:
-            self._show_page("queue")  # nothing is done to a case that cannot be seen
+        for_the_selection = self.page == "inbox" and name in IN_THE_INBOX
+        command = self._registered[IN_THE_INBOX[name] if for_the_selection else name]
+        if self.page != "case" and Scope.CASE in command.scope and not for_the_selection:
+            self._show_page("case")  # nothing is done to a case that cannot be seen
         elif Scope.KEEPS_TYPING in command.scope or self.session.commit_edits():
             self.session.attempt(command.handler)
-        self._span_page()
+        self._tick_page()
 
     def stop(self) -> None:
         """Ends all the work beside the window."""
@@ -98,7 +119,7 @@ class Window(QMainWindow):
 
     def customEvent(self, event: QEvent) -> None:
         if event.type() == FAULT and self.isVisible():
-            self._span_page()
+            self._tick_page()
             self.session.changed.emit()
             for show_stored in (self.session.reload, self.queue.refresh, self.side.form.revert_unstored):
                 self.session.attempt(show_stored)
@@ -107,7 +128,9 @@ class Window(QMainWindow):
         if event.matches(QKeySequence.StandardKey.Paste):
             self.run("paste")
         elif event.key() == Qt.Key.Key_Escape:
-            self.narrative.setFocus()
+            (self.narrative if self.page == "case" else self.pages[self.page]).setFocus()
+        elif event.key() == Qt.Key.Key_Down and self.queue.search.hasFocus():
+            (self.queue.list if self.queue.list.isVisible() else self.pages[self.page]).setFocus()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(event.mimeData().hasUrls() or (event.mimeData().hasText() and event.source() is None))
@@ -133,26 +156,29 @@ class Window(QMainWindow):
                 Command("quit", "Quit", self.close, "Ctrl+Q", apart=True),
             ),
             "&Edit": (
-                Command("undo", "Undo", session.undo, "Ctrl+Z", Scope.CASE),
-                Command("redo", "Redo", session.redo, "Ctrl+Y Ctrl+Shift+Z", Scope.CASE),
-                Command("search", "Search the queue", self._search, "Ctrl+F", apart=True),
+                Command("undo", "Undo", session.undo, "Ctrl+Z", Scope.CASE, icon="undo-2"),
+                Command("redo", "Redo", session.redo, "Ctrl+Y Ctrl+Shift+Z", Scope.CASE, icon="redo-2"),
+                Command("search", "Search the cases", self._search, "Ctrl+F", apart=True, icon="search"),
             ),
             "&Review": SpanCommands(session, self.narrative).menu,
             "&Case": (
                 *CaseCommands(session, self.queue, self.refresher.cases_changed).menu,
                 *CaseFileCommands(session, self.refresher.cases_changed).menu,
             ),
+            "&Selection": SeveralCasesCommands(session, self.queue, self.refresher.cases_changed).menu,
             "&Workspace": self.upkeep.menu,
             "&View": (
-                Command("queue", "Queue", partial(self._show_page, "queue"), "F2"),
-                Command("overview", "Overview", partial(self._show_page, "overview"), "F3"),
-                Command("audit", "Audit", partial(self._show_page, "audit"), "F4"),
+                *(
+                    Command(name, page.label, partial(self._show_page, name), page.key, icon=page.icon)
+                    for name, page in _PAGES.items()
+                ),
+                Command("list", "List beside the case", self._toggle_list, "F9", apart=True, icon="panel-left"),
                 Command(
                     "tab",
                     "Next page beside the narrative",
                     lambda: self.case_view.case_side.next_page(),
                     "F6",
-                    apart=True,
+                    Scope.CASE,
                 ),
                 Command("pause", "Pause or resume the analysis", analysis.toggle, "", quiet, "Pause"),
                 Command("cancel", "Cancel the analysis", analysis.cancel, "", quiet),
@@ -169,20 +195,11 @@ class Window(QMainWindow):
         return [self.commands[name] for name, command in self._registered.items() if scope in command.scope]
 
     def _lay_out(self, contents: QWidget) -> None:
-        self._case, self._pages = QStackedWidget(), QStackedWidget()
-        self._case.addWidget(self.welcome)
-        self._case.addWidget(self.case_view)
-        for page in (_split(self.queue, self._case, sizes=[270, 1090], grows=1), self.overview, self.audit):
-            self._pages.addWidget(page)
-        group = QActionGroup(self)
-        for name in _PAGES:
+        self._stack, group = QStackedWidget(), QActionGroup(self)
+        for name, page in self.pages.items():
+            self._stack.addWidget(page)
             group.addAction(self.commands[name]).setCheckable(True)
-        self.commands["queue"].setChecked(True)
-        buttons = [
-            [tool_button(self.commands[name], flat=True) for name in names]
-            for names in (("import", "new", "export", "undo", "redo"), _PAGES)
-        ]
-        contents.setLayout(column(row(*buttons[0], STRETCH, *buttons[1], margin=3, gap=2), self._pages, gap=0))
+        contents.setLayout(column(TopBar(group.actions(), self.queue.search, self.commands), self._stack, gap=0))
         self.setCentralWidget(self.lock)
         self.statusBar().setContentsMargins(6, 0, 0, 0)
         self.statusBar().addWidget(self.message, 1)
@@ -190,21 +207,24 @@ class Window(QMainWindow):
             self.statusBar().addPermanentWidget(part)
         side = (self.side.case, self.side.seriousness, self.case_view.case_side.strip)
         actions.restrict_shortcuts(self._actions(Scope.PANELS), (self.narrative, self.queue.list, *side))
+        self.queue.table.addAction(self.commands["seriousness"])
 
     def _connect(self) -> None:
         self.session.message_posted.connect(self.message.set_text)
         self.session.opened.connect(self._opened)
-        self.refresher.none_open.connect(self._opened)
+        self.queue.search.textEdited.connect(self._show_matches)
         self.side.form_closed.connect(self.narrative.setFocus)
         self.narrative.customContextMenuRequested.connect(self._offer)
         for follower in (self.side.form.drop, self._name_reviewer, self.refresher.poller.warn_again):
             self.lock.handed_over.connect(follower)
+        for loader in (self.inbox.load_views, self.open_case.load_preference):
+            self.lock.handed_over.connect(loader)
 
     def _name_reviewer(self) -> None:
         workspace = self.session.workspace
         plain = not (workspace.shared or workspace.database.protected)
         self.reviewer.set_text(f" · {workspace.reviewer}{' · not encrypted' * plain} ")
-        if self.queue.wanted.assignee:
+        if self.queue.wanted.mine:
             self.queue.refresh()
 
     def _busy_with_the_case(self) -> bool:
@@ -213,30 +233,35 @@ class Window(QMainWindow):
         return typing or self.lock.locked or any(dialog.isVisible() for dialog in self.findChildren(QDialog))
 
     def _opened(self) -> None:
-        review = self.session.review
-        self._case.setCurrentIndex(review is not None)
+        if self.session.review and self.page != "case":
+            self._show_page("case")
         # Whoever is typing a search must not find their letters taken for commands.
-        if review and not any(each.hasFocus() for each in self.queue.typed_into):
+        elif self.session.review and not any(each.hasFocus() for each in self.queue.typed_into):
             self.narrative.setFocus()
-        self.welcome.show_count(sum(queue.counts(self.session.workspace).values()) if not review else 0)
 
-    def _span_page(self) -> None:
+    def _tick_page(self) -> None:
         """A page's button ticks itself when it is clicked, even where the page then cannot be turned."""
-        self.commands[_PAGES[self._pages.currentIndex()]].setChecked(True)
+        self.commands[self.page].setChecked(True)
+        self.commands["list"].setChecked(not self.queue.isHidden())
 
     def _show_page(self, name: str) -> None:
-        self._pages.setCurrentIndex(_PAGES.index(name))
-        if name == "overview":
-            self.session.jobs.run("Counting", lambda _: overview(self.session.workspace), self.overview.show_figures)
-        elif name == "audit":
-            self.audit.refresh()
-        else:
-            self.narrative.setFocus()
+        self.page, self.refresher.opens_first = name, name == "case"
+        self._stack.setCurrentWidget(self.pages[name])
+        self._tick_page()
+        self.pages[name].enter()
+
+    def _toggle_list(self) -> None:
+        self._show_page("case")
+        self.open_case.toggle_list()
 
     def _search(self) -> None:
-        self._show_page("queue")
         self.queue.search.setFocus()
         self.queue.search.selectAll()
+
+    def _show_matches(self) -> None:
+        if self.page != "inbox" and not self.queue.isVisible():
+            self._show_page("inbox")
+            self.queue.search.setFocus()
 
     def _offer(self, point: QPoint) -> None:
         menu = QMenu(self)
@@ -258,12 +283,3 @@ class Window(QMainWindow):
             Line("Device", note=self.analysis_progress.device.text()),
         ]
         NoticeDialog(self, "About Caselight", lines)
-
-
-def _split(*parts: QWidget, sizes: list[int], grows: int) -> QSplitter:
-    splitter = QSplitter(childrenCollapsible=False, handleWidth=3)
-    for part in parts:
-        splitter.addWidget(part)
-    splitter.setStretchFactor(grows, 1)
-    splitter.setSizes(sizes)
-    return splitter

@@ -108,12 +108,13 @@ def assign(
 ) -> None:
     """Assign cases to a reviewer."""
     from app.cli.workspace_login import open_workspace
-    from app.operations import assign_cases
+    from app.operations import several_cases
     from app.store import queue
 
     with open_workspace(where) as workspace:
-        assign_cases.assign(workspace, numbers := queue.with_ids(workspace, cases), to)
-    print(f"{len(numbers):,} assigned to {to or 'nobody'}")
+        batch = several_cases.Batch(workspace, queue.with_ids(workspace, cases), several_cases.assign(workspace, to))
+        batch.run()
+    print(f"{batch.done:,} assigned to {to or 'nobody'}")
 
 
 @commands.command()

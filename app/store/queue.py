@@ -50,6 +50,7 @@ class QueueFilter:
     assignee: str | None = None  # empty for the cases that nobody has
     mine: bool = False  # assigned to whoever is signed in
     reverse: bool = False
+    unraised: bool = False  # nothing has marked it as possibly serious
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,8 @@ def matching(workspace: Workspace, wanted: QueueFilter) -> list[int]:
         conditions.append(cases.c.due <= (date.today() + timedelta(wanted.due_within)).isoformat())
     if wanted.assignee is not None:
         conditions.append(cases.c.assignee == (wanted.assignee or None))
+    if wanted.unraised:
+        conditions.append(~cases.c.serious)
     if wanted.mine:
         conditions.append(cases.c.assignee == workspace.reviewer)
     # Any part of a name, so that "statin" finds them all.

@@ -108,7 +108,7 @@ class Tour:
             window.lock.form.passphrase.setText(PASSPHRASE)
             window.lock.unlock()
         window.side.form.drop()
-        for restore in (*self._first, partial(window.side.tabs.setCurrentIndex, 0), partial(window.run, "queue")):
+        for restore in (*self._first, partial(window.side.tabs.setCurrentIndex, 0), partial(window.run, "case")):
             restore()
         return window
 

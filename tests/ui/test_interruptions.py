@@ -76,7 +76,8 @@ def test_a_typed_value_survives_a_change_made_elsewhere(sit_down, workspace, sug
 def test_a_case_stays_open_when_it_leaves_the_list_and_a_hidden_one_is_left_alone(sit_down, workspace, suggested):
     numbers = [signed(workspace, suggested(f"Report {name}.", id=name)).number for name in "AB"]
     officer = sit_down(workspace)
-    officer.window.queue.status.setCurrentIndex(1)
+    officer.window.inbox.tabs.setCurrentIndex(1)
+    officer.press("F9")
     officer.window.queue.list.setFocus()
     officer.window.session.open(numbers[1])
     officer.window.run("reopen")

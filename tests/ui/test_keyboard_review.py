@@ -217,7 +217,7 @@ def test_submit_amend_and_the_reason_in_the_history(officer):
     officer.type("Not in the notes", "Return")
     assert (officer.review.status.name, officer.review.case.history) == ("to_review", ())
     officer.press("F4")
-    assert officer.window.audit.table.item(0, 8).text() == "Not in the notes"
+    assert officer.window.pages["audit"].table.item(0, 8).text() == "Not in the notes"
 
 
 def test_a_follow_up_shows_what_it_added(officer):
@@ -253,11 +253,11 @@ def test_search_filters_closing_and_the_overview(sit_down, workspace):
     officer.press("Ctrl+K", "Down", "Down", "Return")
     officer.type("Another centre's case", "Return")
     officer.window.queue.search.clear()
-    officer.window.queue.kind.setCurrentText("Possibly serious")
+    officer.window.queue.filters.kind.setCurrentText("Possibly serious")
     assert {1, 2} <= set(officer.window.queue.numbers) and 3 not in officer.window.queue.numbers
     officer.press("F3")
     officer.wait()
-    assert officer.window.overview.plots["workload"].values["Closed"] == (1, 1)
+    assert officer.window.pages["overview"].plots["workload"].values["Closed"] == (1, 1)
     officer.window.grab()
 
 

@@ -282,10 +282,10 @@ def test_cases_are_assigned_filtered_and_the_trail_of_it_exported(sit_down, work
     officer.type("ben", then="Return")
     officer.wait()
     assert workspace.review(1).decisions == {"assignee": "ben"}
-    officer.window.queue.whose.setCurrentText("Not assigned")
+    officer.window.queue.filters.whose.setCurrentText("Not assigned")
     assert officer.window.queue.numbers == [2]
     officer.press("F4")
-    page = officer.window.audit
+    page = officer.window.pages["audit"]
     page.kind.setCurrentText("Reviewers' changes")
     assert (page.table.rowCount(), page.table.item(0, 4).text()) == (1, "Assign to ben")
     page.export(tmp_path / "trail.jsonl")

@@ -104,6 +104,8 @@ def test_the_narrative_stays_put_when_an_alert_goes(sit_down, workspace, suggest
 def test_the_queue_is_not_sorted_under_the_pointer(sit_down, workspace, qtbot):
     demo.fill(workspace)
     officer = sit_down(workspace)
+    officer.press("F9")
+    mouse.settle()
     cases = officer.window.queue
     before = list(cases.numbers)
     mouse.aim(cases.list.viewport(), mouse.in_row(cases.list, 3))

@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenuBar, QWidget
 
 from inference.text.rule_files import merged
+from ui import theme
 from ui.widgets.outline import Line
 
 
@@ -32,6 +33,7 @@ class Command:
     scope: Scope = Scope.WINDOW
     button: str = ""
     apart: bool = False  # a line above it in the menu
+    icon: str = ""  # of the theme
 
 
 Menus = dict[str, Sequence[Command]]
@@ -44,6 +46,8 @@ def build(window: QWidget, bar: QMenuBar, menus: Menus, run: Callable[[str], Non
         for command in commands:
             action = actions[command.name] = QAction(command.label, window)
             action.setIconText(command.button or command.label)
+            if command.icon:
+                action.setIcon(theme.icon(command.icon))
             action.setShortcuts([QKeySequence(key) for typed in command.keys.split() for key in _spellings(typed)])
             action.setToolTip(f"{command.label.rstrip('…')} ({_shown(command)})" if command.keys else command.label)
             action.setAutoRepeat(command.name.startswith(("next", "previous")))
@@ -62,7 +66,7 @@ def restrict_shortcuts(actions: Sequence[QAction], panels: Sequence[QWidget]) ->
 
 
 def key_lines(menus: Menus) -> Iterator[Line]:
-    for title in ("&Review", "&Case", "&Edit", "&File", "&Workspace", "&View"):
+    for title in ("&Review", "&Case", "&Selection", "&Edit", "&File", "&Workspace", "&View"):
         yield Line(title.removeprefix("&"), heading=True)
         yield from (Line(f"{_shown(command)}\t{command.label.rstrip('…')}") for command in menus[title] if command.keys)
     yield Line("In the narrative", heading=True)

@@ -7,7 +7,7 @@ from functools import partial
 from app.case.fields import display_name, parse_day
 from app.case.states import CaseStatus
 from app.errors import UserError
-from app.operations import analyse_cases, assign_cases
+from app.operations import analyse_cases
 from app.operations.find_duplicates import likely_duplicates
 from app.review.checks import blocking_checks, cautions, validity_checks
 from app.review.verbs import criteria, status
@@ -42,7 +42,6 @@ class CaseCommands:
             Command(
                 "follow_up", "Add a follow-up…", lambda: FollowUpDialog(session, session.current, arrived), "", case
             ),
-            Command("assign", "Assign…", self.assign, "Ctrl+G"),
             Command("analyse", "Analyse again", self.analyse_again, "", case),
             Command("submit", "Mark as submitted…", self.submit, "Ctrl+M Ctrl+Shift+M", case, apart=True),
             Command("close", "Close as invalid, duplicate or not reportable…", self.close, "Ctrl+K", case),
@@ -93,28 +92,16 @@ class CaseCommands:
             raise UserError("No other case looks like this one.")
         DuplicatesDialog(self._session, found, self._arrived)
 
-    def assign(self) -> None:
-        workspace, numbers = self._session.workspace, self._queue.selected or [self._session.current.number]
-
-        def give(name: str | None) -> None:
-            said = f"Saved · {len(numbers):,} assigned to {name or 'nobody'}"
-            work, tell = partial(assign_cases.assign, workspace, numbers, name), self._session.message_posted.emit
-            self._session.jobs.run("Assigning", work, lambda _: tell(said, "quiet"), self._arrived)
-
-        names = sorted(workspace.database.reviewers(), key=lambda name: name != workspace.reviewer)
-        title = "Assign this case to" if len(numbers) == 1 else f"Assign {len(numbers):,} cases to"
-        PickerDialog(self._session.window, title, [(name or "Nobody", partial(give, name)) for name in (*names, None)])
-
     def analyse_again(self) -> None:
-        numbers = self._queue.selected or [self._session.current.number]
-        if len(numbers) == 1 and self._session.current.status.name != CaseStatus.TO_REVIEW:
+        numbers = self._queue.chosen
+        if len(numbers) == 1 and self._session.workspace.review(numbers[0]).status.name != CaseStatus.TO_REVIEW:
             raise UserError("Only a case that is under review is analysed again. Reopen it first.")
         analyse_cases.analyse_again(self._session.workspace, numbers)
         self._arrived()
 
     def submit(self) -> None:
         session = self._session
-        numbers = self._queue.selected or [session.current.number]
+        numbers = self._queue.chosen
         reviews = [
             review
             for review in queue.reviews(session.workspace, numbers)

@@ -27,11 +27,18 @@ class ImportExportCommands:
         pick_files = partial(choose_files, session.window, "Import", f"Reports ({patterns});;All files (*)", self.take)
         pick_folder = partial(choose_folder, session.window, "Import a folder", lambda path: self.take([path]))
         self.menu = (
-            Command("import", "Import files…", pick_files, "Ctrl+O", button="Import"),
+            Command("import", "Import files…", pick_files, "Ctrl+O", button="Import", icon="download"),
             Command("folder", "Import a folder…", pick_folder),
-            Command("paste", "Import pasted text…", self.paste, "Ctrl+Shift+V", button="Paste"),
-            Command("new", "New case…", partial(NewCaseDialog, session, self._open_blank), "Ctrl+N", button="New case"),
-            Command("export", "Export…", self.export, "Ctrl+E", button="Export", apart=True),
+            Command("paste", "Import pasted text…", self.paste, "Ctrl+Shift+V", button="Paste", icon="clipboard-paste"),
+            Command(
+                "new",
+                "New case…",
+                partial(NewCaseDialog, session, self._open_blank),
+                "Ctrl+N",
+                button="New case",
+                icon="plus",
+            ),
+            Command("export", "Export…", self.export, "Ctrl+E", button="Export", apart=True, icon="upload"),
         )
 
     def take(self, paths: Sequence[Path]) -> None:

@@ -5,18 +5,20 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QLineEdit, QTableWidgetItem
 
 from app.case.fields import parse_day
 from app.operations.export_audit_trail import export_trail
 from app.store import audit_rows
 from app.store.audit import AuditFilter
+from ui import theme
 from ui.dialogs.file_choosers import choose_target
+from ui.panels.top_bar import Page
 from ui.session import ReviewSession
-from ui.widgets.basic import PlainLabel, button, column, combo_box, row, table
+from ui.widgets.basic import PlainLabel, button, column, combo_box, container, row, table
 
 _COLUMNS = {
-    **{"Entry": 55, "When": 135, "Who": 90, "Case": 90, "Action": 220},
+    **{"Entry": 55, "When": 150, "Who": 90, "Case": 100, "Action": 220},
     **{"What": 170, "Before": 130, "After": 180, "Reason": 140, "Pack": 100},
 }
 _KINDS = {
@@ -29,7 +31,7 @@ _KINDS = {
 _LATEST, _ROWS = 300, 2000
 
 
-class AuditPage(QWidget):
+class AuditPage(Page):
     def __init__(self, session: ReviewSession) -> None:
         super().__init__()
         self._session = session
@@ -53,14 +55,24 @@ class AuditPage(QWidget):
         self.hint = PlainLabel(tone="quiet", wrap=True)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.hint.setFixedHeight(3 * self.fontMetrics().lineSpacing())
-        saving = button("Export…", lambda: choose_target(self, Path(f"audit-{date.today()}.xlsx"), self.export))
-        filters = row(self.search, self.kind, self.since, self.until, saving)
-        self.setLayout(column(filters, self.table, self.hint, margin=10))
+        saving = button(
+            "Export…", lambda: choose_target(self, Path(f"audit-{date.today()}.xlsx"), self.export), "upload"
+        )
+        filters = row(self.search, self.kind, self.since, self.until, saving, margin=theme.MARGIN, gap=theme.GAP)
+        details = theme.styled(container(row(self.hint, margin=theme.MARGIN)), "footer")
+        self.table.setFrameShape(self.table.Shape.NoFrame)
+        self.table.setShowGrid(False)
+        self.table.setAlternatingRowColors(True)
+        self.setLayout(column(theme.styled(container(filters), "bar"), self.table, details, gap=0))
 
     @property
     def wanted(self) -> AuditFilter:
         kinds = tuple(self.kind.currentData().split())
         return AuditFilter(None, self.search.text(), kinds, self._day(self.since), self._day(self.until))
+
+    def enter(self) -> None:
+        self.refresh()
+        self.table.setFocus()
 
     def refresh(self) -> None:
         self._session.attempt(lambda: self._show(self._session.workspace.history(self.wanted, _LATEST)))

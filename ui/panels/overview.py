@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from app.store.overview import Overview
+from app.store.overview import Overview, overview
 from ui import theme
+from ui.panels.top_bar import Page
+from ui.session import ReviewSession
 
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
@@ -44,10 +46,9 @@ class Bars(QWidget):
                 shown = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, int(names) - 20)
                 painter.drawText(QRectF(14, top, names, step), _LEFT, shown)
                 for value, opacity in ((whole, 0.35), (solid, 1)):
-                    painter.fillRect(
-                        QRectF(names, top + step * 0.22, room * value / most, step * 0.56),
-                        theme.colour(self._tone, opacity),
-                    )
+                    bar = QPainterPath()
+                    bar.addRoundedRect(QRectF(names, top + step * 0.26, room * value / most, step * 0.48), 3, 3)
+                    painter.fillPath(bar, theme.colour(self._tone, opacity))
                 painter.drawText(
                     QRectF(names + room * max(solid, whole) / most + 6, top, 120, step),
                     _LEFT,
@@ -55,26 +56,32 @@ class Bars(QWidget):
                 )
 
     def _words(self, solid: float, whole: float) -> str:
-        return f"{solid:.0%} → {whole:.0%}" if self._shares else f"{whole:,.0f}"
+        return f"{solid:.0%} to {whole:.0%}" if self._shares else f"{whole:,.0f}"
 
 
-class OverviewPage(QWidget):
-    def __init__(self) -> None:
+class OverviewPage(Page):
+    def __init__(self, session: ReviewSession) -> None:
         super().__init__()
+        self._session = session
         self.plots = {
             "workload": Bars("Workload", "accent"),
             "deadlines": Bars("Deadlines", "Course"),
             "suggestions": Bars("What became of the suggestions", "Tests"),
             "reactions": Bars("Commonest reactions", "Reactions"),
             "drugs": Bars("Commonest drugs", "Drugs"),
-            "completeness": Bars("Fields filled: as imported → with the narrative", "Tests", shares=True),
+            "completeness": Bars("Fields filled, as imported and with the narrative", "Tests", shares=True),
         }
         grid = QGridLayout(self)
-        grid.setSpacing(10)
+        grid.setSpacing(theme.MARGIN)
+        grid.setContentsMargins(*[theme.MARGIN] * 4)
         for index, plot in enumerate(self.plots.values()):
             grid.addWidget(plot, *divmod(index, 3))
         grid.setRowStretch(0, 1)
         grid.setRowStretch(1, 2)
+
+    def enter(self) -> None:
+        self.setFocus()
+        self._session.jobs.run("Counting", lambda _: overview(self._session.workspace), self.show_figures)
 
     def show_figures(self, figures: Overview) -> None:
         for name, plot in self.plots.items():

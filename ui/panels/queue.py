@@ -1,39 +1,38 @@
-"""The queue of cases, with its filters."""
+"""The queue of cases. It is shown as the narrow list beside a case, which this panel is, and as the inbox's table."""
 
-from datetime import date
+from collections.abc import Container
 from functools import partial
 from itertools import islice
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QLineEdit, QToolButton, QWidget
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QTableView, QWidget
 
-from app.case.fields import display_name
 from app.case.states import CaseStatus
-from app.review.queue_entry import DEATH, MAYBE_DEATH
+from app.errors import UserError
 from app.store import queue
 from app.store.database import Unreachable
+from ui import theme
 from ui.jobs import JobRunner
-from ui.panels.case_view import due_in
+from ui.panels.queue_cells import narrow_row
+from ui.panels.queue_filters import STATUSES, QueueFilters
+from ui.panels.queue_table import QueueTable
 from ui.session import ReviewSession
-from ui.widgets.basic import PlainLabel, column, combo_box, container, row
-from ui.widgets.row_list import Row, RowList
+from ui.widgets.basic import STRETCH, PlainLabel, column, container, row
+from ui.widgets.row_list import RowList
 
-_KINDS = {
-    "": "Any seriousness",
-    "serious": "Possibly serious",
-    "beyond_ticks": "Says more than its tick boxes",
-    "bleeding": "Bleeding",
-}
-_DUE = {None: "Any due date", -1: "Overdue", 3: "Due within 3 days", 7: "Due within 7 days", 15: "Due within 15 days"}
-_GLYPHS: dict[str, str] = {CaseStatus.SIGNED_OFF: "check", CaseStatus.SUBMITTED: "send", CaseStatus.CLOSED: "x"}
 _PAGE = 60
+# Qt is slow with a selection in very many pieces, so a larger one does not outlast a change of order.
+_MOST_KEPT = 2000
 
 
 class QueuePanel(QWidget):
+    listed = Signal()
+
     def __init__(self, session: ReviewSession) -> None:
         super().__init__()
         self._session = session
         self.numbers: list[int] = []
+        self.counts: dict[str, int] = {}  # of all cases, by status
         self._lines: dict[int, queue.QueueLine | None] = {}
         self._following = False
         # A sort that fails leaves the queue as it is: the status bar already says that the server is away.
@@ -42,58 +41,51 @@ class QueuePanel(QWidget):
         self._later = QTimer(self, singleShot=True, interval=1000)
         self._later.timeout.connect(self.refresh_quietly)
         self._seen: set[int] = set()
-        self.search, self.drug, self.reaction = QLineEdit(), QLineEdit(), QLineEdit()
-        self.status = combo_box("Status", dict.fromkeys((*map(str, CaseStatus), None), ""), CaseStatus.TO_REVIEW.value)
-        self.order = combo_box("Order", {name: name for name in queue.ORDERS})
-        self.kind, self.due = combo_box("Seriousness", _KINDS), combo_box("Due date", _DUE)
-        self.whose = combo_box("Assigned to", {"": "Anyone's", "mine": "Assigned to me", "free": "Not assigned"})
-        self.list, self.count, self._more = (
-            RowList("Queue", self._row),
-            PlainLabel(tone="quiet", size=0.9),
-            QToolButton(),
-        )
-        self.typed_into = (self.search, self.drug, self.reaction, self.list)
-        typing = QTimer(self, singleShot=True, interval=250)
-        typing.timeout.connect(self._filtered)
-        for field, name in ((self.search, "Search"), (self.drug, "Drug"), (self.reaction, "Reaction")):
-            field.setPlaceholderText(name)
-            field.setAccessibleName(name)
-            field.setClearButtonEnabled(True)
-            field.textChanged.connect(lambda: typing.start())
-            field.returnPressed.connect(self._open_first)
-        for box in (self.status, self.order, self.kind, self.due, self.whose):
-            box.currentIndexChanged.connect(self._filtered)
-        filters = container(column(self.kind, self.due, self.whose, row(self.drug, self.reaction)))
-        filters.hide()
-        self._more.setText("Filters")
-        self._more.setCheckable(True)
-        self._more.toggled.connect(filters.setVisible)
-        top = column(row(self.search, self._more), row(self.status, self.order), filters, self.count, margin=8)
-        self.setLayout(column(top, self.list, gap=0))
+        self.filters, self.table = QueueFilters(), QueueTable(self._line)
+        self.search, self.list = self.filters.search, RowList("Queue", lambda at: narrow_row(self._line(at)))
+        self.typed_into = (*self.filters.fields, self.list)
+        self.title, self.count = PlainLabel(bold=True), PlainLabel(tone="quiet", size=theme.SMALL)
+        heading = theme.styled(container(row(self.title, STRETCH, self.count, margin=theme.MARGIN)), "bar")
+        self.setLayout(column(heading, self.list, gap=0))
+        self.setMinimumWidth(200)
+        self.filters.changed.connect(lambda: session.attempt(self._filtered))
+        self.search.returnPressed.connect(self._open_first)
+        for field in (self.filters.drug, self.filters.reaction):
+            field.returnPressed.connect(self.table.setFocus)
+        self.table.sorted_by.connect(self.filters.sort_by)
+        self.table.opened.connect(lambda at: session.attempt(partial(session.open, self.numbers[at])))
         self.list.selectionModel().currentChanged.connect(self._chosen)
         session.opened.connect(self._follow)
         session.edited.connect(self._restate)
 
     @property
     def wanted(self) -> queue.QueueFilter:
-        kind = self.kind.currentData()
-        return queue.QueueFilter(
-            self.status.currentData(),
-            kind == "serious",
-            kind == "beyond_ticks",
-            kind == "bleeding",
-            self.due.currentData(),
-            self.drug.text(),
-            self.reaction.text(),
-            self.search.text(),
-            self.order.currentData(),
-            {"mine": self._session.workspace.reviewer, "free": ""}.get(self.whose.currentData()),
-        )
+        return self.filters.wanted
 
     @property
     def selected(self) -> list[int]:
-        spans = self.list.selectionModel().selection().toList()
-        return [number for span in spans for number in self.numbers[span.top() : span.bottom() + 1]]
+        """In the table while the inbox is shown, and otherwise in the list."""
+        return self._selected_in(self.table if self._in_the_inbox else self.list)
+
+    @property
+    def chosen(self) -> list[int]:
+        """What a command for several cases acts on. Beside a case that is not listed, it is that case."""
+        if self._in_the_inbox and not self.selected:
+            raise UserError("Select some cases first.")
+        return self.selected or [self._session.current.number]
+
+    @property
+    def is_pointed_at(self) -> bool:
+        return self.list.is_pointed_at or self.table.is_pointed_at
+
+    def select(self, numbers: Container[int]) -> None:
+        rows = islice((at for at, number in enumerate(self.numbers) if number in numbers), _MOST_KEPT)
+        self.table.select_rows(rows)
+
+    def point_at_the_open_case(self) -> None:
+        """It is not selected, or it would join whatever is ticked next."""
+        if (position := self._position()) is not None:
+            self.table.point_at(position)
 
     def refresh(self) -> None:
         with self._session.workspace.foreground:
@@ -111,9 +103,9 @@ class QueuePanel(QWidget):
         self._sorting.stop()
 
     def _sorted(self, wanted: queue.QueueFilter, numbers: list[int]) -> None:
-        if self.list.is_pointed_at:
+        if self.is_pointed_at:
             self._later.start()
-        elif wanted == self.wanted and not self._edits:
+        elif wanted == self.wanted and not self._edits and len(self.selected) < 2:
             self._list(numbers)
 
     def _list(self, numbers: list[int]) -> None:
@@ -121,16 +113,25 @@ class QueuePanel(QWidget):
         wanted, self._lines = self.wanted, {}
         self._edits += 1
         if numbers != self.numbers:
+            kept = set(self._selected_in(self.table)) if self.table.selected_count <= _MOST_KEPT else set()
+            current = self.table.currentIndex().row()
+            pointed = self.numbers[current] if current >= 0 else None
             self.numbers = numbers
             self.list.reset_to(len(numbers))
+            self.table.reset_to(len(numbers))
             self._follow(scroll=False)
-        counts = queue.counts(self._session.workspace)
-        for index, name in enumerate(CaseStatus):
-            self.status.setItemText(index, f"{display_name(name).capitalize()} {counts.get(name, 0):,}")
-        self.status.setItemText(len(CaseStatus), f"All {sum(counts.values()):,}")
-        self.count.setVisible(wanted != queue.QueueFilter(wanted.status, order=wanted.order))
-        self.count.set_text(f"{len(numbers):,} match the search and filters")
-        self.list.viewport().update()
+            if kept:
+                self.select(kept)
+            if pointed and pointed in numbers:
+                with self.table.held_still():
+                    self.table.point_at(numbers.index(pointed))
+        self.counts = queue.counts(self._session.workspace)
+        self.title.set_text(STATUSES[wanted.status])
+        self.count.set_text(f"{len(numbers):,}" if wanted == self.filters.cleared else f"{len(numbers):,} match")
+        self.table.show_order(wanted)
+        for view in (self.list, self.table):
+            view.viewport().update()
+        self.listed.emit()
 
     def step(self, by: int) -> None:
         here = self._position()
@@ -150,6 +151,14 @@ class QueuePanel(QWidget):
         self._session.open(next((number for number in (*following, *self.numbers[:2]) if number != done), None))
         self._session.just_left = done
 
+    @property
+    def _in_the_inbox(self) -> bool:
+        return self.filters.isVisible()
+
+    def _selected_in(self, view: QTableView) -> list[int]:
+        spans = sorted((span.top(), span.bottom()) for span in view.selectionModel().selection().toList())
+        return list(dict.fromkeys(number for top, bottom in spans for number in self.numbers[top : bottom + 1]))
+
     def _position(self) -> int | None:
         try:
             return self.numbers.index(self._session.review.number) if self._session.review else None
@@ -159,12 +168,14 @@ class QueuePanel(QWidget):
     def _filtered(self) -> None:
         self.refresh()
         self.list.scrollToTop()
+        self.table.scrollToTop()
 
     def _open_first(self) -> None:
-        self._filtered()
         if self.numbers:
+            self.search.clearFocus()
             self._session.open(self.numbers[0])
-            self.list.setFocus()
+            if self.list.isVisible():
+                self.list.setFocus()
 
     def _chosen(self) -> None:
         index = self.list.currentIndex()
@@ -184,26 +195,11 @@ class QueuePanel(QWidget):
         self._lines |= queue.lines(self._session.workspace, [number])
         self.list.update(self.list.currentIndex())
 
-    def _row(self, position: int) -> Row:
+    def _line(self, position: int) -> queue.QueueLine | None:
         if self.numbers[position] not in self._lines:
             page = self.numbers[max(position - _PAGE // 3, 0) : position + _PAGE]
             try:
                 self._lines |= queue.lines(self._session.workspace, page)
             except Unreachable:  # the status bar says so, and the queue is read anew once the server is back
                 self._lines = dict.fromkeys(self.numbers) | self._lines
-        if (line := self._lines[self.numbers[position]]) is None:
-            return Row("…", "The server cannot be reached", "", "quiet")
-        tone = "danger" if line.priority >= MAYBE_DEATH else "warning" if line.serious else "quiet"
-        glyph = "octagon-alert" if line.priority >= DEATH else "triangle-alert" if line.serious else "circle"
-        corner = due_in(date.fromisoformat(line.due)) if line.due else ("", "quiet")
-        detail = " · ".join(filter(None, (line.assignee and f"→ {line.assignee}", line.patient, line.summary)))
-        tag = line.concern + " !" * line.beyond_ticks
-        return Row(
-            line.source_id,
-            detail,
-            _GLYPHS.get(line.status, glyph),
-            tone,
-            tag,
-            corner[0].removeprefix("due in "),
-            corner[1],
-        )
+        return self._lines[self.numbers[position]]

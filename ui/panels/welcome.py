@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QWidget
 
-from ui.widgets.basic import STRETCH, PlainLabel, column, row, tool_button
+from ui.widgets.basic import tool_button
+from ui.widgets.empty_state import EmptyState
 
 _KINDS = (
     "Drop files here, or paste a report's text.\n"
@@ -14,18 +13,16 @@ _KINDS = (
 )
 
 
-class WelcomePage(QWidget):
+class WelcomePage(EmptyState):
     def __init__(self, actions: Mapping[str, QAction]) -> None:
-        super().__init__()
-        self.title, hint = PlainLabel(size=1.6, bold=True, wrap=True), PlainLabel(_KINDS, "quiet", wrap=True)
-        for label in (self.title, hint):
-            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        buttons = [tool_button(actions[name]) for name in ("import", "paste", "new", "export")]
-        for each in buttons:
-            each.setMinimumSize(110, 32)
-        self._export = buttons[-1]
-        self.setLayout(column(STRETCH, self.title, hint, row(STRETCH, *buttons, STRETCH), STRETCH, margin=30, gap=16))
+        buttons = {name: tool_button(actions[name]) for name in ("inbox", "import", "paste", "new", "export")}
+        super().__init__("inbox", *buttons.values())
+        self._buttons = buttons
+        self.hint.set_text(_KINDS)
+        for each in buttons.values():
+            each.setMinimumHeight(2 * self.fontMetrics().height())
 
     def show_count(self, cases: int) -> None:
         self.title.set_text("No case is open" if cases else "Start by importing reports")
-        self._export.setVisible(bool(cases))
+        for name in ("inbox", "export"):
+            self._buttons[name].setVisible(bool(cases))

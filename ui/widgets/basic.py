@@ -22,6 +22,8 @@ from ui import theme
 from ui.widgets.no_wheel import ComboBox
 
 STRETCH = None
+# Wider than the icon, since Qt leaves no gap between it and the words.
+_BESIDE_WORDS = QSize(theme.ICON + 6, theme.ICON)
 
 
 class PlainLabel(QLabel):
@@ -128,6 +130,7 @@ def button(label: str, pressed: Callable[[], object], icon: str = "", primary: b
     made = QPushButton(label)
     if icon:
         made.setIcon(theme.icon(icon, "on_primary" if primary else "quiet"))
+        made.setIconSize(_BESIDE_WORDS)
     if primary:
         theme.styled(made, "primary")
     made.setAutoDefault(False)
@@ -151,6 +154,7 @@ def tool_button(action: QAction, flat: bool = False) -> QToolButton:
     made.setAutoRaise(flat)
     if not action.icon().isNull():
         made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        made.setIconSize(_BESIDE_WORDS)
     made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return made
 

@@ -28,10 +28,10 @@ class SpinBox(QSpinBox):
 class Tabs(QTabWidget):
     def __init__(self, flat: bool = False) -> None:
         super().__init__()
-        self.setTabBar(_TabBar())
+        self.setTabBar(TabBar())
         self.setDocumentMode(flat)
 
 
-class _TabBar(QTabBar):
+class TabBar(QTabBar):
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

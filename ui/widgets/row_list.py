@@ -1,7 +1,8 @@
 """A list of two-line rows, which are asked for only as they come into view."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from PySide6.QtCore import (
@@ -42,38 +43,58 @@ class Row:
     struck: bool = False
 
 
-class RowList(QTableView):
-    """A table, since Qt's list lays out every row, and a queue may have hundreds of thousands."""
+class LongTable(QTableView):
+    """What the lists of cases and of a case's parts share. Unlike Qt's list, a table does not lay out every row."""
 
-    pressed_button = Signal(int, str)
-
-    def __init__(self, name: str, row_at: Callable[[int], Row], wraps: bool = False) -> None:
-        """With `wraps`, a row's detail is shown whole, on as many lines as `height_for` gives it."""
+    def __init__(self, name: str) -> None:
         super().__init__()
-        self.row_at, self.wraps, self._moved = row_at, wraps, 0.0
+        self._moved = 0.0
         self._on_a_button = False  # whether the last click was
         self.setMouseTracking(True)
-        self._model = _Model(self)
-        self.setModel(self._model)
-        self.setItemDelegate(_Painter(self))
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         # A bar that came and went would push each row's buttons sideways, and one would take the other's place.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.horizontalHeader().setStretchLastSection(True)
-        self.horizontalHeader().hide()
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(1)
-        self.verticalHeader().setDefaultSectionSize(self.height_of(2))
 
     @property
     def is_pointed_at(self) -> bool:
         """Whether someone may be about to click a row."""
         return self.underMouse() and time.monotonic() - self._moved < _AIMING
+
+    @contextmanager
+    def held_still(self) -> Iterator[None]:
+        """Qt would scroll a row that is cut off into view when it is clicked, and so put another under the pointer."""
+        self.setAutoScroll(False)
+        place = self.verticalScrollBar().value()
+        yield
+        self.verticalScrollBar().setValue(place)
+        self.setAutoScroll(True)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._moved = time.monotonic()
+        if not (self._on_a_button and event.buttons()):
+            super().mouseMoveEvent(event)
+
+
+class RowList(LongTable):
+    pressed_button = Signal(int, str)
+
+    def __init__(self, name: str, row_at: Callable[[int], Row], wraps: bool = False) -> None:
+        """With `wraps`, a row's detail is shown whole, on as many lines as `height_for` gives it."""
+        super().__init__(name)
+        self.row_at, self.wraps = row_at, wraps
+        self._model = _Model(self)
+        self.setModel(self._model)
+        self.setItemDelegate(_Painter(self))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.horizontalHeader().setStretchLastSection(True)
+        self.horizontalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.height_of(2))
 
     def height_for(self, row: Row) -> int:
         metrics = QFontMetrics(theme.scaled(self.font(), _DETAIL_SIZE))
@@ -104,11 +125,6 @@ class RowList(QTableView):
         """Qt would make the first row current, which here opens another case."""
         self.viewport().update()
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._moved = time.monotonic()
-        if not self._on_a_button:
-            super().mouseMoveEvent(event)
-
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index = self.indexAt(event.position().toPoint())
         buttons = self.row_at(index.row()).buttons if index.isValid() else ()
@@ -117,12 +133,8 @@ class RowList(QTableView):
         if self._on_a_button:
             self.pressed_button.emit(index.row(), buttons[-1 - place])
         else:
-            # Qt would scroll a row that is cut off into view, and so put another under the pointer.
-            self.setAutoScroll(False)
-            place = self.verticalScrollBar().value()
-            super().mousePressEvent(event)
-            self.verticalScrollBar().setValue(place)
-            self.setAutoScroll(True)
+            with self.held_still():
+                super().mousePressEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """Only a row that took the first click takes the second. A button here, or in a form, is pressed once."""

@@ -12,7 +12,7 @@ from sqlalchemy import select
 from app.case.model import Case
 from app.case.records import Record
 from app.errors import UserError
-from app.operations import analyse_cases, assign_cases, import_records, reviewers, verify_workspace
+from app.operations import analyse_cases, import_records, reviewers, several_cases, verify_workspace
 from app.review.actions import Action
 from app.review.decisions import ReasonNeeded
 from app.review.verbs import form, status
@@ -104,12 +104,12 @@ def test_cases_are_assigned_and_found_by_their_reviewer(workspace, colleague):
     stored(workspace, 3)
     seen = workspace.review(2)
     workspace.apply(seen, status.close(seen, "invalid", workspace.reviewer), "No patient")
-    assign_cases.assign(workspace, [1, 2], "ben")
+    several_cases.Batch(workspace, [1, 2], several_cases.assign(workspace, "ben")).run()
     assert sorted(queue.matching(colleague, queue.QueueFilter(assignee="ben"))) == [1, 2]
     assert queue.matching(colleague, queue.QueueFilter(assignee="")) == [3]
     assert workspace.review(2).status.name == "closed"
     with pytest.raises(UserError, match="eve is no reviewer"):
-        assign_cases.assign(workspace, [3], "eve")
+        several_cases.assign(workspace, "eve")
 
 
 @both

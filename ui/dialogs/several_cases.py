@@ -1,0 +1,63 @@
+"""Asks before something is done to several cases, and tells afterwards which were left out."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Literal, TypeAlias
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from app.errors import UserError
+from app.operations.several_cases import Batch
+from ui import theme
+from ui.session import ReviewSession
+from ui.widgets.basic import PlainLabel
+from ui.widgets.dialog import Dialog, form
+from ui.widgets.outline import Line
+
+_MOST_NAMED = 300
+
+
+class SeveralCasesDialog(Dialog):
+    Reason: TypeAlias = Literal["none", "optional", "needed"]
+
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        count: int,
+        hints: Sequence[str],
+        rows: Mapping[str, QWidget],
+        reason: Reason,
+        start: Callable[[str], object],
+    ) -> None:
+        super().__init__(parent, title, title)
+        self._start, self._needs_reason = start, reason == "needed"
+        self.reason = QLineEdit(
+            placeholderText="For the audit trail" if self._needs_reason else "Only to replace a value"
+        )
+        self.rows = {**rows, **({} if reason == "none" else {"Reason": self.reason})}
+        selected = "1 case is selected" if count == 1 else f"{count:,} cases are selected"
+        self.present(
+            PlainLabel(selected, size=theme.HEADING, bold=True),
+            PlainLabel(" ".join(hints), "quiet", wrap=True),
+            form(*self.rows.items()),
+            size=(560, 0),
+        )
+        next(iter(self.rows.values()), self.buttons.buttons()[0]).setFocus()
+
+    def submit(self) -> None:
+        if self._needs_reason and not self.reason.text().strip():
+            raise UserError("The audit trail needs a reason.")
+        self._start(self.reason.text().strip())
+
+
+def receipt_lines(session: ReviewSession, batch: Batch, done: str) -> Iterator[Line]:
+    note = "Those that were left out are unchanged, and are selected in the inbox."
+    yield Line(f"{done}: {batch.done:,}. Left out: {len(batch.left_out):,}.", heading=True, note=note)
+    for each in batch.left_out[:_MOST_NAMED]:
+        opening = partial(session.open, each.number)
+        yield Line(f"{each.case_number} · {each.source_id}", note=each.cause, link="Open", follow=opening)
+    if len(batch.left_out) > _MOST_NAMED:
+        yield Line(
+            f"These are the first {_MOST_NAMED}. Select fewer cases to see why the others were left out.", "quiet"
+        )

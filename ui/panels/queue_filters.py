@@ -1,0 +1,123 @@
+"""The controls that say which cases the queue holds, and in what order."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QSignalBlocker, QTimer, Signal
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+
+from app.case.states import CaseStatus
+from app.store.queue import MOST_USEFUL, QueueFilter
+from ui import theme
+from ui.widgets.basic import combo_box, row
+
+STATUSES: dict[str | None, str] = {
+    CaseStatus.TO_REVIEW: "To review",
+    CaseStatus.SIGNED_OFF: "Signed off",
+    CaseStatus.SUBMITTED: "Submitted",
+    CaseStatus.CLOSED: "Closed",
+    None: "All",
+}
+_KINDS = {
+    "": "Any seriousness",
+    "serious": "Possibly serious",
+    "unraised": "Nothing raised",
+    "beyond_ticks": "Says more than its tick boxes",
+    "bleeding": "Bleeding",
+}
+_DUE = {None: "Any due date", -1: "Overdue", 3: "Due within 3 days", 7: "Due within 7 days", 15: "Due within 15 days"}
+_WHOSE = {"": "Anyone's", "mine": "Assigned to me", "free": "Not assigned"}
+_ORDERS = {
+    "risk": "Riskiest first",
+    "due": "Due first",
+    "received": "Newest first",
+    MOST_USEFUL: "Most useful to review",
+    "number": "By case number",
+    "id": "By id",
+    "age": "By age",
+    "drugs": "By drug",
+    "reactions": "By reaction",
+    "status": "By status",
+    "assignee": "By assignee",
+}
+
+
+class QueueFilters(QWidget):
+    """The search field is one of them, though the top bar shows it."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._status: str | None = CaseStatus.TO_REVIEW.value
+        self._reverse = False
+        self.search, self.drug, self.reaction = self.fields = QLineEdit(), QLineEdit(), QLineEdit()
+        self.kind, self.due = combo_box("Seriousness", _KINDS), combo_box("Due date", _DUE)
+        self.whose, self.order = combo_box("Assigned to", _WHOSE), combo_box("Order", _ORDERS)
+        self._typing = QTimer(self, singleShot=True, interval=250)
+        self._typing.timeout.connect(self.changed)
+        for field, name in zip(self.fields, ("Search", "Drug", "Reaction"), strict=True):
+            field.setPlaceholderText(name)
+            field.setAccessibleName(name)
+            field.setClearButtonEnabled(True)
+            field.textChanged.connect(lambda: self._typing.start())
+            field.returnPressed.connect(self._enter)
+        self.order.currentIndexChanged.connect(self._order_chosen)
+        for box in (self.kind, self.due, self.whose):
+            box.currentIndexChanged.connect(self.changed)
+        parts = (self.kind, self.due, self.whose, self.drug, self.reaction, self.order)
+        for part in parts:
+            part.setMaximumWidth(15 * self.fontMetrics().horizontalAdvance("M"))
+        self.setLayout(layout := row(*parts, gap=theme.GAP))
+        for place in range(len(parts)):
+            layout.setStretch(place, 1)
+        layout.addStretch()
+
+    @property
+    def wanted(self) -> QueueFilter:
+        kind, whose = self.kind.currentData(), self.whose.currentData()
+        return QueueFilter(
+            self._status,
+            due_within=self.due.currentData(),
+            drug=self.drug.text(),
+            reaction=self.reaction.text(),
+            words=self.search.text(),
+            order=self.order.currentData(),
+            assignee="" if whose == "free" else None,
+            mine=whose == "mine",
+            reverse=self._reverse,
+            **{kind: True} if kind else {},
+        )
+
+    @property
+    def cleared(self) -> QueueFilter:
+        """The same status and order, with nothing filtered out."""
+        return QueueFilter(self._status, order=self.order.currentData(), reverse=self._reverse)
+
+    def choose(self, wanted: QueueFilter) -> None:
+        self._status, self._reverse = wanted.status and str(wanted.status), wanted.reverse
+        chosen: dict[QComboBox, object] = {
+            self.kind: next((name for name in _KINDS if name and getattr(wanted, name)), ""),
+            self.due: wanted.due_within,
+            self.whose: "mine" if wanted.mine else "free" if wanted.assignee == "" else "",
+            self.order: wanted.order,
+        }
+        for box, key in chosen.items():
+            with QSignalBlocker(box):
+                box.setCurrentIndex(max(box.findData(key), 0))
+        for field, words in zip(self.fields, (wanted.words, wanted.drug, wanted.reaction), strict=True):
+            field.setText(words)
+        self._typing.stop()
+        self.changed.emit()
+
+    def sort_by(self, order: str) -> None:
+        """Asked again, it turns the order round."""
+        wanted = self.wanted
+        self.choose(replace(wanted, order=order, reverse=order == wanted.order and not wanted.reverse))
+
+    def _order_chosen(self) -> None:
+        self._reverse = False
+        self.changed.emit()
+
+    def _enter(self) -> None:
+        self._typing.stop()
+        self.changed.emit()
