@@ -12,6 +12,7 @@ import time
 import tomllib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace as with_fields
 from math import log
 from pathlib import Path
 from random import Random
@@ -21,16 +22,23 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+import resources
 from app import duplicates
 from app.case.fields import age_in_years
 from app.case.model import Case, Patient, Reaction
 from app.case.records import Record
+from app.case.states import Stage
 from app.duplicates import field_evidence, narrative_evidence, weights
 from app.duplicates.scoring import PRIOR
 from app.duplicates.tokens import words
 from app.intake import files
 from app.operations.find_duplicates import COMMON, MOST_COMPARED
+from app.review.proposal import suggestions_for
+from app.review.state import Review
+from app.settings import Settings
+from inference.analyser import Analyser
 from inference.analysis import Document, Quantity
+from inference.pack import Pack
 from inference.text.folding import HANGUL, LATIN
 from inference.training import corpora
 
@@ -171,15 +179,26 @@ def pairs(others: list[list[int]]) -> set[tuple[int, int]]:
     return {pair(at, other) for at, each in enumerate(others) for other in each}
 
 
-def measure(title: str, originals: list[Case], copies: list[Copy]) -> None:
+def suggested(cases: list[Case]) -> list[Case]:
+    """Each as it would be with all of the bundled pack's suggestions."""
+    with Analyser(Pack.open(resources.PACK), "cpu") as analyser:
+        reviews = [Review(0, (case,), Settings(), stage=Stage.ANALYSED) for case in cases]
+        triages = analyser.triage([review.text.of_the_event() for review in reviews])
+        reviews = [with_fields(review, fast_triage=each) for review, each in zip(reviews, triages, strict=True)]
+        found = suggestions_for(analyser, reviews)
+        return [with_fields(review, extraction=each).proposed for review, each in zip(reviews, found, strict=True)]
+
+
+def measure(title: str, originals: list[Case], copies: list[Copy], analysed: bool = False) -> None:
     cases = [*originals, *(case for _, _, case in copies)]
+    readings = list(zip(cases, suggested(cases) if analysed else cases, strict=True))
     start = time.process_time()
-    keys = [duplicates.keys(case) for case in cases]
+    keys = [duplicates.keys(case) + (duplicates.keys(proposed) if analysed else []) for case, proposed in readings]
     keying = time.process_time() - start
     others = candidates(keys)
     compared = pairs(others)
     start = time.process_time()
-    matches = {(a, b): duplicates.compare(cases[a], cases[b]) for a, b in compared}
+    matches = {(a, b): duplicates.compare_suggested(readings[a], readings[b]) for a, b in compared}
     comparing = time.process_time() - start
     shown = [duplicates.proposals((b, matches[pair(a, b)]) for b in each) for a, each in enumerate(others)]
     proposed = pairs([[other for other, _ in each] for each in shown])
@@ -244,15 +263,30 @@ def save(likeness: dict[str, float], rarity: dict[str, float]) -> None:
     weights.weights.cache_clear()
 
 
+def with_suggestions(shared: Path, split: str) -> None:
+    sets = [("VAERS of 2021", "en", modern(shared, split))]
+    sets += [(f"Invented, {language}", language, written(split, language)) for language in ("fr", "ko")]
+    if split == "dev":
+        sets.append(("Download of 2021", "en", downloaded(shared, "2021")))
+    for title, language, reports in sets:
+        copies = seeded(reports, language, min(len(reports), 200))
+        measure(title, reports, copies)
+        measure(f"{title}, analysed", reports, copies, analysed=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
     parser.add_argument("--split", choices=("dev", "train"), default="dev", help="make choices on train")
     parser.add_argument("--fit", action="store_true")
+    parser.add_argument("--analysed", action="store_true", help="the smaller sets, without and with suggestions")
     arguments = parser.parse_args()
     shared, split = arguments.shared, arguments.split
     if arguments.fit:
         fit(shared)
+        return
+    if arguments.analysed:
+        with_suggestions(shared, split)
         return
     reports = vaers(shared, split)
     copies = seeded(reports, "en", 1000)

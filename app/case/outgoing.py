@@ -23,3 +23,4 @@ class OutgoingCase:
     sent_as: str | None = None
     documents: tuple[Original, ...] = ()  # C.1.6.1.r, each with its title as its name
     linked: tuple[str, ...] = ()  # C.1.10.r
+    case_number: str | None = None  # in the site's pattern

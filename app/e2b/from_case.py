@@ -9,7 +9,7 @@ import resources
 from app.assessment import deadline, facts
 from app.case.dates import latest
 from app.case.fields import display_name, format_value
-from app.case.model import CRITERIA, Case, Dosage, Drug, Part, Reaction, Reporter
+from app.case.model import ABOUT_PARENT, CRITERIA, Case, Dosage, Drug, Part, Reaction, Reporter
 from app.case.outgoing import OutgoingCase
 from app.e2b import bindings, envelope
 from app.e2b.batch import Batch
@@ -354,6 +354,9 @@ class _Composer:
         sections = {heading: text for heading, text in self.case.sections.items() if heading != "Tests"}
         if comment := sections.pop("Reporter's comments", None):
             message.append(report, "H.2", comment)
+        if about_parent := sections.pop(ABOUT_PARENT, None):
+            message.append(report, "D.10.7.2", about_parent)
+            self.unknown(report, "D.10.6")
         if background := [*self.conditions, *(f"{heading}: {text}" for heading, text in sections.items())]:
             message.append(report, "D.7.2", "\n".join(background))
         if not report["D.7.1.r"]:

@@ -67,9 +67,10 @@ def default_cases(workspace: Workspace, kind: str, draft: bool) -> list[int]:
 def outgoing_case(review: Review) -> OutgoingCase:
     status, change = review.status, review.decisions.get("change")
     signed = (status.by, status.at) if status.signed else (None, None)
-    return OutgoingCase(
+    outgoing = OutgoingCase(
         review.case, review.number, len(review.versions), status.name, *signed, tuple(change) if change else None
     )
+    return replace(outgoing, case_number=review.case_number or None)
 
 
 def export(workspace: Workspace, request: ExportRequest, progress: Progress = no_progress) -> ExportReceipt:

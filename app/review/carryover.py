@@ -103,12 +103,14 @@ def _lapsed_spans(before: Review, after: Review, places: IdChanges) -> Iterator[
     for row in before.accepted_rows():
         if row.imported and with_new_ids(row.ids[0], places) is None:
             yield from (f"span/{span.id}" for span in row.mentions)
-    text = after.text.in_force()
+    text, arrival = after.text.in_force(), after.versions[-1].arrival
+    # After a split, the same words in the rest of the text are about another patient.
+    split = arrival is not None and arrival.kind == "split"
     for span in before.spans.by_id.values() if after.text.withdrawn else ():
         withdrawn = not text[span.entity.start : span.entity.end].strip()
         # Korean joins its particles to the word, so Hangul may follow.
         said = rf"(?<![^\W{HANGUL}])(?<!\d[.,]){re.escape(span.words)}(?![^\W{HANGUL}])"
-        if span.state == "accepted" and withdrawn and not re.search(said, text, re.IGNORECASE):
+        if span.state == "accepted" and withdrawn and (split or not re.search(said, text, re.IGNORECASE)):
             yield f"span/{span.id}"
 
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit
 
 from app.assessment import PROFILES
+from app.case import numbering
 from app.case.fields import FIELDS, REPORT_TYPES, Field
 from app.errors import UserError
 from app.review.items import Entry
@@ -61,6 +62,10 @@ class SettingsDialog(Dialog):
         site = form(
             *((e.spec.label, e) for e in self.site.values()), ("Region", self.region), ("04/05/23 is", self.order)
         )
+        self.numbers = QLineEdit(old.case_numbers)
+        self.numbers.setToolTip("For new cases. {YYYY} or {YY} is the year, and the run of # is the count.")
+        site.addRow("Case numbers", self.numbers)
+        self.numbers.setAccessibleName("Case numbers")
         if first:
             hint = "Only a final E2B export needs the ids. All of this can be changed later, in File ▸ Settings."
             self.present(PlainLabel(hint, "quiet", wrap=True), site, size=(520, 0))
@@ -103,6 +108,7 @@ class SettingsDialog(Dialog):
         schema = self.schema.text().strip() or None
         if schema and not Path(schema).is_file():
             raise UserError(f"There is no file {schema}.")
+        numbering.check(self.numbers.text())
         days = {name: box.value() or None for name, box in self.days.items()}
         self._save(
             replace(
@@ -115,6 +121,7 @@ class SettingsDialog(Dialog):
                 labels=self.labels.value(),
                 device=self.device.currentData(),
                 schema=schema,
+                case_numbers=self.numbers.text().strip(),
             )
         )
 

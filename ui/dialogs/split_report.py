@@ -63,6 +63,8 @@ class _SentenceDialog(Dialog):
         for place in range(1, self.table.columnCount()):
             if not (cell := self.table.item(at, place)):
                 self.table.setItem(at, place, cell := QTableWidgetItem())
+            person = self.table.model().headerData(place, Qt.Orientation.Horizontal)
+            cell.setData(Qt.ItemDataRole.AccessibleTextRole, person)
             cell.setCheckState(Qt.CheckState.Checked if place == column else Qt.CheckState.Unchecked)
         self.table.blockSignals(False)
 

@@ -44,6 +44,7 @@ class OriginalsPage(CasePage):
         self.list.horizontalHeader().hide()
         self.list.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.list.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.list.horizontalHeader().setMinimumSectionSize(5 * self.fontMetrics().height())
         self.list.setShowGrid(False)
         self.list.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
         self.list.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
@@ -127,11 +128,11 @@ class OriginalsPage(CasePage):
 
     def _load(self) -> None:
         """One file at a time. If another is chosen meanwhile, that is loaded next."""
-        review = self._session.review
-        if review and review.number == self._number and self.isVisible() and not self.jobs.job:
-            if (file := self.file) and file != self._shown:
-                work = partial(_view, self._session.workspace, review, file)
-                self.jobs.run("Opening", lambda _: work(), partial(self._loaded, file))
+        review, file, workspace = self._session.review, self.file, self._session.workspace
+        if not (review and review.number == self._number and self.isVisible()):
+            return
+        if file and file != self._shown and not self.jobs.job:
+            self.jobs.run("Opening", lambda _: _view(workspace, review, file), partial(self._loaded, file))
 
     def _loaded(self, file: CaseFile, shown: Pages | str | UserError) -> None:
         if file == self.file:
