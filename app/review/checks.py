@@ -7,13 +7,15 @@ from functools import partial
 from msgspec.structs import replace
 
 from app import assessment
-from app.case.fields import FIELDS, display_name, format_value
+from app.case.fields import FIELDS, display_name
 from app.case.problems import Problem
 from app.case.states import CaseStatus, Stage
+from app.review.assembly import Items
 from app.review.deadlines import unjudged_follow_ups
 from app.review.items import Item
 from app.review.reviewed_spans import ReviewedSpan
 from app.review.state import Review
+from app.review.wording import spoken
 from inference import scheme
 from inference.particulars.subjects import subjects
 
@@ -35,10 +37,10 @@ def all_checks(review: Review) -> list[Problem]:
     )
 
 
-def locate_problem(review: Review, finding: Problem) -> Problem:
-    """A finding on the resulting case, led back to the item that it came from."""
+def locate_problem(review: Review, finding: Problem, items: Items | None = None) -> Problem:
+    """A finding on the resulting case, or on the one that these `items` make, led back to the item it came from."""
     section = "drugs" if finding.section == "dosages" else finding.section
-    members = review.accepted_items.get(section or "", [])
+    members = (items or review.accepted_items).get(section or "", [])
     index = 0 if finding.index is None and section in ("report", "reporter", "patient", "parent") else finding.index
     item = members[index] if index is not None and index < len(members) else None
     if item and finding.section == "dosages":
@@ -62,18 +64,22 @@ def blocking_checks(review: Review) -> list[Problem]:
         found.append(
             _stop("The event's outcome is fatal, but death is ruled out.", "report", field="outcome", ids=("report",))
         )
-    for item in review.accepted_items["drugs"]:
-        if not item.value("role"):
-            found.append(_stop(f"Give {item.title} its role.", "drugs", field="role", ids=tuple(item.ids)))
-    return found
+    return found + missing_roles(review.accepted_items)
 
 
-def cautions(review: Review) -> list[Problem]:
+def missing_roles(items: Items) -> list[Problem]:
+    drugs = (item for item in items["drugs"] if not item.value("role"))
+    return [_stop(f"Give {item.title} its role.", "drugs", field="role", ids=tuple(item.ids)) for item in drugs]
+
+
+def cautions(review: Review, *, suggestions: bool = True) -> list[Problem]:
+    """Without `suggestions`, nothing is said of what stays out only because it is not decided yet."""
     return [
         *other_patients(review),
         *_serious_words(review),
-        *_left_out(review),
-        *_disagreements(review),
+        *(_undecided(review) if suggestions else ()),
+        *_left_out(review, suggestions),
+        *disagreements(review),
         *_follow_ups(review),
     ]
 
@@ -113,16 +119,19 @@ def _serious_words(review: Review) -> Iterator[Problem]:
             yield _caution(message, span=(prompt.start, prompt.end))
 
 
-def _left_out(review: Review) -> Iterator[Problem]:
+def _undecided(review: Review) -> Iterator[Problem]:
     if waiting := review.open_items:
         names = "; ".join(_open_part(review, item) for item in waiting[:6]) + "…" * (len(waiting) > 6)
         span = review.open_spans(waiting[0])[0]
         message = f"Suggestions that are not accepted stay out of the case: {names}."
         yield _caution(message, span=(span.entity.start, span.entity.end))
+
+
+def _left_out(review: Review, suggestions: bool) -> Iterator[Problem]:
     for span in review.spans.by_id.values():
         offsets, entity = (span.entity.start, span.entity.end), span.entity
         if span.type == "outcome" and span.state != "rejected" and entity.occurred:
-            yield from _outcome_left_out(review, span)
+            yield from _outcome_left_out(review, span) if suggestions or not review.items_of(span) else ()
         elif span.state == "accepted" and entity.occurred and not review.items_of(span):
             if span.type in _DEPENDENT or (span.type == "date" and span.corrected):
                 yield _caution(f"“{span.words}” is linked to nothing, so it is not in the case.", span=offsets)
@@ -153,14 +162,14 @@ def _outcome_left_out(review: Review, span: ReviewedSpan) -> Iterator[Problem]:
         yield _caution(f"{what} is not accepted, so it is not in the case.{still}", span=offsets)
 
 
-def _disagreements(review: Review) -> Iterator[Problem]:
+def disagreements(review: Review) -> Iterator[Problem]:
     for item in review.all_items():
         for spec in FIELDS[item.section]:
             if (entry := item.entries.get(spec.name)) and entry.conflict:
                 other = "the follow-up" if entry.conflict.origin == "imported" else "the narrative"
                 other += " also" * bool(entry.others)
                 what = f"{spec.label} of {item.title}" if item.title else spec.label
-                values = (format_value(value, spec.kind) or "unknown" for value in (entry.value, entry.conflict.value))
+                values = (spoken(spec, value) or "unknown" for value in (entry.value, entry.conflict.value))
                 message = "{} is {}, but {other} says {}.".format(what, *values, other=other)
                 yield _caution(message, item.section, field=spec.name, ids=tuple(item.ids))
 

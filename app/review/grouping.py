@@ -55,10 +55,11 @@ def group_mentions(
         same = [
             item_of[m.id] for m in all_spans.tails([span], "same_as") if m.id in item_of and _holds(all_spans, span, m)
         ]
-        wordings = [] if span.id in apart or span.entity.episode else [name, *_other_wordings(span, all_spans)]
-        options = same + [item for each in wordings for item in named[each] + _containing(each, listed)]
+        wordings = [] if span.entity.episode else [name, *_other_wordings(span, all_spans)]
+        alike = [item for each in wordings for item in named[each] + _containing(each, listed)]
         # A coded term such as "Pyrexia" and the narrative's "fever" are one reaction.
-        options += [imported[key] for key in map(equivalents, wordings if imported else ()) if key in imported]
+        alike += [imported[key] for key in map(equivalents, wordings if imported else ()) if key in imported]
+        options = same + [item for item in alike if not (span.id in apart and item.mentions)]
         # Bleeding from the nose and from the stomach are two reactions.
         item = next((o for o in options if not site or sites.get(o.ids[0], site) == site), None) or Item(section)
         if not item.ids:

@@ -6,13 +6,13 @@ from app.case.fields import FIELDS, format_value
 from app.review.decisions import Change
 from app.review.items import Item
 from app.review.state import Review
+from app.review.wording import spoken
 
 # Values that would say nothing without a word before them.
 _PREFIXES = {
     "start": "from",
     "end": "to",
     "indication": "for",
-    "interval": "every",
     "lot": "lot",
     "duration": "for",
     "code": "→",
@@ -79,4 +79,4 @@ def _values(item: Item, but: tuple[str, ...]) -> Iterator[str]:
             yield f"“{value}”" * (value != format_value(item.value("dose")))
         elif spec.name != "value" or format_value(value) not in (item.value("result") or ""):
             prefix = spec.label.lower() if spec.name in _NAMED else _PREFIXES.get(spec.name, "")
-            yield f"{prefix} {getattr(value, 'term', None) or format_value(value, spec.kind)}".strip()
+            yield f"{prefix} {spoken(spec, value)}".strip()

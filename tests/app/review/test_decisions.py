@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime
 import pytest
 
 from app import assessment, e2b
-from app.case.fields import format_value
+from app.case.fields import FIELD_BY_NAME
 from app.case.model import Case, Drug, Patient, Reaction, Report
 from app.case.records import Record
 from app.errors import UserError
@@ -22,6 +22,7 @@ from app.review.text import ReviewText
 from app.review.timeline import timeline_entries
 from app.review.values import LONG, SpanValues
 from app.review.verbs import criteria, form, links, spans, status
+from app.review.wording import spoken
 from app.settings import Settings
 from app.store import queue
 from inference import scheme
@@ -178,8 +179,10 @@ def test_all_that_bulk_acceptance_takes_is_shown_first(workspace, suggested):
     assert "suspected drug: warfarin · evidence: Hb · other cause: ulcer" in shown["melena"]
     assert len(case.drugs) == 2
     for drug in case.drugs:
-        values = [drug.role, drug.action, *(v for r in drug.dosages for v in (r.dose, r.interval, r.start, r.text))]
-        assert all(format_value(value) in shown[drug.name] for value in values)
+        rows = [("drugs", drug, ("role", "action"))]
+        rows += [("dosages", row, ("dose", "interval", "start", "text")) for row in drug.dosages]
+        said = [spoken(FIELD_BY_NAME[kind][name], getattr(row, name)) for kind, row, names in rows for name in names]
+        assert all(each in shown[drug.name] for each in said)
 
 
 @pytest.mark.parametrize("accepted", [False, True])

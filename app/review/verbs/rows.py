@@ -1,0 +1,131 @@
+"""Putting a row of the case right as a whole: merging, splitting, and moving it between reactions and history."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from app.case.fields import FIELD_BY_NAME
+from app.case.model import CRITERIA
+from app.errors import UserError
+from app.review.actions import Action
+from app.review.decisions import Change, CriterionDecision, FieldDecision, SpanDecision, decision_at
+from app.review.items import Item
+from app.review.reviewed_spans import ReviewedLink, ReviewedSpan
+from app.review.state import Review
+from app.review.verbs import form, signs, spans
+
+_NAMED = ("reactions", "drugs", "history")
+
+
+def merge_targets(review: Review, item: Item) -> list[Item]:
+    """The rows that this one could be another name for. Two that were each imported or typed are never merged."""
+    others = review.items[item.section] if item.section in _NAMED else []
+    return [other for other in others if other is not item and (item.narrated or other.narrated)]
+
+
+def merge(review: Review, item: Item, into: Item) -> Change:
+    """The row keeps the name of `into`, and what was typed there. A fatal outcome of either stays."""
+    mentions = sorted((*item.mentions, *into.mentions), key=lambda span: span.entity.start)
+    values = spans.accept_decisions(review, mentions, [*item.parts, *into.parts])
+    for span in mentions:
+        # With a name, a mention is no longer told from the others by its site.
+        entity = replace(span.entity, name=span.entity.name or span.words, episode=False, aside=False)
+        values[f"span/{span.id}"] = SpanDecision("accepted", entity)
+    values |= _joined(mentions)
+    kept = {name: entry.value for name, entry in into.entries.items() if entry.origin == "entered"}
+    kept |= {"outcome": "fatal"} if "fatal" in (item.value("outcome"), into.value("outcome")) else {}
+    block = into.imported or item.imported
+    for name, value in (kept | {"name": into.name}).items():
+        decision = FieldDecision(value, getattr(block, name, None))
+        values |= {f"field/{each}/{name}": decision for each in (*item.ids, *into.ids)}
+    if not (item.narrated and into.narrated):
+        # A block that stands on no words gathers the mentions that bear its name.
+        ends = {span.id for span in mentions}
+        parted = (k for k, state in review.spans.links.items() if (k.type, state) == ("same_as", "rejected"))
+        values |= {link.key: "accepted" for link in parted if {link.head, link.tail} <= ends}
+    change = Change(Action.of("merge", what=item.title, into=into.title), values)
+    if (after := review.after(change)).item(item.ids) is not after.item(into.ids):
+        raise UserError(f"{item.title} cannot be merged with {into.title}. Reject one of the two instead.")
+    return change
+
+
+def separable(item: Item) -> list[list[ReviewedSpan]]:
+    """What can be split off: each other wording with its mentions or, where all read alike, each later mention."""
+    if item.section not in _NAMED:
+        return []
+    wordings: dict[str, list[ReviewedSpan]] = {}
+    for span in item.mentions:
+        wordings.setdefault(span.words.casefold(), []).append(span)
+    others = [each for words, each in wordings.items() if words != item.name.casefold()]
+    if len(wordings) > 1 or (others and not item.narrated):
+        return others
+    return [[span] for span in item.mentions[1:]]
+
+
+def split(review: Review, item: Item, leaving: Sequence[ReviewedSpan]) -> Change:
+    """These mentions become a row of their own. What was typed or confirmed for the row stays with the others."""
+    gone, first = {span.id for span in leaving}, leaving[0]
+    staying = [span for span in item.mentions if span.id not in gone]
+    values = spans.accept_decisions(review, item.mentions, item.parts) | _joined(leaving) | _joined(staying)
+    for span in item.mentions:
+        named_so = (span.entity.name or "").casefold() == first.words.casefold()
+        entity = replace(span.entity, name=None) if span.id in gone or named_so else span.entity
+        # An imported block would gather it again by its name.
+        entity = replace(entity, episode=True) if span is first and not item.narrated else entity
+        values[f"span/{span.id}"] = SpanDecision("accepted", entity)
+        links = (link for link in review.spans.links_of(span) if link.type == "same_as")
+        values |= {link.key: "rejected" for link in links if (link.head in gone) != (link.tail in gone)}
+    if staying:
+        earlier, later = sorted((first, staying[0]), key=lambda span: span.entity.start)
+        values[ReviewedLink("same_as", later.id, earlier.id).key] = "rejected"
+    heirs = [each for each in item.ids if each not in gone]
+    for key, value in review.decisions.items():
+        group, owner, name = (*key.split("/", 2), "", "")[:3]
+        if group == "field" and owner in gone:
+            values[key] = None
+            if not any(f"field/{heir}/{name}" in review.decisions for heir in heirs):
+                values[f"field/{heirs[0]}/{name}"] = value
+    for name in CRITERIA:
+        held = decision_at(review.decisions, f"criterion/{name}", CriterionDecision)
+        if held and gone.intersection(held.reactions):
+            ids = dict.fromkeys(each for each in (*held.reactions, *heirs) if each not in gone)
+            values[f"criterion/{name}"] = replace(held, reactions=tuple(ids))
+    return Change(Action.of("split_row", what=first.words, row=item.title), values)
+
+
+def make_history(review: Review, item: Item) -> Change:
+    """A reaction, a sign or a finding outside the case becomes medical history."""
+    if item.section not in ("reactions", "history"):
+        raise UserError("Select a reaction, a sign or another finding that the patient had.")
+    if any(item is each for each in review.items["history"]):
+        raise UserError(f"{item.title} is history already.")
+    if item.value("outcome") == "fatal":
+        raise UserError(f"{item.title} has a fatal outcome, which history cannot carry. Change its outcome first.")
+    return _moved(review, item, "history", "disease", Action.of("make_history", what=item.title))
+
+
+def make_reaction(review: Review, item: Item) -> Change:
+    if item.narrated:
+        return signs.promote(review, item.mentions[0])
+    if item.section != "history":
+        raise UserError("Select a sign, a condition of the history or another finding that the patient had.")
+    return _moved(review, item, "reactions", "ade", Action.of("make_reaction", what=item.title))
+
+
+def _moved(review: Review, item: Item, section: str, kind: str, action: Action) -> Change:
+    values: dict[str, Any] = {}
+    why = None
+    if item.narrated:
+        values |= spans.accept_decisions(review, item.mentions, [span for span in item.parts if span.type == "date"])
+    else:
+        removal = form.remove_item(review, item)
+        typed = {name: entry.value for name, entry in item.entries.items() if name in FIELD_BY_NAME[section]}
+        values, why = {**removal.values, **form.add_item(review, section, typed).values}, removal.needs_reason
+    if item.mentions:
+        values |= spans.retype(review, item.mentions[0], kind).values
+    return Change(action, values, why)
+
+
+def _joined(mentions: Sequence[ReviewedSpan]) -> dict[str, Any]:
+    return {ReviewedLink("same_as", span.id, mentions[0].id).key: "accepted" for span in mentions[1:]}

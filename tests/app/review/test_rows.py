@@ -1,0 +1,99 @@
+"""Merging, splitting and moving whole rows."""
+
+import pytest
+
+from app.case.model import Condition, Reaction
+from app.errors import UserError
+from app.review.decisions import ReasonNeeded
+from app.review.verbs import criteria, form, rows, spans
+
+
+def named(review, section, name):
+    return next(item for item in review.items[section] if item.name == name)
+
+
+def names(review, section):
+    return sorted(each.name for each in getattr(review.case, section))
+
+
+@pytest.mark.parametrize(("one", "into"), [("Lasilix", "furosemide"), ("furosemide", "Lasilix")])
+def test_two_names_become_one_drug_with_all_its_values_and_part_again(workspace, suggested, one, into):
+    review = suggested(
+        "[Lasilix|drug#l suspect] [40 mg|dose of:l] was given. Later [furosemide|drug#f suspect] was "
+        "[stopped|action withdrawn of:f], and Lasilix never again."
+    )
+    review = workspace.apply(review, rows.merge(review, named(review, "drugs", one), named(review, "drugs", into)))
+    (drug,) = review.case.drugs
+    assert (drug.name, drug.action, drug.dosages[0].dose.amount, review.open_items) == (into, "withdrawn", 40, [])
+    assert workspace.history(review.number)[0].action == f"Merge {one} with {into}"
+    (leaving,) = rows.separable(item := review.items["drugs"][0])
+    review = workspace.apply(review, rows.split(review, item, leaving))
+    assert [(each.name, each.action) for each in review.case.drugs] == [("Lasilix", None), ("furosemide", "withdrawn")]
+    for expected in ([into], []):
+        review, _ = workspace.undo(review)
+        assert names(review, "drugs") == expected
+
+
+@pytest.mark.parametrize(("one", "into"), [("hives", "Wheals"), ("Wheals", "hives")])
+def test_words_are_merged_with_an_imported_reaction(workspace, suggested, one, into):
+    review = suggested("She had [hives|ade].", reactions=(Reaction("Wheals", outcome="recovered"),))
+    review = review.after(rows.merge(review, named(review, "reactions", one), named(review, "reactions", into)))
+    assert [(each.name, each.outcome) for each in review.case.reactions] == [(into, "recovered")]
+
+
+def test_a_merge_keeps_a_death_and_joins_different_sites(suggested):
+    review = suggested(
+        "[Bleeding|ade#a] of the [gums|body_site of:a] [resolved|outcome recovered of:a]. A [haemorrhage|ade#b] of the "
+        "[brain|body_site of:b] was [fatal|outcome fatal of:b]."
+    )
+    first, second = review.items["reactions"]
+    review = review.after(form.set_fields(review, first, {"outcome": "recovered"}))
+    first, second = review.items["reactions"]
+    assert [each.outcome for each in review.after(rows.merge(review, second, first)).case.reactions] == ["fatal"]
+
+
+def test_two_imported_rows_are_not_offered_for_merging(suggested):
+    review = suggested("Unwell.", reactions=(Reaction("rash"), Reaction("fever")))
+    assert rows.merge_targets(review, review.items["reactions"][0]) == []
+
+
+def test_a_second_episode_is_split_off_without_the_first_ones_criterion_or_typed_values(suggested):
+    review = suggested("A [rash|ade] in May, and a [rash|ade] in June.")
+    review = review.after(form.set_fields(review, review.items["reactions"][0], {"start": "2024-05"}))
+    review = review.after(criteria.decide(review, {"hospitalisation": review.items["reactions"]}))
+    (item,) = review.items["reactions"]
+    review = review.after(rows.split(review, item, rows.separable(item)[0]))
+    assert [(each.start, each.criteria) for each in review.case.reactions] == [
+        ("2024-05", ("hospitalisation",)),
+        (None, ()),
+    ]
+
+
+def test_the_first_mention_leaves_an_imported_reaction_and_the_later_one_stays(suggested):
+    review = suggested("[Fever|ade], then [pyrexia|ade].", reactions=(Reaction("Pyrexia"),))
+    (item,) = review.items["reactions"]
+    review = review.after(rows.split(review, item, rows.separable(item)[0]))
+    assert [(each.name, [m.words for m in each.mentions]) for each in review.items["reactions"]] == [
+        ("Pyrexia", ["pyrexia"]),
+        ("Fever", ["Fever"]),
+    ]
+
+
+def test_a_reaction_becomes_history_and_back_whether_read_or_imported(workspace, suggested):
+    review = suggested("[Gout|ade] and [asthma|ade].", reactions=(Reaction("asthma", start="2019"),))
+    for name in ("Gout", "asthma"):
+        review = workspace.apply(review, rows.make_history(review, named(review, "reactions", name)))
+    assert (review.case.reactions, review.case.history) == ((), (Condition("asthma", start="2019"), Condition("Gout")))
+    for name in ("Gout", "asthma"):
+        review = workspace.apply(review, rows.make_reaction(review, named(review, "history", name)))
+    assert (names(review, "reactions"), review.case.history) == (["Gout", "asthma"], ())
+
+
+def test_no_death_or_reported_criterion_slips_into_the_history(workspace, suggested):
+    serious = Reaction("sepsis", criteria=("hospitalisation",))
+    review = suggested("A [stroke|ade#s] was [fatal|outcome fatal of:s].", reactions=(serious,))
+    review = workspace.apply(review, spans.accept_items(review, review.open_items))
+    with pytest.raises(UserError, match="fatal outcome"):
+        rows.make_history(review, named(review, "reactions", "stroke"))
+    with pytest.raises(ReasonNeeded):
+        workspace.apply(review, rows.make_history(review, named(review, "reactions", "sepsis")))
