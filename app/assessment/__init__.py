@@ -5,7 +5,7 @@ from app.assessment.causality import Pair, pairs
 from app.assessment.clock import PROFILES, Deadline, deadline
 from app.assessment.conclusion import Conclusion
 from app.assessment.consistency import contradictions
-from app.assessment.follow_up_questions import questions
+from app.assessment.follow_up_questions import OpenQuestion, questions
 from app.assessment.important_reactions import important_events, unexpected
 from app.assessment.naranjo_scale import NARANJO, Question, naranjo
 from app.assessment.special_situations import situations
@@ -22,6 +22,7 @@ __all__ = [
     "Completeness",
     "Conclusion",
     "Deadline",
+    "OpenQuestion",
     "Pair",
     "Question",
     "bleeds",

@@ -28,10 +28,10 @@ class Pair:
 
 
 def pairs(case: Case, settings: Settings) -> list[Pair]:
-    return [_pair(case, drug, each, settings) for drug in facts.suspects(case) for each in facts.reactions(case)]
+    return [pair(case, drug, each, settings) for drug in facts.suspects(case) for each in facts.reactions(case)]
 
 
-def _pair(case: Case, drug: Drug, reaction: Reaction, settings: Settings) -> Pair:
+def pair(case: Case, drug: Drug, reaction: Reaction, settings: Settings) -> Pair:
     label = labelling.label_of(drug, settings)
     record = facts.recorded_expectedness(case, drug, reaction)
     expected = labelling.expectedness(case, drug, reaction, label)

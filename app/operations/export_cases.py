@@ -25,7 +25,7 @@ from app.io.atomic_files import atomic_write
 from app.io.sources import Source
 from app.operations.export_formats import FORMATS, Contents
 from app.progress import Progress, no_progress
-from app.review import attachments, links
+from app.review import attachments, case_narrative, links
 from app.review.actions import Action
 from app.review.state import Review
 from app.store import audit, audit_rows, originals, queue, tables
@@ -67,8 +67,9 @@ def default_cases(workspace: Workspace, kind: str, draft: bool) -> list[int]:
 def outgoing_case(review: Review) -> OutgoingCase:
     status, change = review.status, review.decisions.get("change")
     signed = (status.by, status.at) if status.signed else (None, None)
+    case = case_narrative.outgoing(review)
     outgoing = OutgoingCase(
-        review.case, review.number, len(review.versions), status.name, *signed, tuple(change) if change else None
+        case, review.number, len(review.versions), status.name, *signed, tuple(change) if change else None
     )
     return replace(outgoing, case_number=review.case_number or None)
 
@@ -151,7 +152,7 @@ def _exportable(
         case, reasons = replace(outgoing_case(review), sent_as=sent_as.get(review.number)), []
         if request.redactions is not None:
             chosen = request.redactions.get(review.number)
-            case = replace(case, case=deidentify(review.case, identifiers(review.case) if chosen is None else chosen))
+            case = replace(case, case=deidentify(case.case, identifiers(case.case) if chosen is None else chosen))
         elif FORMATS[request.format].is_e2b:
             case = replace(case, documents=_documents(workspace, review))
         if FORMATS[request.format].is_e2b:

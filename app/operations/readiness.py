@@ -65,7 +65,9 @@ def asked_at_sign_off(left: list[Problem], has_meddra: bool) -> list[Problem]:
 
 def _refusals(review: Review, case: Case, items: Items, invalid: list[Problem]) -> list[Problem]:
     """Why a final export would leave the case out."""
-    gaps = [gap for gap in e2b.check(replace(outgoing_case(review), case=case), review.settings) if gap.blocking]
+    outgoing = outgoing_case(review)
+    case = amended(case, own_narrative=outgoing.case.own_narrative)
+    gaps = [gap for gap in e2b.check(replace(outgoing, case=case), review.settings) if gap.blocking]
     lacking = {each.section for each in invalid}
     level = "warn" if review.settings.sender_id or review.settings.receiver_id else "note"
     found = [

@@ -10,6 +10,7 @@ from app import assessment
 from app.case.fields import FIELDS, display_name
 from app.case.problems import Problem
 from app.case.states import CaseStatus, Stage
+from app.review import case_narrative
 from app.review.assembly import Items
 from app.review.deadlines import unjudged_follow_ups
 from app.review.items import Item
@@ -81,6 +82,7 @@ def cautions(review: Review, *, suggestions: bool = True) -> list[Problem]:
         *_left_out(review, suggestions),
         *disagreements(review),
         *_follow_ups(review),
+        *case_narrative.problems(review),
     ]
 
 

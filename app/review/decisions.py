@@ -12,6 +12,8 @@
 | `acknowledgement` | Whether the receiver accepted the case, and why not |
 | `follow_up/NUMBER` | `Significance`, for a follow-up to a case that was sent |
 | `not_serious_before` | The version before which an unsent case was confirmed as not serious |
+| `narrative` | `NarrativeDecision`: its language, and its text once that is edited |
+| `letter/NUMBER` | A follow-up `Letter` |
 | `assignee` | The reviewer who is to do the case |
 | `linked/NUMBER` | What that case is to this one, such as its `parent` |
 | `file/DIGEST`, `send/DIGEST` | `FileEntry`: a file that was attached, and one that goes out in E2B |

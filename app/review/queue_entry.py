@@ -11,6 +11,7 @@ from app.review import usefulness
 from app.review.deadlines import case_deadline
 from app.review.decisions import decisions_under
 from app.review.items import Item
+from app.review.letters import next_reminder
 from app.review.reviewed_spans import span_id
 from app.review.state import Review
 from inference.text.folding import fold_key
@@ -51,6 +52,7 @@ def queue_row(review: Review) -> dict[str, Any]:
         "concern": concern,
         "serious": priority >= 2,
         "beyond_ticks": bool(beyond_ticks(review)),
+        "reminder": reminder.isoformat() if (reminder := next_reminder(review)) else None,
         "bleeding": any(item.value("bleeding") for item in reactions),
         "due": due.isoformat() if due else None,
         "received": review.case.report.received,

@@ -51,6 +51,7 @@ class QueueFilter:
     mine: bool = False  # assigned to whoever is signed in
     reverse: bool = False
     unraised: bool = False  # nothing has marked it as possibly serious
+    reminded: bool = False  # a follow-up letter's reminder has fallen due
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,8 @@ def matching(workspace: Workspace, wanted: QueueFilter) -> list[int]:
         conditions.append(cases.c.due <= (date.today() + timedelta(wanted.due_within)).isoformat())
     if wanted.assignee is not None:
         conditions.append(cases.c.assignee == (wanted.assignee or None))
+    if wanted.reminded:
+        conditions.append(cases.c.reminder <= date.today().isoformat())
     if wanted.unraised:
         conditions.append(~cases.c.serious)
     if wanted.mine:

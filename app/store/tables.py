@@ -50,6 +50,7 @@ cases = Table(
     Column("usefulness", Float, nullable=False, server_default="0"),
     # In the site's pattern. It is given once, and is not derived.
     Column("case_number", Text),
+    Column("reminder", Text),  # the first day on which an unanswered follow-up letter is to be chased
     Column("age", Float),
     Column("drugs", Text),
     Column("reactions", Text),

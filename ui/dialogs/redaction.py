@@ -6,6 +6,7 @@ from PySide6.QtGui import QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
 from app.export.redaction import Redaction, free_texts, identifiers
+from app.review.case_narrative import outgoing
 from ui import theme
 from ui.session import ReviewSession
 from ui.widgets.basic import STRETCH, PlainLabel, button, row
@@ -46,7 +47,7 @@ class RedactionDialog(Dialog):
     def next_page(self, by: int) -> None:
         self._place = (self._place + by) % len(self._numbers)
         number = self._numbers[self._place]
-        case, text, self._fields = self._session.workspace.review(number).case, "", {}
+        case, text, self._fields = outgoing(self._session.workspace.review(number)), "", {}
         self.redactions.setdefault(number, identifiers(case))
         for name, words in free_texts(case).items():
             text += f"{name.replace('_', ' ').replace('.', ' ')}: "

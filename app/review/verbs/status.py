@@ -8,6 +8,7 @@ from app.case.fields import display_name
 from app.case.states import CaseStatus, Step
 from app.errors import UserError
 from app.review.actions import Action
+from app.review.case_narrative import narrated_case
 from app.review.checks import blocking_checks
 from app.review.decisions import Change, Status
 from app.review.state import Review
@@ -19,7 +20,7 @@ def sign_off(review: Review, reviewer: str) -> Change:
     name = review.status.name.after(Step.SIGN_OFF)
     if found := blocking_checks(review):
         raise UserError(" ".join(check.message for check in found))
-    return Change(Action.of("sign_off"), {"status": Status(name, reviewer, _now(), review.case)})
+    return Change(Action.of("sign_off"), {"status": Status(name, reviewer, _now(), narrated_case(review))})
 
 
 def submit(review: Review, on: date, reference: str | None) -> Change:
@@ -62,7 +63,7 @@ def require_submitted(review: Review) -> None:
 def revise(review: Review, kind: str, reason: str, reviewer: str) -> Change:
     """An `amendment` reopens a submitted case. A `nullification` is ready to send as it was signed."""
     name = _for_the_receiver(review).after(Step(kind))
-    status = None if name == CaseStatus.TO_REVIEW else Status(name, reviewer, _now(), review.case)
+    status = None if name == CaseStatus.TO_REVIEW else Status(name, reviewer, _now(), narrated_case(review))
     return Change(Action.of(kind), {"status": status, "change": (kind, reason), "acknowledgement": None}, "Why?")
 
 

@@ -22,6 +22,8 @@ from app.case.model import (
     Report,
     Reporter,
 )
+from app.prose.letter import worded
+from app.prose.phrases import LANGUAGES
 from app.settings import Label, Settings
 from inference import scheme
 from inference.analysis import Quantity
@@ -306,9 +308,9 @@ def test_questions_ask_once_for_what_is_missing():
     asked = assessment.questions(
         case(reactions=(Reaction("rash"), Reaction("fever"), Reaction("cough", outcome="recovered")))
     )
-    assert "What was the outcome of rash and fever?" in asked
-    assert not [question for question in asked if "old" in question or "dose" in question]
-    assert "What was the cause of death?" in assessment.questions(case(seriousness={"death": True}))
+    assert assessment.OpenQuestion("outcome", ("rash", "fever")) in asked
+    assert not [question for question in asked if question.name in ("age", "dose")]
+    assert assessment.OpenQuestion("death_cause") in assessment.questions(case(seriousness={"death": True}))
 
 
 def maybe(values):
@@ -343,4 +345,4 @@ def test_any_case_gets_allowed_values_with_reasons(one):
         assert finding.field in (None, *fields)
     assert 0 <= completeness(one).score <= 1
     assert all(bleed.major.reason for bleed in bleeds(one))
-    assert all("?" in question for question in assessment.questions(one))
+    assert all("?" in worded(each, one, lang) for each in assessment.questions(one) for lang in LANGUAGES)

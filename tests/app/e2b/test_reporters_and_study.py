@@ -76,7 +76,7 @@ def test_they_come_back_from_r2_without_their_contacts(again):
 def test_what_is_emptied_or_removed_is_not_sent(again):
     case = again(CASE)
     report, reporter = replace(case.report, study_name=None), replace(case.reporter, street=None)
-    xml = written(replace(case, report=report, reporter=reporter, other_reporters=())).decode()
+    xml = written(replace(case, narrative="", report=report, reporter=reporter, other_reporters=())).decode()
     assert [word for word in ("RENAL-2", "Mill Lane", "Quill", "Ulm") if word in xml] == ["Ulm"]
 
 

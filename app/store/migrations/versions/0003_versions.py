@@ -66,6 +66,7 @@ def upgrade() -> None:
 
 def _add_inbox_columns() -> None:
     """They are filled when the queue's rows are worked out anew."""
+    op.add_column("cases", sa.Column("reminder", sa.Text()))
     for name, kind, order in (
         ("age", sa.Float(), "coalesce(age, 999)"),
         ("drugs", sa.Text(), "(drugs IS NULL), lower(substr(drugs, 1, 30))"),

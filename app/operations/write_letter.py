@@ -1,0 +1,41 @@
+"""Saves a follow-up letter as a PDF."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from app.export.letter_pdf import write_letter
+from app.io.atomic_files import atomic_write
+from app.operations.export_cases import refuse_workspace_file
+from app.prose.letter import letter_text
+from app.review.letters import Letter
+from app.review.state import Review
+from app.store.workspace import Workspace
+
+
+def suggested_name(review: Review, number: int) -> str:
+    return re.sub(r"[^\w.-]+", "-", f"follow-up {_reference(review)} {number}.pdf")
+
+
+def save_letter(
+    workspace: Workspace, review: Review, letter: Letter, target: Path, record: Callable[[], None] = lambda: None
+) -> None:
+    """`record` is called before the file gets its name, so that no letter can be sent that the case does not know."""
+    refuse_workspace_file(workspace, target)
+    reporters = review.case.reporters
+    text = letter_text(
+        review.case,
+        reporters[letter.to if letter.to < len(reporters) else 0],
+        letter.questions,
+        letter.lang,
+        reference=_reference(review),
+        day=letter.written_on.isoformat(),
+        sender=review.settings.organisation or "",
+        signature=letter.by,
+    )
+    with atomic_write(target, record) as out:
+        write_letter(text, out)
+
+
+def _reference(review: Review) -> str:
+    return review.case_number or review.imported.id

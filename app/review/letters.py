@@ -1,0 +1,78 @@
+"""The follow-up letters of a case: what each asked, when it was sent and answered, and when to look again."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+
+import msgspec
+from msgspec.structs import replace
+
+from app.assessment import OpenQuestion
+from app.case.problems import Problem
+from app.case.states import CaseStatus
+from app.errors import UserError
+from app.review.actions import Action
+from app.review.decisions import Change, decisions_under
+from app.review.state import Review
+
+KEY = "letter"
+REMIND_AFTER = timedelta(days=14)
+
+
+class Letter(msgspec.Struct, frozen=True, omit_defaults=True):
+    lang: str
+    questions: tuple[OpenQuestion | str, ...]  # a text is a question of the reviewer's own
+    written_on: date
+    by: str
+    to: int = 0  # the reporter's place among the case's, the primary one first
+    sent_on: date | None = None
+    remind_on: date | None = None
+    answered_on: date | None = None
+
+    @property
+    def reminder(self) -> date | None:
+        return None if self.answered_on else self.remind_on
+
+
+def letters_of(review: Review) -> dict[int, Letter]:
+    found = {int(number): msgspec.convert(value, Letter) for number, value in decisions_under(review.decisions, KEY)}
+    return dict(sorted(found.items()))
+
+
+def next_reminder(review: Review) -> date | None:
+    """A duplicate's letters are its twin's concern. An invalid case is the one that most needs its answer."""
+    if review.status.name == CaseStatus.CLOSED and review.status.closed_as == "duplicate":
+        return None
+    return min(filter(None, (letter.reminder for letter in letters_of(review).values())), default=None)
+
+
+def reminders(review: Review) -> Iterator[Problem]:
+    """Those that have fallen due."""
+    for number, letter in letters_of(review).items():
+        if letter.reminder and letter.reminder <= date.today():
+            unsent = f"Follow-up letter {number} was written on {letter.written_on}, and is not marked as sent."
+            unanswered = f"Follow-up letter {number}, sent on {letter.sent_on}, has had no answer."
+            yield Problem(unanswered if letter.sent_on else unsent, KEY, number, level="note")
+
+
+def new_letter(questions: Sequence[OpenQuestion | str], lang: str, to: int, reviewer: str) -> Letter:
+    if not questions:
+        raise UserError("Tick at least one question, or add one of your own.")
+    return Letter(lang, tuple(questions), date.today(), reviewer, to, remind_on=date.today() + REMIND_AFTER)
+
+
+def record(review: Review, letter: Letter) -> Change:
+    number = max(letters_of(review), default=0) + 1
+    return Change(Action.of("write_letter", number=number), {f"{KEY}/{number}": letter})
+
+
+def set_date(review: Review, number: int, name: str, day: date | None) -> Change:
+    """`name` is `sent_on`, `remind_on` or `answered_on`. The reminder counts from the sending, unless it was chosen."""
+    old = letters_of(review)[number]
+    letter = replace(old, **{name: day})
+    if day and name != "remind_on" and day > date.today():
+        raise UserError("This date is in the future.")
+    if letter.sent_on and letter.answered_on and letter.answered_on < letter.sent_on:
+        raise UserError("The answer cannot have come before the letter was sent.")
+    if name == "sent_on" and old.remind_on == (old.sent_on or old.written_on) + REMIND_AFTER:
+        letter = replace(letter, remind_on=(day or old.written_on) + REMIND_AFTER)
+    return Change(Action.of(f"letter_{name}", number=number), {f"{KEY}/{number}": letter})
