@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from app.case.problems import Problem
 from app.errors import UserError
 from app.operations.coding import Coder
+from app.operations.readiness import what_is_left
 from app.review.decisions import Change, ReasonNeeded
 from app.review.items import Item
 from app.review.reviewed_spans import ReviewedSpan
@@ -27,6 +28,7 @@ class ReviewSession(QObject):
     opened = Signal()  # another case, or none
     changed = Signal()  # the case, or what it holds
     selected = Signal()
+    listed = Signal()  # the list that cases are opened from has changed
     edited = Signal(int)  # a change to the case of this number was stored
     message_posted = Signal(str, str)  # a message and its tone
     # The form is wanted: a section, an item's ids (none for a new one), a field, and a new dosage's drug.
@@ -53,7 +55,10 @@ class ReviewSession(QObject):
         self.busy: Callable[[], bool] = lambda: False
         # The case that was finished a moment ago, which is what Undo then means.
         self.just_left: int | None = None
+        # The open case's position in the list that it was opened from, and that list's length.
+        self.place: Callable[[], tuple[int | None, int]] = lambda: (None, 0)
         self.asking = False
+        self._left: tuple[Review, list[Problem]] | None = None
         self._span: str | None = None
         self._ids: list[str] = []
 
@@ -62,6 +67,13 @@ class ReviewSession(QObject):
         if self.review is None:
             raise UserError("Open a case first.")
         return self.review
+
+    @property
+    def left(self) -> list[Problem]:
+        """What is left before the open case can be sent."""
+        if not self._left or self._left[0] is not self.current:
+            self._left = self.current, what_is_left(self.current)
+        return self._left[1]
 
     @property
     def span(self) -> ReviewedSpan | None:
@@ -119,9 +131,14 @@ class ReviewSession(QObject):
         )
         self.selected.emit()
 
+    def reselect(self) -> None:
+        """After a change that may have given the selected words another row."""
+        self.select(self.span)
+
     def go_to(self, check: Problem) -> None:
         """Shows where a finding is put right."""
         if check.span:
+            self.tab_wanted.emit("text")
             spans = self.current.spans.by_id.values()
             self.select(
                 next((m for m in spans if (m.entity.start, m.entity.end) == check.span), None), highlighted=[check.span]

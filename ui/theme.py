@@ -72,8 +72,8 @@ _ROLES = {
     "primary": ("Highlight",),
     "on_primary": ("HighlightedText",),
 }
-# The first five are backgrounds, and the rest are buttons.
-Look = Literal["bar", "footer", "paper", "card", "banner", "primary", "page", "link"]
+# The first six are backgrounds, and the rest are buttons.
+Look = Literal["bar", "footer", "popover", "paper", "card", "banner", "primary", "page", "link"]
 _Widget = TypeVar("_Widget", bound=QWidget)
 
 

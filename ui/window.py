@@ -121,7 +121,7 @@ class Window(QMainWindow):
         if event.type() == FAULT and self.isVisible():
             self._tick_page()
             self.session.changed.emit()
-            for show_stored in (self.session.reload, self.queue.refresh, self.side.form.revert_unstored):
+            for show_stored in (self.session.reload, self.queue.refresh, self.side.revert_unstored):
                 self.session.attempt(show_stored)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -205,7 +205,7 @@ class Window(QMainWindow):
         self.statusBar().addWidget(self.message, 1)
         for part in (self.work, self.analysis_progress, self.analysis_progress.device, self.reviewer):
             self.statusBar().addPermanentWidget(part)
-        side = (self.side.case, self.side.seriousness, self.case_view.case_side.strip)
+        side = self.case_view.key_panels
         actions.restrict_shortcuts(self._actions(Scope.PANELS), (self.narrative, self.queue.list, *side))
         self.queue.table.addAction(self.commands["seriousness"])
 
@@ -215,7 +215,7 @@ class Window(QMainWindow):
         self.queue.search.textEdited.connect(self._show_matches)
         self.side.form_closed.connect(self.narrative.setFocus)
         self.narrative.customContextMenuRequested.connect(self._offer)
-        for follower in (self.side.form.drop, self._name_reviewer, self.refresher.poller.warn_again):
+        for follower in (self.side.drop_typing, self._name_reviewer, self.refresher.poller.warn_again):
             self.lock.handed_over.connect(follower)
         for loader in (self.inbox.load_views, self.open_case.load_preference):
             self.lock.handed_over.connect(loader)
@@ -229,7 +229,7 @@ class Window(QMainWindow):
 
     def _busy_with_the_case(self) -> bool:
         """Whether the reviewer is in the middle of a change, which must be judged against the view that it began on."""
-        typing = any(editor.dirty for editor in self.side.form.editors.values())
+        typing = self.side.typing
         return typing or self.lock.locked or any(dialog.isVisible() for dialog in self.findChildren(QDialog))
 
     def _opened(self) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from app.case.fields import FIELDS, format_value
 from app.review.decisions import Change
 from app.review.items import Item
+from app.review.reviewed_spans import ReviewedSpan
 from app.review.state import Review
 from app.review.wording import spoken
 
@@ -43,11 +44,15 @@ def summary(item: Item, but: tuple[str, ...] = ()) -> str:
     return " · ".join(filter(None, (_also(item), *_values(item, ("name", "site", *but)), related(item, but))))
 
 
-def _also(item: Item) -> str:
-    """The other wordings that were taken for the same thing, so that a wrong join hides nothing."""
+def other_wordings(item: Item) -> list[ReviewedSpan]:
+    """A mention of each other wording that was taken for the same thing, so that a wrong join hides nothing."""
     name = item.name.casefold()
-    others = {s.words.casefold(): s.words for s in item.mentions if s.entity.name and s.words.casefold() not in name}
-    return f"also “{'”, “'.join(others.values())}”" * bool(others)
+    return list({s.words.casefold(): s for s in item.mentions[::-1] if s.words.casefold() not in name}.values())[::-1]
+
+
+def _also(item: Item) -> str:
+    others = [span.words for span in other_wordings(item)] if item.name else []
+    return f"also “{'”, “'.join(others)}”" * bool(others)
 
 
 def related(item: Item, but: tuple[str, ...] = ()) -> str:

@@ -71,7 +71,7 @@ def key_lines(menus: Menus) -> Iterator[Line]:
         yield from (Line(f"{_shown(command)}\t{command.label.rstrip('…')}") for command in menus[title] if command.keys)
     yield Line("In the narrative", heading=True)
     yield Line("Ctrl+Shift+Right\tSelect words, as in any text")
-    yield Line("Ctrl+click\tLink the selected span to the one clicked")
+    yield Line("Ctrl+click\tLink the selected words to those clicked")
 
 
 def _shown(command: Command) -> str:

@@ -5,19 +5,21 @@ from datetime import date
 from functools import partial
 
 from app.case.fields import display_name, parse_day
+from app.case.problems import Problem
 from app.case.states import CaseStatus
 from app.errors import UserError
 from app.operations import analyse_cases
 from app.operations.find_duplicates import likely_duplicates
-from app.review.checks import blocking_checks, cautions, validity_checks
+from app.operations.readiness import asked_at_sign_off, what_is_left
+from app.review.checks import blocking_checks, validity_checks
 from app.review.verbs import criteria, status
 from app.store import queue
 from ui.commands.actions import Command, Scope
 from ui.dialogs.duplicates import DuplicatesDialog
 from ui.dialogs.manual_entry import FollowUpDialog
 from ui.dialogs.seriousness import SeriousnessGrid
-from ui.panels.case_pages import check_lines
 from ui.panels.queue import QueuePanel
+from ui.panels.what_is_left import check_lines, remedy
 from ui.session import ReviewSession
 from ui.widgets.dialog import NoticeDialog, PickerDialog, QuestionDialog
 from ui.widgets.outline import Line
@@ -27,10 +29,15 @@ class CaseCommands:
     def __init__(self, session: ReviewSession, cases: QueuePanel, arrived: Callable[[], None]) -> None:
         self._session, self._queue, self._arrived = session, cases, arrived
         case, review, grid = Scope.CASE, Scope.REVIEW, partial(SeriousnessGrid, session)
+        session.place = lambda: (cases.position(), len(cases.numbers))
+        cases.listed.connect(session.listed)
+        self._visited: Problem | None = None
+        session.opened.connect(self._forget_visit)
         session.seriousness_wanted.connect(grid)
         self.menu = (
             Command("seriousness", "Confirm the seriousness", self.confirm, "S", review, "Confirm"),
             Command("grid", "Seriousness of each reaction…", grid, "Shift+S", review, "Change…"),
+            Command("left", "Go to what is left", self.go_to_left, "W", review),
             Command(
                 "sign_off", "Sign off and open the next", self.sign_off, "Ctrl+Return Ctrl+Enter", case, "Sign off"
             ),
@@ -60,6 +67,18 @@ class CaseCommands:
         else:
             self._session.do(criteria.confirm(review))
 
+    def go_to_left(self) -> None:
+        """To the first line, or to the one after it where that was the last gone to and is still there."""
+        ways = {each: way for each in self._session.left if (way := remedy(self._session, each))}
+        if not ways:
+            raise UserError("Nothing is left to settle.")
+        lines = list(ways)
+        self._visited = lines[(lines.index(self._visited) + 1) % len(lines) if self._visited in lines else 0]
+        ways[self._visited]()
+
+    def _forget_visit(self) -> None:
+        self._visited = None
+
     def sign_off(self) -> None:
         session, review = self._session, self._session.current
         if review.status.name == CaseStatus.TO_REVIEW and (stops := blocking_checks(review)):
@@ -72,15 +91,21 @@ class CaseCommands:
                 raise UserError("The case has changed meanwhile. Go back and look at it again.")
             session.do(change, self._queue.advance)
 
-        found = cautions(review)
-        if lacking := validity_checks(review):
+        has_meddra = "MedDRA" in session.coder.dictionaries("reaction")
+        found = asked_at_sign_off(what_is_left(review, as_it_stands=True), has_meddra)
+        if validity_checks(review):
             closing = partial(session.attempt, self.close)
             lines = [
                 Line("This case is not valid. Sign it off all the same?", "danger", heading=True),
-                *check_lines(session, [*lacking, *found]),
+                *check_lines(session, found),
                 Line("If nothing more can be learnt, it can be closed.", link="Close it", follow=closing),
             ]
             NoticeDialog(session.window, "Not a valid case", lines, ("Sign off anyway", sign))
+        elif any(each.element for each in found):
+            refused = Line("A final E2B file would leave this case out. Sign it off all the same?", "danger", True)
+            NoticeDialog(
+                session.window, "Not ready to send", [refused, *check_lines(session, found)], ("Sign off anyway", sign)
+            )
         elif found:
             NoticeDialog(session.window, "Before you sign off", check_lines(session, found), ("Sign off", sign))
         else:

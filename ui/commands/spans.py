@@ -9,10 +9,11 @@ from app.review.decisions import Change
 from app.review.items import Item
 from app.review.reviewed_spans import ReviewedSpan
 from app.review.summaries import changed_blocks, summary
-from app.review.verbs import form, links, signs, spans
+from app.review.verbs import criteria, form, links, rows, spans
 from inference import scheme
 from ui.commands.actions import Command, Scope
 from ui.dialogs.coding import pick_code
+from ui.panels import row_actions
 from ui.panels.narrative import NarrativeView
 from ui.session import ReviewSession
 from ui.widgets.dialog import NoticeDialog, Option, PickerDialog, QuestionDialog
@@ -42,29 +43,32 @@ class SpanCommands:
         self.menu = (
             Command("next", "Next suggestion", partial(self.step, 1), "N", review),
             Command("previous", "Previous suggestion", partial(self.step, -1), "Shift+N", review),
-            Command("next_span", "Next span", partial(self.step_span, 1), "J", review),
-            Command("previous_span", "Previous span", partial(self.step_span, -1), "K", review),
+            Command("next_span", "Next highlight", partial(self.step_span, 1), "J", review),
+            Command("previous_span", "Previous highlight", partial(self.step_span, -1), "K", review),
             Command("accept", "Accept", self.accept, "A", span, apart=True),
             Command(
                 "confident", "Accept the confident rest", self.accept_confident, "Shift+A", review, "Accept confident"
             ),
-            Command("rest", "Accept all the rest…", self.accept_rest, "Ctrl+Shift+A", review),
+            Command("rest", "Accept all the rest…", self.accept_rest, "Ctrl+Shift+A", review, "Accept all…"),
             Command("reject", "Reject", self.reject, "R Delete Backspace", span),
             Command("reject_one", "Reject this mention alone", self.reject_one, "Shift+R", span),
-            Command("promote", "Make this a reaction", self.promote, "P", review, "Reaction", apart=True),
-            Command("sign", "Make this a sign of…", self.fold, "G", review, "Sign of"),
+            Command("promote", "This is a reaction", self.promote, "P", span, apart=True),
+            Command("history", "This is history", self.demote, "H", span),
+            Command("sign", "This is a sign of…", self.fold, "G", span),
+            Command("merge", "Merge with…", self.merge, "Shift+M", span),
+            Command("split", "Split off…", self.split, "X", review),
             Command("type", "Change the type, or add the selected words…", self.retype, "T", span, "Type", apart=True),
             Command("type_one", "Change the type of this mention alone…", lambda: self.retype(True), "Shift+T", review),
             Command("labels", "Change a label or the value…", self.relabel, "M", span, "Labels"),
-            Command("resize", "Fit the span to the selected words", self.resize, "Shift+F", span),
+            Command("resize", "Fit the highlight to the selected words", self.resize, "Shift+F", span),
             Command("longer", "End a word later", partial(self._move, "end", 1), "Alt+Right", review),
             Command("shorter", "End a word earlier", partial(self._move, "end", -1), "Alt+Left", review),
             Command("earlier", "Start a word earlier", partial(self._move, "start", -1), "Alt+Shift+Left", review),
             Command("later", "Start a word later", partial(self._move, "start", 1), "Alt+Shift+Right", review),
-            Command("link", "Link to another span…", self.link, "L", span, "Link", apart=True),
+            Command("link", "Link to other words…", self.link, "L", span, "Link", apart=True),
             Command("unlink", "Remove a link…", self.unlink, "U", span),
             Command("frame", "Move to another regimen…", self.reframe, "F", span),
-            Command("edit", "Edit the fields", self.edit, "E", span, "Fields", apart=True),
+            Command("edit", "Show all fields", self.edit, "E", span, "Fields", apart=True),
             Command("add", "Add to the case…", self.add, "Shift+E", review),
             Command("code", "Code…", lambda: pick_code(session, self._item), "C", span),
         )
@@ -72,7 +76,7 @@ class SpanCommands:
     @property
     def _span(self) -> ReviewedSpan:
         if not self._session.span:
-            raise UserError("Select a span first: click it, or press N or J.")
+            raise UserError("Select highlighted words first: click them, or press N or J.")
         return self._session.span
 
     @property
@@ -82,9 +86,8 @@ class SpanCommands:
         return self._session.item
 
     @property
-    def _named(self) -> ReviewedSpan:
-        """A selected row's span is whichever waits first, which need not be one that names it."""
-        return self._item.mentions[0] if self._session.item_chosen and self._item.mentions else self._span
+    def _subject(self) -> Item:
+        return row_actions.subject(self._session)
 
     @property
     def _words(self) -> tuple[int, int]:
@@ -130,10 +133,21 @@ class SpanCommands:
         self._session.do(spans.reject(self._session.current, self._span, alone=True))
 
     def promote(self) -> None:
-        self._session.do(signs.promote(self._session.current, self._named), self._reselect)
+        self._session.do(rows.make_reaction(self._session.current, self._subject), self._session.reselect)
+
+    def demote(self) -> None:
+        self._session.do(rows.make_history(self._session.current, self._subject), self._session.reselect)
+
+    def merge(self) -> None:
+        offers = row_actions.merges(self._session.current, self._subject)
+        self._pick("Merge with", offers, "Select a reaction, drug or condition, in a case that has another one.")
+
+    def split(self) -> None:
+        offers = row_actions.splits(self._session.current, self._subject)
+        self._pick("Split off", offers, "The text names this row only once, so nothing can be split off.")
 
     def resize(self) -> None:
-        self._session.do(spans.resize(self._session.current, self._span, *self._words), self._reselect)
+        self._session.do(spans.resize(self._session.current, self._span, *self._words), self._session.reselect)
 
     def edit(self) -> None:
         self._session.form_wanted.emit(self._item.section, self._item.ids, "", [])
@@ -149,9 +163,12 @@ class SpanCommands:
         session, items = self._session, spans.confident_items(self._session.current, 0)
         if not items:
             raise UserError("Nothing is waiting but a death or a disagreement, and those are decided one by one.")
-        change = spans.accept_items(session.current, items)
+        change = criteria.with_confirmation(session.current, spans.accept_items(session.current, items))
         lines = [_in_full(item) for item in changed_blocks(session.current, change)]
         lines = lines or [Line("These suggestions only repeat what the case holds already.")]
+        if (after := session.current.after(change)).seriousness_confirmed:
+            held = ", ".join(display_name(name) for name, each in after.criteria.items() if each.applies)
+            lines.insert(0, Line(f"Serious: {held}" if held else "Not serious", "danger" if held else "good", True))
         NoticeDialog(
             session.window, "Accept all of these?", lines, ("Accept", partial(session.do, change, session.begin))
         )
@@ -169,8 +186,7 @@ class SpanCommands:
             )
 
     def fold(self) -> None:
-        review, span = self._session.current, self._named
-        options = [(r.title, partial(signs.nest_under, review, span, r)) for r in signs.diagnoses_for(review, span)]
+        options = row_actions.diagnoses(self._session.current, self._subject)
         self._pick("Make it a sign of", options, "Select a finding, in a case whose narrative names another reaction.")
 
     def relabel(self) -> None:
@@ -209,7 +225,7 @@ class SpanCommands:
                 return
             options.append(("another value…", ask))
         if not options:
-            raise UserError(f"A span of the type {display_name(span.type)} has no labels. Its words are its value.")
+            raise UserError(f"Words marked as {display_name(span.type)} have no labels. They are their own value.")
         PickerDialog(session.window, "Change a label", options)
 
     def link(self, other: ReviewedSpan | None = None) -> None:
@@ -233,7 +249,7 @@ class SpanCommands:
             self._pick(
                 "Link, nearest first",
                 [(links.describe(review, k), partial(links.link, review, k)) for k in found],
-                "Nothing can be linked to this span.",
+                "Nothing can be linked to these words.",
             )
 
     def unlink(self) -> None:
@@ -241,7 +257,7 @@ class SpanCommands:
         options = [
             (links.describe(review, k), partial(links.unlink, review, k)) for k in review.spans.links_of(self._span)
         ]
-        self._pick("Remove a link", options, "This span has no links.")
+        self._pick("Remove a link", options, "These words have no links.")
 
     def reframe(self) -> None:
         review, part = self._session.current, self._span
@@ -273,7 +289,7 @@ class SpanCommands:
         PickerDialog(self._session.window, title, [(label, partial(self._make, change)) for label, change in changes])
 
     def _make(self, change: Callable[[], Change]) -> None:
-        self._session.do(change(), self._reselect)
+        self._session.do(change(), self._session.reselect)
 
     def _add(self, words: tuple[int, int], kind: str) -> None:
         def select_it() -> None:
@@ -285,10 +301,7 @@ class SpanCommands:
         self._session.do(spans.add(self._session.current, *words, kind), select_it)
 
     def _move(self, border: str, by: int) -> None:
-        self._session.do(spans.move_border(self._session.current, self._span, border, by), self._reselect)
-
-    def _reselect(self) -> None:
-        self._session.select(self._session.span)
+        self._session.do(spans.move_border(self._session.current, self._span, border, by), self._session.reselect)
 
     def _decide(self, change: Change) -> None:
         """Deciding a whole suggestion goes on to the one after it. Deciding one span stays there."""
@@ -296,7 +309,9 @@ class SpanCommands:
         place = next((at for at, item in enumerate(waiting) if item is here), None)
         self._session.do(
             change,
-            partial(self._session.begin, place) if self._session.item_chosen and place is not None else self._reselect,
+            partial(self._session.begin, place)
+            if self._session.item_chosen and place is not None
+            else self._session.reselect,
         )
 
 

@@ -1,6 +1,6 @@
 """What a tab of the open case is, and the stack that builds and refreshes only the tab in sight."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtGui import QShowEvent
@@ -38,8 +38,16 @@ class Tab:
 
 
 class TabbedPages(QWidget):
-    def __init__(self, session: ReviewSession, name: str, tabs: Sequence[Tab]) -> None:
+    def __init__(
+        self,
+        session: ReviewSession,
+        name: str,
+        tabs: Sequence[Tab],
+        more: Callable[[Review], Iterable[Tab]] = lambda review: (),
+    ) -> None:
+        """`more` gives the tabs whose number depends on the case."""
         super().__init__()
+        self._more = more
         self._session, self._tabs = session, {tab.name: tab for tab in tabs}
         self._built: dict[str, QWidget] = {}
         self._fresh: set[str] = set()
@@ -77,6 +85,9 @@ class TabbedPages(QWidget):
     def _changed(self) -> None:
         self._fresh.clear()
         if review := self._session.review:
+            for tab in (each for each in self._more(review) if each.name not in self._tabs):
+                self._tabs[tab.name] = tab
+                self.strip.add(tab.name, tab.title)
             for name, tab in self._tabs.items():
                 offered = tab.offered(review)
                 self.strip.set_tab(name, offered, tab.badge(review) if offered else None)

@@ -6,22 +6,21 @@ from itertools import groupby
 
 from PySide6.QtWidgets import QApplication
 
-from app import assessment, e2b
-from app.case.fields import display_name, format_value
-from app.case.followup import versions_in_force
-from app.case.problems import Problem
-from app.operations.export_cases import outgoing_case
+from app import assessment
+from app.case.fields import FIELDS, SECTION_TITLES, display_name, format_value
+from app.case.followup import SINGLE_SECTIONS, merged_case, versions_in_force
 from app.review import deadlines
-from app.review.checks import all_checks, locate_problem
+from app.review.checks import locate_problem
+from app.review.wording import spoken
 from app.store import audit_rows
 from ui.dialogs.causality import CausalityDialog
 from ui.dialogs.significance import SignificanceDialog
 from ui.panels.case_page import CasePage
+from ui.panels.what_is_left import check_lines
 from ui.session import ReviewSession
 from ui.widgets.basic import column
 from ui.widgets.outline import Line, Outline
 
-_TONES = {"stop": "danger", "caution": "warning", "warn": "warning", "note": "text"}
 _JUDGED = {True: "significant", False: "not significant", None: "taken as significant until you say"}
 _MOST_PAIRS = 60
 
@@ -35,27 +34,6 @@ class OutlinePage(CasePage):
 
     def refresh(self) -> None:
         self.outline.set_lines(self._lines())
-
-
-def check_lines(session: ReviewSession, checks: Iterable[Problem]) -> list[Line]:
-    return [Line(check.message, _TONES[check.level], follow=_remedy(session, check)) for check in checks]
-
-
-def _remedy(session: ReviewSession, check: Problem) -> Callable[[], object] | None:
-    if check.section == "follow_up":
-        return partial(SignificanceDialog, session)
-    return partial(session.go_to, check) if check.section or check.span else None
-
-
-def checks(session: ReviewSession) -> Iterator[Line]:
-    review = session.current
-    yield Line("This case", heading=True)
-    yield from check_lines(session, all_checks(review)) or [Line("Nothing to put right.", "good")]
-    yield Line("Before a final E2B export", heading=True)
-    gaps = e2b.check(outgoing_case(review), review.settings)
-    yield from check_lines(session, (locate_problem(review, gap) for gap in gaps)) or [
-        Line("It passes ICH's rules.", "good")
-    ]
 
 
 def assess(session: ReviewSession) -> Iterator[Line]:
@@ -123,7 +101,7 @@ def source(session: ReviewSession) -> Iterator[Line]:
     review = session.current
     case = review.imported
     yield Line(
-        f"{case.source} {case.id}", heading=True, note=f"Analysed by the pack {review.pack}" if review.pack else None
+        f"{case.source} {case.id}", heading=True, note=f"Analysed by the model {review.pack}" if review.pack else None
     )
     ticked = [display_name(name) for name, held in case.seriousness.items() if held]
     yield Line(
@@ -131,17 +109,35 @@ def source(session: ReviewSession) -> Iterator[Line]:
     )
     for name, value in case.notes.items():
         yield Line(name, note=value)
-    in_effect = versions_in_force(review.versions)
     if withdrawn := review.text.withdrawn:
         said = " ".join(review.text.text[start:end] for start, end in withdrawn)
-        light = partial(session.select, highlighted=withdrawn)
+        light = partial(_light, session, withdrawn)
         yield Line("Withdrawn by the sender", heading=True, note=said, link="Light it", follow=light)
-    for number, version in enumerate(review.versions[1:], 1):
-        added = [(piece.body, piece.end) for piece in review.text.pieces if piece.version == number + 1]
-        lighting = partial(session.select, highlighted=added) if added else None
-        state = None if number + 1 in in_effect else "The sender has since replaced it."
-        yield Line(f"Follow-up {number}", heading=True, note=state, link="Light what it added", follow=lighting)
-        yield Line(version.narrative or "It has no narrative.")
+
+
+def follow_up(number: int, session: ReviewSession) -> Iterator[Line]:
+    review = session.current
+    version, before = review.versions[number], merged_case(review.versions[:number])
+    added = [(piece.body, piece.end) for piece in review.text.pieces if piece.version == number + 1]
+    lighting = partial(_light, session, added) if added else None
+    state = None if number + 1 in versions_in_force(review.versions) else "The sender has since replaced it."
+    yield Line(f"Follow-up {number}", heading=True, note=state, link="Light what it added", follow=lighting)
+    yield Line(version.narrative or "It has no narrative.")
+    yield from (Line(heading, heading=True, note=words) for heading, words in version.sections.items())
+    changed = [
+        f"{SECTION_TITLES[section]}, {spec.label.lower()}: {spoken(spec, old) or 'unknown'} → {spoken(spec, new)}"
+        for section in SINGLE_SECTIONS
+        for spec in FIELDS[section]
+        for old, new in [[getattr(getattr(each, section), spec.name) for each in (before, version)]]
+        if new not in (None, old)
+    ]
+    if changed:
+        yield Line("Fields that it gives anew", heading=True, note="\u2028".join(changed))
+
+
+def _light(session: ReviewSession, places: Iterable[tuple[int, int]]) -> None:
+    session.tab_wanted.emit("text")
+    session.select(highlighted=places)
 
 
 def history(session: ReviewSession) -> Iterator[Line]:

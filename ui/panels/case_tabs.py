@@ -1,18 +1,19 @@
 """The tabs of the open case. A new page needs one row here: see `Tab` and `CasePage` in `case_page.py`."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from app.review.links import links_of
+from app.review.state import Review
 from ui.panels import case_pages, linked_cases
+from ui.panels.case_contents import CaseContents
 from ui.panels.case_page import Tab
 from ui.panels.case_pages import OutlinePage
 from ui.panels.originals import OriginalsPage
-from ui.panels.side import SidePanel
-from ui.panels.text_page import TextPage
+from ui.panels.what_is_left import sign_off_lines
 
-# On the left.
+# On the left, after the text.
 TEXT_TABS = (
-    Tab("text", "Text", TextPage),
     Tab("original", "Original", OriginalsPage),
     Tab("source", "Source", partial(OutlinePage, "Source", case_pages.source)),
     Tab(
@@ -25,8 +26,19 @@ TEXT_TABS = (
 
 # On the right, in the order of the work.
 CASE_TABS = (
-    Tab("case", "Case", SidePanel),
+    Tab("case", "Case", CaseContents, lambda review: len(review.open_items) + (not review.seriousness_confirmed)),
     Tab("assessment", "Assessment", partial(OutlinePage, "Assessment", case_pages.assess)),
-    Tab("sign_off", "Sign off", partial(OutlinePage, "Sign off", case_pages.checks)),
+    Tab("sign_off", "Sign off", partial(OutlinePage, "Sign off", sign_off_lines)),
     Tab("history", "History", partial(OutlinePage, "History", case_pages.history)),
 )
+
+
+def follow_up_tabs(review: Review) -> Iterator[Tab]:
+    for number in range(1, len(review.versions)):
+        title = f"Follow-up {number}"
+        make = partial(OutlinePage, title, partial(case_pages.follow_up, number))
+        yield Tab(f"follow_up_{number}", title, make, offered=partial(_has_follow_up, number))
+
+
+def _has_follow_up(number: int, review: Review) -> bool:
+    return number < len(review.versions)

@@ -1,13 +1,13 @@
-"""The fields of one block of the case. Each is stored as soon as it is left."""
+"""Typing into a block of the case. Each field is stored as soon as it is left."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from app.case.fields import FIELDS, SECTION_TITLES, Value, format_value
+from app.case.fields import FIELD_BY_NAME, FIELDS, SECTION_TITLES, Value
 from app.case.followup import SINGLE_SECTIONS
 from app.errors import UserError
 from app.review.decisions import Change
@@ -16,6 +16,7 @@ from app.review.state import Review
 from app.review.summaries import related
 from app.review.verbs import form, spans
 from app.store.workspace import Outdated
+from ui import theme
 from ui.dialogs.coding import pick_code
 from ui.session import ReviewSession
 from ui.widgets.basic import STRETCH, PlainLabel, button, column, container, row, scroll_area
@@ -24,7 +25,9 @@ from ui.widgets.field_editor import FieldEditor
 _REFERS = {"drug": "drugs", "reaction": "reactions"}
 
 
-class FormPanel(QWidget):
+class FieldForm(QWidget):
+    """Some fields of one block, and the storing of what is typed there."""
+
     closed = Signal()
 
     def __init__(self, session: ReviewSession) -> None:
@@ -34,16 +37,6 @@ class FormPanel(QWidget):
         self._ids: list[str] = []
         self._drug: list[str] = []
         self.editors: dict[str, FieldEditor] = {}
-        self._title, self._area = PlainLabel(bold=True), scroll_area()
-        self._accept = button("Accept", lambda: self._change(lambda review, item: spans.accept_items(review, [item])))
-        self._remove = button("Remove", lambda: self._change(form.remove_item))
-        self._dosage = button("Add a dosage", lambda: session.form_wanted.emit("dosages", [], "", self._ids))
-        top = row(self._title, STRETCH, button("Done", self.finish), margin=6)
-        self._related = PlainLabel(tone="quiet", wrap=True)
-        self._related.setContentsMargins(8, 2, 8, 0)
-        foot = row(self._accept, self._dosage, STRETCH, self._remove, margin=6)
-        self.setLayout(column(top, self._area, self._related, foot, gap=0))
-        session.commit_edits = self.store
         session.opened.connect(self.drop)
         session.changed.connect(self._show)
 
@@ -51,7 +44,7 @@ class FormPanel(QWidget):
     def item(self) -> Item | None:
         return self._session.review.item(self._ids) if self._session.review and self.editors else None
 
-    def edit(self, section: str, ids: list[str], field: str, drug: list[str]) -> None:
+    def begin(self, section: str, ids: list[str], names: Iterable[str], drug: list[str], field: str) -> QFormLayout:
         """With no `ids` the block is new, and is added once it has a value."""
         items = self._session.current.items
         self._section, self._ids, self._drug = (
@@ -61,18 +54,18 @@ class FormPanel(QWidget):
         )
         self.editors, self._existed, self._unstored, layout = {}, False, False, QFormLayout()
         layout.setVerticalSpacing(4)
-        for spec in FIELDS[section]:
+        for spec in map(FIELD_BY_NAME[section].__getitem__, names):
             editor = FieldEditor(spec, tuple(item.title for item in items.get(_REFERS.get(spec.name, ""), ())))
             editor.finished.connect(self.store)
             editor.entered.connect(partial(self._highlight, editor))
             editor.chose.connect(partial(self._choose, spec.name))
             editor.code_wanted.connect(partial(self._code, spec.name))
-            layout.addRow(spec.label, editor)
+            layout.addRow(editor.input.accessibleName(), editor)
             self.editors[spec.name] = editor
-        self._area.setWidget(container(layout))
         self._show()
         wanted = self.editors.get(field) or next((e for e in self.editors.values() if e.entry.conflict), None)
         self.setFocusProxy(wanted or next(iter(self.editors.values())))
+        return layout
 
     def store(self) -> bool:
         """False where something typed could not be stored. It then stays in its field, with the cause beside it."""
@@ -111,7 +104,7 @@ class FormPanel(QWidget):
         if self._unstored and not self._session.asking:
             self._unstored = False
             for editor in self.editors.values():
-                if editor.dirty and format_value(editor.entry.value, editor.spec.kind) == editor.shown:
+                if editor.dirty and editor.stored_words == editor.shown:
                     editor.revert("This was not stored.")
                 editor.stored()
             self._show()
@@ -119,17 +112,6 @@ class FormPanel(QWidget):
     def finish(self) -> None:
         if self.store():
             self.drop()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
-            if not self._unstored:  # else the reason was refused already
-                self.store()
-            if not self._session.asking:
-                self.drop()
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.store()
-        else:
-            super().keyPressEvent(event)
 
     def _write(self, typed: dict[str, Value]) -> None:
         review, self._unstored = self._session.current, True
@@ -171,6 +153,50 @@ class FormPanel(QWidget):
             self.drop()
             return
         self._existed, self._ids = item is not None, item.ids if item else self._ids
+        for name, editor in self.editors.items():
+            editor.show_entry(item.entries.get(name) if item else None)
+
+    def drop(self) -> None:
+        """Closes the form, without what is typed and not stored."""
+        if self.editors:
+            self.editors = {}
+            self.closed.emit()
+
+
+class FormPanel(FieldForm):
+    """All the fields of one block."""
+
+    def __init__(self, session: ReviewSession) -> None:
+        super().__init__(session)
+        theme.styled(self, "paper")
+        self._title, self._area = PlainLabel(bold=True), scroll_area()
+        self._accept = button("Accept", lambda: self._change(lambda review, item: spans.accept_items(review, [item])))
+        self._remove = button("Remove", lambda: self._change(form.remove_item))
+        self._dosage = button("Add a dosage", lambda: session.form_wanted.emit("dosages", [], "", self._ids))
+        self._related = PlainLabel(tone="quiet", wrap=True)
+        self._related.setContentsMargins(theme.MARGIN, 2, theme.MARGIN, 2)
+        buttons = (self._accept, self._dosage, self._remove, button("Done", self.finish))
+        self.setLayout(column(row(self._title, STRETCH, *buttons, margin=theme.GAP), self._area, self._related, gap=0))
+
+    def edit(self, section: str, ids: list[str], field: str, drug: list[str]) -> None:
+        self._area.setWidget(container(self.begin(section, ids, [spec.name for spec in FIELDS[section]], drug, field)))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            if not self._unstored:  # else the reason was refused already
+                self.store()
+            if not self._session.asking:
+                self.drop()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.store()
+        else:
+            super().keyPressEvent(event)
+
+    def _show(self) -> None:
+        super()._show()
+        if not self.editors:
+            return
+        item = self.item
         self._title.set_text(
             (item and item.title)
             or (SECTION_TITLES[self._section] if item else f"New: {SECTION_TITLES[self._section].lower()}")
@@ -184,11 +210,3 @@ class FormPanel(QWidget):
             each.setEnabled(bool(item))
         self._related.set_text(related(item) if item else "")
         self._related.setVisible(self._section == "reactions")
-        for name, editor in self.editors.items():
-            editor.show_entry(item.entries.get(name) if item else None)
-
-    def drop(self) -> None:
-        """Closes the form, without what is typed and not stored."""
-        if self.editors:
-            self.editors = {}
-            self.closed.emit()

@@ -27,7 +27,7 @@ class NarrativeView(QTextEdit):
         self.setReadOnly(True)
         self.setUndoRedoEnabled(False)
         self.setFrameShape(QFrame.Shape.NoFrame)
-        font = theme.scaled(self.font(), 1.22)
+        font = theme.scaled(self.font(), 1.12)
         font.setWordSpacing(1.5)
         self.setFont(font)
         self.setTextInteractionFlags(
@@ -35,7 +35,7 @@ class NarrativeView(QTextEdit):
         )
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.setAcceptDrops(False)
-        self.document().setDocumentMargin(24)
+        self.document().setDocumentMargin(theme.WIDE)
         session.changed.connect(self._show)
         session.selected.connect(self._reveal)
 

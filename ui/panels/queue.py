@@ -84,7 +84,7 @@ class QueuePanel(QWidget):
 
     def point_at_the_open_case(self) -> None:
         """It is not selected, or it would join whatever is ticked next."""
-        if (position := self._position()) is not None:
+        if (position := self.position()) is not None:
             self.table.point_at(position)
 
     def refresh(self) -> None:
@@ -134,14 +134,14 @@ class QueuePanel(QWidget):
         self.listed.emit()
 
     def step(self, by: int) -> None:
-        here = self._position()
+        here = self.position()
         there = 0 if here is None else here + by
         if 0 <= there < len(self.numbers):
             self._session.open(self.numbers[there])
 
     def advance(self) -> None:
         """After a case is done: the first that has not been open yet, since a death may have come in above."""
-        here, done = self._position(), self._session.current.number
+        here, done = self.position(), self._session.current.number
         following = [] if here is None else self.numbers[here + 1 : here + 2]
         by_risk = self.wanted.status == CaseStatus.TO_REVIEW and self.wanted.order in ("risk", "due")
         unread = islice((number for number in self.numbers if number not in self._seen), by_risk)
@@ -159,7 +159,7 @@ class QueuePanel(QWidget):
         spans = sorted((span.top(), span.bottom()) for span in view.selectionModel().selection().toList())
         return list(dict.fromkeys(number for top, bottom in spans for number in self.numbers[top : bottom + 1]))
 
-    def _position(self) -> int | None:
+    def position(self) -> int | None:
         try:
             return self.numbers.index(self._session.review.number) if self._session.review else None
         except ValueError:  # the open case is not listed
@@ -185,7 +185,7 @@ class QueuePanel(QWidget):
     def _follow(self, scroll: bool = True) -> None:
         if self._session.review:
             self._seen.add(self._session.review.number)
-        if (position := self._position()) != self.list.currentIndex().row():
+        if (position := self.position()) != self.list.currentIndex().row():
             self._following = True
             self.list.choose(position, scroll)
             self._following = False

@@ -1,10 +1,6 @@
-"""The report's text, with its legend, the timeline and what can be done to the selected words."""
+"""The report's text, the timeline and what can be done to the selected words."""
 
 from functools import partial
-
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QIcon, QPixmap
-from PySide6.QtWidgets import QToolButton
 
 from app.case.fields import display_name, format_value
 from app.review.reviewed_spans import ReviewedLink, ReviewedSpan
@@ -12,62 +8,58 @@ from app.review.state import Review
 from ui import theme
 from ui.panels.case_page import CasePage
 from ui.panels.narrative import NarrativeView
+from ui.panels.row_actions import new_menu
 from ui.panels.timeline import TimelinePanel
 from ui.session import ReviewSession
-from ui.widgets.basic import STRETCH, PlainLabel, column, row, tool_button
+from ui.widgets.basic import PlainLabel, column, container, icon_button, row
 
 _FOLDED = {
     "sign": "A sign, which stays with its reaction. P makes it a reaction of its own.",
-    "ade": "Not in the case. P makes it a reaction, and G the sign of one.",
+    "ade": "Not in the case. P makes it a reaction, G a sign, and H history.",
     "disease": "Not in the case. A adds it to the history, and P makes it a reaction.",
     "drug": "Not in the case. A adds it to the drugs.",
 }
 
 
 class TextPage(CasePage):
-    def __init__(self, session: ReviewSession) -> None:
+    def __init__(self, narrative: NarrativeView, session: ReviewSession) -> None:
         super().__init__()
-        self._session, actions = session, session.actions
-        self.narrative = narrative = session.window.findChild(NarrativeView)
-        self.span, self.links = PlainLabel(bold=True), PlainLabel(tone="quiet")
-        self._legend = {family: QToolButton() for family in theme.FAMILIES}
-        for family, switch in self._legend.items():
-            switch.setText(family)
-            switch.setToolTip(f"Hide or show: {', '.join(map(display_name, theme.FAMILIES[family]))}")
-            switch.setCheckable(True)
-            switch.setAutoRaise(True)
-            switch.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            switch.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-            switch.setFont(theme.scaled(self.font(), 0.9))
-            switch.toggled.connect(partial(self._filter, narrative, family))
-        self._paint_legend()
-        verbs = (
-            tool_button(actions[name]) for name in ("accept", "reject", "promote", "type", "labels", "link", "edit")
-        )
-        strip = column(
-            self.span, self.links, row(*verbs, STRETCH, tool_button(actions["confident"]), gap=3), margin=8, gap=3
-        )
-        legend = row(*self._legend.values(), STRETCH, gap=0)
-        self.setLayout(column(narrative, legend, TimelinePanel(session), strip, gap=0))
-        session.changed.connect(self._show_span)
+        self._session, self._narrative, actions = session, narrative, session.actions
+        self.span, self.links = PlainLabel(bold=True), PlainLabel(tone="quiet", size=theme.SMALL)
+        self._verbs = [
+            icon_button("check", actions["accept"].toolTip(), actions["accept"].trigger, "good"),
+            icon_button("x", actions["reject"].toolTip(), actions["reject"].trigger, "danger"),
+            icon_button("ellipsis", "More to do with these words", self._offer),
+        ]
+        self._legend = icon_button("list-filter", "Choose what is highlighted", self._offer_families)
+        self.timeline, words = TimelinePanel(session), column(self.span, self.links, gap=0)
+        strip = row(words, *self._verbs, self._legend, gap=0)
+        strip.setStretchFactor(words, 1)
+        strip.setContentsMargins(theme.MARGIN, theme.TIGHT, theme.TIGHT, theme.TIGHT)
+        self.setLayout(column(narrative, self.timeline, theme.styled(container(strip), "footer"), gap=0))
+        self.setFocusProxy(narrative)
         session.selected.connect(self._show_span)
 
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange:
-            self._paint_legend()
+    def refresh(self) -> None:
+        self.timeline.refresh()
+        self._show_span()
 
-    def _filter(self, narrative: NarrativeView, family: str, hidden: bool) -> None:
-        narrative.filter(family, not hidden)
-        self._paint_legend()
+    def _offer(self) -> None:
+        below = self._verbs[-1].mapToGlobal(self._verbs[-1].rect().bottomLeft())
+        self._narrative.customContextMenuRequested.emit(self._narrative.mapFromGlobal(below))
 
-    def _paint_legend(self) -> None:
-        for family, switch in self._legend.items():
-            swatch = QPixmap(9, 9)
-            swatch.fill(theme.colour("line" if switch.isChecked() else family))
-            switch.setIcon(QIcon(swatch))
+    def _offer_families(self) -> None:
+        menu = new_menu(self)
+        for family in theme.FAMILIES:
+            hidden = family in self._narrative.hidden
+            icon = theme.icon("square" if hidden else "square-check", family)
+            menu.addAction(icon, family, partial(self._narrative.filter, family, hidden))
+        menu.popup(self._legend.mapToGlobal(self._legend.rect().bottomLeft()))
 
     def _show_span(self) -> None:
         review, span = self._session.review, self._session.span
+        for each in self._verbs[:2]:
+            each.setEnabled(span is not None)
         if review and span:
             sign = bool(review.folded_of(span)) and not span.aside
             self.span.set_text(describe(span, review.score(span), self._session.confident, sign))
@@ -80,9 +72,7 @@ class TextPage(CasePage):
             self.span.set_text(
                 f"{count} suggestion{'s' * (count != 1)} to decide" if count else "No suggestion is waiting"
             )
-            self.links.set_text(
-                "N selects the next suggestion. Select words and press T to add a span. ? lists the keys."
-            )
+            self.links.set_text("N selects the next. To add one, select its words and press T.")
 
 
 def describe(span: ReviewedSpan, score: float, confident: float, sign: bool) -> str:

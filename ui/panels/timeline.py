@@ -10,7 +10,7 @@ from ui.session import ReviewSession
 
 _FAMILIES = {"drugs": "Drugs", "reactions": "Reactions", "tests": "Tests", "report": "Reactions", "patient": "Course"}
 _TITLES = {"report": "Onset of the event", "patient": "Death"}
-_SHOWN, _NAMES, _DATES = 5, 150, 170
+_SHOWN, _NAMES, _DATES = 4, 140, 170
 
 
 class TimelinePanel(QScrollArea):
@@ -22,10 +22,9 @@ class TimelinePanel(QScrollArea):
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        session.changed.connect(self._show)
         session.selected.connect(self.chart.update)
 
-    def _show(self) -> None:
+    def refresh(self) -> None:
         chart = self.chart
         chart.periods = timeline_entries(self._session.review) if self._session.review else []
         chart.setMinimumHeight(len(chart.periods) * chart.step + 8)
@@ -53,6 +52,7 @@ class _Chart(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(self.rect(), theme.colour("paper"))
+            painter.fillRect(0, 0, self.width(), 1, theme.colour("line"))
             for index, period in enumerate(self.periods):
                 band, item = QRectF(0, 4 + index * self.step, self.width(), self.step), period.item
                 if not band.intersects(event.rect()):

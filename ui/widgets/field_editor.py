@@ -1,10 +1,13 @@
 """One field of the form: its editor, where its value came from, and what is wrong with what was typed."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QWidget
 
 from app.case.fields import Field, Value, format_value, parse_value
 from app.review.items import Entry
+from app.review.wording import spoken
 from inference.analysis import DateOrder
 from ui.widgets.basic import PlainLabel, button, column, combo_box, container, row
 
@@ -20,6 +23,8 @@ class FieldEditor(QWidget):
     def __init__(self, spec: Field, names: tuple[str, ...] = ()) -> None:
         """`names` are the case's drugs or reactions, for a field that refers to one."""
         super().__init__()
+        if spec.name == "interval":  # exports name it as E2B does, and an officer does not
+            spec = replace(spec, label="Frequency", example="once daily or every 8 hours")
         self.spec, self.entry, self.shown = spec, Entry(None, "imported"), ""
         self.input: QComboBox | QLineEdit | QPlainTextEdit
         if spec.kind in ("choice", "flag") or names:
@@ -58,6 +63,11 @@ class FieldEditor(QWidget):
     def dirty(self) -> bool:
         return self.typed != self.shown
 
+    @property
+    def stored_words(self) -> str:
+        value = self.entry.value
+        return spoken(self.spec, value) if self.spec.name == "interval" else format_value(value, self.spec.kind)
+
     def value(self, order: DateOrder | None) -> Value:
         return parse_value(self.spec, self.typed, order)
 
@@ -70,7 +80,7 @@ class FieldEditor(QWidget):
 
     def yield_to_colleague(self) -> None:
         """If a colleague has changed this very field, their value is shown, with what was typed beside it."""
-        if self.dirty and format_value(self.entry.value, self.spec.kind) != self.shown:
+        if self.dirty and self.stored_words != self.shown:
             self.revert("Someone else changed this first.")
 
     def revert(self, why: str) -> None:
@@ -85,7 +95,7 @@ class FieldEditor(QWidget):
         if conflict := self.entry.conflict:
             source = "The follow-up" if conflict.origin == "imported" else "The narrative"
             self._other.set_text(
-                f"{source} {'also ' * bool(self.entry.others)}says {format_value(conflict.value, self.spec.kind)}."
+                f"{source} {'also ' * bool(self.entry.others)}says {spoken(self.spec, conflict.value)}."
             )
             # Once settled it leaves a gap, or the next field's buttons would move up under the pointer.
             policy = self._conflict.sizePolicy()
@@ -94,7 +104,7 @@ class FieldEditor(QWidget):
         self._conflict.setVisible(conflict is not None)
         if self.dirty:
             return
-        words, font = format_value(self.entry.value, self.spec.kind), self.input.font()
+        words, font = self.stored_words, self.input.font()
         font.setItalic(self.entry.origin == "suggested")
         self.input.setFont(font)
         self.input.setToolTip(self.entry.origin.capitalize() * bool(words))

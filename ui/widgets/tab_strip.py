@@ -14,15 +14,19 @@ _PAD, _BADGE = 10, 18
 class TabStrip(QTabBar):
     def __init__(self, name: str, titles: Mapping[str, str]) -> None:
         super().__init__()
-        self._names = list(titles)
+        self._names: list[str] = []
         self.badges: dict[str, int] = {}
         self._with_room: set[str] = set()
         self.setAccessibleName(name)
         self.setExpanding(False)
         self.setDrawBase(False)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for title in titles.values():
-            self.addTab(title)
+        for each, title in titles.items():
+            self.add(each, title)
+
+    def add(self, name: str, title: str) -> None:
+        self._names.append(name)
+        self.addTab(title)
 
     @property
     def current(self) -> str:

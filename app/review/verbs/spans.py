@@ -178,7 +178,7 @@ def move_border(review: Review, span: ReviewedSpan, border: str, step: int) -> C
     options = [place for place in places[::step] if (place - here) * step > 0]
     borders = {"start": span.entity.start, "end": span.entity.end, border: options[0] if options else here}
     if not options or borders["start"] >= borders["end"]:
-        raise UserError("The span cannot move further that way.")
+        raise UserError("The highlight cannot move further that way.")
     return resize(review, span, borders["start"], borders["end"])
 
 

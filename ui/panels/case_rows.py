@@ -1,0 +1,314 @@
+"""The case as rows of a sheet. No value is left out, since what is accepted must have been seen."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from app.case.fields import FIELD_BY_NAME, FIELDS, SECTION_TITLES, Value, display_name, format_value
+from app.case.followup import SINGLE_SECTIONS
+from app.review.items import Item
+from app.review.seriousness import Criterion
+from app.review.state import Review
+from app.review.summaries import other_wordings
+from app.review.wording import spoken
+from ui.widgets.sheet_layout import Cell, SheetRow
+
+SERIOUSNESS, ASIDE = "seriousness", "aside"
+
+
+@dataclass(frozen=True)
+class Field:
+    """A cell that shows and edits these fields. With no ids its block is new, and a new dosage needs its `drug`."""
+
+    section: str
+    ids: tuple[str, ...]
+    names: tuple[str, ...]
+    drug: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One side of a disagreement."""
+
+    field: Field
+    value: Value
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A sign, another wording, or something that the text names and the case does not hold."""
+
+    span: str
+
+
+@dataclass(frozen=True)
+class Serious:
+    """A criterion of the case, the criteria of the reaction with these ids or, with neither, the verdict."""
+
+    criterion: str = ""
+    ids: tuple[str, ...] = ()
+
+
+class RowKey(NamedTuple):
+    section: str
+    id: str = ""  # none for a heading
+
+
+class _Column(NamedTuple):
+    title: str
+    share: float
+    names: tuple[str, ...] = ()
+    of_dosage: bool = False
+
+
+_NAME = ("name",)
+_COLUMNS = {
+    "reactions": (
+        _Column("Reaction", 0.26, ("name", "site")),
+        _Column("Coded as", 0.18, ("code",)),
+        _Column("Onset", 0.2, ("start",)),
+        _Column("Outcome", 0.19, ("outcome",)),
+        _Column("Serious", 0.17),
+    ),
+    "drugs": (
+        _Column("Drug", 0.26, _NAME),
+        _Column("Role", 0.18, ("role",)),
+        _Column("Dose", 0.17, ("dose", "interval", "route"), True),
+        _Column("From, to", 0.22, ("start", "end"), True),
+        _Column("Action", 0.17, ("action",)),
+    ),
+    "history": (
+        _Column("Condition", 0.36, _NAME),
+        _Column("Coded as", 0.25, ("code",)),
+        _Column("From, to", 0.39, ("start", "end")),
+    ),
+    "tests": (_Column("Test", 0.36, _NAME), _Column("Result", 0.42, ("result",)), _Column("Date", 0.22, ("date",))),
+}
+# These have their place even while they are empty, since nearly every case needs them.
+_ALWAYS = {
+    "patient": ("initials", "age", "sex", "weight"),
+    "reporter": ("qualification", "country"),
+    "report": ("report_type", "day_zero"),
+}
+_FIRST = ("reactions", "drugs", "history", "tests")
+_SHORT_CRITERIA = {"hospitalisation": "hospital", "congenital_anomaly": "anomaly", "medically_important": "important"}
+_LABELS = {"report_type": "Type", "qualification": "Is a", "interval": "Frequency"}
+_RELATED = {"suspected_drugs": "Suspected drug", "evidence": "Evidence", "alternative_causes": "Other cause"}
+_ORIGINS = {
+    "imported": "From the imported report",
+    "suggested": "Suggested by the model",
+    "accepted": "Accepted from the text",
+    "entered": "Typed by a reviewer",
+}
+_PARAGRAPH = 300
+
+
+def case_rows(review: Review, confident: float) -> list[SheetRow]:
+    rows = _Rows(review, confident)
+    singles = [*_ALWAYS, *(each for each in SINGLE_SECTIONS if each not in _ALWAYS and review.items[each][0].entries)]
+    found = [*(rows.summary(review.items[section][0]) for section in singles), _seriousness(review)]
+    others = (each for each in SECTION_TITLES if each in review.items and each not in (*_FIRST, *SINGLE_SECTIONS))
+    for section in (*_FIRST, *others):
+        found += rows.table(section)
+    if aside := review.items["report"][0].folded:
+        title = Cell("Mentioned, but not in the case", strong=True, tone="quiet")
+        found.append(SheetRow(RowKey(ASIDE), (title,), heading=True))
+        found.append(SheetRow(RowKey(ASIDE, ASIDE), (Cell(""),), (0.0,), tuple(map(_mention, aside)), beside=True))
+    return found
+
+
+def first_fields(section: str) -> tuple[str, ...]:
+    """What is asked for a new row."""
+    return {"drugs": ("name", "role")}.get(section) or _columns(section)[0].names[:1]
+
+
+def _columns(section: str) -> tuple[_Column, ...]:
+    return _COLUMNS.get(section) or tuple(_Column(spec.label, 1 / 3, (spec.name,)) for spec in FIELDS[section][:3])
+
+
+class _Rows:
+    def __init__(self, review: Review, confident: float) -> None:
+        self._review, self._confident = review, confident
+        self._waiting = set(map(id, review.open_items))
+        self._criteria: dict[int, list[str]] = {}
+        for name, criterion in review.criteria.items():
+            for item in criterion.reactions:
+                self._criteria.setdefault(id(item), []).append(name)
+
+    def summary(self, item: Item) -> SheetRow:
+        always = _ALWAYS.get(item.section, ())
+        title = Cell(SECTION_TITLES[item.section], Field(item.section, tuple(item.ids), ()), strong=True)
+        cells = (*(self._cell(item, (name,), item) for name in always), *self._rest(item, always, item))
+        return self._row(item, (title,), (0.16,), (*cells, *self._choices(item, item)), beside=True)
+
+    def table(self, section: str) -> Iterator[SheetRow]:
+        columns, items = _columns(section), self._review.items[section]
+        shares = tuple(each.share for each in columns)
+        titles = (Cell(each.title * bool(items), tone="quiet") for each in columns[1:])
+        title = Cell(SECTION_TITLES[section], Field(section, (), first_fields(section)), "link", strong=True)
+        yield SheetRow(RowKey(section), (title, *titles), shares, buttons=("plus",), heading=True)
+        for item in items:
+            first, *later = item.dosages or [Item("dosages")]
+            cells = tuple(self._column(each, first if each.of_dosage else item, item) for each in columns)
+            shown = {name for each in columns if not each.of_dosage for name in each.names}
+            dosing = {name for each in columns if each.of_dosage for name in each.names}
+            details = []
+            if section == "drugs" and item.value("role") not in ("treatment", "past"):
+                details.append(self._cell(item, ("indication",), item))
+                shown.add("indication")
+            details += [*self._rest(item, shown, item), *self._rest(first, dosing, item), *_around(item)]
+            yield self._row(item, cells, shares, (*details, *self._choices(item, item), *self._choices(first, item)))
+            for dosage in later:
+                cells = tuple(self._column(each, dosage, item) if each.of_dosage else Cell("") for each in columns)
+                rest = (*self._rest(dosage, dosing, item), *self._choices(dosage, item))
+                yield SheetRow(RowKey("dosages", dosage.ids[0]), cells, shares, rest, continues=True)
+
+    def _row(
+        self,
+        item: Item,
+        cells: tuple[Cell, ...],
+        shares: tuple[float, ...],
+        rest: tuple[Cell, ...],
+        beside: bool = False,
+    ) -> SheetRow:
+        waiting = id(item) in self._waiting
+        if waiting and self._review.doubt(item) < self._confident:
+            icon, tone, state = "circle-help", "warning", "Suggested, and doubtful"
+        elif waiting:
+            icon, tone, state = "circle-dashed", "accent", "Suggested"
+        elif item.spans or not (item.imported or beside):
+            icon, tone, state = "circle-check", "good", "Accepted"
+        else:
+            icon, tone, state = "dot", "quiet", "As reported"
+        buttons = ("check", "x") if waiting else ("ellipsis",)
+        key = RowKey(item.section, item.ids[0])
+        return SheetRow(key, cells, shares, rest, beside, icon=icon, tone=tone, state=state, buttons=buttons)
+
+    def _column(self, column: _Column, item: Item, owner: Item) -> Cell:
+        if column.names:
+            return self._cell(item, column.names, owner, column.title)
+        held = ", ".join(_SHORT_CRITERIA.get(name) or display_name(name) for name in self._criteria.get(id(item), ()))
+        return Cell(held, Serious(ids=tuple(item.ids)), "choice", column.title, tone="danger" if held else "text")
+
+    def _cell(self, item: Item, names: tuple[str, ...], owner: Item, label: str = "") -> Cell:
+        specs = FIELD_BY_NAME[item.section]
+        entries = [item.entries[name] for name in names if item.value(name) is not None]
+        words = [spoken(specs[name], item.value(name)) for name in names]
+        if names == ("start", "end") and words[1]:
+            text = f"{words[0]} to {words[1]}" if words[0] else f"until {words[1]}"
+        else:
+            text = item.title if names[0] == "name" else " ".join(filter(None, words))
+        text = " ".join(text[:_PARAGRAPH].split()) + "…" * (len(text) > _PARAGRAPH)
+        new = () if item.ids else tuple(owner.ids)
+        return Cell(
+            text,
+            Field(item.section, tuple(item.ids), names, new),
+            "choice" if len(names) == 1 and specs[names[0]].kind in ("choice", "flag") else "value",
+            label or _LABELS.get(names[0]) or specs[names[0]].label,
+            tone="warning" if any(entry.conflict for entry in entries) else "text",
+            strong=names[0] == "name",
+            # In a row that is all suggestion, its icon says so.
+            suggested=owner.in_case and any(entry.origin == "suggested" for entry in entries),
+            hint=_ORIGINS[entries[0].origin] if entries else "",
+        )
+
+    def _rest(self, item: Item, shown: set[str] | tuple[str, ...], owner: Item) -> Iterator[Cell]:
+        for spec in FIELDS[item.section]:
+            if spec.name not in shown and item.value(spec.name) is not None and not _repeats(item, spec.name):
+                yield self._cell(item, (spec.name,), owner)
+
+    def _choices(self, item: Item, owner: Item) -> Iterator[Cell]:
+        """Both sides of each disagreement. An outcome or role that the text changes is offered until accepted."""
+        for name, entry in item.entries.items():
+            other = entry.conflict or (entry.others[0] if entry.others and id(owner) in self._waiting else None)
+            if other:
+                spec, field = FIELD_BY_NAME[item.section][name], Field(item.section, tuple(item.ids), (name,))
+                ours, theirs = (spoken(spec, each.value) or "unknown" for each in (entry, other))
+                if other.origin == "imported":
+                    said = f"{spec.label}: the follow-up says {theirs}."
+                elif entry.others:
+                    said = f"{spec.label}: the text also says {theirs}."
+                else:
+                    said = f"{spec.label}: the text says {theirs}."
+                yield Cell(said, icon="triangle-alert", tone="warning", first=True)
+                yield Cell(f"Keep {ours}", Choice(field, entry.value), "button")
+                yield Cell(f"Use {theirs}", Choice(field, other.value), "button")
+
+
+def _repeats(item: Item, name: str) -> bool:
+    if name == "value":
+        return format_value(item.value(name)) in (item.value("result") or "")
+    return name == "text" and item.value(name) == format_value(item.value("dose"))
+
+
+def _around(item: Item) -> Iterator[Cell]:
+    """What stands with a row and is no field of it."""
+    for at, span in enumerate(other_wordings(item) if item.name else ()):
+        yield Cell(" ".join(span.words.split()), Mention(span.id), "chip", "Also" * (not at))
+    for at, sign in enumerate(item.folded):
+        yield _mention(sign, "Signs" * (not at))
+    lists = {label: item.related.get(name, ()) for name, label in _RELATED.items()}
+    lists["Signs"] = () if item.folded else item.related.get("signs", ())
+    lists["Situation"] = tuple(map(display_name, getattr(item.imported, "situations", ())))
+    yield from (Cell(", ".join(names), label=label) for label, names in lists.items() if names)
+
+
+def _mention(item: Item, label: str = "") -> Cell:
+    return Cell(" ".join(item.title.split()), Mention(item.mentions[0].id), "chip", label)
+
+
+def _seriousness(review: Review) -> SheetRow:
+    criteria, confirmed = review.criteria.values(), review.seriousness_confirmed
+    serious = any(each.applies for each in criteria)
+    if confirmed:
+        verdict = Cell("Serious" if serious else "Not serious", Serious(), tone="danger" if serious else "good")
+    elif any(each.unplaced for each in criteria):
+        verdict = Cell("Serious, but by which reaction?", Serious(), tone="warning")
+    elif serious or review.imported.report.serious:
+        verdict = Cell("Serious, to confirm", Serious(), tone="warning")
+    else:
+        verdict = Cell("Not serious, to confirm", Serious())
+    visit = review.triage.outcomes.get("er_visit") if review.triage else None
+    hint = "An emergency visit is not serious by itself."
+    emergency = Cell("")
+    if visit and visit.probability >= 0.1:
+        emergency = Cell(
+            "Emergency visit", Serious("er_visit"), note=_percent(visit.probability), tone="quiet", hint=hint
+        )
+    return SheetRow(
+        RowKey(SERIOUSNESS, SERIOUSNESS),
+        (Cell("Seriousness", strong=True), verdict, emergency),
+        (0.26, 0.41, 0.33),
+        tuple(map(_criterion, criteria)),
+        grid=21,
+        icon="circle-check" if confirmed else "circle-dashed",
+        tone="good" if confirmed else "accent",
+        state="Confirmed" if confirmed else "To confirm",
+        buttons=("ellipsis",) if confirmed else ("check", "ellipsis"),
+    )
+
+
+def _criterion(criterion: Criterion) -> Cell:
+    chance = criterion.probability
+    note = _percent(chance) if chance is not None and chance >= 0.005 else ""
+    grounds = {
+        "The source reported it.": criterion.reported,
+        "The text states it.": criterion.stated,
+        "The model predicts it.": criterion.predicted and not criterion.stated,
+        "Words that could mean it were set aside.": criterion.set_aside,
+        "A reviewer has ruled it out.": criterion.confirmed and criterion.proposed and not criterion.applies,
+    }
+    doubted = criterion.unplaced or (criterion.predicted and not criterion.applies)
+    return Cell(
+        display_name(criterion.name).capitalize(),
+        Serious(criterion.name),
+        "tick",
+        note=note or "text" * bool(criterion.stated or criterion.set_aside),
+        icon="square-check" if criterion.applies else "square",
+        tone="warning" if doubted else "danger" if criterion.applies else "text",
+        hint=" ".join(words for words, holds in grounds.items() if holds),
+    )
+
+
+def _percent(probability: float) -> str:
+    return f"{min(max(probability, 0.01), 0.99):.0%}"

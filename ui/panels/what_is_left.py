@@ -1,0 +1,114 @@
+"""What is left before the case can be sent: the list under every tab, and the Sign off page."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from app import assessment
+from app.case.fields import display_name
+from app.case.problems import Problem
+from app.case.states import CaseStatus
+from app.operations.readiness import SUGGESTIONS, to_settle
+from app.review.checks import locate_problem
+from app.review.wording import day
+from ui import theme
+from ui.dialogs.significance import SignificanceDialog
+from ui.session import ReviewSession
+from ui.widgets.basic import STRETCH, PlainLabel, column, row, tool_button
+from ui.widgets.outline import Line
+from ui.widgets.sheet import Sheet
+from ui.widgets.sheet_layout import Cell, SheetRow
+
+_TONES = {"stop": "danger", "caution": "warning", "warn": "warning", "note": "text"}
+_LINES = 3
+
+
+class LeftPanel(QWidget):
+    """Its height never changes, so the page above it stays where it is."""
+
+    def __init__(self, session: ReviewSession) -> None:
+        super().__init__()
+        self._session = session
+        theme.styled(self, "footer")
+        self.title, self.list = PlainLabel(bold=True), Sheet("What is left", ruled=False)
+        self.list.setFixedHeight(_LINES * (self.fontMetrics().height() + 6) + theme.TIGHT)
+        self._accepting = [tool_button(session.actions[name]) for name in ("confident", "rest")]
+        self.sign_off = theme.styled(tool_button(session.actions["sign_off"]), "primary")
+        self.sign_off.setMinimumWidth(84)
+        top = row(self.title, STRETCH, *self._accepting, self.sign_off, gap=theme.TIGHT)
+        top.setContentsMargins(theme.MARGIN, theme.GAP, theme.MARGIN, 0)
+        self.setLayout(column(top, self.list, gap=0))
+        self.list.opened.connect(self._follow)
+        session.changed.connect(self._show)
+
+    def _show(self) -> None:
+        if not (review := self._session.review):
+            return
+        left, status = self._session.left, review.status
+        count, under_review = len(to_settle(left)), status.name == CaseStatus.TO_REVIEW
+        if status.name == CaseStatus.SIGNED_OFF and count:
+            self.title.set_text("Signed off, but not fit to send", "warning")
+        elif not under_review:
+            self.title.set_text(f"{display_name(status.name).capitalize()} by {status.by}", "good")
+        else:
+            self.title.set_text(*(f"{count} left to settle", "text") if count else ("Ready to sign off", "good"))
+        for each in self._accepting:
+            each.setEnabled(bool(review.open_items))
+        self.sign_off.setEnabled(under_review)
+        cells = [_cell(each) for each in left if each.level != "note"]
+        if any(each.level == "note" for each in left):
+            cells.append(Cell("E2B is not set up. See what a final file would need.", "e2b", "link", icon="dot"))
+        elif not cells and under_review:
+            cells.append(Cell("Nothing stands in the way of a final export.", icon="circle-check", tone="good"))
+        self.list.set_rows([SheetRow(None, details=tuple(cells))] * bool(cells))
+
+    def _follow(self) -> None:
+        if self.list.cell and isinstance(problem := self.list.cell.key, Problem):
+            self._session.attempt(remedy(self._session, problem) or (lambda: None))
+        else:
+            self._session.tab_wanted.emit("sign_off")
+
+
+def _cell(problem: Problem) -> Cell:
+    icon, tone = ("eye", "warning") if problem.level == "caution" else ("circle", "accent")
+    return Cell(" ".join(problem.message.split()), problem, "link", icon=icon, tone=tone)
+
+
+def remedy(session: ReviewSession, problem: Problem) -> Callable[[], object] | None:
+    if problem.section == "follow_up":
+        return partial(SignificanceDialog, session)
+    if problem.section == SUGGESTIONS:
+        return partial(_first_suggestion, session)
+    return partial(session.go_to, problem) if problem.section or problem.span else None
+
+
+def _first_suggestion(session: ReviewSession) -> None:
+    session.tab_wanted.emit("case")
+    session.begin()
+
+
+def check_lines(session: ReviewSession, checks: Iterable[Problem]) -> list[Line]:
+    return [Line(check.message, _TONES[check.level], follow=remedy(session, check)) for check in checks]
+
+
+def sign_off_lines(session: ReviewSession) -> Iterator[Line]:
+    review, left = session.current, session.left
+    if (status := review.status).at:
+        done = f"{display_name(status.name).capitalize()} by {status.by} on {day(status.at[:10])}"
+        yield Line(done, "good", heading=True)
+    said = {each.message for each in left}
+    findings = (locate_problem(review, each) for each in assessment.findings(review.case, review.settings))
+    # While suggestions are open, the case as it stands lacks what they would give.
+    others = [each for each in findings if each.message not in said and not review.open_items]
+    for title, problems in (
+        ("Left to settle", to_settle(left)),
+        ("To read before you sign", [each for each in left if each.level == "caution"]),
+        ("For a final E2B file", [each for each in left if each.level == "note"]),
+        ("Worth a look", others),
+    ):
+        if problems:
+            yield Line(title, heading=True)
+            yield from (Line(each.message, follow=remedy(session, each)) for each in problems)
+    if not left:
+        yield Line("Nothing is left to settle.", "good", heading=True)
