@@ -16,6 +16,7 @@ from app.operations import readiness
 from app.operations.find_duplicates import likely_duplicates
 from app.progress import Progress, no_progress
 from app.review import checks, site_defaults
+from app.review.actions import Action
 from app.review.decisions import Change
 from app.review.serious_signs import serious_signs
 from app.review.state import Review
@@ -108,7 +109,8 @@ def confirm_not_serious(review: Review) -> list[Change]:
 def sign_off(workspace: Workspace, confident: float, has_meddra: bool, as_reported: bool, defaults: bool) -> Task:
     """Confirms as not serious, accepts the suggestions that score at least `confident`, and signs.
 
-    With `as_reported`, a report that lists its own drugs and reactions is signed without the narrative's suggestions.
+    With `as_reported`, a report that lists its own drugs and reactions is signed without the narrative's suggestions,
+    but for the reporter's qualification: VAERS gives that only in the narrative, and no case is valid without a reporter.
     With `defaults`, the site's usual values are taken where a report has none.
     """
 
@@ -121,6 +123,9 @@ def sign_off(workspace: Workspace, confident: float, has_meddra: bool, as_report
             ready = _then(ready, spans.accept_confident(ready, confident), changes)
             doubtful = (item.title or ready.open_spans(item)[0].words for item in ready.open_items)
             _refuse(f"A suggestion needs your decision: “{words}”." for words in doubtful)
+        if plain and (who := ready.items["reporter"][0].entries.get("qualification")) and who.origin == "suggested":
+            change = Change(Action.of("accept", what=who.spans[0].words), spans.accept_decisions(ready, who.spans))
+            ready = _then(ready, change, changes)
         if defaults and site_defaults.proposed(ready):
             ready = _then(ready, site_defaults.take(ready), changes)
         undecided = (span for span in ready.spans.by_id.values() if span.state == "suggested")

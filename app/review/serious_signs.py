@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
-from app.assessment import facts, important_events
+from app.assessment import facts
 from app.case.fields import display_name
 from app.case.states import Stage
 from app.review.state import Review
+from inference.text.folding import fold
+from inference.triage.cues import CueFinder
 
 
 def serious_signs(review: Review) -> Iterator[str]:
@@ -30,11 +32,22 @@ def serious_signs(review: Review) -> Iterator[str]:
             yield f"“{review.text.text[prompt.start : prompt.end]}” could mean {display_name(name)}."
     if review.triage and review.triage.look_first:
         yield "The model asks for it to be read first."
-    yield from (finding.message for finding in important_events(review.proposed, review.settings))
+    yield from _in_the_fields(review)
     if review.proposed.report.emergency_visit:
         yield "It tells of an emergency visit."
     if any(item.value("bleeding") for item in review.items["reactions"]):
         yield "It tells of bleeding."
+
+
+def _in_the_fields(review: Review) -> Iterator[str]:
+    """Triage reads the narrative alone, and a report may say "Sudden death" only as a reaction or in a comment."""
+    case, finder = review.proposed, CueFinder(review.settings.important_events)
+    named = (words for each in case.reactions for words in (facts.wordings(each), *each.signs))
+    for words in filter(None, (*named, case.report.reporter_comment, case.report.sender_comment, *case.notes.values())):
+        folded = fold(words).text
+        for cue in finder.find(folded, None):
+            if cue.criterion != "none":
+                yield f"One of its fields says “{folded[cue.start : cue.end]}”, which may be serious."
 
 
 def _tells_of_a_death(review: Review) -> bool:

@@ -1,0 +1,117 @@
+"""An officer's morning in the inbox."""
+
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QApplication
+
+from app.case.model import Drug, Patient, Reaction, Reporter
+from inference.analysis import Quantity
+from tests.ui import mouse
+from ui.panels.queue_cells import COLUMNS
+
+REPORTS = {
+    "A": (31, "cefaclor", "Rash", "A mild [rash|ade] for a day. Recovered."),
+    "B": (84, "warfarin", "Fall", "She [fell|ade] at home, and died that night."),
+    "C": (9, "Amoxicillin", "Nausea", "Slight [nausea|ade] after breakfast, gone by noon."),
+}
+
+
+@pytest.fixture
+def officer(sit_down, workspace, suggested):
+    for name, (age, drug, reaction, text) in REPORTS.items():
+        parts = {"drugs": (Drug(drug, role="suspect"),), "reactions": (Reaction(reaction),)}
+        suggested(
+            text,
+            id=name,
+            patient=Patient(age=Quantity(age, "a")),
+            reporter=Reporter(qualification="physician"),
+            **parts,
+        )
+    made = sit_down(workspace)
+    made.press("F2")
+    return made
+
+
+def shown(officer, title="Source id"):
+    model, place = officer.window.inbox.table.model(), 1 + [each.title for each in COLUMNS].index(title)
+    return [model.index(row, place).data() for row in range(model.rowCount())]
+
+
+def click_header(officer, place):
+    header = officer.window.inbox.table.horizontalHeader()
+    mouse.click(header.viewport(), QPoint(header.sectionViewportPosition(place) + 20, 10))
+
+
+def click_row(officer, source_id, place=2, **how):
+    table = officer.window.inbox.table
+    index = table.model().index(shown(officer).index(source_id), place)
+    mouse.click(table.viewport(), table.visualRect(index).center(), **how)
+
+
+def test_columns_sort_both_ways_and_the_selection_stays_with_its_cases(officer):
+    assert shown(officer)[0] == "B" and shown(officer, "Seriousness")[0] == "death"
+    click_row(officer, "A", 0)
+    click_row(officer, "B", 0)
+    click_header(officer, 4)
+    assert shown(officer, "Patient") == ["9 y", "31 y", "84 y"]
+    click_header(officer, 5)
+    click_header(officer, 5)
+    assert shown(officer, "Suspect drugs") == ["warfarin", "cefaclor", "Amoxicillin"]
+    assert sorted(officer.window.queue.selected) == [1, 2]
+    click_row(officer, "C", twice=True)
+    assert (officer.window.page, officer.review.imported.id) == ("case", "C") and officer.window.narrative.hasFocus()
+
+
+def test_the_keyboard_signs_off_the_plain_cases_and_is_led_to_the_death(officer, workspace):
+    officer.press("Ctrl+Return")
+    assert officer.message == "Select some cases first."
+    officer.press("Ctrl+A", "Ctrl+Return", "Return")
+    officer.wait()
+    assert [workspace.review(number).status.name for number in (1, 2, 3)] == ["signed_off", "to_review", "signed_off"]
+    receipt = officer.dialog.outline
+    assert (receipt.lines[0].text, receipt.lines[1].note) == ("Signed off: 2. Left out: 1.", "It tells of a death.")
+    assert (shown(officer), officer.window.queue.selected) == (["B"], [2])
+    officer.follow(receipt, "B")
+    assert (officer.window.page, officer.review.imported.id) == ("case", "B")
+
+
+def test_a_right_click_sets_day_zero_on_the_cases_that_are_ticked(officer, workspace):
+    officer.press("Home", "Down", "Shift+Down")
+    click_row(officer, shown(officer)[1], button=mouse.RIGHT)
+    menu = QApplication.activePopupWidget()
+    mouse.click(menu, menu.actionGeometry(officer.window.commands["set_day_zero"]).center())
+    officer.type("soon", "Return")
+    assert officer.dialog.error.text()
+    officer.press("Ctrl+A")
+    officer.type("2 March 2024", "Return")
+    officer.wait()
+    assert [workspace.review(number).case.report.day_zero for number in (1, 2, 3)] == ["2024-03-02", None, "2024-03-02"]
+
+
+def test_a_saved_view_comes_back_after_a_restart(officer, sit_down, workspace):
+    inbox = officer.window.inbox
+    mouse.click(officer.window.queue.filters.drug)
+    officer.type("r", "Return")
+    click_header(officer, 4)
+    mouse.click(inbox.save)
+    officer.type("R&D <b>", "Return")
+    officer.window.close()
+    officer = sit_down(workspace)
+    inbox = officer.window.inbox
+    officer.press("F2")
+    mouse.settle()
+    assert len(shown(officer)) == 3
+    mouse.click(inbox.tabs, inbox.tabs.tabRect(5).center())
+    assert shown(officer) == ["A", "B"]
+    mouse.click(inbox.forget)
+    mouse.click(inbox.clear)
+    assert (inbox.tabs.count(), len(shown(officer))) == (5, 3)
+
+
+def test_a_search_from_any_page_shows_its_matches_and_return_opens_the_first(officer, qtbot):
+    officer.press("F4", "Ctrl+F")
+    officer.type("breakf")
+    qtbot.waitUntil(lambda: shown(officer) == ["C"])
+    assert officer.window.page == "inbox"
+    officer.press("Return")
+    assert (officer.window.page, officer.review.imported.id) == ("case", "C") and officer.window.narrative.hasFocus()
