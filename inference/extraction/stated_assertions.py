@@ -88,12 +88,12 @@ def _span(folded: Folded, entity: Entity) -> tuple[int, int]:
 
 
 def _no_death(form: Form, entities: list[Entity]) -> dict[int, str]:
-    """The assertion at each place where a word of death is denied, a relative's, or meant in another sense."""
+    """The assertion at each place where a word of death is denied, a relative's or a foetus's, or has another sense."""
     marked: dict[int, str] = {}
     for cue in CueFinder().with_lookalikes(form.folded.text, None):
         if cue.criterion in ("death", "none") and cue.set_aside in ("negated", OTHER_SENSE):
             marked |= dict.fromkeys(range(cue.start, cue.end), "negated")
-        elif cue.criterion == "death" and cue.aside in _SURELY_A_RELATIVE:
+        elif (cue.criterion == "death" and cue.aside in _SURELY_A_RELATIVE) or cue.source.endswith(".pregnancy_loss"):
             marked |= dict.fromkeys(range(cue.start, cue.end), "other_person")
     return marked | {
         bisect_right(form.folded.ends, start): "negated" for start, _ in expired_drugs(form.text, entities)
