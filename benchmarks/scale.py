@@ -15,7 +15,7 @@ from itertools import chain, cycle, islice
 from pathlib import Path
 from statistics import median
 
-from PySide6.QtCore import QEventLoop, QSignalBlocker, QTimer
+from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from app.io import jsonl
@@ -26,19 +26,15 @@ from app.store.workspace import Workspace
 from ui import theme
 from ui.window import Window
 
-# The queue's controls, and what is chosen or typed in each.
 FILTERS = {
-    "riskiest first": {},
-    "due first": {"order": "Due first"},
-    "newest first": {"order": "Newest first"},
-    "by id": {"order": "By id"},
-    "possibly serious": {"kind": "Possibly serious"},
-    "reaction filter": {"reaction": "convuls"},
-    "drug filter": {"drug": "vaccine 17"},
-    "drug filter that all match": {"drug": "vacc"},
-    "search, rare words": {"search": "guillain barre"},
-    "search, common word": {"search": "fever"},
-    "search, one letter": {"search": "p"},
+    **{f"order by {order}": queue.QueueFilter("to_review", order=order) for order in queue.ORDERS},
+    "possibly serious": queue.QueueFilter("to_review", serious=True),
+    "reaction filter": queue.QueueFilter("to_review", reaction="convuls"),
+    "drug filter": queue.QueueFilter("to_review", drug="vaccine 17"),
+    "drug filter that all match": queue.QueueFilter("to_review", drug="vacc"),
+    "search, rare words": queue.QueueFilter("to_review", words="guillain barre"),
+    "search, common word": queue.QueueFilter("to_review", words="fever"),
+    "search, one letter": queue.QueueFilter("to_review", words="p"),
 }
 
 
@@ -113,12 +109,12 @@ def session(window: Window, state: str) -> None:
 
     repeated(f"open a case, {state}", lambda turn: window.session.open(window.queue.numbers[turn]))
     repeated(f"edit, {state}", edit)
-    usual = {"order": "Riskiest first", "kind": "Any seriousness", "reaction": "", "drug": "", "search": ""}
-    for name, chosen in FILTERS.items():
-        for control, words in (usual | chosen).items():
-            with QSignalBlocker(widget := getattr(window.queue, control)):
-                widget.setProperty("text" if widget in window.queue.typed_into else "currentText", words)
-        repeated(f"{name}, {state}", lambda turn: window.queue.refresh(), 5)
+    window.run("inbox")
+    table, bar = window.queue.table, window.queue.table.verticalScrollBar()
+    repeated(f"scroll the inbox, {state}", lambda turn: bar.setValue(bar.maximum() * turn // 20))
+    repeated(f"select all, {state}", lambda turn: table.clearSelection() if turn % 2 else table.selectAll(), 6)
+    for name, wanted in FILTERS.items():
+        repeated(f"{name}, {state}", lambda turn, wanted=wanted: window.queue.filters.choose(wanted), 5)
 
 
 def long_narratives(workspace: Workspace, window: Window, shared: Path) -> None:

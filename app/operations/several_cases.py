@@ -26,6 +26,8 @@ from app.store.database import Unreachable
 from app.store.workspace import Workspace
 
 Task = Callable[[Review], Sequence[Change]]
+# Even a report that is signed as it came takes these. It cannot be sent without them, and VAERS has no field for them.
+_TAKEN_FROM_THE_TEXT = (("reporter", "qualification"), ("report", "report_type"))
 
 
 class LeftOut(NamedTuple):
@@ -109,8 +111,7 @@ def confirm_not_serious(review: Review) -> list[Change]:
 def sign_off(workspace: Workspace, confident: float, has_meddra: bool, as_reported: bool, defaults: bool) -> Task:
     """Confirms as not serious, accepts the suggestions that score at least `confident`, and signs.
 
-    With `as_reported`, a report that lists its own drugs and reactions is signed without the narrative's suggestions,
-    but for the reporter's qualification: VAERS gives that only in the narrative, and no case is valid without a reporter.
+    With `as_reported`, a report that lists its own drugs and reactions is signed without the narrative's suggestions.
     With `defaults`, the site's usual values are taken where a report has none.
     """
 
@@ -123,9 +124,10 @@ def sign_off(workspace: Workspace, confident: float, has_meddra: bool, as_report
             ready = _then(ready, spans.accept_confident(ready, confident), changes)
             doubtful = (item.title or ready.open_spans(item)[0].words for item in ready.open_items)
             _refuse(f"A suggestion needs your decision: “{words}”." for words in doubtful)
-        if plain and (who := ready.items["reporter"][0].entries.get("qualification")) and who.origin == "suggested":
-            change = Change(Action.of("accept", what=who.spans[0].words), spans.accept_decisions(ready, who.spans))
-            ready = _then(ready, change, changes)
+        for section, name in _TAKEN_FROM_THE_TEXT if plain else ():
+            if (entry := ready.items[section][0].entries.get(name)) and entry.origin == "suggested":
+                accepted = spans.accept_decisions(ready, entry.spans)
+                ready = _then(ready, Change(Action.of("accept", what=entry.spans[0].words), accepted), changes)
         if defaults and site_defaults.proposed(ready):
             ready = _then(ready, site_defaults.take(ready), changes)
         undecided = (span for span in ready.spans.by_id.values() if span.state == "suggested")

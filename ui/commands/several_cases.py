@@ -96,7 +96,7 @@ class SeveralCasesCommands:
             "Suggestions",
             {
                 False: "Accept the confident ones, and leave out a case with any other",
-                True: "Only who reported, where the report lists its drugs and reactions",
+                True: "Leave them, where a report lists its own drugs and reactions",
             },
         )
         defaults, usual = QCheckBox("Take them where a report has none"), site_defaults.usual(workspace.settings)

@@ -40,7 +40,8 @@ class QueueTable(LongTable):
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 14)
-        self.setHorizontalHeader(header := _Header(self))
+        self._header = header = _Header(self)
+        self.setHorizontalHeader(header)
         # With the table's own selection, a header would ask about every selected row each time that it is painted.
         for each in (header, self.verticalHeader()):
             each.setSelectionModel(QItemSelectionModel(self._model, self))
@@ -80,9 +81,8 @@ class QueueTable(LongTable):
         self.selectionModel().setCurrentIndex(self._model.index(position, _TICKS), _FLAGS.NoUpdate)
 
     def show_order(self, wanted: QueueFilter) -> None:
-        place = next((place for place, each in enumerate(COLUMNS, 1) if each.order == wanted.order), -1)
-        down = COLUMNS[place - 1].descending != wanted.reverse
-        self.horizontalHeader().setSortIndicator(place, Qt.SortOrder(int(down)))
+        self._header.wanted = wanted
+        self._header.viewport().update()
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         self.viewport().update()
@@ -178,9 +178,8 @@ class _Model(QAbstractTableModel):
 class _Header(QHeaderView):
     def __init__(self, table: QueueTable) -> None:
         super().__init__(Qt.Orientation.Horizontal, table)
-        self._table = table
+        self._table, self.wanted = table, QueueFilter()
         self.setSectionsClickable(True)
-        self.setSortIndicatorShown(True)
         self.setFixedHeight(table.verticalHeader().defaultSectionSize())
 
     def paintSection(self, painter: QPainter, rect: QRect, place: int) -> None:
@@ -190,13 +189,14 @@ class _Header(QHeaderView):
             count = self._table.selected_count
             _draw_box(painter, rect, "" if not count else "check" if count == self.model().rowCount() else "minus")
             return
-        title, sorts = COLUMNS[place - 1].title, place == self.sortIndicatorSection()
+        column = COLUMNS[place - 1]
+        title, sorts = column.title, column.order == self.wanted.order
         area = rect.adjusted(theme.GAP, 0, 0, 0)
         painter.setFont(theme.scaled(self.font(), theme.SMALL, bold=True))
         painter.setPen(theme.colour("accent" if sorts else "quiet"))
         painter.drawText(area, _LEFT, title)
         if sorts:
-            arrow = "chevron-down" if self.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder else "chevron-up"
+            arrow = "chevron-down" if column.descending != self.wanted.reverse else "chevron-up"
             area.setLeft(area.left() + painter.fontMetrics().horizontalAdvance(title))
             area.setWidth(theme.ICON + theme.TIGHT)
             theme.draw_icon(painter, area, arrow, "accent", 14)

@@ -133,7 +133,8 @@ def test_a_report_that_is_signed_as_it_came_keeps_the_reporter_that_its_narrativ
     import_records.store(workspace, [Record(Case("VAERS", "1", text, patient=Patient(sex="female"), **parts), "test")])
     list(analyse_cases.analyse(workspace, analyser))
     assert not causes(workspace, [1], signing(workspace, as_reported=True, defaults=True))
-    assert workspace.review(1).case.reporter.qualification == "consumer"
+    case = workspace.review(1).case
+    assert (case.reporter.qualification, case.report.report_type) == ("consumer", "spontaneous")
 
 
 def test_a_failed_check_keeps_a_case_back_unchanged(workspace, report):
@@ -169,7 +170,8 @@ def test_the_usual_values_are_proposed_only_where_there_is_none_and_taken_only_w
     bare, named = report(reporter=Reporter()), report(report=Report(report_type="study"))
     foreign = report(report=Report(country="US"))
     assert site_defaults.proposed(workspace.review(named)) == {"reporter": {"country": "FR"}}
-    assert site_defaults.proposed(review := workspace.review(foreign)) == {"report": {"report_type": "spontaneous"}}
+    review = workspace.review(foreign)
+    assert site_defaults.proposed(review) == {"report": {"report_type": "spontaneous"}}
     cleared = workspace.apply(review, form.set_fields(review, review.items["report"][0], {"report_type": None}))
     assert site_defaults.proposed(cleared) == {}
     assert workspace.review(bare).proposed.reporter == Reporter()
