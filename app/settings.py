@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from app.case import numbering
-from app.case.model import Reporter
+from app.case.model import Code, Reporter
 from inference.analysis import DateOrder
 
 
@@ -20,12 +20,21 @@ class Profile(Struct, frozen=True):
     quarterly: bool = False  # a case with no day count is due a month after its calendar quarter ends
 
 
-class Label(Struct, frozen=True):
-    """The reactions that a product's label lists."""
+class LabelledReaction(Struct, frozen=True, array_like=True):
+    wording: str  # as the label has it, with any word such as "severe" or "fatal"
+    code: Code | None = None
 
-    drug: str
-    version: str
-    reactions: tuple[str, ...] = ()
+
+class Product(Struct, frozen=True, omit_defaults=True):
+    """One row of the site's register of its own products."""
+
+    names: tuple[str, ...]
+    substance: str | None = None  # several are joined by " + "
+    authorisation_number: str | None = None
+    authorisation_country: str | None = None
+    regional_code: str | None = None  # such as an NDC or a Korean item code
+    label_version: str | None = None  # None where the site keeps no label for it
+    reactions: tuple[LabelledReaction, ...] = ()
 
 
 class Settings(Struct, frozen=True, omit_defaults=True):
@@ -40,7 +49,7 @@ class Settings(Struct, frozen=True, omit_defaults=True):
     reporter: Reporter = Reporter()  # filled into a new blank case, and proposed where a report names none
     report_type: str | None = None  # C.1.3, proposed where a report gives none
     profile: Profile = Profile()
-    labels: tuple[Label, ...] = ()
+    products: tuple[Product, ...] = ()
     device: Literal["auto", "cpu", "gpu"] = "auto"
     pack: str | None = None  # the name of an installed model pack, in place of the bundled one
     previous_pack: str | None = None  # the installed pack to go back to

@@ -35,12 +35,17 @@ class RefreshCoordinator(QObject):
         analysis_progress.pack_opened.connect(self._calibrate)
         cases.filters.changed.connect(self._filtered)
         session.opened.connect(self._prioritise)
+        self.poller.stored.connect(session.coding.wake)
+        analysis_progress.idle.connect(session.coding.wake)
+        session.changed.connect(self._code_open_case)
+        session.coding.stepped.connect(self._coded)
 
     def cases_changed(self) -> None:
         """Cases have come or changed."""
         self._session.reload()
         self._refresh()
         self._analysing.worker.wake()
+        self._session.coding.wake()
 
     def restart(self) -> None:
         """The settings or the pack have changed."""
@@ -51,6 +56,7 @@ class RefreshCoordinator(QObject):
         self._analysing.worker.stop()
         self._analysing.blockSignals(True)  # what it last said is still on its way, and would open the database again
         self.poller.stop()
+        self._session.coding.close()
         self._stale.stop()
 
     def _prioritise(self) -> None:
@@ -64,6 +70,14 @@ class RefreshCoordinator(QObject):
         if self._session.review and self._session.review.number in step.numbers:
             self._session.reload()
         self._sort_soon()
+
+    def _code_open_case(self) -> None:
+        if (review := self._session.review) and review.unanswered:
+            self._session.coding.wake_for(review.number)
+
+    def _coded(self, numbers: list[int]) -> None:
+        if self._session.review and self._session.review.number in numbers:
+            self._session.attempt(self._session.reload)
 
     def _on_idle(self) -> None:
         if (self._session.review or not self.opens_first) and self._queue.is_pointed_at:

@@ -17,6 +17,7 @@ from app.review.reviewed_spans import ReviewedSpan
 from app.review.state import Review
 from app.store import audit
 from app.store.workspace import Outdated, Workspace
+from ui.coding_task import CodingTask
 from ui.error_display import show_error
 from ui.jobs import JobRunner
 from ui.widgets.dialog import QuestionDialog
@@ -45,6 +46,7 @@ class ReviewSession(QObject):
         self.jobs = JobRunner(self, partial(show_error, window))
         # The window's commands by name, for the buttons of a page.
         self.actions: Mapping[str, QAction] = {}
+        self.coding = CodingTask(self, self.coder, partial(show_error, window))
         self.review: Review | None = None
         self.highlighted: tuple[tuple[int, int], ...] = ()
         # The lowest score that counts as confident: none, until the pack is open.

@@ -3,26 +3,33 @@
 from app.assessment import facts
 from app.assessment.conclusion import Conclusion
 from app.assessment.words import stated
-from app.case.model import Case, Drug, Reaction
-from app.settings import Label, Settings
+from app.case.model import Case, Code, Drug, Reaction
+from app.settings import Product, Settings
+from app.terminology.products import products_of
 from app.terminology.words import tokens
-from inference.text.folding import fold_key, fold_words
+from inference.text.folding import fold_words
 
 
-def label_of(drug: Drug, settings: Settings) -> Label | None:
-    """By its whole name or substance, since a combination or another form has a label of its own."""
-    return next((label for label in reversed(settings.labels) if fold_key(label.drug) in facts.names(drug)), None)
+def label_of(drug: Drug, settings: Settings) -> Product | None:
+    """By its whole name or substance, since a combination or another form has a label of its own.
+
+    There is none where the drug may be several products whose labels differ.
+    """
+    found = [each for each in products_of(drug, settings.products) if each.label_version]
+    return found[-1] if len({each.reactions for each in found}) == 1 else None
 
 
-def expectedness(case: Case, drug: Drug, reaction: Reaction, label: Label | None) -> Conclusion[bool]:
+def expectedness(case: Case, drug: Drug, reaction: Reaction, label: Product | None) -> Conclusion[bool]:
     if record := facts.recorded_expectedness(case, drug, reaction):
         return Conclusion(record.expected, "As recorded in the case.")
     if label is None:
-        return Conclusion(None, f"The settings hold no label for {drug.name}.")
-    where = f"The label of {label.drug} (version {label.version})"
-    listed = {words: term for term in label.reactions if (words := _words(term))}
+        return Conclusion(None, f"The product register holds no single label for {drug.name}.")
+    where = f"The label of {label.names[0]} (version {label.label_version})"
+    listed = {words: each.wording for each in label.reactions if (words := _words(each.wording))}
     coded = reaction.code.term if reaction.code else None
     names = [words for name in (f"{reaction.site or ''} {reaction.name}", coded) if (words := _words(name or ""))]
+    # The label's wordings of the same preferred term are further names of the reaction.
+    names += [_words(each.wording) for each in label.reactions if _same_preferred_term(each.code, reaction.code)]
     if facts.outcome(case, reaction) == "fatal" or "death" in reaction.criteria:
         grade, graded = "fatal", "does not say that it can be fatal"
     elif stated("severe", reaction.severity or ""):
@@ -40,6 +47,12 @@ def expectedness(case: Case, drug: Drug, reaction: Reaction, label: Label | None
     if wider := next((term for words, term in listed.items() if any(words < name for name in names)), None):
         return Conclusion(False, f"{where} lists “{wider}”, but this reaction is more specific.")
     return Conclusion(False, f"{where} does not list it.")
+
+
+def _same_preferred_term(one: Code | None, other: Code | None) -> bool:
+    if not (one and other and one.code and one.system == other.system):
+        return False
+    return one.code == other.code or (one.preferred or one.code) == (other.preferred or other.code)
 
 
 def _words(term: str) -> frozenset[str]:

@@ -134,6 +134,8 @@ FIELDS: dict[str, tuple[Field, ...]] = {
         Field("indication_code", "Indication coded as", "code", reads_as="reaction"),
         Field("action", "Action taken", "choice", scheme.CHOICES["action"]),
         Field("manufacturer", "Manufacturer"),
+        Field("authorisation_number", "Authorisation number"),
+        Field("authorisation_country", "Authorised in", "country"),
     ),
     "dosages": (
         Field("dose", "Dose", "quantity", reads_as="dose", example="500 mg"),
@@ -148,6 +150,7 @@ FIELDS: dict[str, tuple[Field, ...]] = {
     ),
     "tests": (
         Field("name", "Test"),
+        Field("code", "Coded as", "code", reads_as="reaction"),
         Field("result", "Result"),
         Field("value", "Value", "quantity", reads_as="test_result", example="7.1 g/dL"),
         Field("date", "Date", "date"),

@@ -161,6 +161,8 @@ class Drug(Part, frozen=True):
     role: str | None = None  # of inference.scheme.ROLES
     code: Code | None = None  # its term is the substance, G.k.2.3.r.1
     manufacturer: str | None = None
+    authorisation_number: str | None = None  # G.k.3.1
+    authorisation_country: str | None = None  # G.k.3.2
     indication: str | None = None
     indication_code: Code | None = None
     action: str | None = None  # G.k.8, of inference.scheme.CHOICES["action"]; `restarted` has no E2B code
@@ -175,6 +177,7 @@ class Investigation(Part, frozen=True):
     date: str | None = None
     result: str | None = None  # as worded
     value: Quantity | None = None
+    code: Code | None = None  # F.r.2.2
 
 
 class Assessment(Part, frozen=True):

@@ -20,7 +20,7 @@ _OURS = ("day_zero", "latest_information")
 # Where format 0002 kept an E2B report's further reporters.
 _REPORTERS = "C.2.r"
 # What one release notes on a block for itself, and another does not.
-_MARKERS = ("_unread", "_address", "_study", "_email")
+_MARKERS = ("_unread", "_address", "_authorisation", "_code", "_study", "_email")
 
 
 def complete_reading(stored: Case, new: Case, dates_only: bool) -> Case:

@@ -8,6 +8,7 @@ import typer
 
 from app.case.states import Stage
 from app.cli.console import print_problems, progress, tell, update_bar
+from app.cli.dictionaries import propose_codes
 from app.cli.options import Order, Output, Where
 from app.errors import UserError, reporting_partial_work
 from app.operations.export_formats import FORMATS
@@ -140,6 +141,7 @@ def _back_up(workspace: "Workspace") -> None:
 
 def _analyse_waiting(workspace: "Workspace") -> int:
     from app.operations import analyse_cases
+    from app.operations.coding import Coder
     from app.store import queue
 
     done = 0
@@ -151,6 +153,7 @@ def _analyse_waiting(workspace: "Workspace") -> int:
             update_bar(bar, step.done, step.total)
             done += len(step.numbers) * (step.kind == "extraction")
         tell(analyser.notice)
+    propose_codes(Coder(workspace))
     if failed := queue.counts(workspace, "stage").get(Stage.FAILED):
         raise UserError(f"The analysis failed on {failed:,} cases. They are stored, near the top of the queue.")
     return done

@@ -330,7 +330,7 @@ REACTION = (
     _choice("outcome", "E.i.7", _OUTCOMES),
 )
 TEST = (
-    _name("F.r.2.1", (), "F.r.2.2b", ("F.r.2.2a", "F.r.2.2b")),
+    _name("F.r.2.1", (), "F.r.2.2b"),
     _date("date", "F.r.1"),
     Binding(
         "result",
@@ -340,6 +340,7 @@ TEST = (
     ),
     Binding("value", RESULT_VALUES, _result, _write_result),
 )
+TEST_CODE = (_term("code", "F.r.2.2"),)
 DRUG = (
     _name("G.k.2.2", (), None, ("G.k.2.1.1b",)),
     _choice("role", "G.k.1", _numbered(("suspect", "concomitant", "interacting", "not_administered"))),
@@ -352,6 +353,7 @@ DRUG = (
     _text("manufacturer", "G.k.3.3"),
     _choice("action", "G.k.8", _numbered(("withdrawn", "reduced", "increased", "unchanged"))),
 )
+AUTHORISATION = (_text("authorisation_number", "G.k.3.1"), _text("authorisation_country", "G.k.3.2"))
 INDICATION = (_text("indication", "G.k.7.r.1"), _term("indication_code", "G.k.7.r.2"))
 DOSAGE = (
     _quantity("dose", "G.k.4.r.1a", "G.k.4.r.1b", basis="administration"),

@@ -23,6 +23,7 @@ from inference.pack import TRIAGE_LEXICON
 from inference.text.folding import fold, has_hangul
 from inference.text.language import detector
 
+_AUTHORISATION = ("authorisation_number", "authorisation_country")
 _REPORT, _PATIENT = FormItem("report"), FormItem("patient")
 
 
@@ -232,10 +233,12 @@ class _Composer:
             if not (block or test.result or test.value):
                 # ICH takes no test without a result.
                 self.remark(
-                    place, "; ".join(filter(None, ("Test with no result", describe_fields(test, "tests", ["date"]))))
+                    place,
+                    "; ".join(filter(None, ("Test with no result", describe_fields(test, "tests", ["code", "date"])))),
                 )
                 continue
             self.put(bindings.TEST, test, block, place)
+            self.put_held(bindings.TEST_CODE, test, block, place, block.get("_code"))
             numeric = not test.kept and not block.keys().isdisjoint(bindings.RESULT_VALUES)
             if numeric and (worded := block.pop("F.r.3.4", "")) not in ("", format_value(test.value)):
                 block["F.r.6"] = worded
@@ -255,10 +258,11 @@ class _Composer:
             if drug.role == "treatment":
                 dosing = [describe_fields(each, "dosages") for each in drug.dosages]
                 details = describe_fields(
-                    drug, "drugs", ("code", "indication", "indication_code", "action", "manufacturer")
+                    drug, "drugs", ("code", "indication", "indication_code", "action", "manufacturer", *_AUTHORISATION)
                 )
                 self.remark(place, "; ".join(filter(None, ("Given for the reaction", details, *dosing))))
             elif drug.role == "past":
+                self.remark(place, describe_fields(drug, "drugs", _AUTHORISATION))
                 self.report["D.8.r"] += [self._past_drug(drug, n, place) for n in range(len(drug.dosages) or 1)]
             else:
                 self.report["G.k"].append(block := self._drug(drug, index, place))
@@ -274,6 +278,7 @@ class _Composer:
         block = {} if "_past" in drug.kept else copy_block(drug.kept)
         if left := self.message.put(bindings.DRUG, drug, block, place):
             self.message.append(block, "G.k.11", describe_fields(drug, "drugs", left))
+        self.put_held(bindings.AUTHORISATION, drug, block, place, block.get("_authorisation"))
         self.put(bindings.INDICATION, drug, first_block(block, "G.k.7.r"), place)
         bindings.with_situations(block, drug.situations)
         block["G.k.4.r"] = [

@@ -87,7 +87,7 @@ def record(report: Block, unread: dict[str, str], origin: str) -> Record:
         history=tuple(_part(model.Condition, bindings.CONDITION, each) for each in report.pop("D.7.1.r", ())),
         reactions=reactions,
         drugs=(*drugs, *map(_past_drug, report.pop("D.8.r", ()))),
-        tests=tuple(_part(model.Investigation, bindings.TEST, each) for each in report.pop("F.r", ())),
+        tests=tuple(map(_test, report.pop("F.r", ()))),
         assessments=assessments,
         notes=notes,
         kept=report | {"_country": country, "_reactions": [each.kept.get("reaction") for each in reactions]},
@@ -97,6 +97,17 @@ def record(report: Block, unread: dict[str, str], origin: str) -> Record:
 
 def _part(kind: type[P], table: Sequence[Binding], block: Block, **more: Any) -> P:
     return kind(**values(table, block), **more, kept=block)
+
+
+def _held(table: Sequence[Binding], block: Block, marker: str) -> dict[str, Any]:
+    """Fields that format 0002 lacked. The marker tells the export that the form holds what came in."""
+    if any((found := values(table, block)).values()):
+        block[marker] = True
+    return found
+
+
+def _test(block: Block) -> model.Investigation:
+    return _part(model.Investigation, bindings.TEST, block, **_held(bindings.TEST_CODE, block, "_code"))
 
 
 def _first(table: Sequence[Binding], block: Block, key: str) -> dict[str, Any]:
@@ -120,8 +131,7 @@ def _reporters(report: Block) -> list[model.Reporter]:
 def _reporter(block: Block) -> model.Reporter:
     if mailbox := bindings.mailbox(block):
         block["_email"] = True
-    if any((address := values(bindings.ADDRESS, block)).values()):
-        block["_address"] = True
+    address = _held(bindings.ADDRESS, block, "_address")
     return _part(model.Reporter, bindings.REPORTER, block, **address, **values(bindings.EMAIL, mailbox or {}))
 
 
@@ -155,7 +165,7 @@ def _drugs(report: Block) -> tuple[tuple[Drug, ...], list[Block]]:
         owner = {key: block[key] for key in ("drug", "drug@extension") if key in block}
         rechallenges += [each | owner for each in block.pop("G.k.9.i", ())]
         dosages = tuple(_part(Dosage, bindings.DOSAGE, each) for each in block.pop("G.k.4.r", ()))
-        more = _first(bindings.INDICATION, block, "G.k.7.r")
+        more = _first(bindings.INDICATION, block, "G.k.7.r") | _held(bindings.AUTHORISATION, block, "_authorisation")
         drugs.append(_part(Drug, bindings.DRUG, block, dosages=dosages, situations=bindings.situations(block), **more))
     return tuple(drugs), rechallenges
 

@@ -146,6 +146,7 @@ def _identity(drug: Drug) -> str:
         ", ",
         _join(" ", drug.name, drug.code and f"= {format_value(drug.code)}"),
         drug.manufacturer,
+        _facts("drugs", drug, only=("authorisation_number", "authorisation_country")),
         *dict.fromkeys(dosage.lot and f"lot {dosage.lot}" for dosage in drug.dosages),
         drug.role in ("interacting", "not_administered") and format_value(drug.role, "choice"),
         *map(display_name, drug.situations),

@@ -20,9 +20,11 @@ Items = dict[str, list[Item]]
 _OTHER_BODIES = ("company", "centre")
 
 
-def assemble(case: Case, all_spans: ReviewedSpans, overrides: Overrides, apart: set[str]) -> Items:
+def assemble(
+    case: Case, all_spans: ReviewedSpans, overrides: Overrides, apart: set[str], twins: dict[str, str]
+) -> Items:
     items: Items = {section: [Item(section, [section], getattr(case, section))] for section in SINGLE_SECTIONS}
-    items |= {section: group_mentions(section, case, all_spans, overrides, apart) for section in LIST_SECTIONS}
+    items |= {section: group_mentions(section, case, all_spans, overrides, apart, twins) for section in LIST_SECTIONS}
     for section, members in items.items():
         for item in members:
             if not all_spans.by_id or not (item.mentions or section in SINGLE_SECTIONS):

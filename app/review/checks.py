@@ -10,8 +10,9 @@ from app import assessment
 from app.case.fields import FIELDS, display_name
 from app.case.problems import Problem
 from app.case.states import CaseStatus, Stage
-from app.review import case_narrative
+from app.review import case_narrative, coding
 from app.review.assembly import Items
+from app.review.code_slots import CodeState
 from app.review.deadlines import unjudged_follow_ups
 from app.review.items import Item
 from app.review.reviewed_spans import ReviewedSpan
@@ -65,7 +66,16 @@ def blocking_checks(review: Review) -> list[Problem]:
         found.append(
             _stop("The event's outcome is fatal, but death is ruled out.", "report", field="outcome", ids=("report",))
         )
-    return found + missing_roles(review.accepted_items)
+    return found + missing_roles(review.accepted_items) + _reworded_codes(review.accepted_items)
+
+
+def _reworded_codes(items: Items) -> list[Problem]:
+    message = "The code of “{}” was given for other words. Confirm or change it."
+    return [
+        _stop(message.format(slot.words.wording or item.title), item.section, field=slot.field, ids=tuple(item.ids))
+        for item, slot in coding.slots(items)
+        if slot.state == CodeState.REWORDED
+    ]
 
 
 def missing_roles(items: Items) -> list[Problem]:

@@ -30,6 +30,7 @@ from app.case.model import Case
 from app.case.states import CaseStatus
 from app.errors import UserError
 from app.review.actions import Action
+from app.terminology.codebook import Codebook
 from inference.analysis import Entity
 
 T = TypeVar("T")
@@ -51,6 +52,8 @@ class FieldDecision(msgspec.Struct, frozen=True, omit_defaults=True):
     over: Any = None
     # Where the value names a drug or reaction of the case: its ids, so that it follows a change of name.
     refers_to: tuple[str, ...] = ()
+    # For a code: the words that it was chosen for. If they change, the reviewer is asked again.
+    wording: str | None = None
 
 
 class CriterionDecision(msgspec.Struct, frozen=True):
@@ -69,6 +72,8 @@ class Status(msgspec.Struct, frozen=True, omit_defaults=True):
     submitted_on: str | None = None
     reference: str | None = None
     closed_as: str | None = None
+    # The sure codings that it was signed with, so that it is also shown as it was signed.
+    codebook: Codebook | None = None
 
 
 class Submission(msgspec.Struct, frozen=True):

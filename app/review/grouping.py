@@ -8,7 +8,7 @@ from app.case.model import Case
 from app.review.items import Item, Overrides
 from app.review.reviewed_spans import ReviewedLink, ReviewedSpan, ReviewedSpans
 from app.terminology.thesaurus import equivalents
-from inference.text.folding import fold_key
+from inference.text.folding import fold_key, fold_words
 
 SECTION_OF = {
     "ade": "reactions",
@@ -21,9 +21,12 @@ _GENERIC = {"vaccine", "vaccines", "vaccination", "vax", "shot", "the"}
 
 
 def group_mentions(
-    section: str, case: Case, all_spans: ReviewedSpans, overrides: Overrides, apart: set[str]
+    section: str, case: Case, all_spans: ReviewedSpans, overrides: Overrides, apart: set[str], twins: dict[str, str]
 ) -> list[Item]:
-    """`apart` holds the mentions that the reviewer has said are not the same as an earlier one."""
+    """`apart` holds the mentions that the reviewer has said are not the same as an earlier one.
+
+    `twins` leads from a brand to its substance and back, by which a mention finds its imported drug.
+    """
     items = [Item(section, [f"{section}.{index}"], part) for index, part in enumerate(getattr(case, section))]
     if not (overrides.items or all_spans.by_id):
         return items
@@ -57,6 +60,7 @@ def group_mentions(
         ]
         wordings = [] if span.entity.episode else [name, *_other_wordings(span, all_spans)]
         alike = [item for each in wordings for item in named[each] + _containing(each, listed)]
+        alike += [item for item in named[_folded(twins.get(fold_words(span.words), ""))] if twins and item.imported]
         # A coded term such as "Pyrexia" and the narrative's "fever" are one reaction.
         alike += [imported[key] for key in map(equivalents, wordings if imported else ()) if key in imported]
         options = same + [item for item in alike if not (span.id in apart and item.mentions)]

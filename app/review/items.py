@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from app.case.dates import may_be_same
 from app.case.fields import FIELDS, Field, Value, age_in_years
 from app.case.model import Code, Part
+from app.review.code_slots import Slot
 from app.review.decisions import Decisions, FieldDecision, decisions_under
 from app.review.reviewed_spans import ReviewedSpan
 from inference.analysis import Quantity
@@ -57,6 +58,8 @@ class Item:
     folded: list["Item"] = field(default_factory=list)
     # For a reaction, the names of its `signs`, `suspected_drugs`, `evidence` and `alternative_causes`.
     related: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # Its fields that take a code.
+    slots: list[Slot] = field(default_factory=list)
 
     def value(self, name: str) -> Any:
         return self.entries[name].value if name in self.entries else None

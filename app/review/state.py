@@ -1,6 +1,6 @@
 """One case under review: everything stored about it, and all that follows from that."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import itemgetter
@@ -10,15 +10,17 @@ import msgspec
 from app.assessment import contradictions
 from app.case.followup import merged_case
 from app.case.model import Case
-from app.case.states import Stage
-from app.review import seriousness
+from app.case.states import CaseStatus, Stage
+from app.review import brands, coding, seriousness
 from app.review.assembly import Items, assemble
+from app.review.code_slots import Slot
 from app.review.decisions import Change, Decisions, Status, Submission, decision_at
 from app.review.items import Item, Overrides
 from app.review.result import resulting_case
 from app.review.reviewed_spans import ReviewedLink, ReviewedSpan, ReviewedSpans, span_id
 from app.review.text import ReviewText
 from app.settings import Settings
+from app.terminology.codebook import Codebook, Coding, Question
 from inference.analysis import DateOrder, Extraction, Triage
 from inference.scheme import FINDINGS
 
@@ -40,6 +42,7 @@ class Review:
     decisions: Decisions = field(default_factory=dict)
     submission: Submission | None = None
     case_number: str = ""  # in the site's pattern, such as 2027-00042
+    codebook: Codebook = field(default_factory=Codebook)
 
     @cached_property
     def imported(self) -> Case:
@@ -55,7 +58,57 @@ class Review:
 
     @cached_property
     def spans(self) -> ReviewedSpans:
-        return ReviewedSpans.of(self.text.text, self.extraction, self.decisions, *self.conventions)
+        found = brands.with_links(self.extraction, self.text.text, self.twin_drugs)
+        return ReviewedSpans.of(self.text.text, found, self.decisions, *self.conventions)
+
+    @property
+    def is_finished(self) -> bool:
+        return self.status.name != CaseStatus.TO_REVIEW
+
+    @cached_property
+    def twin_drugs(self) -> dict[str, str]:
+        return brands.twins(self._drug_names(), self._codes_in_force)
+
+    @cached_property
+    def code_slots(self) -> list[tuple[Item, Slot]]:
+        return list(coding.slots(self.items))
+
+    @cached_property
+    def questions(self) -> dict[str, Question]:
+        """All that the case asks of the dictionaries, by key."""
+        slots = [slot for items in (self.items, self.accepted_items) for _, slot in coding.slots(items)]
+        asked = [each for slot in slots for each in (slot.words, slot.about_code) if each and each.wording]
+        asked += [Question("drug", name) for name in self._drug_names()]
+        asked += [each for drug in self.items["drugs"] for each in coding.drug_names(drug)]
+        return {each.key: each for each in asked}
+
+    @cached_property
+    def unanswered(self) -> list[Question]:
+        """The questions that await a proposal."""
+        if not self.codebook.edition.number or self.is_finished:
+            return []
+        return [each for key, each in self.questions.items() if key not in self.codebook.codings]
+
+    @property
+    def sure_codes(self) -> Codebook | None:
+        """What the case rests on, without the further candidates."""
+        codings = self._codes_in_force.codings
+        used = {key: each for key, each in codings.items() if key in self.questions}
+        cut = {key: msgspec.structs.replace(e, candidates=e.candidates[: e.automatic]) for key, e in used.items()}
+        return Codebook(self._codes_in_force.edition, cut) if cut else None
+
+    def with_codings(self, more: Mapping[str, Coding]) -> "Review":
+        codebook = Codebook(self.codebook.edition, {**self.codebook.codings, **more})
+        return replace(self, codebook=codebook) if more else self
+
+    @property
+    def _codes_in_force(self) -> Codebook:
+        """No dictionary changes a finished case."""
+        return (self.status.codebook or Codebook()) if self.is_finished else self.codebook
+
+    def _drug_names(self) -> Iterator[str]:
+        yield from (drug.name for drug in self.imported.drugs if drug.name)
+        yield from (words for _, _, words in brands.drug_mentions(self.extraction, self.text.text))
 
     @property
     def conventions(self) -> tuple[str | None, DateOrder | None]:
@@ -93,7 +146,8 @@ class Review:
         """What an export holds."""
         imported = self.imported
         # With nothing decided, the review would only put criteria in order and give assessments their items' titles.
-        if not (self.decisions or imported.assessments or any(reaction.criteria for reaction in imported.reactions)):
+        decided = self.decisions or self.codebook.codings
+        if not (decided or imported.assessments or any(reaction.criteria for reaction in imported.reactions)):
             return imported
         return self.status.signed or resulting_case(imported, self.accepted_items, self.criteria)
 
@@ -232,7 +286,9 @@ class Review:
 
     def _assemble(self, all_spans: ReviewedSpans) -> Items:
         apart = {link.head for link, state in self.spans.links.items() if (link.type, state) == ("same_as", "rejected")}
-        return assemble(self.imported, all_spans, Overrides(self.decisions), apart)
+        items = assemble(self.imported, all_spans, overrides := Overrides(self.decisions), apart, self.twin_drugs)
+        coding.code_items(items, self._codes_in_force, overrides)
+        return items
 
 
 def _rows(items: Items) -> Iterator[Item]:

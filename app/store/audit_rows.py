@@ -20,7 +20,18 @@ from app.store.tables import cases, versions
 from app.store.value_changes import PREFIX, of_decisions
 
 # Of use to the program alone, or too long to read in a row.
-_HIDDEN = ("signed", "refers_to", "over", "source", "value_source", "version", "overrules", "basis")
+_HIDDEN = (
+    "signed",
+    "codebook",
+    "wording",
+    "refers_to",
+    "over",
+    "source",
+    "value_source",
+    "version",
+    "overrules",
+    "basis",
+)
 # How the row of a changed value begins.
 FIELD = "field "
 _SPAN = re.compile(r"s?(\d+)-(\d+)x*")

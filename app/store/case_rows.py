@@ -13,7 +13,7 @@ from app.case.model import Case
 from app.case.states import CaseStatus, Stage
 from app.errors import UserError
 from app.review.state import Review
-from app.store import site, tables
+from app.store import codings, site, tables
 from app.store.submissions import last_submitted
 from inference.analysis import Extraction, Triage
 
@@ -32,6 +32,7 @@ def load(connection: Connection, numbers: Sequence[int]) -> list[Review]:
         select(tables.suggestions).where(tables.suggestions.c.case.in_(numbers)).order_by("number")
     ):
         latest[row.case, row.kind] = row
+    codebooks = codings.codebooks(connection, numbers)
     reviews, submitted = {}, last_submitted(connection, [n for n in stored if _may_be_sent(stored[n], decisions[n])])
     for row in connection.execute(select(tables.cases).where(tables.cases.c.number.in_(numbers))):
         triage, found = latest.get((row.number, "triage")), latest.get((row.number, "extraction"))
@@ -49,6 +50,7 @@ def load(connection: Connection, numbers: Sequence[int]) -> list[Review]:
             decisions[row.number],
             sent and replace(sent, versions=max(filter(None, places[: sent.versions]))),
             row.case_number or "",
+            codebook=codebooks[row.number],
         )
     if missing := [number for number in numbers if number not in reviews]:
         raise UserError(f"There is no case number {missing[0]}.")

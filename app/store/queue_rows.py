@@ -7,7 +7,7 @@ from sqlalchemy import Connection, bindparam
 
 from app.review.queue_entry import findings_row, queue_row
 from app.review.state import Review
-from app.store import search, tables
+from app.store import codings, search, tables
 
 
 class QueueRows(NamedTuple):
@@ -16,11 +16,14 @@ class QueueRows(NamedTuple):
     findings: dict[str, Any]
     words: str
     keys: list[tuple[int, int, int]]
+    wordings: codings.WordingsRow
 
 
 def derive(review: Review) -> QueueRows:
     keys = search.keys_of(review, review.proposed) if review.extraction.entities else []
-    return QueueRows(review.number, queue_row(review), findings_row(review), search.words_of(review), keys)
+    return QueueRows(
+        review.number, queue_row(review), findings_row(review), search.words_of(review), keys, codings.row_of(review)
+    )
 
 
 def write(connection: Connection, rows: Sequence[QueueRows]) -> None:
@@ -30,6 +33,7 @@ def write(connection: Connection, rows: Sequence[QueueRows]) -> None:
         connection.execute(cases.update().where(cases.c.number == bindparam("which")), lines)
         found = [row.findings | {"which": row.number} for row in rows]
         connection.execute(findings.update().where(findings.c.case == bindparam("which")), found)
+        codings.write_rows(connection, [row.wordings for row in rows])
         search.update(connection, {row.number: row.words for row in rows})
         search.add_keys(connection, (key for row in rows for key in row.keys))
 

@@ -171,6 +171,22 @@ findings = Table(
     Column("main_drug", Text),
 )
 
+# Derived from the dictionaries: the proposal for each wording, and the wordings of each case. See `codings.py`.
+codings = Table(
+    "codings",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("coding", sqlalchemy.Text, nullable=False),
+)
+
+wordings = Table(
+    "wordings",
+    metadata,
+    _case(primary_key=True),
+    Column("edition", Integer, nullable=False),
+    Column("wordings", sqlalchemy.Text, nullable=False),
+)
+
 # Kept in runs of cases, so that an import rewrites the pages of the last run and not those of the whole table.
 CASES_IN_A_RUN = 8192
 match_keys = Table(

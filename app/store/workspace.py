@@ -20,7 +20,7 @@ from app.review.actions import Action
 from app.review.decisions import Change, ReasonNeeded
 from app.review.state import Review
 from app.settings import Settings
-from app.store import audit, audit_rows, location, search, site, tables, workstation
+from app.store import audit, audit_rows, codings, location, search, site, tables, workstation
 from app.store.case_rows import last_number, load, write_decisions
 from app.store.location import Location
 from app.store.login import Login
@@ -151,7 +151,9 @@ class Workspace:
                 audit.record(
                     connection, self.reviewer, [audit.AuditEvent("site", Action.of("change_settings"), changes=changes)]
                 )
-            if (old.profile, old.labels, old.date_order) != (new.profile, new.labels, new.date_order):
+            if old.products != new.products:
+                codings.start_edition(connection, "drug/")
+            if (old.profile, old.date_order) != (new.profile, new.date_order):
                 site.put(connection, _RESTATED, 0)
         with reporting_partial_work(
             lambda: "The settings are saved, and the remaining deadlines follow when it is next opened."
@@ -190,12 +192,12 @@ class Workspace:
         cases = tables.cases
         connection.execute(cases.update().where(cases.c.number == seen.number).values(revision=seen.revision + 1))
         write_decisions(connection, seen.number, {key: new for key, _, new in event.changes})
-        (review,) = load(connection, [seen.number])
+        review = codings.completed(connection, *load(connection, [seen.number]))
         edited = any(key.partition("/")[0] not in _AFTERMATH for key, _, _ in event.changes)
         values = value_changes(seen, review) if edited else []
         audit.record(connection, self.reviewer, [replace(event, changes=event.changes + values)])
         if any(key == "status" for key, _, _ in event.changes):  # its last submission is read from the trail
-            (review,) = load(connection, [seen.number])
+            review = codings.completed(connection, *load(connection, [seen.number]))
         # An analysis changes no decision, but a case is not finished by someone who has not seen its latest.
         finishing = event.kind == "edit" and seen.status.name == CaseStatus.TO_REVIEW != review.status.name
         if finishing and (review.fast_triage, review.extraction) != (seen.fast_triage, seen.extraction):

@@ -45,6 +45,7 @@ class Meddra:
         self._branches: dict[str, list[Branch]] = defaultdict(list)
         for branch in sorted(self._main.release.branches, key=lambda each: not each.primary):
             self._branches[branch.preferred].append(branch)
+        self.has_hierarchy = bool(self._branches)
         self.queries: dict[str, Query] = {query.code: query for query in self._main.release.queries}
 
     def current(self, code: str | None) -> Code | None:

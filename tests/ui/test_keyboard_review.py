@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QAbstractItemView, QAbstractSpinBox, QComboBox, QL
 
 from app.case.model import Patient, Reporter
 from app.operations import demo
-from app.settings import Label
+from app.settings import Product
 from inference.analysis import Quantity
 from ui.error_display import show_error
 from ui.widgets.offsets import Offsets
@@ -270,10 +270,11 @@ def test_settings_a_dictionary_and_a_final_export(officer, tmp_path):
     officer.dialog.tabs.widget(5).children()[1].load("reaction", tmp_path / "terms.csv")
     officer.wait()
     officer.dialog.region.setCurrentText("Trials")
-    officer.dialog.labels.add(Label("warfarin", "v3", ("melaena",)))
+    officer.dialog.products.add(Product(("warfarin",), label_version="v3"))
     officer.dialog.accept()
     officer.wait()
-    assert (officer.review.settings.profile.fatal_unexpected, officer.review.settings.labels[0].version) == (7, "v3")
+    settings = officer.review.settings
+    assert (settings.profile.fatal_unexpected, settings.products[0].label_version) == (7, "v3")
     officer.window.narrative.setFocus()
     officer.press("C", "Return")
     assert (officer.review.case.reactions[0].code.term, officer.review.case.reactions[0].code.code) == ("Melaena", "X1")

@@ -9,6 +9,7 @@ from app.operations import verify_workspace
 from app.settings import Settings
 from ui.commands.actions import Command, Scope
 from ui.dialogs.backups import BackupsDialog
+from ui.dialogs.code_wordings import CodeWordingsDialog
 from ui.dialogs.packs import PackDialog
 from ui.dialogs.reviewers import ReviewersDialog
 from ui.dialogs.settings import SettingsDialog
@@ -35,13 +36,14 @@ class WorkspaceCommands(QObject):
             Command("lock", "Lock, or change reviewer", lock.lock, "Ctrl+L", Scope.KEEPS_TYPING | Scope.NOT_IN_DEMO),
             Command("reviewers", "Reviewers and passphrases…", self.reviewers, scope=Scope.NOT_IN_DEMO),
             Command("backups", "Backups…", backups, scope=Scope.NOT_IN_DEMO),
+            Command("wordings", "Code by wording…", partial(CodeWordingsDialog, session)),
             Command("pack", "Model pack…", partial(PackDialog, session, refresher.restart)),
             Command("verify", "Check the store and its audit trail", self.verify),
             Command("workspace", "Open another workspace…", self.another_wanted.emit, apart=True),
         )
 
     def open_settings(self, first: bool = False) -> None:
-        SettingsDialog(self._session, partial(self.save_settings, seen=self._session.workspace.settings), first)
+        SettingsDialog(self._session, self.save_settings, first)
 
     def save_settings(self, settings: Settings, seen: Settings | None = None) -> None:
         change = partial(self._session.workspace.change_settings, settings, seen=seen)

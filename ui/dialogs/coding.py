@@ -2,40 +2,47 @@
 
 from functools import partial
 
-from app.case.fields import FIELDS, format_value
+from app.case.fields import format_value
 from app.case.model import Code
 from app.errors import UserError
+from app.review.code_slots import CODE_FIELDS, Slot
 from app.review.items import Item
-from app.review.verbs import form
-from ui.session import ReviewSession
+from app.review.verbs import coding
+from ui.session import Callback, ReviewSession
 from ui.widgets.dialog import Option, PickerDialog
 
-_WORDINGS = {"indication_code": "indication", "cause_code": "cause_of_death"}
+
+def choose_code(
+    session: ReviewSession, item: Item, slot: Slot, code: Code | None, then: Callback = lambda: None
+) -> None:
+    def stored() -> None:
+        if code:
+            session.coder.remember(slot.words, code)
+        then()
+
+    session.do(coding.choose(session.current, item, slot, code), stored)
 
 
 def pick_code(session: ReviewSession, item: Item, field: str | None = None) -> None:
-    spec = next((spec for spec in FIELDS[item.section] if spec.kind == "code" and field in (None, spec.name)), None)
-    if spec is None:
-        raise UserError("Select a reaction, a drug or a history item to code.")
-    kind = spec.reads_as
-    if not session.coder.dictionaries(kind):
+    if item.section not in CODE_FIELDS:
+        raise UserError("Select a reaction, a drug, a test or a history item to code.")
+    field = field or next(iter(CODE_FIELDS[item.section]))
+    kind = CODE_FIELDS[item.section][field]
+    if not (slot := next((each for each in item.slots if each.field == field), None)):
+        raise UserError("There are no words to code yet.")
+    if not (slot.candidates or session.coder.dictionaries(kind)):
         raise UserError(
             f"No {kind} dictionary is loaded, so the reported words are kept. "
             "Load one in File ▸ Settings ▸ Dictionaries."
         )
-    reported = item.value(_WORDINGS[spec.name]) if spec.name in _WORDINGS else item.title
-    if not reported:
-        raise UserError("There are no words to code yet.")
-
-    def choose(code: Code | None) -> None:
-        session.do(form.set_fields(session.current, item, {spec.name: code}, accept_rest=False))
-        if code:
-            session.coder.remember(kind, reported, code)
 
     def search(words: str) -> list[Option]:
-        found: list[Option] = [
-            (format_value(code), partial(choose, code)) for code in session.coder.candidates(kind, words)
-        ]
-        return found + [("No code", partial(choose, None))] * bool(item.value(spec.name))
+        proposed = slot.candidates if words == slot.words.wording else ()
+        codes = proposed or (session.coder.candidates(kind, words) if session.coder.ready(kind) else ())
+        found: list[Option] = [(format_value(each), partial(choose_code, session, item, slot, each)) for each in codes]
+        return found + [("No code", partial(choose_code, session, item, slot, None))] * bool(item.value(slot.field))
 
-    PickerDialog(session.window, "Code", search, reported)
+    if not (slot.candidates or session.coder.ready(kind)):
+        session.coding.wake()
+        raise UserError("The dictionary is being prepared. The Coding tab shows how far that is.")
+    PickerDialog(session.window, "Code", search, slot.words.wording)

@@ -13,9 +13,10 @@ from app.case.fields import FIELDS, REPORT_TYPES, Field
 from app.errors import UserError
 from app.review.items import Entry
 from app.settings import SENDER_TYPES, Profile, Settings
+from ui.dialogs.dictionaries import DictionariesEditor
 from ui.dialogs.file_choosers import choose_file, path_field
 from ui.dialogs.import_options import DATE_ORDERS
-from ui.dialogs.site_lists import DictionariesEditor, LabelsEditor
+from ui.dialogs.products import ProductsEditor
 from ui.session import ReviewSession
 from ui.widgets.basic import STRETCH, PlainLabel, column, combo_box, container
 from ui.widgets.dialog import Dialog, form
@@ -40,7 +41,8 @@ _DEVICES = {"auto": "The GPU where one works", "cpu": "The CPU", "gpu": "The GPU
 
 
 class SettingsDialog(Dialog):
-    def __init__(self, session: ReviewSession, save: Callable[[Settings], None], first: bool = False) -> None:
+    def __init__(self, session: ReviewSession, save: Callable[[Settings, Settings], None], first: bool = False) -> None:
+        """`save` takes the new settings, and those that they were made from."""
         super().__init__(
             session.window, "Welcome to Caselight" if first else "Settings", "Save", "Later" if first else "Cancel"
         )
@@ -58,7 +60,7 @@ class SettingsDialog(Dialog):
         self.schema = QLineEdit(old.schema or "", placeholderText="None")
         self.events = QPlainTextEdit("\n".join(old.important_events), tabChangesFocus=True)
         self.events.setAccessibleName("Important events")
-        self.labels = LabelsEditor(old.labels)
+        self.products = ProductsEditor(session, old.products)
         site = form(
             *((e.spec.label, e) for e in self.site.values()), ("Region", self.region), ("04/05/23 is", self.order)
         )
@@ -86,7 +88,7 @@ class SettingsDialog(Dialog):
                 self.quarterly,
                 STRETCH,
             ),
-            "Labels": (self.labels,),
+            "Products": (self.products,),
             "Important events": (
                 _hint("Your own, one a line, beside the bundled list. A report that names one is read first."),
                 self.events,
@@ -118,11 +120,12 @@ class SettingsDialog(Dialog):
                 profile=Profile(self.region.currentData(), **days, quarterly=self.quarterly.isChecked()),
                 date_order=self.order.currentData(),
                 important_events=tuple(filter(None, map(str.strip, self.events.toPlainText().splitlines()))),
-                labels=self.labels.value(),
+                products=self.products.value(),
                 device=self.device.currentData(),
                 schema=schema,
                 case_numbers=self.numbers.text().strip(),
-            )
+            ),
+            replace(self._old, products=self.products.seen),
         )
 
     def _show_profile(self, profile: Profile) -> None:

@@ -5,10 +5,11 @@ from functools import partial
 
 from app.review.links import links_of
 from app.review.state import Review
-from ui.panels import case_pages, linked_cases
+from ui.panels import case_pages, coding_page, linked_cases
 from ui.panels.case_contents import CaseContents
 from ui.panels.case_page import Tab
 from ui.panels.case_pages import OutlinePage
+from ui.panels.coding_page import CodingPage
 from ui.panels.originals import OriginalsPage
 from ui.panels.what_is_left import sign_off_lines
 
@@ -27,6 +28,7 @@ TEXT_TABS = (
 # On the right, in the order of the work.
 CASE_TABS = (
     Tab("case", "Case", CaseContents, lambda review: len(review.open_items) + (not review.seriousness_confirmed)),
+    Tab("coding", "Coding", CodingPage, coding_page.codes_left, coding_page.is_about_a_code),
     Tab("assessment", "Assessment", partial(OutlinePage, "Assessment", case_pages.assess)),
     Tab("sign_off", "Sign off", partial(OutlinePage, "Sign off", sign_off_lines)),
     Tab("history", "History", partial(OutlinePage, "History", case_pages.history)),

@@ -4,12 +4,16 @@ from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
+from msgspec.structs import replace
+
 from app.case.fields import FIELDS, Value
 from app.case.followup import SINGLE_SECTIONS
 from app.case.model import Reaction
 from app.errors import UserError
 from app.review.actions import Action
-from app.review.decisions import Change, FieldDecision
+from app.review.code_slots import WORDED_BY
+from app.review.coding import wording_of
+from app.review.decisions import Change, FieldDecision, decision_at
 from app.review.items import Item
 from app.review.state import Review
 from app.review.verbs.spans import accept_decisions, reject_decisions
@@ -22,17 +26,32 @@ def set_fields(review: Review, item: Item, typed: Mapping[str, Value], accept_re
     if "name" in typed and not typed["name"]:
         raise UserError("It needs a name.")
     owner = next((drug for drug in review.items["drugs"] if any(item is row for row in drug.dosages)), None)
+    # A code stands for its words, which are accepted with it.
+    worded = (item.entries.get(name) for field in WORDED_BY.keys() & typed for name in WORDED_BY[field])
+    coded = [span for entry in worded if entry for span in entry.spans]
     values = accept_decisions(
-        review, [*(item.spans if accept_rest else item.mentions), *(owner.mentions if owner else ())]
+        review, [*(item.spans if accept_rest else item.mentions), *(owner.mentions if owner else ())], coded
     )
-    values |= review.stale_dosages()
+    values |= review.stale_dosages() | _codes_with_wordings(review, item, typed)
     for name, value in typed.items():
         named = [other for other in review.items[_NAMES[name]] if value == other.title] if name in _NAMES else []
-        decision = FieldDecision(value, getattr(item.imported, name, None), tuple(named[0].ids) if named else ())
+        words = wording_of(item, name, typed) if name in WORDED_BY else None
+        decision = FieldDecision(value, getattr(item.imported, name, None), tuple(named[0].ids) if named else (), words)
         values |= {f"field/{each}/{name}": decision for each in item.ids}
     names = tuple(f"{item.section}.{spec.name}" for spec in FIELDS[item.section] if spec.name in typed)
     what = item.title or (owner.title if owner else item.section)
     return Change(Action.of("set_fields", fields=names, what=what) if names else Action.of("accept", what=what), values)
+
+
+def _codes_with_wordings(review: Review, item: Item, typed: Mapping[str, Value]) -> dict[str, FieldDecision]:
+    """A code that was chosen in format 0002 does not say for which words. It learns that before they change."""
+    fields = [field for field, names in WORDED_BY.items() if typed.keys() & set(names)]
+    return {
+        key: replace(chosen, wording=wording_of(item, field))
+        for field in fields
+        for key in (f"field/{each}/{field}" for each in item.ids)
+        if (chosen := decision_at(review.decisions, key, FieldDecision)) and chosen.wording is None
+    }
 
 
 def add_item(review: Review, section: str, typed: Mapping[str, Value], drug: Item | None = None) -> Change:

@@ -20,7 +20,7 @@ def sign_off(review: Review, reviewer: str) -> Change:
     name = review.status.name.after(Step.SIGN_OFF)
     if found := blocking_checks(review):
         raise UserError(" ".join(check.message for check in found))
-    return Change(Action.of("sign_off"), {"status": Status(name, reviewer, _now(), narrated_case(review))})
+    return Change(Action.of("sign_off"), {"status": _signed(review, name, reviewer)})
 
 
 def submit(review: Review, on: date, reference: str | None) -> Change:
@@ -63,7 +63,7 @@ def require_submitted(review: Review) -> None:
 def revise(review: Review, kind: str, reason: str, reviewer: str) -> Change:
     """An `amendment` reopens a submitted case. A `nullification` is ready to send as it was signed."""
     name = _for_the_receiver(review).after(Step(kind))
-    status = None if name == CaseStatus.TO_REVIEW else Status(name, reviewer, _now(), narrated_case(review))
+    status = None if name == CaseStatus.TO_REVIEW else _signed(review, name, reviewer)
     return Change(Action.of(kind), {"status": status, "change": (kind, reason), "acknowledgement": None}, "Why?")
 
 
@@ -76,6 +76,10 @@ def acknowledge(review: Review, accepted: bool, reason: str | None, reference: s
         status = replace(status, name=status.name.after(Step.REFUSAL), submitted_on=None)
     action = Action.of("accepted" if accepted else "refused")
     return Change(action, {"status": status, "acknowledgement": {"accepted": accepted, "reason": reason}})
+
+
+def _signed(review: Review, name: CaseStatus, reviewer: str) -> Status:
+    return Status(name, reviewer, _now(), narrated_case(review), codebook=review.sure_codes)
 
 
 def _submitted(status: Status, on: date, reference: str | None) -> Status:

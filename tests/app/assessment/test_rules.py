@@ -24,7 +24,7 @@ from app.case.model import (
 )
 from app.prose.letter import worded
 from app.prose.phrases import LANGUAGES
-from app.settings import Label, Settings
+from app.settings import LabelledReaction, Product, Settings
 from inference import scheme
 from inference.analysis import Quantity
 
@@ -52,8 +52,8 @@ def case(drug=None, reaction=None, **changes):
 
 
 def pair(one, *labelled):
-    labels = (Label("Warfarin", "7", labelled),) if labelled else ()
-    return assessment.pairs(one, Settings(labels=labels))[0]
+    product = Product(("Warfarin",), label_version="7", reactions=tuple(map(LabelledReaction, labelled or ())))
+    return assessment.pairs(one, Settings(products=(product,) if labelled else ()))[0]
 
 
 def test_a_complete_case_raises_nothing():
@@ -335,7 +335,8 @@ CASES = st.builds(
 
 @given(CASES)
 def test_any_case_gets_allowed_values_with_reasons(one):
-    for each in assessment.pairs(one, Settings(labels=(Label("warfarin", "1", ("melena",)),))):
+    product = Product(("warfarin",), label_version="1", reactions=(LabelledReaction("melena"),))
+    for each in assessment.pairs(one, Settings(products=(product,))):
         assert each.who_umc.value in scheme.CATEGORIES
         assert each.rechallenge.value in (None, *RECHALLENGES)
         assert list(each.naranjo) == list(NARANJO)

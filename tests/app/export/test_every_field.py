@@ -50,6 +50,7 @@ EXEMPT = {
         **_E2B,
         "drugs.indication": _CODE_OR_WORDS,
         "patient.cause_of_death": _CODE_OR_WORDS,
+        "tests.code": "R2 has one tag for a test, which takes its name.",
         "reporter.telephone": _NO_CONTACT,
         "reporter.email": _NO_CONTACT,
         "other_reporters.telephone": _NO_CONTACT,

@@ -52,7 +52,7 @@ def test_a_meddra_release_loads_from_its_folder_its_zip_or_one_of_its_files(tmp_
     shutil.make_archive(tmp_path / "packed", "zip", folder)
     assert meddra == load(tmp_path / "packed.zip") == load(folder / "MedAscii/llt.asc") == load(tmp_path)
     assert TermIndex([meddra]).candidates("meniere disease") == [
-        Code("MedDRA", "90000004", "Ménière's disease", "27.1")
+        Code("MedDRA", "90000004", "Ménière's disease", "27.1", "90000004")
     ]
     assert msgspec.json.decode(msgspec.json.encode(meddra), type=Dictionary) == meddra
 

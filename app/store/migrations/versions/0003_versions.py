@@ -11,7 +11,7 @@ from alembic import op
 from app import duplicates
 from app.case import numbering
 from app.case.model import Case
-from app.store import case_numbers, search, site
+from app.store import case_numbers, codings, search, site
 from app.store.report_identity import text_key
 from app.store.tables import CASES_IN_A_RUN
 from inference.text.folding import fold_key
@@ -55,6 +55,7 @@ def upgrade() -> None:
         op.bulk_insert(keys, rows)
     refold(connection)
     _add_originals()
+    _add_coding(connection)
     _add_inbox_columns()
     _number_cases(connection, last)
     if last:
@@ -75,6 +76,28 @@ def _add_inbox_columns() -> None:
         op.add_column("cases", sa.Column(name, kind))
         filtered = "status, serious, beyond_ticks, bleeding, due, assignee"
         op.execute(f"CREATE INDEX cases_by_{name} ON cases ({order}, number, {filtered})")
+
+
+def _add_coding(connection: sa.Connection) -> None:
+    """The tables are filled in the background. Each typed label becomes a product, and the last for a drug counts."""
+    op.create_table(
+        "codings", sa.Column("key", sa.Text(), primary_key=True), sa.Column("coding", sa.Text(), nullable=False)
+    )
+    op.create_table(
+        "wordings",
+        sa.Column("case", sa.Integer(), sa.ForeignKey("cases.number"), primary_key=True),
+        sa.Column("edition", sa.Integer(), nullable=False),
+        sa.Column("wordings", sa.Text(), nullable=False),
+    )
+    settings = msgspec.json.decode(site.get(connection, "settings") or "{}")
+    if labels := {fold_key(label["drug"]): label for label in settings.pop("labels", ())}:
+        settings["products"] = [
+            {"names": [each["drug"]], "label_version": each["version"], "reactions": [[r] for r in each["reactions"]]}
+            for each in labels.values()
+        ]
+        site.put(connection, "settings", settings)
+    if site.keys(connection, "dictionary/"):
+        codings.start_edition(connection)
 
 
 def _add_originals() -> None:
@@ -145,5 +168,7 @@ def _grant_as_for_versions() -> None:
             FOR reviewer IN
                 SELECT CAST(CAST(grantee AS regrole) AS text) FROM pg_class, aclexplode(relacl)
                 WHERE pg_class.oid = CAST('versions' AS regclass) AND privilege_type = 'INSERT' AND grantee <> 0
-            LOOP EXECUTE 'GRANT SELECT, INSERT ON report_keys, file_contents, originals TO ' || reviewer; END LOOP;
+            LOOP EXECUTE 'GRANT SELECT, INSERT ON report_keys, file_contents, originals TO ' || reviewer;
+                EXECUTE 'GRANT SELECT, INSERT, UPDATE, DELETE ON codings, wordings TO ' || reviewer;
+            END LOOP;
         END $$""")

@@ -1,0 +1,158 @@
+"""The Coding tab: every wording of the open case with its code, where those that are left take a key each."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter
+
+from app.case.model import Code
+from app.case.problems import Problem
+from app.review.code_slots import WORDED_BY, CodeState, Slot
+from app.review.items import Item
+from app.review.state import Review
+from ui import theme
+from ui.dialogs.code_wordings import CodeWordingsDialog
+from ui.dialogs.coding import choose_code
+from ui.dialogs.dictionaries import DictionariesDialog
+from ui.dialogs.term_chooser import KEYS, TermChooser
+from ui.panels.case_page import CasePage
+from ui.session import ReviewSession
+from ui.widgets.basic import PlainLabel, button, column, row
+from ui.widgets.row_list import Row, RowList
+
+_WHAT = {
+    ("reactions", "code"): "Reaction",
+    ("drugs", "code"): "Drug",
+    ("drugs", "indication_code"): "Indication",
+    ("patient", "cause_code"): "Cause of death",
+    ("history", "code"): "History",
+    ("tests", "code"): "Test",
+}
+# An icon, its tone, and the words beside the wording.
+_LOOKS = {
+    CodeState.AUTOMATIC: ("circle-check", "good", "automatic"),
+    CodeState.IMPORTED: ("circle-check", "good", "as imported"),
+    CodeState.CHOSEN: ("circle-check", "good", "chosen"),
+    CodeState.OPEN: ("circle", "warning", "to settle"),
+    CodeState.REWORDED: ("triangle-alert", "danger", "the words have changed"),
+    CodeState.OUTDATED: ("triangle-alert", "warning", "not current in your MedDRA release"),
+    CodeState.WAITING: ("circle-dashed", "quiet", "being looked up"),
+    CodeState.NO_DICTIONARY: ("circle-dashed", "quiet", "no dictionary"),
+}
+
+
+def codes_left(review: Review) -> int | None:
+    """Nothing is shown while that is unknown, or where there is nothing to code with."""
+    states = {slot.state for _, slot in review.code_slots}
+    left = sum(slot.left for _, slot in review.code_slots)
+    unknown = CodeState.WAITING in states or states <= {CodeState.NO_DICTIONARY}
+    return None if review.is_finished or (unknown and not left) else left
+
+
+def is_about_a_code(problem: Problem) -> bool:
+    return problem.field in WORDED_BY
+
+
+class CodingPage(CasePage):
+    def __init__(self, session: ReviewSession) -> None:
+        super().__init__()
+        self._session = session
+        self._slots: list[tuple[Item, Slot]] = []
+        self._case: int | None = None
+        self.list = RowList("Wordings of this case", self._row)
+        self.chooser = TermChooser(session, self.list)
+        self.summary = PlainLabel(bold=True)
+        head = row(
+            self.summary,
+            button("All cases…", partial(CodeWordingsDialog, session)),
+            button("Dictionaries…", partial(DictionariesDialog, session)),
+        )
+        head.setStretch(0, 1)
+        halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        halves.addWidget(self.list)
+        halves.addWidget(self.chooser)
+        self.chooser.setContentsMargins(0, theme.GAP, 0, 0)
+        keys = PlainLabel(KEYS, "quiet", theme.SMALL, wrap=True)
+        self.setLayout(body := column(head, halves, keys, margin=theme.GAP))
+        body.setStretch(1, 1)
+        self.setFocusProxy(self.list)
+        self.list.selectionModel().currentChanged.connect(self._offer)
+        self.list.clicked.connect(self._light_words)
+        self.chooser.chosen.connect(lambda code: session.attempt(partial(self._choose, code)))
+        session.coding.progressed.connect(self._show_progress)
+        session.coding.finished.connect(self._summarise)
+
+    def refresh(self) -> None:
+        review, was = self._session.current, self._current if self._case == self._session.current.number else None
+        self._slots, self._case = review.code_slots, review.number
+        self.list.reset_to(len(self._slots))
+        # A wording that was only being looked up holds nobody's attention.
+        stay = was and was[1].state != CodeState.WAITING and self._place_of(was[0].ids, was[1].field)
+        self._go_to(stay[0] if stay else self._next_left(0))
+        self._summarise()
+
+    def reveal(self, problem: Problem) -> None:
+        self._go_to(next(iter(self._place_of(list(problem.ids), problem.field)), self._next_left(0)))
+        self.list.setFocus()
+
+    @property
+    def _current(self) -> tuple[Item, Slot] | None:
+        at = self.list.currentIndex().row()
+        return self._slots[at] if 0 <= at < len(self._slots) else None
+
+    def _place_of(self, ids: list[str], field: str | None) -> list[int]:
+        return [at for at, (item, slot) in enumerate(self._slots) if slot.field == field and set(ids) & set(item.ids)]
+
+    def _next_left(self, start: int) -> int:
+        order = (*range(start, len(self._slots)), *range(start))
+        return next((at for at in order if self._slots[at][1].left), start)
+
+    def _go_to(self, place: int) -> None:
+        self.list.choose(place if self._slots else None)
+        self._offer()
+
+    def _offer(self) -> None:
+        match self._current:
+            case (item, slot) if slot.state != CodeState.NO_DICTIONARY:
+                self.chooser.offer(slot.words, slot.candidates, item.value(slot.field))
+                if self.list.hasFocus():
+                    self._light_words()
+            case _:
+                self.chooser.offer(None)
+
+    def _light_words(self) -> None:
+        if self._current:
+            item, slot = self._current
+            entries = (item.entries[name] for name in WORDED_BY[slot.field] if name in item.entries)
+            words = [(span.entity.start, span.entity.end) for entry in entries for span in entry.spans]
+            self._session.select(item=item, highlighted=words)
+
+    def _choose(self, code: Code | None) -> None:
+        if self._current:
+            at = self.list.currentIndex().row()
+            choose_code(self._session, *self._current, code, lambda: self._go_to(self._next_left(at)))
+
+    def _show_progress(self, title: str, done: int, total: int) -> None:
+        if total and any(slot.state == CodeState.WAITING for _, slot in self._slots):
+            self.summary.set_text(f"Preparing the proposals: {done / total:.0%}", "quiet")
+
+    def _summarise(self) -> None:
+        states, left = {slot.state for _, slot in self._slots}, sum(slot.left for _, slot in self._slots)
+        if left:
+            self.summary.set_text(f"Left to settle: {left} of {len(self._slots)}", "text")
+        elif CodeState.WAITING in states:
+            self.summary.set_text("Preparing the proposals…", "quiet")
+        elif states == {CodeState.NO_DICTIONARY}:
+            self.summary.set_text("Load a dictionary to code these words.", "quiet")
+        else:
+            self.summary.set_text("Nothing is left to code.", "good")
+
+    def _row(self, place: int) -> Row:
+        item, slot = self._slots[place]
+        (icon, tone, state), code = _LOOKS[slot.state], item.value(slot.field)
+        lexicon = self._session.coder.opened
+        organ_class = lexicon.meddra.organ_class(code.code) if code and lexicon and lexicon.meddra else None
+        coded = " › ".join(filter(None, (code.term or code.code, organ_class and organ_class.name))) if code else ""
+        detail = coded or ("No code" if slot.state == CodeState.CHOSEN else "")
+        what = _WHAT[item.section, slot.field]
+        return Row(slot.words.wording, detail, icon, tone, state, what if item.in_case else f"{what} (suggested)")
