@@ -42,7 +42,7 @@ from app.operations import analyse_cases, import_records, reviewers
 from app.review.actions import Action
 from app.review.decisions import Change
 from app.review.verbs import criteria, spans, status
-from app.store import audit, queue
+from app.store import audit, inbox_preferences, queue
 from app.store.login import Login
 from app.store.workspace import Workspace
 from inference.analysis import Quantity
@@ -110,6 +110,8 @@ class Tour:
         window.side.form.drop()
         for restore in (*self._first, partial(window.side.tabs.setCurrentIndex, 0), partial(window.run, "case")):
             restore()
+        window.queue.filters.choose(queue.QueueFilter("to_review"))
+        window.queue.select(())
         return window
 
     def clear(self, but=None):
@@ -322,6 +324,20 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot):
         window.queue.refresh()
         window.session.open(None)
 
+    def in_the_inbox(tour, words="", view=False):
+        window = on_a_case(tour, "fresh")
+        window.run("inbox")
+        window.queue.filters.choose(wanted := queue.QueueFilter("to_review", words=words))
+        window.queue.select([fresh.number])
+        inbox_preferences.change(window.session.workspace, views={"x": wanted} if view else {})
+        window.inbox.load_views()
+        if view:
+            window.inbox.tabs.setCurrentIndex(window.inbox.tabs.count() - 1)
+
+    def beside_the_list(tour):
+        if (window := on_a_case(tour, "fresh")).queue.isHidden():
+            window.run("list")
+
     def with_other_packs(tour):
         store = on_a_case(tour, "fresh").session.workspace
         store.change_settings(replace(settings, pack="site", previous_pack="earlier"))
@@ -356,6 +372,9 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot):
     }
     others = {
         "beside a duplicate": beside_a_duplicate,
+        "a case is ticked in the inbox": in_the_inbox,
+        "a saved view in which nothing matches": partial(in_the_inbox, words="nothing reads so", view=True),
+        "beside the list": beside_the_list,
         "work is under way": while_analysing,
         "a site's pack": with_other_packs,
         "locked": partial(at_the_door, name="workspace"),
