@@ -105,7 +105,7 @@ class SeveralCasesCommands:
             rows |= {"Usual values": PlainLabel(site_defaults.describe(usual), wrap=True), "": defaults}
 
         def task(reason: str) -> Task:
-            has_meddra = bool(session.coder.dictionaries("reaction"))
+            has_meddra = "MedDRA" in session.coder.dictionaries("reaction")
             return several_cases.sign_off(
                 workspace, session.confident, has_meddra, suggestions.currentData(), defaults.isChecked()
             )

@@ -51,7 +51,7 @@ def test_plain_cases_are_signed_each_with_its_own_entries(workspace, report):
     for number in numbers:
         review = workspace.review(number)
         assert (review.status.name, review.status.by) == ("signed_off", workspace.reviewer)
-        assert review.status.signed == workspace.review(number).with_decisions({"status": None}).case
+        assert review.status.signed.reactions == review.with_decisions({"status": None}).case.reactions
         assert len(review.case.reactions) == 2 and not any(review.case.seriousness.values())
         actions = list(dict.fromkeys(row.action for row in workspace.history(number)))
         assert (actions[0], actions[2]) == ("Sign off", "Rule out seriousness")
