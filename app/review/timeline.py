@@ -1,4 +1,4 @@
-"""The dated drugs, reactions and tests of a case, in order of time."""
+"""The dated drugs, reactions and tests of a case, in order of time, with the suspect drugs and reactions first."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -6,6 +6,7 @@ from datetime import date
 from app.case.dates import PartialDate
 from app.review.items import Item
 from app.review.state import Review
+from app.review.wording import period
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,15 @@ def timeline_entries(review: Review) -> list[TimelineEntry]:
     death = patient.value("death_date")
     dated += [(report, report.value("onset"), None), (patient, death, death)]
     found = [
-        TimelineEntry(item, _day(start), _day(end), start if start == end else f"{start or ''} → {end or ''}".strip())
+        TimelineEntry(item, _day(start), _day(end), period(start, end))
         for item, start, end in dated
         if _day(start) or _day(end)
     ]
-    return sorted(found, key=lambda period: period.start or period.end or date.min)
+    return sorted(found, key=lambda entry: (_is_background(entry.item), entry.start or entry.end or date.min))
+
+
+def _is_background(item: Item) -> bool:
+    return item.section == "tests" or item.value("role") in ("concomitant", "past", "treatment")
 
 
 def _day(value: str | None) -> date | None:

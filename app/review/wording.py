@@ -41,3 +41,13 @@ def day(iso: str) -> str:
         return f"{whole.day} {_MONTHS[whole.month - 1]} {whole.year}"
     year, _, month = iso.partition("-")
     return f"{_MONTHS[int(month) - 1]} {year}" if month.isdecimal() and 1 <= int(month) <= 12 else iso
+
+
+def period(start: str | None, end: str | None) -> str:
+    """A year that both ends share is said once."""
+    if not (start and end):
+        return f"from {day(start)}" if start else f"until {day(end)}" if end else ""
+    if start == end:
+        return day(start)
+    shared = start[:4] == end[:4] and len(start) > 4 and len(end) > 4
+    return f"{day(start).removesuffix(f' {start[:4]}') if shared else day(start)} – {day(end)}"

@@ -11,6 +11,7 @@ from app.errors import UserError
 from app.operations import analyse_cases
 from app.operations.find_duplicates import likely_duplicates
 from app.operations.readiness import asked_at_sign_off, what_is_left
+from app.review import site_defaults
 from app.review.checks import blocking_checks, validity_checks
 from app.review.verbs import criteria, status
 from app.store import queue
@@ -37,6 +38,13 @@ class CaseCommands:
         self.menu = (
             Command("seriousness", "Confirm the seriousness", self.confirm, "S", review, "Confirm"),
             Command("grid", "Seriousness of each reaction…", grid, "Shift+S", review, "Change…"),
+            Command(
+                "usual",
+                "Use the site's usual values",
+                lambda: session.do(site_defaults.take(session.current)),
+                "",
+                case,
+            ),
             Command("left", "Go to what is left", self.go_to_left, "W", review),
             Command(
                 "sign_off", "Sign off and open the next", self.sign_off, "Ctrl+Return Ctrl+Enter", case, "Sign off"

@@ -5,11 +5,12 @@ from functools import partial
 
 from app.case.fields import FIELDS, SECTION_TITLES, Field, Value, display_name, format_value, parse_value
 from app.errors import UserError
+from app.review import site_defaults
 from app.review.decisions import Change
 from app.review.items import Item
 from app.review.reviewed_spans import ReviewedSpan
 from app.review.summaries import changed_blocks, summary
-from app.review.verbs import criteria, form, links, rows, spans
+from app.review.verbs import form, links, rows, spans, whole_case
 from inference import scheme
 from ui.commands.actions import Command, Scope
 from ui.dialogs.coding import pick_code
@@ -160,15 +161,15 @@ class SpanCommands:
 
     def accept_rest(self) -> None:
         """For a case that has been read and is right. What is about to be accepted is listed first."""
-        session, items = self._session, spans.confident_items(self._session.current, 0)
-        if not items:
-            raise UserError("Nothing is waiting but a death or a disagreement, and those are decided one by one.")
-        change = criteria.with_confirmation(session.current, spans.accept_items(session.current, items))
-        lines = [_in_full(item) for item in changed_blocks(session.current, change)]
-        lines = lines or [Line("These suggestions only repeat what the case holds already.")]
-        if (after := session.current.after(change)).seriousness_confirmed:
+        session, review = self._session, self._session.current
+        change = whole_case.accept_all(review)
+        after, lines = review.after(change), [_in_full(item) for item in changed_blocks(review, change)]
+        if usual := site_defaults.proposed(review):
+            lines.insert(0, Line("The site's usual values", note=site_defaults.describe(usual)))
+        if after.seriousness_confirmed:
             held = ", ".join(display_name(name) for name, each in after.criteria.items() if each.applies)
             lines.insert(0, Line(f"Serious: {held}" if held else "Not serious", "danger" if held else "good", True))
+        lines = lines or [Line("These suggestions only repeat what the case holds already.")]
         NoticeDialog(
             session.window, "Accept all of these?", lines, ("Accept", partial(session.do, change, session.begin))
         )

@@ -10,7 +10,7 @@ from app.review.items import Item
 from app.review.seriousness import Criterion
 from app.review.state import Review
 from app.review.summaries import other_wordings
-from app.review.wording import spoken
+from app.review.wording import period, spoken
 from ui.widgets.sheet_layout import Cell, SheetRow
 
 SERIOUSNESS, ASIDE = "seriousness", "aside"
@@ -74,13 +74,13 @@ _COLUMNS = {
         _Column("Drug", 0.26, _NAME),
         _Column("Role", 0.18, ("role",)),
         _Column("Dose", 0.17, ("dose", "interval", "route"), True),
-        _Column("From, to", 0.22, ("start", "end"), True),
+        _Column("Dates", 0.22, ("start", "end"), True),
         _Column("Action", 0.17, ("action",)),
     ),
     "history": (
         _Column("Condition", 0.36, _NAME),
         _Column("Coded as", 0.25, ("code",)),
-        _Column("From, to", 0.39, ("start", "end")),
+        _Column("Dates", 0.39, ("start", "end")),
     ),
     "tests": (_Column("Test", 0.36, _NAME), _Column("Result", 0.42, ("result",)), _Column("Date", 0.22, ("date",))),
 }
@@ -92,7 +92,7 @@ _ALWAYS = {
 }
 _FIRST = ("reactions", "drugs", "history", "tests")
 _SHORT_CRITERIA = {"hospitalisation": "hospital", "congenital_anomaly": "anomaly", "medically_important": "important"}
-_LABELS = {"report_type": "Type", "qualification": "Is a", "interval": "Frequency"}
+_LABELS = {"report_type": "Type", "interval": "Frequency"}
 _RELATED = {"suspected_drugs": "Suspected drug", "evidence": "Evidence", "alternative_causes": "Other cause"}
 _ORIGINS = {
     "imported": "From the imported report",
@@ -153,7 +153,7 @@ class _Rows:
             shown = {name for each in columns if not each.of_dosage for name in each.names}
             dosing = {name for each in columns if each.of_dosage for name in each.names}
             details = []
-            if section == "drugs" and item.value("role") not in ("treatment", "past"):
+            if section == "drugs" and item.value("role") in ("suspect", "interacting"):
                 details.append(self._cell(item, ("indication",), item))
                 shown.add("indication")
             details += [*self._rest(item, shown, item), *self._rest(first, dosing, item), *_around(item)]
@@ -194,8 +194,8 @@ class _Rows:
         specs = FIELD_BY_NAME[item.section]
         entries = [item.entries[name] for name in names if item.value(name) is not None]
         words = [spoken(specs[name], item.value(name)) for name in names]
-        if names == ("start", "end") and words[1]:
-            text = f"{words[0]} to {words[1]}" if words[0] else f"until {words[1]}"
+        if names == ("start", "end"):
+            text = period(*map(item.value, names))
         else:
             text = item.title if names[0] == "name" else " ".join(filter(None, words))
         text = " ".join(text[:_PARAGRAPH].split()) + "…" * (len(text) > _PARAGRAPH)
@@ -208,7 +208,7 @@ class _Rows:
             tone="warning" if any(entry.conflict for entry in entries) else "text",
             strong=names[0] == "name",
             # In a row that is all suggestion, its icon says so.
-            suggested=owner.in_case and any(entry.origin == "suggested" for entry in entries),
+            suggested=_partly_settled(owner) and any(entry.origin == "suggested" for entry in entries),
             hint=_ORIGINS[entries[0].origin] if entries else "",
         )
 
@@ -235,10 +235,17 @@ class _Rows:
                 yield Cell(f"Use {theirs}", Choice(field, other.value), "button")
 
 
+def _partly_settled(item: Item) -> bool:
+    return any(entry.origin != "suggested" for entry in item.entries.values())
+
+
 def _repeats(item: Item, name: str) -> bool:
     if name == "value":
         return format_value(item.value(name)) in (item.value("result") or "")
-    return name == "text" and item.value(name) == format_value(item.value("dose"))
+    if name != "text":
+        return False
+    shown = (spoken(FIELD_BY_NAME["dosages"][each], item.value(each)) for each in ("dose", "interval", "route"))
+    return set(item.value(name).split()) <= set(" ".join(shown).split())
 
 
 def _around(item: Item) -> Iterator[Cell]:
@@ -303,7 +310,7 @@ def _criterion(criterion: Criterion) -> Cell:
         display_name(criterion.name).capitalize(),
         Serious(criterion.name),
         "tick",
-        note=note or "text" * bool(criterion.stated or criterion.set_aside),
+        note=note or ("stated" if criterion.stated else "set aside" * bool(criterion.set_aside)),
         icon="square-check" if criterion.applies else "square",
         tone="warning" if doubted else "danger" if criterion.applies else "text",
         hint=" ".join(words for words, holds in grounds.items() if holds),

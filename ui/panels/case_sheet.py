@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QPoint, Signal
+from PySide6.QtCore import QEvent, QPoint, Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu
 
 from app.case.fields import FIELD_BY_NAME, Value, display_name, format_value
@@ -59,6 +60,22 @@ class CaseSheet(Sheet):
     def go_to(self, position: Position) -> None:
         self.setFocus()
         self._move_to(position)
+
+    def event(self, event: QEvent) -> bool:
+        """Delete on a value empties that value. Only on a row's name does it reject the row."""
+        if (
+            isinstance(event, QKeyEvent)
+            and event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
+            and self.cell
+            and isinstance(key := self.cell.key, Field)
+            and key.names
+            and "name" not in key.names
+        ):
+            if event.type() == QEvent.Type.KeyPress and self.cell.text:
+                self._attempt(partial(self._set, key, None))
+            event.accept()
+            return True
+        return super().event(event)
 
     def _find(self, wanted: Callable[[object], bool]) -> Position | None:
         places = ((at, place, cell) for at, row in enumerate(self.rows) for place, cell in enumerate(row.cells))
@@ -148,7 +165,7 @@ class CaseSheet(Sheet):
                 menu = new_menu(self)
                 values: tuple[Value, ...] = spec.choices or (True, False)
                 for value in (*values, None):
-                    words = format_value(value, "choice").capitalize() or "Unknown"
+                    words = format_value(value, "choice").capitalize() or "Leave empty"
                     self._add_option(menu, words, value == item.value(spec.name), partial(self._set, key, value))
                 _pop_up(menu, below)
             else:
@@ -183,7 +200,7 @@ class CaseSheet(Sheet):
     def _set(self, field: Field, value: Value) -> None:
         review = self._session.current
         if item := review.item(list(field.ids)):
-            self._session.do(form.set_fields(review, item, {field.names[0]: value}, accept_rest=False))
+            self._session.do(form.set_fields(review, item, dict.fromkeys(field.names, value), accept_rest=False))
 
     def _press(self, at: int, name: str) -> None:
         session, item = self._session, self._item_at(at)

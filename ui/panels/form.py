@@ -179,7 +179,8 @@ class FormPanel(FieldForm):
         self.setLayout(column(row(self._title, STRETCH, *buttons, margin=theme.GAP), self._area, self._related, gap=0))
 
     def edit(self, section: str, ids: list[str], field: str, drug: list[str]) -> None:
-        self._area.setWidget(container(self.begin(section, ids, [spec.name for spec in FIELDS[section]], drug, field)))
+        fields = self.begin(section, ids, [spec.name for spec in FIELDS[section]], drug, field)
+        self._area.setWidget(theme.styled(container(fields), "paper"))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:

@@ -10,7 +10,7 @@ from ui.session import ReviewSession
 
 _FAMILIES = {"drugs": "Drugs", "reactions": "Reactions", "tests": "Tests", "report": "Reactions", "patient": "Course"}
 _TITLES = {"report": "Onset of the event", "patient": "Death"}
-_SHOWN, _NAMES, _DATES = 4, 140, 170
+_SHOWN, _NAMES, _DATES = 4, 150, 160
 
 
 class TimelinePanel(QScrollArea):
@@ -30,7 +30,11 @@ class TimelinePanel(QScrollArea):
         chart.setMinimumHeight(len(chart.periods) * chart.step + 8)
         chart.setAccessibleDescription("; ".join(f"{period.item.title} {period.words}" for period in chart.periods))
         chart.update()
-        self.setFixedHeight(min(len(chart.periods), _SHOWN) * chart.step + 8 if chart.periods else 0)
+        self.setFixedHeight(
+            min(len(chart.periods), _SHOWN) * chart.step + (8 if len(chart.periods) <= _SHOWN else 4)
+            if chart.periods
+            else 0
+        )
 
 
 class _Chart(QWidget):
@@ -64,7 +68,9 @@ class _Chart(QWidget):
                 )
                 painter.setPen(theme.colour("text"))
                 painter.drawText(
-                    band.adjusted(10, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, name
+                    band.adjusted(theme.MARGIN, 0, 0, 0),
+                    Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine,
+                    name,
                 )
                 painter.setPen(theme.colour("quiet"))
                 painter.drawText(

@@ -10,6 +10,7 @@ from app.case.fields import display_name
 from app.case.problems import Problem
 from app.case.states import CaseStatus
 from app.operations.readiness import SUGGESTIONS, to_settle
+from app.review import site_defaults
 from app.review.checks import locate_problem
 from app.review.wording import day
 from ui import theme
@@ -22,6 +23,7 @@ from ui.widgets.sheet_layout import Cell, SheetRow
 
 _TONES = {"stop": "danger", "caution": "warning", "warn": "warning", "note": "text"}
 _LINES = 3
+_USUAL, _E2B = "usual", "e2b"
 
 
 class LeftPanel(QWidget):
@@ -34,7 +36,7 @@ class LeftPanel(QWidget):
         self.title, self.list = PlainLabel(bold=True), Sheet("What is left", ruled=False)
         self.list.setFixedHeight(_LINES * (self.fontMetrics().height() + 6) + theme.TIGHT)
         self._accepting = [tool_button(session.actions[name]) for name in ("confident", "rest")]
-        self.sign_off = theme.styled(tool_button(session.actions["sign_off"]), "primary")
+        self.sign_off = tool_button(session.actions["sign_off"])
         self.sign_off.setMinimumWidth(84)
         top = row(self.title, STRETCH, *self._accepting, self.sign_off, gap=theme.TIGHT)
         top.setContentsMargins(theme.MARGIN, theme.GAP, theme.MARGIN, 0)
@@ -53,25 +55,36 @@ class LeftPanel(QWidget):
             self.title.set_text(f"{display_name(status.name).capitalize()} by {status.by}", "good")
         else:
             self.title.set_text(*(f"{count} left to settle", "text") if count else ("Ready to sign off", "good"))
-        for each in self._accepting:
-            each.setEnabled(bool(review.open_items))
+        self._accepting[0].setEnabled(bool(review.open_items))
+        self._accepting[1].setEnabled(under_review and bool(review.open_items or not review.seriousness_confirmed))
         self.sign_off.setEnabled(under_review)
+        self._stress(self.sign_off, under_review and not count)
         cells = [_cell(each) for each in left if each.level != "note"]
+        if under_review and (usual := site_defaults.proposed(review)):
+            after_the_stops = sum(each.level == "stop" or each.section == SUGGESTIONS for each in left)
+            cells.insert(after_the_stops, Cell(f"Use our usual {site_defaults.describe(usual)}", _USUAL, "button"))
         if any(each.level == "note" for each in left):
-            cells.append(Cell("E2B is not set up. See what a final file would need.", "e2b", "link", icon="dot"))
+            cells.append(Cell("E2B is not set up. See what a final file would need.", _E2B, "link", icon="dot"))
         elif not cells and under_review:
             cells.append(Cell("Nothing stands in the way of a final export.", icon="circle-check", tone="good"))
         self.list.set_rows([SheetRow(None, details=tuple(cells))] * bool(cells))
 
+    def _stress(self, button: QWidget, wanted: bool) -> None:
+        if button.property("look") != (look := "primary" * wanted):
+            button.setProperty("look", look)
+            button.style().polish(button)
+
     def _follow(self) -> None:
         if self.list.cell and isinstance(problem := self.list.cell.key, Problem):
             self._session.attempt(remedy(self._session, problem) or (lambda: None))
+        elif self.list.cell and self.list.cell.key == _USUAL:
+            self._session.actions["usual"].trigger()
         else:
             self._session.tab_wanted.emit("sign_off")
 
 
 def _cell(problem: Problem) -> Cell:
-    icon, tone = ("eye", "warning") if problem.level == "caution" else ("circle", "accent")
+    icon, tone = ("eye", "warning") if problem.level == "caution" else ("chevron-right", "accent")
     return Cell(" ".join(problem.message.split()), problem, "link", icon=icon, tone=tone)
 
 

@@ -89,7 +89,7 @@ def lay_out(row: SheetRow, width: int, font: QFont) -> RowLayout:
     room = max(width - left - (2 * BUTTON + _PAD if row.columns else _PAD), 60)
     placed, x = [], left
     for cell, share in zip(row.columns, row.shares, strict=False):
-        placed.append(_place(cell, x, top, round(room * share), font, row.heading and x > left, False))
+        placed.append(_place(cell, x, top, round(room * share) - 2, font, row.heading and x > left, False))
         x += round(room * share)
     y = bottom = max((each.area.bottom() + 1 for each in placed), default=top)
     if row.beside:
@@ -115,7 +115,7 @@ def lay_out(row: SheetRow, width: int, font: QFont) -> RowLayout:
 
 def _before(cell: Cell, font: QFont, labelled: bool) -> int:
     label = _font(font, True, False)[1].horizontalAdvance(cell.label) + 5 if labelled and cell.label else 0
-    return _PAD + _MARK * bool(cell.icon) + label + _PAD * (cell.kind in ("chip", "button"))
+    return _PAD + _MARK * bool(cell.icon) + label + (_PAD + _PAD * bool(label)) * (cell.kind in ("chip", "button"))
 
 
 def _after(cell: Cell, font: QFont) -> int:
@@ -171,6 +171,7 @@ def _paint_cell(painter: QPainter, row: SheetRow, placed: Placed, base: QFont, c
     cell, area, words = placed.cell, placed.area, placed.words
     font, metrics = _font(base, placed.small, cell.strong)
     if cell.kind in ("chip", "button"):
+        area = area.adjusted(words.left() - 2 * _PAD - area.left(), 0, 0, 0)
         _plate(painter, area.adjusted(0, 1, 0, -1), "accent" if cell.kind == "button" else "quiet", 0.12)
     if hovered and cell.key is not None:
         _plate(painter, area, "quiet", 0.12)
@@ -184,8 +185,7 @@ def _paint_cell(painter: QPainter, row: SheetRow, placed: Placed, base: QFont, c
     painter.setFont(_font(base, True, False)[0])
     painter.setPen(theme.colour("quiet"))
     if placed.labelled and cell.label:
-        inset = _PAD * (1 + (cell.kind == "chip"))
-        painter.drawText(area.left() + inset, words.top() + metrics.ascent(), cell.label)
+        painter.drawText(placed.area.left() + _PAD, words.top() + metrics.ascent(), cell.label)
     if cell.note:
         painter.drawText(note_area(placed, base).left(), words.top() + metrics.ascent(), cell.note)
     if row.struck:

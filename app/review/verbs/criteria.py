@@ -39,20 +39,6 @@ def toggle(review: Review, name: str, reaction: Item) -> Change:
     return decide(review, {name: others if others or name == "death" else None})
 
 
-def with_confirmation(review: Review, change: Change) -> Change:
-    """The change, and then the seriousness confirmed as proposed, unless that takes a choice or a reason."""
-    after = review.after(change)
-    held = [each for each in after.criteria.values() if each.applies]
-    if after.seriousness_confirmed or any(
-        each.name == "death" or each.unplaced or not all(item.in_case for item in each.reactions) for each in held
-    ):
-        return change
-    if (confirming := confirm(after)).needs_reason:
-        return change
-    both = Action.of("both", first=change.action, second=confirming.action)
-    return Change(both, {**change.values, **confirming.values}, change.needs_reason)
-
-
 def proposal(review: Review) -> dict[str, Sequence[Item] | None]:
     return {name: criterion.reactions if criterion.applies else None for name, criterion in review.criteria.items()}
 
