@@ -36,6 +36,7 @@ class ReviewSession(QObject):
     form_wanted = Signal(str, list, str, list)
     problem_wanted = Signal(Problem)  # the tab and field where it is put right
     tab_wanted = Signal(str)  # by its name in case_tabs.py
+    focus_wanted = Signal(str)  # that tab, with the keyboard in it
     settings_wanted = Signal()
     seriousness_wanted = Signal(str)  # the grid, with this criterion to place
 
@@ -51,8 +52,8 @@ class ReviewSession(QObject):
         self.highlighted: tuple[tuple[int, int], ...] = ()
         # The lowest score that counts as confident: none, until the pack is open.
         self.confident = float("inf")
-        # Stores what is half typed, and says whether that worked.
-        self.commit_edits: Callable[[], bool] = lambda: True
+        # Each stores what is half typed on its page, and says whether that worked.
+        self.editors: list[Callable[[], bool]] = []
         # Whether the reviewer is in the middle of a change.
         self.busy: Callable[[], bool] = lambda: False
         # The case that was finished a moment ago, which is what Undo then means.
@@ -91,6 +92,9 @@ class ReviewSession(QObject):
     def item_chosen(self) -> bool:
         """Whether a whole item is selected, and not one of its spans."""
         return bool(self._ids) and self.item is not None
+
+    def commit_edits(self) -> bool:
+        return all(store() for store in self.editors)
 
     def open(self, number: int | None) -> bool:
         if not self.commit_edits():

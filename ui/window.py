@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QStackedWidget, QWidg
 from app.store.workspace import Workspace
 from ui.commands import actions
 from ui.commands.actions import Command, Scope
+from ui.commands.assessment import assessment_commands
 from ui.commands.case import CaseCommands
 from ui.commands.case_file import CaseFileCommands
 from ui.commands.import_export import ImportExportCommands
@@ -58,6 +59,9 @@ _PAGES = {
 
 class Window(QMainWindow):
     closed = Signal()
+    session: ReviewSession
+    inbox: InboxPage
+    open_case: OpenCasePage
 
     def __init__(self, workspace: Workspace, demo: bool = False) -> None:
         super().__init__()
@@ -163,6 +167,7 @@ class Window(QMainWindow):
             "&Review": SpanCommands(session, self.narrative).menu,
             "&Case": (
                 *CaseCommands(session, self.queue, self.refresher.cases_changed).menu,
+                *assessment_commands(session),
                 *CaseFileCommands(session, self.refresher.cases_changed).menu,
             ),
             "&Selection": SeveralCasesCommands(session, self.queue, self.refresher.cases_changed).menu,

@@ -238,19 +238,19 @@ def parse_value(field: Field, typed: str, order: DateOrder | None = None) -> Val
     return typed
 
 
-def parse_day(typed: str, order: DateOrder | None) -> date:
-    if not (day := whole_day(_date(typed.strip(), order))):
+def parse_day(typed: str, order: DateOrder | None, future: bool = False) -> date:
+    if not (day := whole_day(_date(typed.strip(), order, future))):
         raise UserError("Give a whole date, such as 2024-03-15.")
     return day
 
 
-def _date(typed: str, order: DateOrder | None) -> str:
+def _date(typed: str, order: DateOrder | None, future: bool = False) -> str:
     readings = read_date(typed, order)
     if len(readings) > 1:
         raise UserError(f"This could be {' or '.join(readings)}. Type the one that you mean.")
     if not readings:
         raise UserError("This is not a date. Type it as 2024-03-15, 15 Mar 2024, 2024-03 or 2024.")
-    if is_before(date.today().isoformat(), readings[0]):
+    if not future and is_before(date.today().isoformat(), readings[0]):
         raise UserError("This date is in the future.")
     return readings[0]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
 from app.assessment import facts
-from app.case.model import CRITERIA, Case, Dosage, Drug, Reaction
+from app.case.model import CRITERIA, Case, Dosage, Drug, Investigation, Reaction
 from app.prose.phrases import Phrases
 
 K = TypeVar("K", bound=Hashable)
@@ -165,9 +165,15 @@ def _events(case: Case, words: Phrases) -> Iterator[str]:
 def _tests(case: Case, words: Phrases) -> Iterator[str]:
     done = _grouped((test for test in case.tests if test.result or test.value), lambda test: test.date)
     for day in sorted(done, key=lambda day: (day is None, day)):
-        results = (words.say("tests.item", name=t.name, result=t.result or words.amount(t.value)) for t in done[day])
+        results = (_result(test, words) for test in done[day])
         kind = "undated" if day is None and len(done) > 1 else "results"
         yield words.sentence(f"tests.{kind}", results=words.listed(results, "semicolon"), date=words.date(day))
+
+
+def _result(test: Investigation, words: Phrases) -> str:
+    """Several readings are stored with a semicolon, which here parts the tests. A name may hold its result already."""
+    result = words.listed(test.result.split("; ")) if test.result else words.amount(test.value)
+    return words.say("tests.item", name=test.name.removesuffix(f" {result}"), result=result)
 
 
 def _treatment(case: Case, words: Phrases) -> Iterator[str]:

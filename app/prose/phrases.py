@@ -51,7 +51,8 @@ class Phrases:
     def sentence(self, path: str, **slots: Slot) -> str:
         text = re.sub(r"(?<!\.)\.\.$", ".", self.say(path, **slots))
         # "mRNA vaccine", "pH" and a Greek letter stay as they are.
-        return text[0].upper() + text[1:] if re.match(r"[a-z\xe0-\xff](?![A-Z])", text) else text
+        capital = self._table["capitals"] and re.match(r"[a-z\xe0-\xff](?![A-Z])", text)
+        return text[0].upper() + text[1:] if capital else text
 
     def word(self, group: str, code: str | None) -> str:
         """A code in this language. What is no code, such as a route in the reporter's words, stays as it is."""

@@ -69,7 +69,7 @@ def narrated_case(review: Review) -> Case:
 
 
 def outgoing(review: Review) -> Case:
-    """What an export carries. In a draft, a case that nobody has begun keeps its report, which its fields do not tell."""
+    """What an export carries. In a draft, a case that nobody has begun keeps its report, as its fields tell little."""
     begun = any(key.startswith(_REVIEWING) for key in review.decisions)
     return narrated_case(review) if begun or not review.imported.narrative.strip() else review.case
 

@@ -1,6 +1,6 @@
 """The follow-up letters of a case: what each asked, when it was sent and answered, and when to look again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, timedelta
 
 import msgspec
@@ -65,14 +65,14 @@ def record(review: Review, letter: Letter) -> Change:
     return Change(Action.of("write_letter", number=number), {f"{KEY}/{number}": letter})
 
 
-def set_date(review: Review, number: int, name: str, day: date | None) -> Change:
-    """`name` is `sent_on`, `remind_on` or `answered_on`. The reminder counts from the sending, unless it was chosen."""
+def set_dates(review: Review, number: int, days: Mapping[str, date | None]) -> Change:
+    """Of `sent_on`, `remind_on` and `answered_on`. The reminder counts from the sending, unless it was chosen."""
     old = letters_of(review)[number]
-    letter = replace(old, **{name: day})
-    if day and name != "remind_on" and day > date.today():
-        raise UserError("This date is in the future.")
+    letter = replace(old, **days)
+    if any(day and day > date.today() for day in (letter.sent_on, letter.answered_on)):
+        raise UserError("A letter cannot have been sent or answered in the future.")
     if letter.sent_on and letter.answered_on and letter.answered_on < letter.sent_on:
         raise UserError("The answer cannot have come before the letter was sent.")
-    if name == "sent_on" and old.remind_on == (old.sent_on or old.written_on) + REMIND_AFTER:
-        letter = replace(letter, remind_on=(day or old.written_on) + REMIND_AFTER)
-    return Change(Action.of(f"letter_{name}", number=number), {f"{KEY}/{number}": letter})
+    if "remind_on" not in days and old.remind_on == (old.sent_on or old.written_on) + REMIND_AFTER:
+        letter = replace(letter, remind_on=(letter.sent_on or old.written_on) + REMIND_AFTER)
+    return Change(Action.of("date_letter", number=number, dates=tuple(days)), {f"{KEY}/{number}": letter})

@@ -1,91 +1,87 @@
-"""The reviewer's assessment of one drug against one reaction, pre-filled from the case."""
+"""The two methods that take more than one answer: Naranjo's questions, and the French method's grades."""
 
-from functools import partial
-from html import escape
-
-from PySide6.QtWidgets import QCheckBox, QComboBox
+from PySide6.QtWidgets import QComboBox, QDialogButtonBox, QGridLayout
 
 from app import assessment
-from app.case.fields import RECHALLENGES, Value, display_name
 from app.review import naranjo_record
-from app.review.verbs import form as verbs
-from inference.scheme import CATEGORIES
-from ui.session import Callback, ReviewSession
-from ui.widgets.basic import PlainLabel, combo_box
+from app.review.causality_matrix import FRENCH, NARANJO, Cell
+from app.review.verbs import causality as verbs
+from ui import theme
+from ui.session import ReviewSession
+from ui.widgets.basic import PlainLabel, column, combo_box
 from ui.widgets.dialog import Dialog, form
 
 _ANSWERS = {None: "unknown", True: "yes", False: "no"}
+_GRADES = {
+    "chronology": "Chronology",
+    "semiology": "Semiology",
+    "intrinsic": "Intrinsic score",
+    "bibliography": "Bibliography",
+}
 
 
-class CausalityDialog(Dialog):
-    def __init__(self, session: ReviewSession, pair: assessment.Pair) -> None:
-        super().__init__(session.window, "Causality", "Record")
-        self._session, self._pair = session, pair
-        review = session.current
-        mine = {
-            each.method: (each, item)
-            for each, item in zip(review.case.assessments, review.accepted_items["assessments"], strict=False)
-            if (each.drug, each.reaction) == (pair.drug, pair.reaction)
-        }
-        (who, _), (_, scale) = (mine.get(method, (None, None)) for method in ("WHO-UMC", "Naranjo"))
-        self.category = combo_box(
-            "WHO-UMC", {name: name for name in CATEGORIES}, (who and who.result) or pair.who_umc.value or "unassessable"
-        )
-        self.expected = combo_box("Expected", _ANSWERS, who.expected if who else pair.expected.value)
-        options = {None: "unknown"} | {name: display_name(name) for name in RECHALLENGES}
-        self.rechallenge = combo_box("Rechallenge", options, who.rechallenge if who else pair.rechallenge.value)
-        self.with_scale, self._score = QCheckBox("Record the Naranjo score too"), PlainLabel(bold=True)
-        self.with_scale.setChecked(scale is not None)
-        given = naranjo_record.answers(review, scale) if scale else {key: a.value for key, a in pair.naranjo.items()}
+class NaranjoDialog(Dialog):
+    def __init__(self, session: ReviewSession, cell: Cell) -> None:
+        super().__init__(session.window, "Naranjo's scale", "Record")
+        self._session, self._cell, proposed = session, cell, cell.proposal.naranjo
+        record = cell.by_method(NARANJO)
+        given = naranjo_record.answers(cell.review, record[1]) if record else {k: a.value for k, a in proposed.items()}
+        self.score, grid = PlainLabel(bold=True), QGridLayout()
         self.answers: dict[str, QComboBox] = {}
-        for key, question in assessment.NARANJO.items():
-            self.answers[key] = combo_box(question.text, _ANSWERS, given.get(key))
-            self.answers[key].setMinimumWidth(100)
-            self.answers[key].setToolTip(f"<p>{escape(pair.naranjo[key].reason)}</p>")
-            self.answers[key].currentIndexChanged.connect(self._count)
-            self.answers[key].currentIndexChanged.connect(lambda: self.with_scale.setChecked(True))
+        for place, (key, question) in enumerate(assessment.NARANJO.items()):
+            box = self.answers[key] = combo_box(question.text, _ANSWERS, given.get(key))
+            box.setFixedWidth(110)
+            box.currentIndexChanged.connect(self._count)
+            asked = column(PlainLabel(question.text), gap=0)
+            if proposed[key].value is not None:
+                asked.addWidget(PlainLabel(proposed[key].reason, "quiet", theme.SMALL, wrap=True))
+            grid.addLayout(asked, place, 0)
+            grid.addWidget(box, place, 1)
+        grid.setVerticalSpacing(theme.TIGHT)
+        if record:
+            remove = self.buttons.addButton("Remove the score", QDialogButtonBox.ButtonRole.ResetRole)
+            remove.clicked.connect(lambda: self.attempt(lambda: self._record(None)))
         self._count()
-        decided = form(
-            ("WHO-UMC category", self.category),
-            ("Expected by the label", self.expected),
-            ("Rechallenge", self.rechallenge),
-        )
-        questions = form(*((assessment.NARANJO[key].text, box) for key, box in self.answers.items()))
-        questions.setVerticalSpacing(2)
-        heading = PlainLabel(f"{pair.reaction} with {pair.drug}", bold=True, size=1.1)
-        self.present(
-            heading,
-            decided,
-            PlainLabel(pair.who_umc.reason, "quiet", wrap=True),
-            self._score,
-            questions,
-            self.with_scale,
-            size=(640, 0),
-        )
+        self.present(_heading(cell), grid, self.score, size=(680, 0))
 
     def submit(self) -> None:
-        session, pair, expected = self._session, self._pair, self.expected.currentData()
-        answers = {key: box.currentData() for key, box in self.answers.items()}
-        who: dict[str, Value] = {
-            "method": "WHO-UMC",
-            "result": self.category.currentData(),
-            "rechallenge": self.rechallenge.currentData(),
-            "expected": expected,
-            "label_version": None if expected is None else pair.label_version,
-        }
-        scale = partial(_record, session, pair, naranjo_record.values(answers))
-        _record(session, pair, who, scale if self.with_scale.isChecked() else lambda: None)
+        self._record(self._given())
+
+    def _record(self, answers: dict[str, bool | None] | None) -> None:
+        self._session.do(verbs.score_naranjo(self._cell, self._session.workspace.reviewer, answers))
+
+    def _given(self) -> dict[str, bool | None]:
+        return {key: box.currentData() for key, box in self.answers.items()}
 
     def _count(self) -> None:
-        self._score.set_text(
-            "Naranjo: {}, {}".format(*assessment.naranjo({key: box.currentData() for key, box in self.answers.items()}))
-        )
+        self.score.set_text("Score {}: {}".format(*assessment.naranjo(self._given())))
 
 
-def _record(
-    session: ReviewSession, pair: assessment.Pair, typed: dict[str, Value], then: Callback = lambda: None
-) -> None:
-    items = session.current.accepted_items
-    drug = next(item for item in items["drugs"] if item.name == pair.drug)
-    reaction = next(item for item in items["reactions"] if item.title == pair.reaction)
-    session.do(verbs.assess(session.current, drug, reaction, {**typed, "by": session.workspace.reviewer}), then)
+class FrenchMethodDialog(Dialog):
+    def __init__(self, session: ReviewSession, cell: Cell) -> None:
+        super().__init__(session.window, "French imputability method", "Record")
+        self._session, self._cell = session, cell
+        self.whose = combo_box("Assessed by", {False: "the company", True: "the reporter"})
+        self.grades = {
+            name: combo_box(_GRADES[name], {None: "not given"} | {grade: grade for grade in grades})
+            for name, grades in verbs.FRENCH_GRADES.items()
+        }
+        self.whose.currentIndexChanged.connect(self._show)
+        self._show()
+        hint = "The grades are recorded as given, under this method. None is worked out or turned into WHO-UMC's terms."
+        rows = form(("Assessed by", self.whose), *((_GRADES[name], box) for name, box in self.grades.items()))
+        self.present(_heading(cell), rows, PlainLabel(hint, "quiet", wrap=True))
+
+    def submit(self) -> None:
+        grades, reviewer = [box.currentData() for box in self.grades.values()], self._session.workspace.reviewer
+        self._session.do(verbs.grade_french(self._cell, reviewer, grades, self.whose.currentData()))
+
+    def _show(self) -> None:
+        theirs = verbs.reporters_record(self._cell, french=True)
+        result = (theirs and theirs.value("result")) if self.whose.currentData() else self._cell.result(FRENCH)
+        for box in self.grades.values():
+            box.setCurrentIndex(max((0, *map(box.findData, (result or "").split()))))
+
+
+def _heading(cell: Cell) -> PlainLabel:
+    return PlainLabel(f"{cell.reaction.wording} with {cell.drug.name}", bold=True, size=theme.HEADING)

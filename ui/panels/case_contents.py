@@ -33,7 +33,7 @@ class CaseContents(CasePage):
         self.editor.stepped.connect(self.case.step)
         self.form.closed.connect(self._close_form)
         session.form_wanted.connect(self._open_form)
-        session.commit_edits = lambda: all(each.store() for each in self._forms)
+        session.editors.append(lambda: all(each.store() for each in self._forms))
 
     @property
     def typing(self) -> bool:

@@ -10,7 +10,7 @@ from app.case.fields import display_name
 from app.case.states import CaseStatus, Stage
 from app.operations.find_duplicates import likely_duplicates
 from app.progress import Progress
-from app.review import checks, deadlines
+from app.review import checks, deadlines, letters
 from app.review.items import Item
 from app.review.queue_entry import beyond_ticks, patient_line
 from app.review.state import Review
@@ -162,7 +162,7 @@ def _alerts(review: Review) -> list[str]:
         found.append("Not assessed: the models do not know this language.")
     if beyond := beyond_ticks(review):
         found.append(f"The narrative suggests {', '.join(map(display_name, beyond))}, which the source did not tick.")
-    found += [check.message for check in checks.other_patients(review)]
+    found += [check.message for check in (*checks.other_patients(review), *letters.reminders(review))]
     if (answer := review.decisions.get("acknowledgement")) and not answer["accepted"]:
         found.append(f"The receiver refused this case: {answer['reason'] or 'no reason was given'}")
     if change := review.decisions.get("change"):

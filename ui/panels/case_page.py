@@ -56,6 +56,7 @@ class TabbedPages(QWidget):
         self.strip.currentChanged.connect(self._show_page)
         session.changed.connect(self._changed)
         session.tab_wanted.connect(self.turn_to)
+        session.focus_wanted.connect(self._enter)
 
     def page(self, name: str) -> QWidget:
         if name not in self._built:
@@ -81,6 +82,11 @@ class TabbedPages(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_page()
+
+    def _enter(self, name: str) -> None:
+        if name in self._tabs:
+            self.turn_to(name)
+            self.page(name).setFocus()
 
     def _changed(self) -> None:
         self._fresh.clear()

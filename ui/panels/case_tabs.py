@@ -3,13 +3,18 @@
 from collections.abc import Iterator
 from functools import partial
 
+from app.review import case_narrative, letters
+from app.review.causality_matrix import left_to_assess
 from app.review.links import links_of
 from app.review.state import Review
 from ui.panels import case_pages, coding_page, linked_cases
+from ui.panels.assessment_page import AssessmentPage
 from ui.panels.case_contents import CaseContents
 from ui.panels.case_page import Tab
 from ui.panels.case_pages import OutlinePage
 from ui.panels.coding_page import CodingPage
+from ui.panels.letters_page import LettersPage
+from ui.panels.narrative_page import NarrativePage
 from ui.panels.originals import OriginalsPage
 from ui.panels.what_is_left import sign_off_lines
 
@@ -17,6 +22,7 @@ from ui.panels.what_is_left import sign_off_lines
 TEXT_TABS = (
     Tab("original", "Original", OriginalsPage),
     Tab("source", "Source", partial(OutlinePage, "Source", case_pages.source)),
+    Tab("letters", "Letters", LettersPage, lambda review: len(list(letters.reminders(review))) or None),
     Tab(
         "linked",
         "Linked",
@@ -29,7 +35,14 @@ TEXT_TABS = (
 CASE_TABS = (
     Tab("case", "Case", CaseContents, lambda review: len(review.open_items) + (not review.seriousness_confirmed)),
     Tab("coding", "Coding", CodingPage, coding_page.codes_left, coding_page.is_about_a_code),
-    Tab("assessment", "Assessment", partial(OutlinePage, "Assessment", case_pages.assess)),
+    Tab("assessment", "Assessment", AssessmentPage, left_to_assess),
+    Tab(
+        "narrative",
+        "Narrative",
+        NarrativePage,
+        lambda review: len(list(case_narrative.problems(review))) or None,
+        lambda problem: problem.section == case_narrative.KEY or problem.element == "H.1",
+    ),
     Tab("sign_off", "Sign off", partial(OutlinePage, "Sign off", sign_off_lines)),
     Tab("history", "History", partial(OutlinePage, "History", case_pages.history)),
 )

@@ -23,6 +23,7 @@ _KINDS = {
     "unraised": "Nothing raised",
     "beyond_ticks": "Says more than its tick boxes",
     "bleeding": "Bleeding",
+    "reminded": "Letter to chase",
 }
 _DUE = {None: "Any due date", -1: "Overdue", 3: "Due within 3 days", 7: "Due within 7 days", 15: "Due within 15 days"}
 _WHOSE = {"": "Anyone's", "mine": "Assigned to me", "free": "Not assigned"}

@@ -10,7 +10,7 @@ from app.review.decisions import Change
 from app.review.items import Item
 from app.review.reviewed_spans import ReviewedSpan
 from app.review.state import Review
-from app.review.verbs import form, rows, signs
+from app.review.verbs import form, reporters, rows, signs
 from ui.session import ReviewSession
 
 Offer = tuple[str, Callable[[], Change]]
@@ -79,6 +79,8 @@ def row_menu(session: ReviewSession, parent: QWidget) -> QMenu:
             menu.addAction(actions["code"])
         if item.section == "drugs":
             menu.addAction("Add a dosage", partial(session.form_wanted.emit, "dosages", [], "", item.ids))
+        if item.section == "other_reporters":
+            menu.addAction("Make this the primary reporter", partial(do, partial(reporters.make_primary, review, item)))
         if item.in_case and item.ids != [item.section]:
             menu.addAction("Remove from the case", partial(do, partial(form.remove_item, review, item)))
     return menu

@@ -107,18 +107,3 @@ def _unlinking_dosage(review: Review, row: Item) -> dict[str, Any]:
                         if name == "end":
                             values[link._replace(type="stop_of").key] = "accepted"
     return values
-
-
-def assess(review: Review, drug: Item, reaction: Item, typed: Mapping[str, Value]) -> Change:
-    """The reviewer's assessment of one pair by one method. It replaces their earlier one."""
-    pair = {"drug": drug.name, "reaction": reaction.title, "method": typed.get("method")}
-    for item in review.items["assessments"]:
-        if not item.imported and not item.mentions and all(item.value(name) == value for name, value in pair.items()):
-            change = set_fields(review, item, typed)
-            break
-    else:
-        change = add_item(review, "assessments", {**pair, **typed})
-    return Change(
-        Action.of("assess", reaction=reaction.title, drug=drug.name),
-        accept_decisions(review, drug.mentions + reaction.mentions) | dict(change.values),
-    )

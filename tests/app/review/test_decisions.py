@@ -15,13 +15,14 @@ from app.intake import files
 from app.operations import analyse_cases, import_records, verify_workspace
 from app.operations.export_cases import outgoing_case
 from app.review import checks, summaries
+from app.review.causality_matrix import Matrix
 from app.review.decisions import ReasonNeeded
 from app.review.result import resulting_case
 from app.review.state import Review
 from app.review.text import ReviewText
 from app.review.timeline import timeline_entries
 from app.review.values import LONG, SpanValues
-from app.review.verbs import criteria, form, links, spans, status
+from app.review.verbs import causality, criteria, form, links, spans, status
 from app.review.wording import spoken
 from app.settings import Settings
 from app.store import queue
@@ -399,8 +400,7 @@ def test_two_bleeds_are_assessed_apart(workspace, suggested):
     text = "[Nose|body_site of:a] [bleeding|ade#a], [gastric|body_site of:b] [bleeding|ade#b], [aspirin|drug suspect]."
     review = accept_all(workspace, suggested(text))
     for at, result in enumerate(("certain", "unlikely")):
-        pair = review.items["drugs"][0], review.items["reactions"][at]
-        review = workspace.apply(review, form.assess(review, *pair, {"method": "WHO-UMC", "result": result}))
+        review = workspace.apply(review, causality.assess(Matrix(review).cell(at, 0), "ana", result=result))
     exported = io.BytesIO()
     e2b.write_r3([outgoing_case(review)], exported, e2b.Batch("1", datetime.now(UTC), review.settings, draft=True))
     assert exported.getvalue().count(b'<code code="39"') == 2

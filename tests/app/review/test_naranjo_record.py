@@ -2,8 +2,9 @@ import pytest
 
 from app.case.model import Case, Drug, Reaction
 from app.review import naranjo_record
+from app.review.causality_matrix import Matrix
 from app.review.state import Review
-from app.review.verbs import form
+from app.review.verbs import causality, form
 from app.settings import Settings
 
 CASE = Case("text", "1", "", drugs=(Drug("warfarin", "suspect"),), reactions=(Reaction("melena"),))
@@ -15,10 +16,6 @@ drug found at a toxic level? No. Was it worse at a higher dose, or milder at a l
 like this to the same or a similar drug? No. Was it confirmed by objective evidence? No."""
 
 
-def assessed(review, values):
-    return review.after(form.assess(review, review.items["drugs"][0], review.items["reactions"][0], values))
-
-
 def answers(review):
     (item,) = review.accepted_items["assessments"]
     return naranjo_record.answers(review, item)
@@ -26,7 +23,8 @@ def answers(review):
 
 @pytest.fixture
 def old():
-    return assessed(Review(1, (CASE,), Settings()), {"method": "Naranjo", "statement": OLD.replace("\n", " ")})
+    review, pair = Review(1, (CASE,), Settings()), {"drug": "warfarin", "reaction": "melena", "method": "Naranjo"}
+    return review.after(form.add_item(review, "assessments", pair | {"statement": OLD.replace("\n", " ")}))
 
 
 def test_the_statement_of_the_last_release_is_read(old):
@@ -35,7 +33,7 @@ def test_the_statement_of_the_last_release_is_read(old):
 
 @pytest.mark.parametrize("given", [{"after_drug": True, "placebo": False}, {}])
 def test_answers_outlast_a_rewritten_statement(old, given):
-    review = assessed(old, naranjo_record.values(given | {"rechallenge": None}))
+    review = old.after(causality.score_naranjo(Matrix(old).cell(0, 0), "ana", given | {"rechallenge": None}))
     assert review.case.assessments[0].statement.startswith(f"Score {3 if given else 0}.")
     typed = {"statement": "Was it confirmed by objective evidence? Yes."}
     assert answers(review.after(form.set_fields(review, review.items["assessments"][0], typed))) == given

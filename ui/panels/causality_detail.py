@@ -1,0 +1,135 @@
+"""One cell of the matrix: what is proposed and why, and what the company and the reporter each say."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
+
+from app import assessment
+from app.case.fields import RECHALLENGES, display_name, format_value
+from app.review.causality_matrix import FRENCH, NARANJO, WHO_UMC, Cell
+from app.review.decisions import Change
+from app.review.verbs import causality as verbs
+from inference.scheme import CATEGORIES
+from ui import theme
+from ui.dialogs.causality import FrenchMethodDialog, NaranjoDialog
+from ui.session import ReviewSession
+from ui.widgets.basic import STRETCH, PlainLabel, button, column, combo_box, row
+
+_CATEGORIES = {name: name for name in CATEGORIES}
+
+
+class CausalityDetail(QWidget):
+    def __init__(self, session: ReviewSession, take: Callable[[], object]) -> None:
+        super().__init__()
+        self._session = session
+        self._cell: Cell | None = None
+        self.title = PlainLabel(bold=True)
+        self.take = button("Take the proposal", take, "check")
+        self.category = combo_box("WHO-UMC category", {None: "not assessed"} | _CATEGORIES)
+        self.expected = combo_box("Expectedness", {None: "not decided", True: "expected", False: "unexpected"})
+        self.rechallenge = combo_box("Rechallenge", {None: "not known"} | {n: display_name(n) for n in RECHALLENGES})
+        self.reported = combo_box("The reporter's assessment", {})
+        self.naranjo, self.french = button("Score…", self.score_naranjo), button("Grade…", self.grade_french)
+        self.naranjo.setAccessibleName("Naranjo score")
+        self.french.setAccessibleName("French method")
+        for name, box in (("result", self.category), ("expected", self.expected), ("rechallenge", self.rechallenge)):
+            box.activated.connect(partial(self._chosen, name, box))
+        self.reported.activated.connect(lambda: self._do(verbs.set_reported(self.cell, self.reported.currentData())))
+        controls: dict[str, QWidget | None] = {
+            "WHO-UMC": self.category,
+            "Expected": self.expected,
+            "Rechallenge": self.rechallenge,
+            "Naranjo": self.naranjo,
+            "French method": self.french,
+            "Reporter": self.reported,
+            "Time to onset": None,
+            "Dechallenge": None,
+        }
+        self.notes = {name: PlainLabel(tone="quiet", size=theme.SMALL, wrap=True) for name in controls}
+        self._values = {name: PlainLabel(wrap=True) for name, control in controls.items() if not control}
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(theme.MARGIN)
+        grid.setVerticalSpacing(theme.TIGHT)
+        for place, (name, control) in enumerate(controls.items()):
+            label = PlainLabel(name)
+            label.setFixedWidth(self.fontMetrics().horizontalAdvance("French method") + theme.TIGHT)
+            (control := control or self._values[name]).setFixedWidth(150)
+            for at, part in enumerate((label, control, self.notes[name])):
+                grid.addWidget(part, place, at, Qt.AlignmentFlag(0) if at == 2 else Qt.AlignmentFlag.AlignVCenter)
+        grid.setColumnStretch(2, 1)
+        self.setLayout(column(row(self.title, STRETCH, self.take), grid, gap=theme.GAP))
+
+    @property
+    def cell(self) -> Cell:
+        assert self._cell
+        return self._cell
+
+    def show_cell(self, cell: Cell) -> None:
+        self._cell, pair = cell, cell.proposal
+        self.title.set_text(f"{cell.reaction.wording} with {cell.drug.name}")
+        self.take.setEnabled(cell.result(WHO_UMC) != pair.who_umc.value)
+        rechallenge = held[-1][0].rechallenge if (held := cell.holding("rechallenge")) else None
+        own = verbs.reporters_record(cell)
+        said = own.value("result") if own else None
+        self.reported.clear()
+        for key, label in ({None: "not stated"} | _CATEGORIES | ({said: said} if said else {})).items():
+            self.reported.addItem(label, key)
+        for box, value in (
+            (self.category, cell.result(WHO_UMC)),
+            (self.expected, cell.expected),
+            (self.rechallenge, rechallenge),
+            (self.reported, said),
+        ):
+            box.setCurrentIndex(next((at for at in range(box.count()) if box.itemData(at) == value), 0))
+        self._values["Time to onset"].set_text(pair.onset.value or "not known")
+        abated = {True: "abated", False: "did not abate", None: "not known"}
+        self._values["Dechallenge"].set_text(abated[pair.dechallenge.value])
+        score, category = assessment.naranjo({key: answer.value for key, answer in pair.naranjo.items()})
+        expected = {True: "expected", False: "unexpected", None: None}[pair.expected.value]
+        scored, graded = cell.result(NARANJO), cell.result(FRENCH)
+        self.naranjo.setText(f"{scored}…" if scored else "Score…")
+        self.french.setText(f"{graded}…" if graded else "Grade…")
+        notes = {
+            "WHO-UMC": _proposal(pair.who_umc.value, pair.who_umc.reason),
+            "Expected": _proposal(expected if cell.expected is None else None, pair.expected.reason),
+            "Rechallenge": _proposal(None if rechallenge else pair.rechallenge.value, pair.rechallenge.reason),
+            "Naranjo": f"Proposed: {score}, {category}.",
+            "French method": "It is recorded as the assessor gives it.",
+            "Reporter": _received(cell),
+            "Time to onset": pair.onset.reason,
+            "Dechallenge": pair.dechallenge.reason,
+        }
+        for name, note in notes.items():
+            self.notes[name].set_text(note)
+
+    def assess(self, **typed: object) -> None:
+        self._do(verbs.assess(self.cell, self._session.workspace.reviewer, **typed))
+
+    def score_naranjo(self) -> None:
+        NaranjoDialog(self._session, self.cell)
+
+    def grade_french(self) -> None:
+        FrenchMethodDialog(self._session, self.cell)
+
+    def _chosen(self, name: str, box: QComboBox, _: int) -> None:
+        self.assess(**{name: box.currentData()})
+
+    def _do(self, change: Change) -> None:
+        self._session.attempt(lambda: self._session.do(change))
+        self.show_cell(self.cell)  # a change that was refused, or that waits for its reason, is not shown as made
+
+
+def _proposal(value: str | None, reason: str) -> str:
+    return f"Proposed: {format_value(value, 'choice')}. {reason}" if value else reason
+
+
+def _received(cell: Cell) -> str:
+    """Every result that came with the report, with whose it is and by which method."""
+    lines = []
+    for each, _ in cell.reported:
+        details = ", ".join(filter(None, (each.by, each.method)))
+        quoted = f"“{' '.join(each.statement.split())}”" if each.statement else ""
+        lines.append(" ".join(filter(None, (each.result, details and f"({details})", quoted))))
+    return "\n".join(lines) or "The report gives no assessment of this pair."
