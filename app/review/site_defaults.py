@@ -55,5 +55,5 @@ def take(review: Review) -> Change:
 
 
 def _known(defaults: Defaults) -> Defaults:
-    known = {section: {name: value for name, value in each.items() if value} for section, each in defaults.items()}
+    known: Defaults = {section: {k: v for k, v in each.items() if v} for section, each in defaults.items()}
     return {section: values for section, values in known.items() if values}

@@ -1,7 +1,7 @@
 """An officer's morning in the inbox."""
 
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
 from app.case.model import Drug, Patient, Reaction, Reporter
@@ -86,6 +86,15 @@ def test_a_right_click_sets_day_zero_on_the_cases_that_are_ticked(officer, works
     officer.type("2 March 2024", "Return")
     officer.wait()
     assert [workspace.review(number).case.report.day_zero for number in (1, 2, 3)] == ["2024-03-02", None, "2024-03-02"]
+
+
+def test_space_ticks_cases_that_lie_apart_and_a_hint_is_never_markup(officer, suggested):
+    officer.press("Home", "Space", "Down", "Down", "Space")
+    assert officer.window.queue.selected == officer.window.queue.numbers[::2]
+    suggested("A rash.", id="<img src=x>")
+    officer.window.queue.refresh()
+    index = officer.window.inbox.table.model().index(shown(officer).index("<img src=x>"), 2)
+    assert "&lt;img src=x&gt;" in index.data(Qt.ItemDataRole.ToolTipRole)
 
 
 def test_a_saved_view_comes_back_after_a_restart(officer, sit_down, workspace):

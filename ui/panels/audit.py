@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QTableWidgetItem
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableWidgetItem
 
 from app.case.fields import parse_day
 from app.operations.export_audit_trail import export_trail
@@ -18,8 +18,8 @@ from ui.session import ReviewSession
 from ui.widgets.basic import PlainLabel, button, column, combo_box, container, row, table
 
 _COLUMNS = {
-    **{"Entry": 55, "When": 150, "Who": 90, "Case": 100, "Action": 220},
-    **{"What": 170, "Before": 130, "After": 180, "Reason": 140, "Pack": 100},
+    **{"Entry": 65, "When": 160, "Who": 90, "Case": 100, "Action": 260},
+    **{"What": 160, "Before": 120, "After": 180, "Reason": 130, "Pack": 90},
 }
 _KINDS = {
     "": "Everything",
@@ -47,7 +47,9 @@ class AuditPage(Page):
             part.setFixedWidth(width)
         self.kind.currentIndexChanged.connect(self.refresh)
         self.table = table("Audit trail", list(_COLUMNS))
-        self.table.horizontalHeader().setStretchLastSection(True)
+        self.table.horizontalHeader().setSectionResizeMode(
+            list(_COLUMNS).index("After"), QHeaderView.ResizeMode.Stretch
+        )
         self.table.setSelectionBehavior(self.table.SelectionBehavior.SelectRows)
         self.table.currentCellChanged.connect(self._show_details)
         for place, width in enumerate(_COLUMNS.values()):

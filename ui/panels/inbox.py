@@ -121,6 +121,7 @@ class InboxPage(Page):
 
     def _ask_for_a_name(self) -> None:
         question = "The view keeps this status, search, filters and order. It replaces one of the same name."
+        self.setFocus()  # the button will be gone when the keyboard comes back
         QuestionDialog(self._session.window, "Save view", question, {"Name": ""}, self._save)
 
     def _save(self, name: str) -> None:

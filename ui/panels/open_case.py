@@ -21,7 +21,7 @@ class OpenCasePage(Page):
     ) -> None:
         super().__init__()
         self._session, self._queue, self._welcome, self._toggle = session, cases, welcome, toggle
-        self._stack = QStackedWidget()
+        self._case, self._stack = case, QStackedWidget()
         self._stack.addWidget(welcome)
         self._stack.addWidget(case)
         splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
@@ -37,7 +37,7 @@ class OpenCasePage(Page):
         self._show()
 
     def enter(self) -> None:
-        self._stack.currentWidget().setFocus()
+        (self._case if self._session.review else self._welcome).setFocus()
 
     def load_preference(self) -> None:
         self._list_wanted = inbox_preferences.load(self._session.workspace).list_beside_case

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from app.case.states import CaseStatus, Stage
 from app.review.queue_entry import DEATH, MAYBE_DEATH
+from app.review.wording import day
 from app.store.queue import QueueLine
 from ui.panels.queue_filters import STATUSES
 from ui.widgets.row_list import Row
@@ -54,7 +55,7 @@ def due(line: QueueLine) -> Cell:
         return Cell("no date", "warning", hint="Without day zero it may be overdue already.") if unknown else Cell("")
     days = (date.fromisoformat(line.due) - date.today()).days
     words = "today" if days == 0 else f"in {days:,} d" if days > 0 else f"{-days:,} d overdue"
-    return Cell(words, "danger" if days <= 3 else "text", bold=days <= 0, hint=line.due)
+    return Cell(words, "danger" if days <= 3 else "text", bold=days <= 0, hint=day(line.due))
 
 
 def status(line: QueueLine) -> Cell:
@@ -77,7 +78,13 @@ COLUMNS = (
     Column("Due", "due", 14, due),
     Column("Status", "status", 13, status),
     Column("Assignee", "assignee", 11, lambda line: Cell(line.assignee or "")),
-    Column("Received", "received", 12, lambda line: Cell(line.received or "", "quiet"), descending=True),
+    Column(
+        "Received",
+        "received",
+        12,
+        lambda line: Cell(day(line.received) if line.received else "", "quiet"),
+        descending=True,
+    ),
 )
 
 

@@ -1,10 +1,12 @@
 """The queue as a table, whose rows are asked for only as they come into view."""
 
 from collections.abc import Callable, Iterable
+from html import escape
 from itertools import groupby
 
 from PySide6.QtCore import (
     QAbstractTableModel,
+    QEvent,
     QItemSelection,
     QItemSelectionModel,
     QItemSelectionRange,
@@ -78,7 +80,7 @@ class QueueTable(LongTable):
 
     def point_at(self, position: int) -> None:
         """Puts the keyboard on a row."""
-        self.selectionModel().setCurrentIndex(self._model.index(position, _TICKS), _FLAGS.NoUpdate)
+        self.setCurrentIndex(self._model.index(position, _TICKS))
 
     def show_order(self, wanted: QueueFilter) -> None:
         self._header.wanted = wanted
@@ -87,6 +89,14 @@ class QueueTable(LongTable):
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         self.viewport().update()
         self._tell()
+
+    def selectionCommand(self, index: Index, event: QEvent | None = None) -> QItemSelectionModel.SelectionFlag:
+        """An arrow key without Shift leaves the ticks alone, so that Space can tick cases that lie apart."""
+        if event is None or (
+            isinstance(event, QKeyEvent) and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        ):
+            return _FLAGS.NoUpdate
+        return super().selectionCommand(index, event)
 
     def currentChanged(self, current: Index, previous: Index) -> None:
         super().currentChanged(current, previous)
@@ -102,8 +112,6 @@ class QueueTable(LongTable):
             # In a table Qt takes these for the ends of a row, and here a row is one thing.
             modifiers = event.modifiers() | Qt.KeyboardModifier.ControlModifier
             super().keyPressEvent(QKeyEvent(event.type(), event.key(), modifiers))
-            if plain:
-                self.selectionModel().select(self.currentIndex(), _FLAGS.ClearAndSelect | _FLAGS.Rows)
         else:
             super().keyPressEvent(event)
 
@@ -116,7 +124,8 @@ class QueueTable(LongTable):
         self._on_a_button &= not event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         with self.held_still():
             if self._on_a_button:
-                self.selectionModel().setCurrentIndex(index, _FLAGS.Toggle | _FLAGS.Rows)
+                self.setCurrentIndex(index)
+                self.selectionModel().select(index, _FLAGS.Toggle | _FLAGS.Rows)
             else:
                 super().mousePressEvent(event)
 
@@ -164,7 +173,7 @@ class _Model(QAbstractTableModel):
         if role in (_ROLE.DisplayRole, _ROLE.AccessibleTextRole):
             return self.cell(index).words
         if role == _ROLE.ToolTipRole and (words := (cell := self.cell(index)).hint or cell.words):
-            return Qt.convertFromPlainText(words, Qt.WhiteSpaceMode.WhiteSpaceNormal)
+            return f"<p>{escape(words)}</p>"
         return None
 
     def cell(self, index: Index) -> Cell:

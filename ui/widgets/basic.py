@@ -140,7 +140,8 @@ def button(label: str, pressed: Callable[[], object], icon: str = "", primary: b
 
 def icon_button(icon: str, name: str, pressed: Callable[[], object], tone: str = "quiet") -> QToolButton:
     """A flat button that shows only its icon. The name is its hint, and what a screen reader says."""
-    made = QToolButton(autoRaise=True, icon=theme.icon(icon, tone))
+    made = QToolButton(autoRaise=True)
+    made.setIcon(theme.icon(icon, tone))
     made.setToolTip(name)
     made.setAccessibleName(name)
     made.clicked.connect(lambda: pressed())
