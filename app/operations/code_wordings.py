@@ -26,10 +26,12 @@ class LeftWording:
     question: Question
     cases: tuple[int, ...]
     candidates: tuple[Code, ...]
+    # What these cases were given a moment ago, where the reviewer chooses again.
+    mistaken: tuple[Code | None, ...] = ()
 
 
 def left(workspace: Workspace) -> list[LeftWording]:
-    """In the open cases, the commonest first."""
+    """In the open cases, the commonest first, and among equals the drugs last."""
     questions: dict[str, Question] = {}
     users = defaultdict(list)
     with workspace.database.reading() as connection:
@@ -40,7 +42,7 @@ def left(workspace: Workspace) -> list[LeftWording]:
         found = codings.get(connection, users)
     return [
         LeftWording(questions[key], tuple(users[key]), found.get(key, Coding()).candidates)
-        for key in sorted(users, key=lambda key: (-len(users[key]), key))
+        for key in sorted(users, key=lambda key: (-len(users[key]), questions[key].kind == "drug", key))
     ]
 
 
@@ -54,7 +56,7 @@ def settle(workspace: Workspace, wording: LeftWording, code: Code | None, progre
         progress(done, len(wording.cases))
         with reporting_partial_work(partial(_so_far, changed)), workspace.database.writing() as connection:
             for review in load(connection, wording.cases[done : done + _BATCH]):
-                if not review.is_finished and (change := choose_for_wording(review, key, code)):
+                if not review.is_finished and (change := choose_for_wording(review, key, code, wording.mistaken)):
                     workspace.apply_within(connection, review, change)
                     changed += 1
     if code:
@@ -63,6 +65,8 @@ def settle(workspace: Workspace, wording: LeftWording, code: Code | None, progre
             site.put(connection, STANDING_CHOICE + key, code)
             coding = codings.get(connection, [key]).get(key, Coding())
             codings.put(connection, {key: coding.with_choice(code, standing=True)})
+    elif any(wording.mistaken):
+        forget(workspace, wording.question)
     return changed
 
 

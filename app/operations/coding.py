@@ -72,7 +72,7 @@ class Coder:
 
     def candidates(self, kind: str, wording: str) -> list[Code]:
         question, lexicon = Question(kind, wording), self.lexicon()
-        coding = lexicon.codings([question], self.workspace.settings.products)[question]
+        coding = lexicon.search(question, self.workspace.settings.products)
         with self.workspace.database.reading() as connection:
             return list(_with_choices(connection, lexicon, question.key, coding).candidates)
 
@@ -137,7 +137,7 @@ class Coder:
         with self._reading, self.workspace.database.reading() as connection:
             edition = codings.edition(connection)
             if self.opened is None or edition.dictionaries != self._read_at:
-                self.opened, self._read_at = Lexicon(_stored(connection)), edition.dictionaries
+                self.opened, self._read_at = Lexicon(codings.dictionaries(connection)), edition.dictionaries
             return edition, self.opened
 
     def _put(self, kind: str, name: str, dictionary: terminology.Dictionary | None, action: Action) -> None:
@@ -146,7 +146,7 @@ class Coder:
             site.put(connection, f"dictionary/{kind}/{name}", dictionary)
             codings.start_edition(connection)
             if before:
-                after = Meddra([each for each in _stored(connection) if each.is_release])
+                after = Meddra([each for each in codings.dictionaries(connection) if each.is_release])
                 release_changes.record(connection, before, after)
 
 
@@ -157,11 +157,6 @@ class _Superseded(Exception):
 def _require_edition(connection: Connection, edition: Edition) -> None:
     if codings.edition(connection) != edition:
         raise _Superseded
-
-
-def _stored(connection: Connection) -> list[terminology.Dictionary]:
-    texts = (site.get(connection, key) or "" for key in site.keys(connection, "dictionary/"))
-    return [msgspec.json.decode(text, type=terminology.Dictionary) for text in texts]
 
 
 def _with_choices(connection: Connection, lexicon: Lexicon, key: str, coding: Coding) -> Coding:

@@ -14,7 +14,7 @@ from app.review.state import Review
 from app.store import site
 from app.store.tables import cases, codings, wordings
 from app.terminology.codebook import MEDDRA_CODE, Codebook, Coding, Edition, Question
-from app.terminology.dictionary import KINDS, RELEASE_NAME
+from app.terminology.dictionary import KINDS, RELEASE_NAME, Dictionary
 
 _EDITION = "coding_edition"
 _KEYS_AT_ONCE = 5000
@@ -33,6 +33,11 @@ class WordingsRow(NamedTuple):
     number: int
     edition: int  # 0 while a wording awaits its proposal
     wordings: Wordings | None  # None where the site has never had a dictionary
+
+
+def dictionaries(connection: Connection) -> list[Dictionary]:
+    texts = (site.get(connection, key) or "" for key in site.keys(connection, "dictionary/"))
+    return [msgspec.json.decode(text, type=Dictionary) for text in texts]
 
 
 def edition(connection: Connection) -> Edition:

@@ -12,6 +12,7 @@ from app.terminology.dictionary import Branch, Dictionary, Query, Term
 from inference.text.folding import fold_key
 
 Level = Literal["SOC", "HLGT", "HLT", "PT", "LLT"]
+_SHORTEST_BEGINNING = 3
 
 
 class Node(NamedTuple):
@@ -60,6 +61,19 @@ class Meddra:
         """The current term that has exactly this name."""
         return self.current(self._by_name.get(fold_key(wording)))
 
+    def completions(self, typed: str, limit: int = 4) -> list[Code]:
+        """The shortest terms that hold these words, the last of which is still being typed."""
+        *whole, last = fold_key(typed).split() or [""]
+        if len(last) < _SHORTEST_BEGINNING:
+            return []
+        named = ((name, name.split()) for name in self._by_name if last in name)
+        found = [
+            name
+            for name, words in named
+            if last not in words and all(any(word.startswith(each) for word in words) for each in (*whole, last))
+        ]
+        return list(filter(None, map(self.named, sorted(found, key=len)[:limit])))
+
     def lineages(self, code: str | None) -> list[Lineage]:
         """The primary one comes first. A release that was loaded without its hierarchy has none."""
         if not (preferred := self.preferred(code)):
@@ -86,7 +100,9 @@ class Meddra:
         return frozenset(found)
 
     def translations(self, code: str | None) -> tuple[str, ...]:
-        return tuple(term.name for terms in self._translated if (term := terms.get(code)))
+        own = self._current.get(code)
+        names = (term.name for terms in self._translated if (term := terms.get(code)))
+        return tuple(name for name in names if own and name != own.name)
 
     def dictionary(self) -> Dictionary:
         """For ranking: each term once, and found by its names in every language."""

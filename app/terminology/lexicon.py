@@ -60,6 +60,13 @@ class Lexicon:
                     )
         return found
 
+    def search(self, question: Question, register: Sequence[Product]) -> Coding:
+        """For words that someone is typing, and may not have finished."""
+        coding = self.codings([question], register)[question]
+        if coding.automatic or not (self.meddra and question.kind == "reaction"):
+            return coding
+        return Coding(tuple(dict.fromkeys((*self.meddra.completions(question.wording), *coding.candidates))))
+
     def with_coded_labels(self, register: Sequence[Product]) -> tuple[Product, ...]:
         """Each labelled reaction with its term of today, if one is sure. It never waits for an index."""
 

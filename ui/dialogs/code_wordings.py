@@ -1,5 +1,6 @@
 """Settling the wordings that are left in all open cases, each once."""
 
+from dataclasses import replace
 from functools import partial
 
 from app.case.model import Code
@@ -48,6 +49,7 @@ class CodeWordingsDialog(Dialog):
         if not self.jobs.job:
             super().done(result)
             self._session.attempt(self._session.reload)
+            self._session.coding.wake()
 
     def _show(self, left: list[LeftWording]) -> None:
         self.left = left
@@ -56,15 +58,16 @@ class CodeWordingsDialog(Dialog):
         self._go_on()
 
     def _offer(self) -> None:
-        if (at := self.list.currentIndex().row()) < 0 or at in self._settled:
+        if (at := self.list.currentIndex().row()) < 0:
             self.chooser.offer(None)
         else:
-            self.chooser.offer(self.left[at].question, self.left[at].candidates)
+            self.chooser.offer(self.left[at].question, self.left[at].candidates, self._settled.get(at))
 
     def _settle(self, code: Code | None) -> None:
         at = self.list.currentIndex().row()
+        earlier = (self._settled[at],) if at in self._settled else ()
+        self._waiting.append((replace(self.left[at], mistaken=earlier), code))
         self._settled[at] = code
-        self._waiting.append((self.left[at], code))
         self.list.choose(next((n for n in range(at, len(self.left)) if n not in self._settled), at))
         self.list.viewport().update()
         self._offer()
@@ -73,7 +76,9 @@ class CodeWordingsDialog(Dialog):
     def _go_on(self) -> None:
         count = len(self.left) - len(self._settled)
         self.summary.set_text(f"Wordings left: {count:,}" if count else "No wording is left to settle.")
-        if self._waiting and not self.jobs.job:
+        if self.jobs.job:
+            return
+        if self._waiting:
             settle = partial(code_wordings.settle, self._session.workspace, *self._waiting.pop(0))
             self.jobs.run("Coding", settle, lambda _: self._go_on())
         elif self._closing:
@@ -103,4 +108,4 @@ class CodeWordingsDialog(Dialog):
             code = self._settled[at]
             return Row(wording, code.term or "" if code else "No code", "circle-check", "good", corner=count)
         kind = "Drug" if self.left[at].question.kind == "drug" else "Reaction, condition or test"
-        return Row(wording, kind, "circle", "warning", corner=count)
+        return Row(wording, kind, "circle-help", "warning", corner=count)

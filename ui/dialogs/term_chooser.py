@@ -31,12 +31,12 @@ class TermChooser(QWidget):
         self._held: Code | None = None
         self._proposed: Sequence[Code] = ()
         self.shown: Sequence[Code] = ()
-        self.search = QLineEdit(placeholderText="Search by other words, or by code", clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText="Other words, or a code", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the dictionary")
         self.list = RowList("Candidates", self._row)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.note = PlainLabel(tone="quiet", size=theme.SMALL, wrap=True)
-        self.note.setFixedHeight(2 * self.note.fontMetrics().lineSpacing() + 2)
+        self.note.setFixedHeight(3 * self.note.fontMetrics().lineSpacing() + 2)
         self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.browse = button("Browse…", self._browse)
         self.no_code = button("No code", lambda: self._choose(None))
@@ -125,8 +125,9 @@ class TermChooser(QWidget):
         self.list.choose(place)
         code, meddra = self.shown[place], self._meddra
         lineages = meddra.lineages(code.code) if meddra else []
-        source = " ".join(filter(None, (code.system, code.version)))
-        self.note.set_text(" › ".join(node.name for node in lineages[0]) if lineages else source)
+        source = " ".join(filter(None, (code.system, code.version, code.code)))
+        path = " › ".join(node.name for lineage in lineages[:1] for node in lineage)
+        self.note.set_text(": ".join(filter(None, (source, path))))
 
     def _row(self, place: int) -> Row:
         code, meddra = self.shown[place], self._meddra
@@ -134,10 +135,9 @@ class TermChooser(QWidget):
         organ_class = meddra.organ_class(code.code) if meddra else None
         above = (preferred and preferred.code != code.code and preferred.term, organ_class and organ_class.name)
         return Row(
-            f"{place + 1}   {code.term or code.code}",
+            f"{place + 1}. {code.term or code.code}",
             " › ".join(each for each in above if each) or code.system,
             "check" if code == self._held else "",
             "good",
             tag=", ".join(meddra.translations(code.code)) if meddra else "",
-            corner=code.code or "",
         )

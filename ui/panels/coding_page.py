@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter
 
 from app.case.model import Code
@@ -28,16 +29,16 @@ _WHAT = {
     ("history", "code"): "History",
     ("tests", "code"): "Test",
 }
-# An icon, its tone, and the words beside the wording.
+# An icon, its tone, and what is said before the term.
 _LOOKS = {
-    CodeState.AUTOMATIC: ("circle-check", "good", "automatic"),
-    CodeState.IMPORTED: ("circle-check", "good", "as imported"),
-    CodeState.CHOSEN: ("circle-check", "good", "chosen"),
-    CodeState.OPEN: ("circle", "warning", "to settle"),
-    CodeState.REWORDED: ("triangle-alert", "danger", "the words have changed"),
-    CodeState.OUTDATED: ("triangle-alert", "warning", "not current in your MedDRA release"),
-    CodeState.WAITING: ("circle-dashed", "quiet", "being looked up"),
-    CodeState.NO_DICTIONARY: ("circle-dashed", "quiet", "no dictionary"),
+    CodeState.AUTOMATIC: ("check", "good", ""),
+    CodeState.IMPORTED: ("circle-check", "good", "As imported"),
+    CodeState.CHOSEN: ("circle-check", "good", "Chosen"),
+    CodeState.OPEN: ("circle-help", "warning", "To settle"),
+    CodeState.REWORDED: ("triangle-alert", "danger", "Given for other words"),
+    CodeState.OUTDATED: ("triangle-alert", "warning", "Not in your release"),
+    CodeState.WAITING: ("circle-dashed", "quiet", "Being looked up"),
+    CodeState.NO_DICTIONARY: ("circle-dashed", "quiet", "No dictionary"),
 }
 
 
@@ -59,26 +60,34 @@ class CodingPage(CasePage):
         self._session = session
         self._slots: list[tuple[Item, Slot]] = []
         self._case: int | None = None
+        self._lighting = False
         self.list = RowList("Wordings of this case", self._row)
         self.chooser = TermChooser(session, self.list)
         self.summary = PlainLabel(bold=True)
-        head = row(
-            self.summary,
+        buttons = (
             button("All cases…", partial(CodeWordingsDialog, session)),
             button("Dictionaries…", partial(DictionariesDialog, session)),
         )
+        for each in (*buttons, self.chooser.browse, self.chooser.no_code):
+            each.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the keyboard in the list
+        head = row(self.summary, *buttons)
         head.setStretch(0, 1)
-        halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        halves = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
         halves.addWidget(self.list)
         halves.addWidget(self.chooser)
-        self.chooser.setContentsMargins(0, theme.GAP, 0, 0)
+        halves.setSizes([4500, 5500])
+        self.chooser.setContentsMargins(theme.GAP, 0, 0, 0)
         keys = PlainLabel(KEYS, "quiet", theme.SMALL, wrap=True)
         self.setLayout(body := column(head, halves, keys, margin=theme.GAP))
         body.setStretch(1, 1)
         self.setFocusProxy(self.list)
+        # The letters that review a case act here as in its other lists.
+        in_lists = Qt.ShortcutContext.WidgetWithChildrenShortcut
+        self.list.addActions([each for each in session.actions.values() if each.shortcutContext() == in_lists])
         self.list.selectionModel().currentChanged.connect(self._offer)
         self.list.clicked.connect(self._light_words)
         self.chooser.chosen.connect(lambda code: session.attempt(partial(self._choose, code)))
+        session.selected.connect(self._follow_selection)
         session.coding.progressed.connect(self._show_progress)
         session.coding.finished.connect(self._summarise)
 
@@ -94,6 +103,10 @@ class CodingPage(CasePage):
     def reveal(self, problem: Problem) -> None:
         self._go_to(next(iter(self._place_of(list(problem.ids), problem.field)), self._next_left(0)))
         self.list.setFocus()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not event.spontaneous():
+            self.list.setFocus()
 
     @property
     def _current(self) -> tuple[Item, Slot] | None:
@@ -121,11 +134,23 @@ class CodingPage(CasePage):
                 self.chooser.offer(None)
 
     def _light_words(self) -> None:
-        if self._current:
+        if self._current and not self._lighting:
             item, slot = self._current
             entries = (item.entries[name] for name in WORDED_BY[slot.field] if name in item.entries)
-            words = [(span.entity.start, span.entity.end) for entry in entries for span in entry.spans]
-            self._session.select(item=item, highlighted=words)
+            spans = [span for entry in entries for span in entry.spans]
+            # An indication stands for itself, so that rejecting it never removes its drug.
+            whole = item if slot.field == "code" else None
+            self._lighting = True
+            self._session.select(next(iter(spans), None), whole, [(s.entity.start, s.entity.end) for s in spans])
+            self._lighting = False
+
+    def _follow_selection(self) -> None:
+        """The letters act on what is selected, so the list shows no other row as the current one."""
+        if self.isVisible() and not self._lighting and self._session.review and (item := self._session.item):
+            self._lighting = True
+            for place in self._place_of(item.ids, "code")[:1]:
+                self._go_to(place)
+            self._lighting = False
 
     def _choose(self, code: Code | None) -> None:
         if self._current:
@@ -149,10 +174,7 @@ class CodingPage(CasePage):
 
     def _row(self, place: int) -> Row:
         item, slot = self._slots[place]
-        (icon, tone, state), code = _LOOKS[slot.state], item.value(slot.field)
-        lexicon = self._session.coder.opened
-        organ_class = lexicon.meddra.organ_class(code.code) if code and lexicon and lexicon.meddra else None
-        coded = " › ".join(filter(None, (code.term or code.code, organ_class and organ_class.name))) if code else ""
-        detail = coded or ("No code" if slot.state == CodeState.CHOSEN else "")
-        what = _WHAT[item.section, slot.field]
-        return Row(slot.words.wording, detail, icon, tone, state, what if item.in_case else f"{what} (suggested)")
+        (icon, tone, remark), code = _LOOKS[slot.state], item.value(slot.field)
+        coded = (code.term or code.code) if code else "No code" if slot.state == CodeState.CHOSEN else None
+        detail = " · ".join(filter(None, (remark, coded)))
+        return Row(slot.words.wording, detail, icon, tone, corner=_WHAT[item.section, slot.field])

@@ -11,9 +11,11 @@ from alembic import op
 from app import duplicates
 from app.case import numbering
 from app.case.model import Case
+from app.settings import LabelledReaction, Product
 from app.store import case_numbers, codings, search, site
 from app.store.report_identity import text_key
 from app.store.tables import CASES_IN_A_RUN
+from app.terminology.lexicon import Lexicon
 from inference.text.folding import fold_key
 
 revision = "0003"
@@ -91,10 +93,11 @@ def _add_coding(connection: sa.Connection) -> None:
     )
     settings = msgspec.json.decode(site.get(connection, "settings") or "{}")
     if labels := {fold_key(label["drug"]): label for label in settings.pop("labels", ())}:
-        settings["products"] = [
-            {"names": [each["drug"]], "label_version": each["version"], "reactions": [[r] for r in each["reactions"]]}
-            for each in labels.values()
+        products = [
+            Product((e["drug"],), label_version=e["version"], reactions=tuple(map(LabelledReaction, e["reactions"])))
+            for e in labels.values()
         ]
+        settings["products"] = Lexicon(codings.dictionaries(connection)).with_coded_labels(products)
         site.put(connection, "settings", settings)
     if site.keys(connection, "dictionary/"):
         codings.start_edition(connection)
