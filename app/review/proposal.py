@@ -14,9 +14,9 @@ from app.review.verbs.spans import confident_items
 from app.settings import Settings
 from inference.analyser import Analyser
 from inference.analysis import DateOrder, Document, Extraction, Quantity
+from inference.values.quantities import HOURS
 
 _BATCH = 64
-_HOURS = {"a": 8766, "mo": 730.5, "wk": 168, "d": 24, "h": 1, "min": 1 / 60, "s": 1 / 3600}
 _UNITS = {"{DF}": "tablet", "[iU]": "IU"}
 
 
@@ -91,7 +91,7 @@ def dosage(row: Item) -> dict[str, Any]:
 
 
 def _hours(interval: Quantity) -> float | None:
-    return round(interval.amount * _HOURS[interval.unit], 4) if interval.unit in _HOURS else None
+    return round(interval.amount * HOURS[interval.unit], 4) if interval.unit in HOURS else None
 
 
 def known(values: dict[str, Any]) -> dict[str, Any]:

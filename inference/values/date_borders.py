@@ -18,7 +18,16 @@ def written_around(span: SpanContext) -> WrittenDate | None:
     if own and not own.yearless:
         return own
     wider = (written(words, span.lang) for words in _widened(span))
-    return next(filter(None, wider), own)
+    return next(filter(None, wider), own) or _recut(span)
+
+
+def _recut(span: SpanContext) -> WrittenDate | None:
+    """For a border that fell inside a date in digits, "[4.]25", or beyond it, as in "[23Dec2020 09]:45"."""
+    line = span.before + span.words + span.after
+    for _, match in rules.mentions("one_word_date", line):
+        if match.start() < len(span.before) + len(span.words) and match.end() > len(span.before):
+            return written(match[0], span.lang) if match.start() <= len(span.before) else None
+    return None
 
 
 def _widened(span: SpanContext) -> list[str]:
@@ -30,7 +39,8 @@ def _widened(span: SpanContext) -> list[str]:
     right = _part("date_goes_on", trail + span.after, "start")
     # In "28-3 March" the first day is of the month before.
     for _, match in rules.matches("range_goes_on", span.after, "start"):
-        right = match["part"] if int(_DAY.findall(words)[-1]) < int(match["last"]) else ""
+        if len(days := _DAY.findall(words)) == 1:
+            right = match["part"] if int(days[0]) < int(match["last"]) else ""
     return [each for each in (left + words + right, words + right, left + words) if each != words]
 
 

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from msgspec.structs import replace
+
 from inference.analysis import Quantity
 from inference.values import rules
 from inference.values.numbers import in_digits, number
@@ -15,6 +17,9 @@ TOTAL_PERIODS = ("d", "wk", "mo")
 
 
 def dose(span: SpanContext) -> ParsedValue | None:
+    # The border may have fallen inside the number or before its unit: "[0.]3 mL", "[0.3] mL".
+    if span.words.rstrip(".,")[-1:].isdigit() and (rest := rules.pattern("amount_goes_on", "start").match(span.after)):
+        span = replace(span, words=span.words + rest[0], after=span.after[rest.end() :])
     if not (found := parsed("dose", span)) or bounded(span):
         return None
     rule, parts = found

@@ -20,6 +20,8 @@ def parsed(section: str, span: SpanContext) -> tuple[rules.ValueRule, dict[str, 
     """The first rule that covers the whole span, and its groups. A piece of a longer number or a range has none."""
     if span.words.lstrip(".,")[:1].isdigit() and rules.has("number_opens", span.before, "end"):
         return None
+    if rules.has("spelt_number", span.words, "start") and rules.has("tens", span.before, "end"):  # "twenty [five mg]"
+        return None
     if span.words[-1:].isdigit() and rules.has("number_goes_on", span.after, "start"):
         return None
     for words in (in_digits(span.words), in_digits(trimmed(span.words))):
@@ -85,7 +87,8 @@ def frequency(span: SpanContext) -> ParsedValue | None:
         return None
     times = int(value_of("times", parts["times"]) or parts["times"]) if "times" in parts else 1
     # "daily" alone is not the interval in "twice daily" or "daily in three doses", nor in "daily at 8 am and 8 pm".
-    if times == 1 and (_is_repeated(span) or len(rules.mentions("time_of_day", span.words)) > 1):
+    several = period.unit != "h" and len(rules.mentions("time_of_day", span.words)) > 1
+    if times == 1 and (several or _is_repeated(span)):
         return None
     interval = interval_of(period, times)
     return ParsedValue(interval, rule.name) if interval else None

@@ -1,5 +1,6 @@
 """The dates of one text, read together: the order of day and month, missing years and relative dates."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,16 +16,13 @@ from inference.values.dates import YEARS, orders_fitting, preferences, read_date
 from inference.values.numbers import in_digits
 from inference.values.quantities import value_of
 from inference.values.spans import CONTEXT, LONGEST, ParsedValue, SpanContext, fold, span_of, trimmed
-from inference.values.years import DAY, MONTH, with_month, with_year
+from inference.values.years import BEGUN, DATELINE, DAY, EARLIER, LATER, MONTH, days_between, with_month, with_year
 
-# How many days a date without a year may fall before and after an earlier full date in the text.
-BACK, FORWARD = 31, 150
 # A day without its month follows a date by so many characters at most.
 NEAR = 300
-# As in "from January to June 2018".
-_ADJACENT = 10
 _LETTERHEAD = 200
 _YEAR = 364
+_ENDS_A_HEADING = re.compile(r" ?(?:[\n\r.:)]|[-–] )")
 
 
 class Timeline:
@@ -87,60 +85,39 @@ class Timeline:
         return yearless
 
     def _add_years(self, yearless: dict[int, ParsedValue]) -> None:
-        following: dict[int, int | None] = {}
-        neighbour = None
-        for index in reversed(self.dates):
-            following[index] = neighbour
-            if index in self.readings and index not in self.asides:
-                neighbour = index
-        neighbour = None
-        for previous, index in zip((None, *self.dates), self.dates, strict=False):
+        if not self.readings or len(self.readings) == len(self.spans):
+            return
+        known = [index for index in self.dates if len(self.value(index)) >= MONTH]
+        story = [index for index in known if index not in self.asides]
+        dateline = self._dateline(known)
+        earlier = begun = None
+        for index in self.dates:
             if index in yearless and not rules.has("other_year", self.spans[index].after, "start"):
-                partial = str(yearless[index].value)
-                day = self._with_year(index, partial, neighbour, following[index])
-                if day := day or self._soon_after_since(partial, previous):
+                place = bisect_right(story, self.entities[index].start, key=lambda at: self.entities[at].start)
+                since = rules.has("since", self.spans[index].before, "end")
+                sides = [(dateline, DATELINE), (begun, BEGUN), *((later, LATER) for later in story[place : place + 1])]
+                sides.append((earlier if earlier != dateline else None, LATER if since else EARLIER))
+                anchors = [(self.value(at), side) for at, side in sides if at is not None]
+                if day := with_year(str(yearless[index].value), anchors, self._years_pass):
                     self.readings[index] = ParsedValue(day, yearless[index].rule)
-            elif index in self.spans and index not in self.readings and neighbour is not None:
-                self._add_month(index, neighbour)
-            if index in self.readings and index not in self.asides:
-                neighbour = index
+            elif index in self.spans and index not in self.readings and earlier is not None:
+                self._add_month(index, earlier)
+            if len(self.value(index)) >= MONTH:
+                if index not in self.asides:
+                    earlier = index
+                elif index in self.spans and not rules.has("no_story", self.spans[index].before, "end"):
+                    begun = max(index, index if begun is None else begun, key=self.value)
 
-    @cached_property
-    def _within_a_year(self) -> bool:
-        """Whether the story names one year, and nowhere speaks of years going by."""
-        years = {self.value(index)[:4] for index in self.readings if index not in self.asides}
-        return len(years) == 1 and not self._years_pass
-
-    def _with_year(self, index: int, partial: str, earlier: int | None, later: int | None) -> str:
-        here, options = self.entities[index], []
-        for other, sign in ((earlier, 1), (later, -1)):
-            if other is None:
-                continue
-            anchor, there = self.value(other), self.entities[other]
-            distance = max(here.start - there.end, there.start - here.end)
-            same_story = self._within_a_year or distance < _ADJACENT
-            window = sorted((-sign * BACK, sign * FORWARD)) if len(anchor) == DAY or same_story else (-BACK, BACK)
-            day = with_year(partial, anchor, *window)
-            if not day and same_story:
-                # Further off, the date must be of that year, and on the side on which the text puts it.
-                back = sign < 0 or self._is_dateline(other) or rules.has("since", self.spans[index].before, "end")
-                day = with_year(partial, anchor, *((-_YEAR, 0) if back else (0, _YEAR)))
-                day = day if day[:4] == anchor[:4] else ""
-            options.append((distance, day))
-        return min(options)[1] if len({day for _, day in options if day}) == 1 else ""
-
-    def _is_dateline(self, index: int) -> bool:
-        """A letter's own date, from which it looks back."""
-        end = self.entities[index].end
-        heads = index == self.dates[0] and end < _LETTERHEAD and self.text.startswith(("\n", "\r"), end)
-        return heads and all(link.head != index for link in self.relations)
-
-    def _soon_after_since(self, partial: str, earlier: int | None) -> str:
-        """ "Since 10 June 2022" may be long ago, but not if the next date is the 18th of June."""
-        if earlier is None or earlier not in self.spans or not rules.has("since", self.spans[earlier].before, "end"):
-            return ""
-        anchor = self.value(earlier)
-        return with_year(partial, anchor, 0, BACK) if len(anchor) == DAY and not self._years_pass else ""
+    def _dateline(self, known: list[int]) -> int | None:
+        """A letter's or a note's own date: it opens the text, and no drug or reaction is told with it."""
+        first = self.entities[known[0]] if known else None
+        if not first or first.end > _LETTERHEAD or len(self.value(known[0])) != DAY or known[0] in self.asides:
+            return None
+        if known[1:] and (back := days_between(self.value(known[1]), self.value(known[0]))) < _YEAR:
+            return known[0] if back > 0 else None
+        start, end = next(each for each in sentences(self.text[: 2 * _LETTERHEAD]) if each[1] >= first.end)
+        told = any(each.type in ("drug", "ade") and start <= each.start < end for each in self.entities)
+        return known[0] if not told and _ENDS_A_HEADING.match(self.text, first.end) else None
 
     @cached_property
     def _years_pass(self) -> bool:
@@ -163,8 +140,7 @@ class Timeline:
         durations = [self.entities[index].start for index in self.of_type("duration")]
         events = _Events(self)
         latest = ""
-        # A time of day, or the weekday before a written date, does not move the story on.
-        days = [index for index in self.dates if index in self.readings or not _is_within_day(self.spans.get(index))]
+        days = [index for index in self.dates if not self._is_passed_over(index)]
         following = dict(pairwise(days))
         for previous, index in zip((None, *days), days, strict=False):
             here, anchor, same_sentence = self.entities[index], "", False
@@ -174,7 +150,7 @@ class Timeline:
                 same_sentence = apart == 0
                 time_passed = bisect_left(durations, here.start) > bisect_left(durations, last.end)
                 # After "on 9 May, having begun on 3 May" it is unclear which date the story goes on from.
-                if apart <= 1 and not time_passed and previous not in self.asides and self.value(previous) >= latest:
+                if apart <= 2 and not time_passed and previous not in self.asides and self.value(previous) >= latest:
                     gap = fold(self.text[last.end : here.start])
                     if not rules.has("time_passes", gap) and not self._restates(previous, index):
                         anchor = self.value(previous)
@@ -187,6 +163,12 @@ class Timeline:
                 if stated and not stated.startswith(self.value(index)) and self._restates(index, following[index]):
                     del self.readings[index]
             latest = max(latest if same_sentence else "", self.value(index))
+
+    def _is_passed_over(self, index: int) -> bool:
+        """A time of day, the weekday before a written date, and a history's year do not move the story on."""
+        if index in self.readings:
+            return len(self.value(index)) == len("2024") and index in self.asides
+        return _is_within_day(self.spans.get(index))
 
     def _restates(self, first: int, second: int) -> bool:
         """Whether two spans name one day, as in "on 5 March, two days later"."""

@@ -82,6 +82,12 @@ fr :: Pris du [12|date] au [15 juillet 2022|date], fièvre le [14|date], puis du
 fr :: Six cures de [janvier|date] à [juin 2018|date]. :: 2018-01, 2018-06
 ko :: [2022.11.1|date] 추가, [11.12|date] 입원, [11-15|date] 퇴원, [12월 중순|date] 회복. :: 2022-11-01, 2022-11-12, 2022-11-15, 2022-12
 ko :: [2024년 4월 22일|date]부터 [24일까지|date] 복용, [25일|date] 동안 휴약. :: 2024-04-22, 2024-04-24, -
+en :: Clinic, [30 August 2024|date]. It began on [1 May|date], and she bled on [19 July|date]. :: 2024-08-30, 2024-05-01, 2024-07-19
+fr :: CR du [07/01/2025|date]. Traité depuis le [14/10/2024|date], toux le [28/10|date], arrêt le [15/12|date]. :: 2025-01-07, 2024-10-14, 2024-10-28, 2024-12-15
+fr :: Vu le [25/03/2025|date], traité du [14/03|date] au [23/03|date]. :: 2025-03-25, 2025-03-14, 2025-03-23
+en :: Given [23Dec2020 09|date]:45, ill in [spring 2021|date]. :: 2020-12-23, 2021
+ko :: [2024.4.15|date] 접종, [4.|date]25 발진, [39.5|date]도. :: 2024-04-15, 2024-04-25, -
+en :: Given [3 March 2024|date]. Flushed [after 5 minutes|date]. [The next day|date] a rash. :: 2024-03-03, -, 2024-03-04
 en :: Born [3 March 1950|date], she bled on [5 April|date]. :: 1950-03-03, -
 en :: Began [3 March 2015|date]. On [5 April|date] he bled, until [8 April 2023|date]. :: 2015-03-03, -, 2023-04-08
 en :: Given [3 March 2024|date]. [Two days later|date] a rash, worse [the next morning|date]. :: 2024-03-03, 2024-03-05, 2024-03-06
@@ -132,6 +138,9 @@ dose :: en :: PO.[25mg|dose], given[.5 mg|dose], aspirin ,[81 mg|dose], Valtrex,
 dose :: fr :: Xanax [,5 mg|dose] ou ,[25 mg|dose] ; Kardégic ,[75 mg|dose] :: 0.5 mg administration, 0.25 mg administration, -
 dose :: en :: [400mg|dose] tablets, [one|dose] three times a day; [50 mg|dose] one tab at night :: 400 mg administration, 1 {DF} administration, 50 mg administration
 dose :: en :: [100 mg t.i.d.|dose], [3 mg/kg BW|dose], [40mg/2weeks|dose], [80 mgiv|dose] :: 100 mg administration, 3 mg/kg administration, 40 mg administration, 80 mg administration
+dose :: en :: [0.|dose]3 mL, [0.5|dose] mL, a [single 150 mg|dose], twenty [five milligrams|dose] :: 0.3 mL administration, 0.5 mL administration, 150 mg administration, -
+frequency :: fr :: [matin et soir|frequency] ; [matin midi et soir|frequency] ; [en une prise|frequency] :: 12 h, 8 h, 1 d
+frequency :: en :: [morning and night|frequency]; [every fortnight|frequency]; [every third week|frequency] :: 12 h, 2 wk, 3 wk
 frequency :: en :: [qday|frequency]; [every Sunday|frequency]; [3-weekly|frequency]; [6 hrly|frequency]; [with supper|frequency] :: 1 d, 1 wk, 3 wk, 6 h, 1 d
 frequency :: en :: [once daily at bedtime|frequency]; [daily at 8 am and 8 pm|frequency]; [at noon|frequency] and 5 pm; 3 times [a day|frequency] :: 1 d, -, -, -
 frequency :: fr :: [au dîner|frequency] ; [chaque lundi|frequency] ; [le matin|frequency] et à midi ; [un soir sur deux|frequency] :: 1 d, 1 wk, -, 2 d

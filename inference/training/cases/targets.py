@@ -18,6 +18,7 @@ from inference.encoder.tokens import Floats, Ints, Tokens
 from inference.training.cases import wordings
 from inference.training.cases.wordings import Place, Thing, alternatives
 from inference.values import read_value
+from inference.values.quantities import HOURS
 
 Mask = np.typing.NDArray[np.bool_]
 
@@ -25,7 +26,6 @@ UNKNOWN = -1
 # Officers differ on an optional thing, so it only leans towards "none".
 OPTIONAL_WEIGHT = 0.25
 _MILLIGRAMS = {"g": 1000, "mg": 1, "ug": 0.001}
-_HOURS = {"a": 8766, "mo": 730.5, "wk": 168, "d": 24, "h": 1, "min": 1 / 60}
 _ROUTES = ("oral", "intravenous", "intramuscular", "subcutaneous")
 
 
@@ -186,11 +186,11 @@ def _agrees(entity: Entity, wanted: Any) -> bool:
     if entity.type == "dose":
         dose = read_value("dose", wanted)
         return isinstance(dose, Quantity) and _amount(dose) == _amount(value)
-    hours = value.amount * _HOURS.get(value.unit, 0)
-    return bool(abs(hours / (_HOURS["a"] if entity.type == "age" else 1) - wanted) <= 0.05 * wanted)
+    hours = value.amount * HOURS.get(value.unit, 0)
+    return bool(abs(hours / (HOURS["a"] if entity.type == "age" else 1) - wanted) <= 0.05 * wanted)
 
 
 def _amount(dose: Quantity) -> tuple[float, str]:
     """An answer gives a total by the day or week as one dose."""
     unit, *per = dose.unit.split("/")
-    return round(dose.amount * _MILLIGRAMS.get(unit, 1), 6), "/".join(each for each in per if each not in _HOURS)
+    return round(dose.amount * _MILLIGRAMS.get(unit, 1), 6), "/".join(each for each in per if each not in HOURS)

@@ -156,6 +156,9 @@ def test_the_command_proposes_what_the_window_does(run, tmp_path, analysed, anal
     [
         ("Night note 26/11/20: 84F, 44kg, on enoxaparin, with a haematoma.", (84, "female")),
         ("Pharmacy call. 42M on voriconazole has hallucinations.", (42, "male")),
+        ("Incident form. Pt: M / 45, wheeze after iohexol.", (45, "male")),
+        ("Garde. H 33a, priapisme sous quétiapine.", (33, "male")),
+        ("경과기록 F/36. 메티마졸 복용 후 발열.", (36, "female")),
         ("Rash after cefazolin. 16F Foley was placed.", (None, None)),
         ("Rash after cefazolin. Temp: 94F.", (None, None)),
     ],
