@@ -27,6 +27,15 @@ class Officer:
         return next((each for each in self.window.findChildren(QDialog)[::-1] if each.isVisible()), None)
 
     @property
+    def sheet(self):
+        return self.window.side.case
+
+    @property
+    def ticked(self):
+        """The criteria that the sheet shows as holding."""
+        return {cell.key.criterion for row in self.sheet.rows for cell in row.cells if cell.icon == "square-check"}
+
+    @property
     def message(self):
         return self.window.message.text()
 
@@ -67,6 +76,8 @@ class Officer:
         outline.anchorClicked.emit(str(index))
 
     def _focus(self):
+        if popup := QApplication.activePopupWidget():
+            return popup
         top = self.dialog or self.window
         top.activateWindow()
         self._qtbot.waitUntil(lambda: QApplication.activeWindow() is top)

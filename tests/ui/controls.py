@@ -33,6 +33,7 @@ from app.case.fields import SECTION_TITLES
 from tests.ui import mouse
 from ui.widgets.outline import Outline
 from ui.widgets.row_list import RowList
+from ui.widgets.sheet import Sheet
 
 SOURCE = Path(ui.__file__).parent
 _WHOLES = (QLineEdit, QComboBox, QAbstractSpinBox, QTabBar, QMenuBar, QMenu, QAbstractItemView)
@@ -124,7 +125,7 @@ def _ways(widget):
         step = partial(mouse.click, widget, QPoint(widget.width() - 6, 5))
         yield name, partial(_fired, widget.valueChanged, step), {"sets": True}
     elif isinstance(widget, QTabBar):
-        for at in range(widget.count()):
+        for at in filter(widget.isTabVisible, range(widget.count())):
             yield widget.tabText(at), partial(mouse.click, widget, widget.tabRect(at).center()), {}
     elif isinstance(widget, QMenuBar | QMenu):
         for action in (each for each in widget.actions() if not each.isSeparator()):
@@ -136,6 +137,8 @@ def _ways(widget):
             if line.follow:
                 follow = partial(_fired, widget.anchorClicked, partial(_follow, widget, at))
                 yield f"{name}: {line.text[:10]}: {line.link}", follow, {"site": line.site}
+    elif isinstance(widget, Sheet):
+        yield from _cells(widget)
     elif isinstance(widget, RowList):
         yield from _rows(widget)
     elif isinstance(widget, QAbstractItemView):
@@ -167,6 +170,26 @@ def _rows(rows):
         yield label, partial(_click_row, rows, at, None, twice=True), {}
         for symbol in row.buttons:
             yield f"{label} {symbol}", partial(_fired, rows.pressed_button, partial(_click_row, rows, at, symbol)), {}
+
+
+def _cells(sheet):
+    """Cells and buttons are named by their kind, so that one of each is tried."""
+    for at, row in enumerate(sheet.rows):
+        section = f"{sheet.accessibleName()}: {getattr(row.key, 'section', '')}{' heading' * row.heading}"
+        for place, cell in enumerate(row.cells):
+            if cell.key is not None:
+                label = f"{section} {cell.kind} {getattr(cell.key, 'section', None) or type(cell.key).__name__}"
+                yield label, partial(_fired, sheet.chosen, partial(_click_part, sheet, (at, place), twice=True)), {}
+        for name in row.buttons:
+            yield (
+                f"{section} {name}",
+                partial(_fired, sheet.pressed_button, partial(_click_part, sheet, (at, name))),
+                {},
+            )
+
+
+def _click_part(sheet, position, twice=False):
+    mouse.click(sheet.viewport(), mouse.in_sheet(sheet, position), twice=twice)
 
 
 def _fired(signal, act):

@@ -1,7 +1,7 @@
 """Mouse events that enter at the window, as the system's do. Qt finds what lies under them, or that a dialog blocks."""
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
-from PySide6.QtGui import QTextCursor
+from PySide6.QtGui import QContextMenuEvent, QTextCursor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox, QScrollArea, QTableWidget
 
@@ -60,6 +60,43 @@ def in_row(rows, position, symbol=None):
     buttons = rows.row_at(position).buttons
     x = rows.viewport().width() - 4 - BUTTON * (len(buttons) - buttons.index(symbol)) + BUTTON // 2 if symbol else 40
     return QPoint(x, rows.visualRect(index).center().y())
+
+
+def place_of(sheet, words, label=None):
+    """The first cell with these words or, with a `label`, that cell of its row. An icon's name gives a button."""
+    at, place = next(
+        (at, place) for at, row in enumerate(sheet.rows) for place, cell in enumerate(row.cells) if cell.text == words
+    )
+    if label in sheet.rows[at].buttons:
+        return at, label
+    return at, place if label is None else [cell.label for cell in sheet.rows[at].cells].index(label)
+
+
+def in_sheet(sheet, position):
+    """The point of a cell or a button, which is scrolled into sight."""
+    area, bar = sheet.area_of(position), sheet.verticalScrollBar()
+    bar.setValue(bar.value() + min(area.top(), max(area.bottom() - sheet.viewport().height(), 0)))
+    return sheet.area_of(position).topLeft() + QPoint(10, 8)
+
+
+def click_cell(sheet, words, label=None, **how):
+    click(sheet.viewport(), in_sheet(sheet, place_of(sheet, words, label)), **how)
+
+
+def right_click(widget, point):
+    """The system follows the click with its own event for the menu."""
+    click(widget, point, RIGHT)
+    if not QApplication.activePopupWidget():
+        asked = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, widget.mapToGlobal(point))
+        QApplication.sendEvent(widget, asked)
+
+
+def pick(*labels):
+    """From the menu that is open, and from those under it."""
+    for label in labels:
+        menu = QApplication.activePopupWidget()
+        action = next(each for each in menu.actions() if each.text().startswith(label))
+        click(menu, menu.actionGeometry(action).center())
 
 
 def on_link(outline, index):

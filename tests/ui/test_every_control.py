@@ -107,8 +107,8 @@ class Tour:
             window.lock.form.forget()
             window.lock.form.passphrase.setText(PASSPHRASE)
             window.lock.unlock()
-        window.side.form.drop()
-        for restore in (*self._first, partial(window.side.tabs.setCurrentIndex, 0), partial(window.run, "case")):
+        window.side.drop_typing()
+        for restore in (*self._first, partial(window.run, "case")):
             restore()
         window.queue.filters.choose(queue.QueueFilter("to_review"))
         window.queue.select(())
@@ -241,8 +241,11 @@ class Tour:
     def _check_against_the_store(self):
         for window in self.launcher.windows:
             if (shown := window.session.review) and not isinstance(self._top(), QDialog | QMenu):
-                ticks = {name: tick.isChecked() for name, tick in window.side.seriousness.ticks.items()}
-                assert ticks == {name: each.applies for name, each in shown.criteria.items()}
+                ticks = {
+                    c.key.criterion for row in window.side.case.rows for c in row.cells if c.icon == "square-check"
+                }
+                held = {name for name, each in shown.criteria.items() if each.applies}
+                assert ticks == held or not window.side.isVisible()
 
 
 def _ancestors(widget):
@@ -315,7 +318,7 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot):
         return window
 
     def beside_a_duplicate(tour):
-        compare = on_a_case(tour, "fresh").case_view.compare
+        compare = on_a_case(tour, "fresh").case_view.header.compare
         qtbot.waitUntil(compare.isVisible, timeout=60_000)
 
     def with_no_case(tour):

@@ -15,8 +15,10 @@ from app.case.model import Patient, Reporter
 from app.operations import demo
 from app.settings import Product
 from inference.analysis import Quantity
+from tests.ui import mouse
 from ui.error_display import show_error
 from ui.widgets.offsets import Offsets
+from ui.widgets.sheet_layout import note_area
 
 TODAY = str(date.today())
 BLEED = (
@@ -103,10 +105,8 @@ def test_the_mouse_selects_after_an_emoji_and_decides_in_the_list(officer):
     narrative, start = officer.window.narrative, officer.review.text.text.index("melena")
     officer.click(narrative.viewport(), narrative.boxes(start, start + 6)[0].center().toPoint())
     assert officer.window.session.span.words == "melena"
-    listed = officer.window.side.case
-    officer.click(
-        listed.viewport(), QPoint(listed.viewport().width() - 15, listed.visualRect(listed.currentIndex()).center().y())
-    )
+    assert officer.sheet.cell.text == "melena"
+    mouse.click_cell(officer.sheet, "melena", "x")
     assert officer.review.items["reactions"] == []
 
 
@@ -180,7 +180,12 @@ def test_the_reviewer_picks_the_reaction_that_a_criterion_holds_for(sit_down, wo
 def test_an_outcome_lights_its_evidence_and_a_relatives_death_is_shown_at_sign_off(sit_down, workspace, suggested):
     suggested("She was admitted with a [rash|ade]. Her father died in 2010.")
     officer = sit_down(workspace)
-    officer.window.side.seriousness.chances["hospitalisation"].click()
+    chance = note_area(
+        officer.sheet.layout_of((place := mouse.place_of(officer.sheet, "Hospitalisation"))[0]).cells[place[1]],
+        officer.sheet.font(),
+    )
+    mouse.click(officer.sheet.viewport(), chance.center() + QPoint(0, officer.sheet.rowViewportPosition(place[0])))
+    assert officer.review.revision == 0
     assert "admitted" in " ".join(officer.review.text.text[a:b] for a, b in officer.window.session.highlighted)
     officer.press("S", "Ctrl+Return")
     assert "set aside as another person" in officer.dialog.outline.toPlainText()
@@ -226,9 +231,11 @@ def test_a_follow_up_shows_what_it_added(officer):
     officer.type("She died on 9 May 2024.")
     officer.press("Tab", "Down", "Return")
     officer.wait()
-    assert officer.review.status.name == "to_review" and officer.window.side.seriousness.ticks["death"].isChecked()
-    officer.press("F6", "F6", "F6")
-    officer.follow(officer.window.side.pages["Source"], "Follow-up 1")
+    assert officer.review.status.name == "to_review" and "death" in officer.ticked
+    text_side = officer.window.case_view.text_side
+    mouse.click(text_side.strip, text_side.strip.tabRect(text_side.strip.count() - 1).center())
+    officer.follow(text_side.page("follow_up_1").outline, "Follow-up 1")
+    assert text_side.strip.current == "text"
     assert [officer.review.text.text[a:b] for a, b in officer.window.session.highlighted] == ["She died on 9 May 2024."]
 
 
@@ -237,7 +244,7 @@ def test_a_duplicate_is_compared_and_closed(sit_down, workspace, suggested, qtbo
         suggested(BLEED + more, id=name, patient=Patient(age=Quantity(78, "a"), sex="female"))
     officer = sit_down(workspace)
     number = officer.review.number
-    qtbot.waitUntil(lambda: "duplicate" in officer.window.case_view.alert.text())
+    qtbot.waitUntil(lambda: "duplicate" in officer.window.case_view.header.alert.text())
     officer.press("Ctrl+D", "Alt+C")
     QTest.qWait(200)
     assert workspace.review(number).status.closed_as == "duplicate"
@@ -367,8 +374,9 @@ def test_a_case_that_is_right_is_accepted_whole_after_a_look(sit_down, workspace
 def test_each_row_of_the_case_has_room_for_its_values_whatever_was_open_before(sit_down, workspace):
     demo.fill(workspace)
     officer = sit_down(workspace)
-    rows = officer.window.side.case
+    sheet = officer.sheet
     for number in range(1, 21):
         officer.window.session.open(number)
-        for position in range(rows.model().rowCount()):
-            assert rows.rowHeight(position) == rows.height_for(rows.row_at(position))
+        assert [sheet.rowHeight(at) - sheet.layout_of(at).height for at in range(len(sheet.rows))] == [0] * len(
+            sheet.rows
+        )

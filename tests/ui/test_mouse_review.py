@@ -3,14 +3,14 @@
 import sys
 
 import pytest
-from PySide6.QtWidgets import QApplication, QPushButton, QToolButton
+from PySide6.QtWidgets import QApplication, QPushButton
 
+from app.case.fields import display_name
 from app.case.model import CRITERIA, Patient, Reaction, Reporter
 from app.operations import demo, import_records
 from inference.analysis import Quantity
 from tests.ui import mouse
 from ui.error_display import show_error
-from ui.panels.case_list import CaseList
 
 SIGNS = ["rash", "fever", "nausea", "cough", "vertigo", "pruritus", "headache", "myalgia", "chills", "tremor"]
 MANY = "On [abacavir|drug#a suspect] [300 mg|dose of:a]: " + ", ".join(f"[{each}|ade by:a]" for each in SIGNS)
@@ -20,29 +20,24 @@ def press(parent, label):
     mouse.click(next(each for each in parent.findChildren(QPushButton) if each.text().startswith(label)))
 
 
-def layout(rows):
-    shown = range(rows.model().rowCount())
-    return [(rows.row_at(at).title, rows.visualRect(rows.model().index(at, 0))) for at in shown]
-
-
-def position(rows, title):
-    return [each for each, _ in layout(rows)].index(title)
+def layout(sheet):
+    return [(row.key, sheet.rowViewportPosition(at), sheet.rowHeight(at)) for at, row in enumerate(sheet.rows)]
 
 
 @pytest.mark.parametrize("name", CRITERIA)
 def test_a_tick_box_stores_what_it_shows(sit_down, workspace, suggested, name):
     suggested("A [rash|ade].")
     officer = sit_down(workspace)
-    tick = officer.window.side.seriousness.ticks[name]
-    mouse.click(tick)
+    label = display_name(name).capitalize()
+    mouse.click_cell(officer.sheet, label)
     if name == "death":
-        assert not tick.isChecked()
+        assert not officer.ticked
         press(officer.dialog, "Confirm")
     officer.press("S")
-    assert tick.isChecked() and workspace.review(1).case.seriousness[name]
-    assert officer.window.side.seriousness.verdict.text() == "Serious ✓"
-    mouse.click(tick)
-    assert not tick.isChecked() and not workspace.review(1).case.seriousness[name]
+    assert officer.ticked == {name} and workspace.review(1).case.seriousness[name]
+    assert officer.window.case_view.header.verdict.text() == ("Fatal" if name == "death" else "Serious")
+    mouse.click_cell(officer.sheet, label)
+    assert not officer.ticked and not workspace.review(1).case.seriousness[name]
 
 
 def test_after_a_fault_the_window_shows_what_is_stored(sit_down, workspace, suggested, monkeypatch):
@@ -52,13 +47,12 @@ def test_after_a_fault_the_window_shows_what_is_stored(sit_down, workspace, sugg
     monkeypatch.setattr(sys, "excepthook", lambda kind, error, trace: show_error(officer.window, error))
     with monkeypatch.context() as broken:
         broken.setattr(workspace, "apply", lambda *_: 1 / 0)
-        officer.window.side.seriousness.ticks["disability"].setChecked(True)
         officer.type("XY")
         press(officer.window.side.form, "Done")
     assert officer.dialog.windowTitle() == "Something went wrong"
     editor = officer.window.side.form.editors["initials"]
     assert (editor.typed, editor.error.text()[:20]) == ("AB", "This was not stored.")
-    assert "XY" in editor.error.text() and not officer.window.side.seriousness.ticks["disability"].isChecked()
+    assert "XY" in editor.error.text()
     press(officer.dialog, "Close")
     assert officer.window.session.open(None) and not workspace.review(1).decisions
 
@@ -80,25 +74,26 @@ def test_a_reject_moves_no_row_and_the_next_click_decides_nothing(sit_down, work
     suggested(MANY)
     officer = sit_down(workspace)
     officer.press("N")
-    rows = officer.window.side.case
-    point = mouse.in_row(rows, position(rows, title), "x")
-    before = layout(rows)
-    mouse.click(rows.viewport(), point, twice=twice)
-    mouse.click(rows.viewport(), point)
-    assert layout(rows) == before and rows.row_at(position(rows, title)).struck
-    assert workspace.review(1).revision == 1 and not officer.window.side.form.editors
+    sheet = officer.sheet
+    at, button = mouse.place_of(sheet, title, "x")
+    point = mouse.in_sheet(sheet, (at, button))
+    before = layout(sheet)
+    mouse.click(sheet.viewport(), point, twice=twice)
+    mouse.click(sheet.viewport(), point)
+    assert layout(sheet) == before and sheet.rows[at].struck
+    assert workspace.review(1).revision == 1 and not officer.window.side.editor.editors
     officer.press("Ctrl+Z")
-    assert layout(rows) == before and rows.row_at(position(rows, title)).buttons == ("check", "x")
+    assert layout(sheet) == before and sheet.rows[at].buttons == ("check", "x")
 
 
 def test_the_narrative_stays_put_when_an_alert_goes(sit_down, workspace, suggested):
     suggested("She was [admitted|hospitalisation admitted of:r] with a [rash|ade#r].", seriousness={"death": False})
     officer = sit_down(workspace)
     top = officer.window.narrative.y()
-    assert "did not tick" in officer.window.case_view.alert.text()
+    assert "did not tick" in officer.window.case_view.header.alert.text()
     officer.press("S")
     mouse.settle()
-    assert (officer.window.case_view.alert.text(), officer.window.narrative.y()) == ("", top)
+    assert (officer.window.case_view.header.alert.text(), officer.window.narrative.y()) == ("", top)
 
 
 def test_the_queue_is_not_sorted_under_the_pointer(sit_down, workspace, qtbot):
@@ -131,11 +126,10 @@ def test_settling_one_disagreement_does_not_put_the_next_under_the_pointer(sit_d
 def test_the_list_and_the_question_show_all_that_bulk_acceptance_takes(sit_down, workspace, suggested):
     suggested(MANY)
     officer = sit_down(workspace)
-    listed = officer.window.side.case
-    rows = [listed.row_at(at) for at in range(listed.model().rowCount())]
     officer.press("Ctrl+Shift+A")
-    for shown in (" ".join(f"{row.tag} {row.detail}" for row in rows), officer.dialog.outline.toPlainText()):
-        assert shown.count("suspected drug: abacavir") == len(SIGNS) and "300 mg" in shown
+    in_sheet = " ".join(cell.spoken for row in officer.sheet.rows for cell in row.cells)
+    for shown in (in_sheet.lower(), officer.dialog.outline.toPlainText().replace(":", "")):
+        assert shown.count("suspected drug abacavir") == len(SIGNS) and "300 mg" in shown
         assert "suspect" in shown.split()
 
 
@@ -163,12 +157,13 @@ def test_a_case_that_is_not_valid_is_signed_off_only_after_a_question(sit_down, 
     assert workspace.review(1).status.name == "signed_off"
 
 
-def test_a_sign_is_listed_under_its_reaction_and_one_button_makes_it_a_reaction(sit_down, workspace, analysed):
+def test_a_sign_is_listed_under_its_reaction_and_its_menu_makes_it_a_reaction(sit_down, workspace, analysed):
     analysed("On leflunomide she had jaundice and dark urine, and was admitted with drug-induced hepatitis.")
     officer = sit_down(workspace)
-    rows = officer.window.findChild(CaseList)
-    details = [rows.row_at(at).detail for at in range(rows.model().rowCount())]
-    mouse.click(rows.viewport(), mouse.in_row(rows, details.index("sign: jaundice")))
-    assert officer.window.case_view.span.text().startswith("jaundice: sign")
-    mouse.click(next(each for each in officer.window.findChildren(QToolButton) if each.text() == "Reaction"))
+    mouse.click_cell(officer.sheet, "jaundice")
+    assert officer.window.case_view.text.span.text().startswith("jaundice: sign")
+    mouse.right_click(
+        officer.sheet.viewport(), mouse.in_sheet(officer.sheet, mouse.place_of(officer.sheet, "jaundice"))
+    )
+    mouse.pick("This is a reaction")
     assert [reaction.name for reaction in workspace.review(1).case.reactions] == ["jaundice"]

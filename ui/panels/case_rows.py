@@ -1,7 +1,7 @@
 """The case as rows of a sheet. No value is left out, since what is accepted must have been seen."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from app.case.fields import FIELD_BY_NAME, FIELDS, SECTION_TITLES, Value, display_name, format_value
@@ -52,6 +52,7 @@ class Serious:
 class RowKey(NamedTuple):
     section: str
     id: str = ""  # none for a heading
+    field: str = ""  # for a disagreement
 
 
 class _Column(NamedTuple):
@@ -106,14 +107,14 @@ _PARAGRAPH = 300
 def case_rows(review: Review, confident: float) -> list[SheetRow]:
     rows = _Rows(review, confident)
     singles = [*_ALWAYS, *(each for each in SINGLE_SECTIONS if each not in _ALWAYS and review.items[each][0].entries)]
-    found = [*(rows.summary(review.items[section][0]) for section in singles), _seriousness(review)]
+    found = [*(row for section in singles for row in rows.summary(review.items[section][0])), _seriousness(review)]
     others = (each for each in SECTION_TITLES if each in review.items and each not in (*_FIRST, *SINGLE_SECTIONS))
     for section in (*_FIRST, *others):
         found += rows.table(section)
     if aside := review.items["report"][0].folded:
         title = Cell("Mentioned, but not in the case", strong=True, tone="quiet")
         found.append(SheetRow(RowKey(ASIDE), (title,), heading=True))
-        found.append(SheetRow(RowKey(ASIDE, ASIDE), (Cell(""),), (0.0,), tuple(map(_mention, aside)), beside=True))
+        found.append(_line(RowKey(ASIDE, ASIDE), tuple(map(_mention, aside))))
     return found
 
 
@@ -135,11 +136,12 @@ class _Rows:
             for item in criterion.reactions:
                 self._criteria.setdefault(id(item), []).append(name)
 
-    def summary(self, item: Item) -> SheetRow:
+    def summary(self, item: Item) -> Iterator[SheetRow]:
         always = _ALWAYS.get(item.section, ())
         title = Cell(SECTION_TITLES[item.section], Field(item.section, tuple(item.ids), ()), strong=True)
         cells = (*(self._cell(item, (name,), item) for name in always), *self._rest(item, always, item))
-        return self._row(item, (title,), (0.16,), (*cells, *self._choices(item, item)), beside=True)
+        yield self._row(item, (title,), (0.16,), cells, beside=True)
+        yield from self._choices(item, item)
 
     def table(self, section: str) -> Iterator[SheetRow]:
         columns, items = _columns(section), self._review.items[section]
@@ -157,11 +159,13 @@ class _Rows:
                 details.append(self._cell(item, ("indication",), item))
                 shown.add("indication")
             details += [*self._rest(item, shown, item), *self._rest(first, dosing, item), *_around(item)]
-            yield self._row(item, cells, shares, (*details, *self._choices(item, item), *self._choices(first, item)))
+            yield self._row(item, cells, shares, tuple(details))
+            yield from (*self._choices(item, item), *self._choices(first, item))
             for dosage in later:
                 cells = tuple(self._column(each, dosage, item) if each.of_dosage else Cell("") for each in columns)
-                rest = (*self._rest(dosage, dosing, item), *self._choices(dosage, item))
+                rest = tuple(self._rest(dosage, dosing, item))
                 yield SheetRow(RowKey("dosages", dosage.ids[0]), cells, shares, rest, continues=True)
+                yield from self._choices(dosage, item)
 
     def _row(
         self,
@@ -217,7 +221,7 @@ class _Rows:
             if spec.name not in shown and item.value(spec.name) is not None and not _repeats(item, spec.name):
                 yield self._cell(item, (spec.name,), owner)
 
-    def _choices(self, item: Item, owner: Item) -> Iterator[Cell]:
+    def _choices(self, item: Item, owner: Item) -> Iterator[SheetRow]:
         """Both sides of each disagreement. An outcome or role that the text changes is offered until accepted."""
         for name, entry in item.entries.items():
             other = entry.conflict or (entry.others[0] if entry.others and id(owner) in self._waiting else None)
@@ -230,9 +234,37 @@ class _Rows:
                     said = f"{spec.label}: the text also says {theirs}."
                 else:
                     said = f"{spec.label}: the text says {theirs}."
-                yield Cell(said, icon="triangle-alert", tone="warning", first=True)
-                yield Cell(f"Keep {ours}", Choice(field, entry.value), "button")
-                yield Cell(f"Use {theirs}", Choice(field, other.value), "button")
+                cells = (
+                    Cell(said, icon="triangle-alert", tone="warning"),
+                    Cell(f"Keep {ours}", Choice(field, entry.value), "button"),
+                    Cell(f"Use {theirs}", Choice(field, other.value), "button"),
+                )
+                yield _line(RowKey(item.section, item.ids[0], name), cells, continues=True)
+
+
+def _line(key: RowKey, cells: tuple[Cell, ...], continues: bool = False) -> SheetRow:
+    return SheetRow(key, (Cell(""),), (0.0,), cells, beside=True, continues=continues)
+
+
+def trace_of(review: Review, row: SheetRow) -> SheetRow:
+    """What stands in the place of a row that has gone, so that nothing slides under the pointer."""
+    assert isinstance(row.key, RowKey)
+    item, span = review.item([row.key.id]), review.spans.by_id.get(row.key.id)
+    if row.key.field:
+        said = f"{FIELD_BY_NAME[row.key.section][row.key.field].label}: settled"
+    elif item and item.section == row.key.section:
+        said = f"Merged into {item.title or 'the row above'}"
+    elif item:
+        said = f"{item.title}: moved to {SECTION_TITLES[item.section]}"
+    elif span and span.state != "rejected" and not span.aside and (sign := review.folded_of(span)):
+        said = f"{sign.title}: now a sign"
+    else:
+        columns, details = (tuple(replace(c, key=None, note="") for c in each) for each in (row.columns, row.details))
+        icon = "circle-x" * (not row.continues)
+        return replace(
+            row, columns=columns, details=details, buttons=(), struck=True, icon=icon, tone="faint", state="Taken out"
+        )
+    return _line(row.key, (Cell(said, tone="faint"),), row.continues)
 
 
 def _partly_settled(item: Item) -> bool:

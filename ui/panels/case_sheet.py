@@ -1,7 +1,6 @@
 """The case as a sheet that is edited in place. A selected cell lights its words, and selected words their cell."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Hashable
 from functools import partial
 
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
@@ -15,7 +14,7 @@ from app.review.reviewed_spans import ReviewedSpan
 from app.review.state import Review
 from app.review.verbs import criteria, form, spans
 from ui.dialogs.coding import pick_code
-from ui.panels.case_rows import SERIOUSNESS, Choice, Field, Mention, RowKey, Serious, case_rows
+from ui.panels.case_rows import ASIDE, SERIOUSNESS, Choice, Field, Mention, RowKey, Serious, case_rows, trace_of
 from ui.panels.row_actions import new_menu, row_menu
 from ui.session import ReviewSession
 from ui.widgets.sheet import Position, Sheet
@@ -23,13 +22,14 @@ from ui.widgets.sheet_layout import SheetRow
 
 
 class CaseSheet(Sheet):
-    """While a case is open, what is removed keeps its row, struck out."""
+    """While a case is open, a row that has gone leaves a trace in its place."""
 
     editor_wanted = Signal(Field)
 
     def __init__(self, session: ReviewSession) -> None:
         super().__init__("Case")
         self._session, self._revision = session, 0
+        self._gone: dict[Hashable, SheetRow] = {}  # as they last were
         self._leading = False  # the selection comes from here
         self.chosen.connect(self._select)
         self.opened.connect(lambda: self._attempt(self._open))
@@ -91,17 +91,19 @@ class CaseSheet(Sheet):
             if old.key in position:
                 last = position[old.key]
             # A new analysis only replaces suggestions.
-            elif (old.struck or review.revision != self._revision) and old.icon:
-                columns, details = (
-                    tuple(replace(cell, key=None, note="") for cell in cells) for cells in (old.columns, old.details)
-                )
-                struck = replace(old, columns=columns, details=details, buttons=(), struck=True)
-                gone.setdefault(last, []).append(replace(struck, icon="circle-x", tone="faint", state="Taken out"))
+            elif old.key in self._gone or (review.revision != self._revision and old.key.section != ASIDE):
+                gone.setdefault(last, []).append(self._gone.get(old.key, old))
+        self._gone = {old.key: old for each in gone.values() for old in each}
+        gone = {at: [trace_of(review, old) for old in each] for at, each in gone.items()}
         return [each for at, row in enumerate(rows) for each in (row, *gone.get(at, ()))]
 
     def _item_at(self, at: int) -> Item | None:
         row = self.rows[at]
-        return self._session.current.item([row.key.id]) if isinstance(row.key, RowKey) and not row.struck else None
+        return (
+            self._session.current.item([row.key.id])
+            if isinstance(row.key, RowKey) and row.key not in self._gone
+            else None
+        )
 
     def _spans_of(self, key: object) -> list[ReviewedSpan]:
         field = key.field if isinstance(key, Choice) else key

@@ -62,11 +62,11 @@ def row_menu(session: ReviewSession, parent: QWidget) -> QMenu:
     if (finding and not (listed and item.section == "reactions")) or (aside and item.section != "drugs"):
         menu.addAction(actions["promote"])
     if finding and not (listed and item.section == "history"):
-        menu.addAction(actions["history"])
+        menu.addAction(actions["make_history"])
     for title, name, offers in (
         ("This is a sign of", "sign", diagnoses(review, item)),
-        ("Merge with", "merge", merges(review, item)),
-        ("Split off", "split", splits(review, item)),
+        ("Merge with", "merge_row", merges(review, item)),
+        ("Split off", "split_row", splits(review, item)),
     ):
         if offers:
             inner = menu.addMenu(f"{title}\t{actions[name].shortcut().toString()}")

@@ -78,7 +78,7 @@ class Sheet(QTableView):
         self._fit_rows()
         self.verticalScrollBar().setValue(scrolled)
         for at, row in enumerate(rows):
-            if was and cell and row.key == was[0]:
+            if was and cell and row.key == was[0] and self._places(at):
                 same = (place for place, each in enumerate(row.cells) if cell.key is not None and each.key == cell.key)
                 self.choose((at, next(same, min(was[1], len(row.cells) - 1))), scroll=False)
 

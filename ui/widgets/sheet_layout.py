@@ -31,7 +31,6 @@ class Cell:
     strong: bool = False
     suggested: bool = False
     hint: str = ""
-    first: bool = False  # it begins a line of the details
 
     @property
     def spoken(self) -> str:
@@ -101,7 +100,7 @@ def lay_out(row: SheetRow, width: int, font: QFont) -> RowLayout:
     x, line_end, small = left, y, bool(row.columns) and not row.grid
     for cell in row.details:
         wanted = min(ceil(_natural_width(cell, font, small) / step) * step, room)
-        if x > left and (cell.first or x + wanted > left + room):
+        if x > left and x + wanted > left + room:
             x, y = left, line_end
         placed.append(_place(cell, x, y, wanted, font, small, True))
         x, line_end = x + wanted + (0 if row.grid else _PAD), max(line_end, placed[-1].area.bottom() + 1)

@@ -9,6 +9,7 @@ from app.case.model import Case, Patient, Reaction, Report
 from app.case.records import Record
 from app.operations import import_records
 from app.review.verbs import criteria, form, status
+from app.review.wording import day
 from inference.analysis import Quantity
 from tests.ui import mouse
 
@@ -38,7 +39,7 @@ def test_a_returning_row_is_merged_from_either_side_and_asks_for_its_clock(
     update = Case("sheet", "4", "He died.", patient=FIRST.patient, report=Report(outcome="fatal"))
     import_records.store(workspace, [Record(update, "test")])
     officer = sit_down(workspace)
-    reading = officer.window.case_view
+    reading = officer.window.case_view.header
     officer.window.session.open(opened)
     qtbot.waitUntil(reading.compare.isVisible)
     mouse.click(reading.compare)
@@ -51,7 +52,7 @@ def test_a_returning_row_is_merged_from_either_side_and_asks_for_its_clock(
     assert "Give the day" in officer.dialog.error.text()
     officer.dialog.days[0].setText(str(date.today()))
     press(officer.dialog, "OK")
-    assert reading.clock.text() == f"Follow-up of {date.today()} · due in 15 d"
+    assert reading.clock.text() == f"Follow-up of {day(str(date.today()))} · due in 15 d"
     case = officer.review.case
     assert (officer.review.number, case.patient.age.amount, case.report.outcome) == (1, 71, "fatal")
     assert not reading.significance.isVisible()
@@ -69,4 +70,4 @@ def test_a_typed_follow_up_to_a_sent_case_is_not_added_without_an_answer(workspa
     )
     mouse.choose(officer.dialog.significance, 2)
     press(officer.dialog, "Add")
-    assert officer.window.case_view.clock.text() == "Sent before · no clock runs"
+    assert officer.window.case_view.header.clock.text() == "Sent before · no clock runs"
