@@ -151,6 +151,8 @@ class ReviewSession(QObject):
             )
         elif check.section == "seriousness":
             self.seriousness_wanted.emit("")
+        elif check.section == "original":
+            self.tab_wanted.emit("original")
         elif check.section == "settings":
             self.settings_wanted.emit()
         else:

@@ -27,7 +27,7 @@ def evidence(a: Case, b: Case) -> list[Evidence]:
     scale = _MOST_FOR_SETTING / max(_MOST_FOR_SETTING, sum(each.weight for each in setting if each.weight > 0))
     setting = [Evidence(min(weight, weight * scale), reason) for weight, reason in setting]
     sex = _text("sex", a.patient.sex, b.patient.sex, 0.7, -4)
-    return [*sex, *_age(a, b), *setting]
+    return [*sex, *age(a, b), *setting]
 
 
 def identity(a: Case, b: Case) -> Iterator[Evidence]:
@@ -53,7 +53,7 @@ def is_other_patient(a: Case, b: Case) -> bool:
         *_text("initials", one.initials, other.initials, 1, -1),
         *_text("sex", one.sex, other.sex, 0, -1),
         *_date("date of birth", one.birth_date, other.birth_date, 1, -1),
-        *_age(a, b),
+        *age(a, b),
     ]
     drugs = traits.drugs(a), traits.drugs(b)
     return sum(each.weight < 0 for each in found) + (all(drugs) and not _shared(*drugs)) > 1
@@ -63,7 +63,7 @@ def _numbering(report_id: str) -> str:
     return re.sub("[0-9]", "0", report_id)
 
 
-def _age(a: Case, b: Case) -> Iterator[Evidence]:
+def age(a: Case, b: Case) -> Iterator[Evidence]:
     one, other = age_in_years(a.patient.age), age_in_years(b.patient.age)
     if one is None or other is None:
         return

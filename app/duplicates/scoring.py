@@ -17,6 +17,8 @@ _LIKELY = 0.4
 _MOST_LOOKALIKES = 3
 # As much as equal initials weigh.
 _IDENTIFIED = 4
+# As much as an equal record number weighs.
+_ONE_PERSON = 7
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,18 @@ def compare(a: Case, b: Case) -> Match:
 def compare_suggested(a: tuple[Case, Case], b: tuple[Case, Case]) -> Match:
     """Each is a case as it stands, and as it would with all its suggestions. These may be wrong, so they hide none."""
     known = compare(a[0], b[0])
-    if (a[0], b[0]) == (a[1], b[1]):
+    if (a[0], b[0]) == (a[1], b[1]) or not _tell_of_one_event(a[1], b[1]):
         return known
     return max(known, compare(a[1], b[1]), key=lambda match: match.score)
+
+
+def _tell_of_one_event(a: Case, b: Case) -> bool:
+    """Two reports on one template give the same drug and dates, and their like wording has been counted already."""
+    identity = fsum(each.weight for each in field_evidence.identity(a, b))
+    same_age, same_reaction = (
+        any(each.weight > 0 for each in found) for found in (field_evidence.age(a, b), field_evidence.reactions(a, b))
+    )
+    return identity >= _ONE_PERSON or (same_reaction and (same_age or identity >= _IDENTIFIED))
 
 
 def proposals(matches: Iterable[tuple[T, Match]]) -> list[tuple[T, Match]]:

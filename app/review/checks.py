@@ -8,9 +8,10 @@ from msgspec.structs import replace
 
 from app import assessment
 from app.case.fields import FIELDS, display_name
+from app.case.model import UNREAD_FILES
 from app.case.problems import Problem
 from app.case.states import CaseStatus, Stage
-from app.review import case_narrative, coding
+from app.review import case_narrative, coding, links
 from app.review.assembly import Items
 from app.review.code_slots import CodeState
 from app.review.deadlines import unjudged_follow_ups
@@ -87,6 +88,7 @@ def cautions(review: Review, *, suggestions: bool = True) -> list[Problem]:
     """Without `suggestions`, nothing is said of what stays out only because it is not decided yet."""
     return [
         *other_patients(review),
+        *_unread_files(review),
         *_serious_words(review),
         *(_undecided(review) if suggestions else ()),
         *_left_out(review, suggestions),
@@ -102,11 +104,17 @@ def validity_checks(review: Review) -> list[Problem]:
 
 
 def other_patients(review: Review) -> Iterator[Problem]:
-    """It is said until the case names the report that it is linked to."""
+    """It is said until the case is linked to the other patient's, or names that report."""
+    linked = review.case.report.linked_report or any(link.kind in links.SENT for link in links.links_of(review))
     text = review.text.in_force()
-    for found in () if review.case.report.linked_report else subjects(text):
+    for found in () if linked else subjects(text):
         words = textwrap.shorten(text[found.start : found.end], 60, placeholder="…")
-        yield _caution(_SUBJECTS[found.kind].format(words), span=(found.start, found.end))
+        yield _caution(_SUBJECTS[found.kind].format(words), field=found.kind, span=(found.start, found.end))
+
+
+def _unread_files(review: Review) -> Iterator[Problem]:
+    if names := review.imported.notes.get(UNREAD_FILES):
+        yield _caution(f"No text was read from these attachments, so look at them yourself: {names}.", "original")
 
 
 def _serious_words(review: Review) -> Iterator[Problem]:

@@ -38,7 +38,7 @@ from PySide6.QtWidgets import (
 import resources
 from app.case.model import Case, Patient, Reporter
 from app.case.records import Record
-from app.operations import analyse_cases, import_records, reviewers
+from app.operations import analyse_cases, case_files, import_records, related_cases, reviewers
 from app.review.actions import Action
 from app.review.decisions import Change
 from app.review.verbs import criteria, spans, status
@@ -46,6 +46,7 @@ from app.store import audit, inbox_preferences, queue
 from app.store.login import Login
 from app.store.workspace import Workspace
 from inference.analysis import Quantity
+from tests.app.intake.test_documents import pdf
 from tests.ui import controls, mouse
 from ui import error_display, theme
 from ui.dialogs import recovery
@@ -53,6 +54,7 @@ from ui.dialogs.job_dialog import JobDialog
 from ui.launcher import Launcher
 from ui.widgets import basic, outline
 from ui.widgets.dialog import QuestionDialog
+from ui.widgets.page_view import PageView
 from ui.window import Window
 
 PASSPHRASE = os.environ["CASELIGHT_PASSPHRASE"]
@@ -321,6 +323,22 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot):
         compare = on_a_case(tour, "fresh").case_view.header.compare
         qtbot.waitUntil(compare.isVisible, timeout=60_000)
 
+    def with_files_and_a_link(tour, tab):
+        session = on_a_case(tour, "fresh").session
+        (path := tour.new_folder() / "lab.pdf").write_bytes(pdf("INR 7"))
+        related_cases.link(
+            session.workspace, case_files.attach(session.workspace, session.current, [path]), 2, "related"
+        )
+        session.reload()
+        session.tab_wanted.emit(tab)
+        if tab == "original":
+            qtbot.waitUntil(session.window.findChild(PageView).isVisible, timeout=60_000)
+
+    def about_several_people(tour):
+        window = on_a_case(tour, "fresh")
+        text = "Two patients developed a rash. One was a breast-fed infant."
+        window.session.open(import_records.new_case(window.session.workspace, text))
+
     def with_no_case(tour):
         window = tour.window()
         window.queue.search.setText("nothing reads so")
@@ -375,6 +393,9 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot):
     }
     others = {
         "beside a duplicate": beside_a_duplicate,
+        "an attached PDF": partial(with_files_and_a_link, tab="original"),
+        "a linked case": partial(with_files_and_a_link, tab="linked"),
+        "a report on several people": about_several_people,
         "a case is ticked in the inbox": in_the_inbox,
         "a saved view in which nothing matches": partial(in_the_inbox, words="nothing reads so", view=True),
         "beside the list": beside_the_list,

@@ -27,7 +27,14 @@ class CaseFileCommands:
             ),
             Command("attach", "Attach files…", self.attach, "", case, "Attach…"),
             Command("split", "Split by patient…", lambda: SplitDialog(session, self._made), "", case, "Split…"),
-            Command("child", "Split into parent and child…", lambda: ChildDialog(session, self._made), "", case),
+            Command(
+                "child",
+                "Split into parent and child…",
+                lambda: ChildDialog(session, self._made),
+                "",
+                case,
+                "Parent and child…",
+            ),
             Command("copy_case", "Copy this case…", self.copy, "", case),
             Command("link_case", "Link to another case…", self.link, "", case),
         )

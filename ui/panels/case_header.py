@@ -40,6 +40,11 @@ class CaseHeader(QWidget):
         self.count.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.count.setMinimumWidth(self.fontMetrics().horizontalAdvance("000 of 000"))
         self.compare = tool_button(actions["duplicates"])
+        # By what the report tells of.
+        self.splits = {
+            "several_patients": tool_button(actions["split"]),
+            "mother_and_child": tool_button(actions["child"]),
+        }
         self.significance = button("Significant?", partial(SignificanceDialog, session))
         self.significance.setFixedHeight(self.compare.sizeHint().height())
         self._steps = [
@@ -48,13 +53,22 @@ class CaseHeader(QWidget):
         ]
         top = row(self.number, self.title, self.verdict, row(self._steps[0], self.count, self._steps[1], gap=0), gap=12)
         top.setStretchFactor(self.title, 1)
-        below = row(self.source, self.alert, self.significance, self.compare, self.clock, gap=theme.MARGIN)
+        below = row(
+            self.source,
+            self.alert,
+            *self.splits.values(),
+            self.significance,
+            self.compare,
+            self.clock,
+            gap=theme.MARGIN,
+        )
         below.setStretchFactor(self.alert, 1)
         # Alerts come and go as the case is reviewed. Their room stays, or the text would jump under the pointer.
         self._below = container(below)
         self.setLayout(box := column(top, self._below, gap=0))
         box.setContentsMargins(theme.MARGIN, theme.TIGHT, theme.MARGIN, theme.TIGHT)
         self._duplicates: list[int] = []
+        self._sought_at: Stage | None = None
         self.seeking = BackgroundTask(self, self._seek, self._found, partial(show_error, self))
         session.opened.connect(self._opened)
         session.changed.connect(self._show)
@@ -70,16 +84,17 @@ class CaseHeader(QWidget):
         self._duplicates = []
         self._below.setMinimumHeight(self.compare.sizeHint().height())
         self._show_place()
-        self.seeking.trigger_soon()
+        self._sought_at = None
 
-    def _seek(self, progress: Progress) -> tuple[int | None, list[int]]:
+    def _seek(self, progress: Progress) -> tuple[Review | None, list[int]]:
         """Comparing thirty cases takes as long as all the rest of opening one."""
         if not (review := self._session.review):
             return None, []
-        return review.number, [other.number for other, _ in likely_duplicates(self._session.workspace, review)]
+        return review, [other.number for other, _ in likely_duplicates(self._session.workspace, review)]
 
-    def _found(self, result: tuple[int | None, list[int]]) -> None:
-        if self._session.review and self._session.review.number == result[0]:
+    def _found(self, result: tuple[Review | None, list[int]]) -> None:
+        now, then = self._session.review, result[0]
+        if now and then and (now.number, now.stage) == (then.number, then.stage):
             self._duplicates = result[1]
             self._show()
         elif self._session.review:
@@ -88,16 +103,22 @@ class CaseHeader(QWidget):
     def _show(self) -> None:
         if not (review := self._session.review):
             return
+        if review.stage != self._sought_at:  # the suggestions may show a duplicate that the text alone did not
+            self._sought_at = review.stage
+            self.seeking.trigger_soon()
         self.number.set_text(review.case_number or review.imported.id)
         self.title.set_text(_about(review))
         self.source.set_text(review.imported.id[:40])
         self.verdict.set_text(*_verdict(review))
         self.clock.set_text(*_clock(review))
-        duplicates = sum(f"distinct/{number}" not in review.decisions for number in self._duplicates)
+        duplicates = sum(review.decisions.keys().isdisjoint((f"distinct/{n}", f"linked/{n}")) for n in self._duplicates)
         duplicates *= review.status.name != CaseStatus.CLOSED
         alerts = [*_alerts(review), *["It may be a duplicate of another case."] * bool(duplicates)]
         self.alert.set_text(" ".join(alerts))
         self.significance.setVisible(bool(deadlines.unjudged_follow_ups(review)))
+        told_of = {check.field for check in checks.other_patients(review)}
+        for kind, split in self.splits.items():
+            split.setVisible(kind in told_of)
         self.compare.setVisible(bool(duplicates))
         self._below.setMinimumHeight(max(self._below.minimumHeight(), self._below.heightForWidth(self._below.width())))
 

@@ -56,4 +56,7 @@ def follow_up_tabs(review: Review) -> Iterator[Tab]:
 
 
 def _has_follow_up(number: int, review: Review) -> bool:
-    return number < len(review.versions)
+    if number >= len(review.versions):
+        return False
+    arrival = review.versions[number].arrival
+    return not (arrival and arrival.kind == "split")
