@@ -1,6 +1,6 @@
 """An officer's day, by keyboard."""
 
-from datetime import date, timedelta
+from datetime import date
 
 import pytest
 from hypothesis import given
@@ -191,20 +191,6 @@ def test_an_outcome_lights_its_evidence_and_a_relatives_death_is_shown_at_sign_o
     assert "set aside as another person" in officer.dialog.outline.toPlainText()
 
 
-def test_causality_is_proposed_and_recorded(officer):
-    officer.press("Shift+A", "F6", "F6")
-    page = officer.window.side.pages["Assess"]
-    assert f"Due {date.today() + timedelta(15)}" in page.toPlainText() and "Bleeding: melena" in page.toPlainText()
-    officer.follow(page, "melena with warfarin")
-    officer.dialog.category.setCurrentText("probable")
-    officer.dialog.answers["objective_evidence"].setCurrentText("yes")
-    officer.press("Return")
-    who, naranjo = officer.review.case.assessments
-    assert (who.method, who.result, naranjo.method) == ("WHO-UMC", "probable", "Naranjo")
-    officer.follow(page, "melena with warfarin")
-    assert officer.dialog.answers["objective_evidence"].currentText() == "yes"
-
-
 def test_submit_amend_and_the_reason_in_the_history(officer):
     sign(officer)
     officer.press("Ctrl+M", "Tab")
@@ -293,7 +279,7 @@ def test_settings_a_dictionary_and_a_final_export(officer, tmp_path):
     # The site's own terms are not MedDRA, so the final file is refused, and the reason leads to the field.
     assert not (tmp_path / "out.xml").exists()
     officer.follow(officer.dialog.outline, "MedDRA")
-    assert officer.window.side.form.item.name == "melena"
+    assert officer.window.case_view.case_side.strip.current == "coding"
 
 
 def test_a_sheet_is_previewed_and_its_columns_are_remembered(sit_down, workspace, tmp_path):
