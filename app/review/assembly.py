@@ -38,6 +38,7 @@ def assemble(
         drug.dosages = dosages(drug, all_spans, overrides)
     nest_items(items, all_spans)
     _follow_names(items)
+    items["assessments"] = [each for each in items["assessments"] if not _has_lapsed(each, items)]
     _relate(items, all_spans)
     return items
 
@@ -220,3 +221,13 @@ def _follow_names(items: Items) -> None:
                 for item in items[section]:
                     if set(entry.refers_to) & set(item.ids) or getattr(item.imported, "name", "") == entry.value:
                         assessment.entries[name] = replace(entry, value=item.title)
+
+
+def _has_lapsed(assessment: Item, items: Items) -> bool:
+    """The company's assessment of a pair goes out of the case with its drug or its reaction, and returns with it."""
+    return assessment.value("source") == "company" and any(
+        (entry := assessment.entries.get(name))
+        and entry.refers_to
+        and all(item.title != entry.value for item in items[section])
+        for name, section in (("drug", "drugs"), ("reaction", "reactions"))
+    )

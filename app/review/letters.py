@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import msgspec
 from msgspec.structs import replace
 
-from app.assessment import OpenQuestion
+from app.assessment import OpenQuestion, questions
 from app.case.problems import Problem
 from app.case.states import CaseStatus
 from app.errors import UserError
@@ -54,10 +54,19 @@ def reminders(review: Review) -> Iterator[Problem]:
             yield Problem(unanswered if letter.sent_on else unsent, KEY, number, level="note")
 
 
-def new_letter(questions: Sequence[OpenQuestion | str], lang: str, to: int, reviewer: str) -> Letter:
-    if not questions:
+def open_questions(review: Review) -> list[OpenQuestion]:
+    """Not what the report has answered already, in a suggestion that is still to be decided."""
+    found = questions(review.case)
+    if review.status.signed or not review.open_items:
+        return found
+    unanswered = {each.name for each in questions(review.proposed)}
+    return [each for each in found if each.name in unanswered]
+
+
+def new_letter(asked: Sequence[OpenQuestion | str], lang: str, to: int, reviewer: str) -> Letter:
+    if not asked:
         raise UserError("Tick at least one question, or add one of your own.")
-    return Letter(lang, tuple(questions), date.today(), reviewer, to, remind_on=date.today() + REMIND_AFTER)
+    return Letter(lang, tuple(asked), date.today(), reviewer, to, remind_on=date.today() + REMIND_AFTER)
 
 
 def record(review: Review, letter: Letter) -> Change:

@@ -63,7 +63,7 @@ def _completeness(session: ReviewSession) -> Iterator[Line]:
     missing = f"Missing: {', '.join(after.missing)}." if after.missing else None
     yield Line(f"vigiGrade {before.score:.2f} as imported, {after.score:.2f} now", note=missing)
     to_letters = partial(session.tab_wanted.emit, "letters")
-    if count := len(assessment.questions(review.case)):
+    if count := len(letters.open_questions(review)):
         said = "The case leaves 1 question open." if count == 1 else f"The case leaves {count} questions open."
         yield Line(said, link="Ask the reporter", follow=to_letters)
     yield from (Line(each.message, "warning", follow=to_letters) for each in letters.reminders(review))

@@ -24,6 +24,8 @@ _KEYS = "Enter takes the proposal · Space chooses · E expected · U unexpected
 
 
 class AssessmentPage(CasePage):
+    takes_focus = True
+
     def __init__(self, session: ReviewSession) -> None:
         super().__init__()
         self._session, self._number = session, 0

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from app.case.problems import Problem
 from app.review.state import Review
@@ -15,6 +15,13 @@ from ui.widgets.tab_strip import TabStrip
 
 class CasePage(QWidget):
     """A page need not listen to the session's `opened` and `changed`: it is refreshed whenever it is in sight."""
+
+    # Whether a click on its tab also gives it the keyboard.
+    takes_focus = False
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.takes_focus and QApplication.mouseButtons():
+            self.setFocus()
 
     def refresh(self) -> None:
         """Shows the open case as it now stands."""

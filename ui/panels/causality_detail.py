@@ -40,10 +40,10 @@ class CausalityDetail(QWidget):
         controls: dict[str, QWidget | None] = {
             "WHO-UMC": self.category,
             "Expected": self.expected,
+            "Reporter says": self.reported,
             "Rechallenge": self.rechallenge,
             "Naranjo": self.naranjo,
             "French method": self.french,
-            "Reporter": self.reported,
             "Time to onset": None,
             "Dechallenge": None,
         }
@@ -97,7 +97,7 @@ class CausalityDetail(QWidget):
             "Rechallenge": _proposal(None if rechallenge else pair.rechallenge.value, pair.rechallenge.reason),
             "Naranjo": f"Proposed: {score}, {category}.",
             "French method": "It is recorded as the assessor gives it.",
-            "Reporter": _received(cell),
+            "Reporter says": _received(cell),
             "Time to onset": pair.onset.reason,
             "Dechallenge": pair.dechallenge.reason,
         }

@@ -1,5 +1,6 @@
 """The matrix of reactions and suspect drugs. A cell is worked out only when it is drawn."""
 
+from html import escape
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, QRect, Qt, Signal
@@ -45,7 +46,6 @@ class CausalityGrid(QTableView):
         across.setMinimumSectionSize(_NARROWEST)
         down.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         down.setDefaultSectionSize(2 * theme.chip_size(self.font(), "").height() + 3 * theme.TIGHT)
-        down.setFixedWidth(160)
         for header in (across, down):
             header.setSectionsClickable(False)
             header.setHighlightSections(False)
@@ -63,6 +63,7 @@ class CausalityGrid(QTableView):
         scrolled = [(bar, bar.value() * keep_place) for bar in (self.verticalScrollBar(), self.horizontalScrollBar())]
         self.cells.set_matrix(matrix)
         rows, columns = len(matrix.reactions), len(matrix.drugs)
+        self.verticalHeader().setFixedWidth(170 if columns > 1 else 300)
         height = min(rows, _MOST_ROWS + 0.5) * self.verticalHeader().defaultSectionSize()
         bar = self.horizontalScrollBar().sizeHint().height() * (columns > 2)
         self.setFixedHeight(int(height) + self.horizontalHeader().sizeHint().height() + 2 * self.frameWidth() + bar)
@@ -119,11 +120,12 @@ class _Model(QAbstractTableModel):
         return len(self._matrix.drugs) if self._matrix else 0
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if not self._matrix or role != Qt.ItemDataRole.DisplayRole:
+        if not self._matrix or role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
             return None
         across = orientation == Qt.Orientation.Horizontal
         names = [d.name for d in self._matrix.drugs] if across else [r.wording for r in self._matrix.reactions]
-        return " ".join(names[section].split()) if section < len(names) else None
+        name = " ".join(names[section].split()) if section < len(names) else ""
+        return name if role == Qt.ItemDataRole.DisplayRole else f"<p>{escape(name)}</p>"
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role != Qt.ItemDataRole.AccessibleTextRole:

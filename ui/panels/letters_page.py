@@ -8,7 +8,6 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QGridLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from app import assessment
 from app.assessment import OpenQuestion
 from app.case.fields import display_name, parse_day
 from app.case.model import Reporter
@@ -135,7 +134,7 @@ class LettersPage(CasePage):
 
     def _list_questions(self) -> None:
         case, lang, current = self._session.current.case, self.language.currentData(), self.questions.currentRow()
-        self._listed = [*assessment.questions(case), *self._own[self._number]]
+        self._listed = [*letters.open_questions(self._session.current), *self._own[self._number]]
         self.questions.clear()
         for question in self._listed:
             item = QListWidgetItem(worded(question, case, lang))

@@ -1,6 +1,7 @@
 """The Narrative tab: the case's own narrative, drafted from its fields and edited here."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QTimer
 from PySide6.QtGui import QTextCursor
@@ -32,6 +33,8 @@ _ORIGINS = {
 
 
 class NarrativePage(CasePage):
+    takes_focus = True
+
     def __init__(self, session: ReviewSession) -> None:
         super().__init__()
         self._session = session
@@ -64,14 +67,16 @@ class NarrativePage(CasePage):
         top.setStretchFactor(self.hint, 1)
         top.setContentsMargins(theme.MARGIN, theme.GAP, theme.GAP, 0)
         self._build_notices()
-        self.setLayout(column(top, self.editor, self.outdated, self.conflict, gap=0))
+        self.setLayout(box := column(top, self.editor, self.outdated, self.conflict, gap=0))
+        box.setStretchFactor(self.editor, 1)
         self.setFocusProxy(self.editor)
         session.editors.append(self.store)
 
     def _build_notices(self) -> None:
         """They stand under the text, so that it does not move when one appears."""
         self.changes = Outline("What the fields now say")
-        self.changes.setMaximumHeight(7 * self.fontMetrics().lineSpacing())
+        self.changes.setFixedHeight(6 * self.fontMetrics().lineSpacing())
+        self.changes.document().setDocumentMargin(theme.TIGHT)
         self.keep = button("It still holds", lambda: self._do(verbs.confirm(self._session.current)), "check")
         self.again = button("Draft again", self._redraft, "rotate-ccw")
         said = PlainLabel("The fields have changed since this was written.", "warning", bold=True, wrap=True)
@@ -98,7 +103,9 @@ class NarrativePage(CasePage):
         for control in (self.language, self.more):
             control.setEnabled(editable)
         self.changes.set_lines(
-            Line(topic.capitalize(), note=said or "They no longer say anything of this.")
+            Line(topic.capitalize(), note=said, link="Insert at the cursor", follow=partial(self._insert, said))
+            if said
+            else Line(topic.capitalize(), note="The fields no longer say anything of this.")
             for topic, said in now.changed.items()
         )
         self.outdated.setVisible(bool(now.changed) and editable)
@@ -135,6 +142,10 @@ class NarrativePage(CasePage):
             self.editor.moveCursor(QTextCursor.MoveOperation.Start)
             self.editor.verticalScrollBar().setValue(place)
         self._shown = narrative
+
+    def _insert(self, sentences: str) -> None:
+        self.editor.insertPlainText(sentences)
+        self.editor.setFocus()
 
     def _typing(self) -> None:
         self._typed = True
