@@ -15,7 +15,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from app.store.queue import QueueFilter, QueueLine
@@ -92,9 +92,8 @@ class QueueTable(LongTable):
 
     def selectionCommand(self, index: Index, event: QEvent | None = None) -> QItemSelectionModel.SelectionFlag:
         """An arrow key without Shift leaves the ticks alone, so that Space can tick cases that lie apart."""
-        if event is None or (
-            isinstance(event, QKeyEvent) and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        ):
+        shift = QGuiApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier
+        if not shift and not isinstance(event, QMouseEvent):
             return _FLAGS.NoUpdate
         return super().selectionCommand(index, event)
 
