@@ -55,7 +55,7 @@ def pair(case: Case, drug: Drug, reaction: Reaction, settings: Settings) -> Pair
         answers["earlier_reaction"] = Conclusion(
             None, "The patient had this drug before. The case does not say how it went."
         )
-    version = record.label_version if record else label.version if label else None
+    version = record.label_version if record else label.label_version if label else None
     who_umc = _who_umc(answers, _missing_data(case, drug, reaction))
     return Pair(drug.name, reaction.wording, onset, dechallenge, rechallenge, expected, who_umc, answers, version)
 

@@ -62,8 +62,7 @@ class Coder:
 
     def prepare(self, progress: Progress = no_progress) -> None:
         """Builds what searching needs, so that `candidates` answers at once."""
-        for kind in terminology.KINDS:
-            self.lexicon().index(kind, progress)
+        self.lexicon().prepare(progress)
 
     def ready(self, kind: str) -> bool:
         with self.workspace.database.reading() as connection:

@@ -20,7 +20,7 @@ def read(coder: Coder, path: Path, progress: Progress = no_progress) -> tuple[Pr
         return lexicon.meddra and (lexicon.meddra.current(words) or lexicon.meddra.named(words))
 
     found = product_sheet.read(path, coder.workspace.settings.country, term)
-    lexicon.index("reaction", progress)
+    lexicon.prepare(progress)
     coded: list[Product] = []
     for done, product in enumerate(found):
         progress(done, len(found))

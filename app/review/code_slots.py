@@ -43,6 +43,11 @@ class Slot:
         """Whether a reviewer has still to settle it."""
         return self.state in (CodeState.OPEN, CodeState.REWORDED, CodeState.OUTDATED)
 
+    @property
+    def left_by_wording(self) -> bool:
+        """Whether a choice for the same words elsewhere may settle it. A code for other words needs its own look."""
+        return self.left and self.state != CodeState.REWORDED and bool(self.words.wording)
+
 
 def wording(field: str, value_of: Callable[[str], Any]) -> str:
     """A site follows in brackets, since "gastric bleeding" is another term than "bleeding"."""

@@ -26,6 +26,8 @@ def code_items(items: Items, codebook: Codebook, overrides: Overrides) -> None:
                 if item.value(field):
                     item.slots.append(_held(item, field, words, codebook, overrides))
                 elif words.wording:
+                    if field in item.entries and _is_reworded(item, field, words, overrides):
+                        del item.entries[field]  # it was other words that were to have no code
                     item.slots.append(_uncoded(item, field, words, codebook, version))
     for drug in items["drugs"] if codebook.codings else ():
         _authorise(drug, codebook, items["report"][0].value("country"))
@@ -106,7 +108,7 @@ def _authorise(drug: Item, codebook: Codebook, country: str | None) -> None:
     codings = (codebook.codings.get(name.key, Coding()) for name in drug_names(drug))
     found = {each for coding in codings for each in coding.authorisations}
     country = drug.value("authorisation_country") or country
-    fitting = [each for each in found if not country or each.country in (None, country)]
+    fitting = [each for each in found if not country or each.holds_in(country)]
     if len(fitting) == 1 and "authorisation_number" not in drug.entries:
         origin = _with_its_words(drug, "code")
         drug.entries["authorisation_number"] = Entry(fitting[0].number, origin)

@@ -93,7 +93,7 @@ def row_of(review: Review) -> WordingsRow:
     held = (item.value(slot.field) for item, slot in review.code_slots)
     asked = Wordings(
         tuple(review.questions),
-        tuple({slot.words.key: slot.words for _, slot in review.code_slots if slot.left}.values()),
+        tuple({slot.words.key: slot.words for _, slot in review.code_slots if slot.left_by_wording}.values()),
         tuple({code.code: None for code in held if code and code.system == "MedDRA" and code.code}),
     )
     return WordingsRow(review.number, 0 if review.unanswered else number, asked)

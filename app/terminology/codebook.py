@@ -11,6 +11,8 @@ from inference.text.folding import fold_key
 # The kind of a question that asks what has become of a MedDRA code.
 MEDDRA_CODE = "meddra"
 _KEY_CHARACTERS = 300
+# Where a central European authorisation holds.
+_EEA = "AT BE BG CY CZ DE DK EE ES FI FR GR HR HU IE IS IT LI LT LU LV MT NL NO PL PT RO SE SI SK".split()  # noqa: SIM905
 
 
 class Question(NamedTuple):
@@ -25,6 +27,9 @@ class Question(NamedTuple):
 class Authorisation(Struct, frozen=True, array_like=True):
     number: str
     country: str | None
+
+    def holds_in(self, country: str) -> bool:
+        return self.country in (None, country) or (self.country == "EU" and country in _EEA)
 
 
 class Coding(Struct, frozen=True, omit_defaults=True):

@@ -22,6 +22,7 @@ class Lexicon:
         releases = [each for each in dictionaries if each.is_release]
         self.meddra = Meddra(releases) if releases else None
         self.versions = {each.name: each.version for each in dictionaries}
+        self.kinds = [kind for kind in KINDS if any(each.kind == kind for each in dictionaries)]
         self._lists = [each for each in dictionaries if not each.is_release]
         self._codes = {
             _identity(code): code for each in self._lists for code in (each.code(term) for term in each.terms)
@@ -30,8 +31,12 @@ class Lexicon:
         self._building = Lock()
 
     def ready(self, kind: str) -> bool:
-        """Whether `index` answers at once."""
-        return kind in self._indexes
+        """Whether it can rank wordings at once."""
+        return kind in self._indexes or kind not in self.kinds
+
+    def prepare(self, progress: Progress = no_progress) -> None:
+        for kind in self.kinds:
+            self.index(kind, progress)
 
     def index(self, kind: str, progress: Progress = no_progress) -> TermIndex:
         if kind not in self._indexes:
@@ -51,7 +56,7 @@ class Lexicon:
         found = {each: self._of_code(each.wording) for each in questions if each.kind == MEDDRA_CODE}
         for kind in KINDS:
             if asked := [each for each in questions if each.kind == kind]:
-                proposals = self.index(kind).propose([each.wording for each in asked])
+                proposals = self._propose(kind, [each.wording for each in asked])
                 for question, proposal in zip(asked, proposals, strict=True):
                     found[question] = (
                         _of_drug(question.wording, proposal, register)
@@ -77,9 +82,12 @@ class Lexicon:
 
         return tuple(replace(each, reactions=tuple(map(coded, each.reactions))) for each in register)
 
+    def _propose(self, kind: str, wordings: Sequence[str]) -> list[Proposal]:
+        return self.index(kind).propose(wordings) if kind in self.kinds else [Proposal()] * len(wordings)
+
     def _labelled(self, wording: str) -> Code | None:
         if self.ready("reaction"):
-            return self._of_reaction(wording, *self.index("reaction").propose([wording])).sure
+            return self._of_reaction(wording, *self._propose("reaction", [wording])).sure
         return self.meddra.named(wording) if self.meddra else None
 
     def _of_code(self, code: str) -> Coding:

@@ -48,6 +48,7 @@ class Officer:
         self._qtbot.waitUntil(idle, timeout=120_000)
         with self._qtbot.waitSignal(self.window.analysis_progress.idle, timeout=120_000):
             self.window.analysis_progress.worker.wake()
+        self._qtbot.waitUntil(lambda: not self.window.session.coding.job, timeout=120_000)
 
     def press(self, *keys):
         for key in keys:

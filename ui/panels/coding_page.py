@@ -177,4 +177,4 @@ class CodingPage(CasePage):
         (icon, tone, remark), code = _LOOKS[slot.state], item.value(slot.field)
         coded = (code.term or code.code) if code else "No code" if slot.state == CodeState.CHOSEN else None
         detail = " · ".join(filter(None, (remark, coded)))
-        return Row(slot.words.wording, detail, icon, tone, corner=_WHAT[item.section, slot.field])
+        return Row(slot.words.wording or item.title, detail, icon, tone, corner=_WHAT[item.section, slot.field])

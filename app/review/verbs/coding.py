@@ -33,7 +33,7 @@ def choose_for_wording(
         (item, slot)
         for item, slot in review.code_slots
         if slot.words.key == key
-        and (slot.left or (slot.state == CodeState.CHOSEN and item.value(slot.field) in mistaken))
+        and (slot.left_by_wording or (slot.state == CodeState.CHOSEN and item.value(slot.field) in mistaken))
     ]
     values = {
         f"field/{each}/{slot.field}": FieldDecision(

@@ -1,7 +1,9 @@
 """A workspace of the last release, with the files that it imported."""
 
 import json
+import sqlite3
 import zipfile
+from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
 
@@ -9,13 +11,15 @@ import msgspec
 import pytest
 from sqlalchemy import select
 
-from app.case.model import Case, Drug, Patient, Reaction
+from app.case.model import Case, Code, Drug, Patient, Reaction
 from app.case.records import Record
 from app.intake.columns import SECTION_OF
 from app.intake.files import ImportOptions
 from app.operations import import_files, import_records, verify_workspace
+from app.operations.coding import Coder
 from app.operations.export_audit_trail import export_trail
 from app.progress import no_progress
+from app.settings import LabelledReaction, Product
 from app.store import audit, location, queue, schema_version, tables
 from app.store.login import Login
 from app.store.report_identity import text_key
@@ -40,6 +44,33 @@ def cases(workspace):
 def test_its_cases_keep_their_values(upgraded, tmp_path):
     assert cases(upgraded) == msgspec.json.decode((tmp_path / "expected.json").read_bytes(), type=list[Case])
     assert ("field drugs.0 name", "ramipril", "drug 1") in [row[5:8] for row in upgraded.history(1)]
+
+
+def test_its_labels_become_products_and_its_dictionary_goes_on_coding(tmp_path):
+    with zipfile.ZipFile(FIXTURE) as archive:
+        archive.extractall(tmp_path)
+    terms = [["Nausea", "19000001", [], "19000001"]]
+    stored = {
+        "settings": {"labels": [{"drug": "Warfarin", "version": v, "reactions": ["nausea", "odd"]} for v in "12"]},
+        "dictionary/reaction/MedDRA (English)": {
+            "name": "MedDRA (English)",
+            "kind": "reaction",
+            "version": "26.0",
+            "meddra": "26.0",
+            "terms": terms,
+        },
+        "code/reaction/off colour": {"system": "MedDRA", "code": "19000001", "term": "Nausea", "version": "25.0"},
+    }
+    with closing(sqlite3.connect(tmp_path / "workspace/cases.sqlite")) as old, old:
+        old.executemany("REPLACE INTO site VALUES (?, ?)", [(key, json.dumps(each)) for key, each in stored.items()])
+    nausea = Code("MedDRA", "19000001", "Nausea", "26.0", "19000001")
+    with Workspace(tmp_path / "workspace") as workspace:
+        reactions = (LabelledReaction("nausea", nausea), LabelledReaction("odd"))
+        assert workspace.settings.products == (Product(("Warfarin",), label_version="2", reactions=reactions),)
+        import_records.store(workspace, [Record(Case("text", "N", "Ill.", reactions=(Reaction("nausea"),)), "test")])
+        (coder := Coder(workspace)).catch_up()
+        assert workspace.review(*queue.with_ids(workspace, ["N"])).case.reactions[0].code == nausea
+        assert coder.candidates("reaction", "Off colour")[0] == nausea
 
 
 def test_its_deadlines_are_worked_out_anew(upgraded):
