@@ -30,8 +30,9 @@ def proposed(review: Review) -> Defaults:
     named = reporter.entries.keys() - {"country"}
     reporter_values = {} if named else dict(site.get("reporter", {}))
     reporter_values["country"] = reporter_values.get("country") or review.settings.country
-    # A report from abroad is not given the site's country.
-    if "country" in reporter.entries or report.value("country") not in (None, reporter_values["country"]):
+    # A report from abroad is not given the site's country. VAERS is an American form.
+    origin = report.value("country") or ("US" if review.imported.source == "VAERS" else None)
+    if "country" in reporter.entries or origin not in (None, reporter_values["country"]):
         del reporter_values["country"]
     return _known({"report": report_values, "reporter": reporter_values})
 
