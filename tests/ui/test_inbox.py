@@ -8,6 +8,7 @@ from app.case.model import Drug, Patient, Reaction, Reporter
 from inference.analysis import Quantity
 from tests.ui import mouse
 from ui.panels.queue_cells import COLUMNS
+from ui.panels.queue_filters import STATUSES
 
 REPORTS = {
     "A": (31, "cefaclor", "Rash", "A mild [rash|ade] for a day. Recovered."),
@@ -110,11 +111,11 @@ def test_a_saved_view_comes_back_after_a_restart(officer, sit_down, workspace):
     officer.press("F2")
     mouse.settle()
     assert len(shown(officer)) == 3
-    mouse.click(inbox.tabs, inbox.tabs.tabRect(5).center())
+    mouse.click(inbox.tabs, inbox.tabs.tabRect(len(STATUSES)).center())
     assert shown(officer) == ["A", "B"]
     mouse.click(inbox.forget)
     mouse.click(inbox.clear)
-    assert (inbox.tabs.count(), len(shown(officer))) == (5, 3)
+    assert (inbox.tabs.count(), len(shown(officer))) == (len(STATUSES), 3)
 
 
 def test_a_search_from_any_page_shows_its_matches_and_return_opens_the_first(officer, qtbot):
