@@ -17,7 +17,7 @@ def read(coder: Coder, path: Path, progress: Progress = no_progress) -> tuple[Pr
     lexicon = coder.lexicon()
 
     def term(words: str) -> Code | None:
-        return lexicon.meddra and (lexicon.meddra.current(words) or lexicon.meddra.named(words))
+        return (lexicon.meddra.current(words) or lexicon.meddra.named(words)) if lexicon.meddra else None
 
     found = product_sheet.read(path, coder.workspace.settings.country, term)
     lexicon.prepare(progress)

@@ -46,7 +46,7 @@ def record(connection: Connection, before: Meddra, after: Meddra) -> None:
 
 def latest(workspace: Workspace) -> ReleaseChanges | None:
     with workspace.database.reading() as connection:
-        return msgspec.json.decode(site.get(connection, _KEY) or "null", type=ReleaseChanges | None)  # type: ignore[no-any-return]
+        return msgspec.json.decode(site.get(connection, _KEY) or "null", type=ReleaseChanges | None)
 
 
 def describe(change: TermChange) -> str:
@@ -67,7 +67,7 @@ def _change(code: str, before: Meddra, after: Meddra) -> TermChange | None:
     if not (new := after.current(code)):
         return TermChange("retired", term, None, None)
     if old.preferred != new.preferred:
-        names = (preferred and preferred.term for preferred in (before.preferred(code), after.preferred(code)))
+        names = (preferred.term if preferred else None for preferred in (before.preferred(code), after.preferred(code)))
         return TermChange("preferred_term", term, next(names), next(names))
     was, now = before.organ_class(code), after.organ_class(code)
     if was and now and was.code != now.code:

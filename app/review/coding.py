@@ -76,9 +76,7 @@ def _held(item: Item, field: str, words: Question, codebook: Codebook, overrides
         else:
             # An R2 file may give a term by its name alone.
             question = Question(MEDDRA_CODE, code.code) if code.code else Question("reaction", code.term or "")
-            if (today := codebook.codings.get(question.key)) is None:
-                state = CodeState.WAITING
-            elif not today.sure:
+            if (today := codebook.codings.get(question.key)) and not today.sure:
                 state, first = CodeState.OUTDATED, today.candidates
     if question and (current := codebook.sure(question)):
         item.entries[field], first = replace(entry, value=current), (current,)

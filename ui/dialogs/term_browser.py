@@ -21,7 +21,8 @@ class TermBrowser(Dialog):
         self._meddra, self._chosen = meddra, chosen
         # Qt would hand a named tuple back as a plain one, so rows hold places in this list.
         self._things: list[Node | Query | str] = []
-        self.tree = QTreeWidget(uniformRowHeights=True)
+        self.tree = QTreeWidget()
+        self.tree.setUniformRowHeights(True)
         self.tree.setAccessibleName("Terms")
         self.tree.setHeaderLabels(["Term", "Level", "Code"])
         self.tree.header().setStretchLastSection(False)
