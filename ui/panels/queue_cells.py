@@ -72,7 +72,7 @@ COLUMNS = (
     Column("Case", "number", 13, lambda line: Cell(line.case_number, bold=True)),
     Column("Source id", "id", 12, lambda line: Cell(line.source_id, "quiet")),
     Column("Seriousness", "risk", 22, seriousness, descending=True),
-    Column("Patient", "age", 10, lambda line: Cell(line.patient)),
+    Column("Patient", "age", 12, lambda line: Cell(line.patient)),
     Column("Suspect drugs", "drugs", 0, lambda line: Cell(line.drugs or "")),
     Column("Reactions", "reactions", 0, _reactions),
     Column("Due", "due", 14, due),
