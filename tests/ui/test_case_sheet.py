@@ -2,8 +2,9 @@
 
 import pytest
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QHelpEvent
+from PySide6.QtWidgets import QApplication, QToolTip
 
 from app.case.fields import FIELD_BY_NAME
 from app.case.model import Code, Patient, Reaction, Report, Reporter
@@ -218,3 +219,13 @@ def test_no_two_commands_share_a_name_or_a_key(officer):
     actions = [action for action in actions if not action.isSeparator()]
     keys = [key.toString() for action in actions for key in action.shortcuts()]
     assert len(actions) == len(officer.window.commands) and len(keys) == len(set(keys))
+
+
+def test_resting_on_a_value_says_where_it_came_from(officer):
+    point, viewport = (
+        mouse.in_sheet(officer.sheet, mouse.place_of(officer.sheet, "physician")),
+        officer.sheet.viewport(),
+    )
+    QApplication.sendEvent(viewport, QHelpEvent(QEvent.Type.ToolTip, point, viewport.mapToGlobal(point)))
+    assert QToolTip.text() == "From the imported report"
+    QToolTip.hideText()

@@ -87,6 +87,6 @@ class CellEditor(FieldForm):
             self.finish()
 
     def _close(self) -> None:
-        if (sheet := self.parentWidget()) and self.isAncestorOf(QApplication.focusWidget()):
+        if (sheet := self.parentWidget()) and (focused := QApplication.focusWidget()) and self.isAncestorOf(focused):
             sheet.setFocus()
         self.hide()

@@ -184,7 +184,7 @@ class Sheet(QTableView):
         elif isinstance(event, QHelpEvent) and (hit := self._part_at(event.pos())):
             row, part = self.rows[hit[0]], hit[1]
             hint = row.state if part is None else _BUTTON_HINTS[part] if isinstance(part, str) else row.cells[part].hint
-            QToolTip.showText(event.globalPos(), hint and Qt.convertFromPlainText(hint), self)
+            QToolTip.showText(event.globalPos(), hint, self)
             return True
         return super().viewportEvent(event)
 

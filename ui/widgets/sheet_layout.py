@@ -30,7 +30,7 @@ class Cell:
     tone: str = "text"
     strong: bool = False
     suggested: bool = False
-    hint: str = ""
+    hint: str = ""  # never a report's words, since Qt may read a hint as markup
 
     @property
     def spoken(self) -> str:
