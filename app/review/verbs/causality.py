@@ -142,4 +142,4 @@ def _pair(cell: Cell) -> dict[str, Any]:
 
 
 def _change(cell: Cell, writer: _Writer) -> Change:
-    return Change(Action.of("assess", **_pair(cell)), writer.values)
+    return Change(Action.of("assess", drug=cell.drug.name, reaction=cell.reaction.wording), writer.values)
