@@ -81,7 +81,8 @@ def test_a_mail_is_one_case_with_its_documents_and_an_attached_sheet_makes_its_o
     summary = import_paths(workspace, [written("a.eml", message.as_bytes())])
     assert (summary.new, summary.failures) == ([1, 2, 3], [])
     assert [list(held(workspace, number)) for number in (1, 2)] == [["ward.csv, row 2"], ["ward.csv, row 3"]]
-    assert list(files := held(workspace, 3)) == ["a.eml", "letter.pdf", "rash.jpg", "ward.csv"]
+    files = held(workspace, 3)
+    assert list(files) == ["a.eml", "letter.pdf", "rash.jpg", "ward.csv"]
     assert LETTER in workspace.review(3).text.text
     shown = view("message/rfc822", files["a.eml"])
     assert "From: ward@example.org" in shown
