@@ -65,17 +65,17 @@ class _Column(NamedTuple):
 _NAME = ("name",)
 _COLUMNS = {
     "reactions": (
-        _Column("Reaction", 0.26, ("name", "site")),
+        _Column("Reaction", 0.24, ("name", "site")),
         _Column("Coded as", 0.18, ("code",)),
-        _Column("Onset", 0.2, ("start",)),
-        _Column("Outcome", 0.19, ("outcome",)),
+        _Column("Onset", 0.21, ("start",)),
+        _Column("Outcome", 0.2, ("outcome",)),
         _Column("Serious", 0.17),
     ),
     "drugs": (
-        _Column("Drug", 0.26, _NAME),
+        _Column("Drug", 0.24, _NAME),
         _Column("Role", 0.18, ("role",)),
-        _Column("Dose", 0.17, ("dose", "interval", "route"), True),
-        _Column("Dates", 0.22, ("start", "end"), True),
+        _Column("Dose", 0.21, ("dose", "interval", "route"), True),
+        _Column("Dates", 0.2, ("start", "end"), True),
         _Column("Action", 0.17, ("action",)),
     ),
     "history": (
@@ -162,7 +162,10 @@ class _Rows:
             yield self._row(item, cells, shares, tuple(details))
             yield from (*self._choices(item, item), *self._choices(first, item))
             for dosage in later:
-                cells = tuple(self._column(each, dosage, item) if each.of_dosage else Cell("") for each in columns)
+                cells = (
+                    Cell("Another regimen", tone="quiet"),
+                    *(self._column(each, dosage, item) if each.of_dosage else Cell("") for each in columns[1:]),
+                )
                 rest = tuple(self._rest(dosage, dosing, item))
                 yield SheetRow(RowKey("dosages", dosage.ids[0]), cells, shares, rest, continues=True)
                 yield from self._choices(dosage, item)
@@ -317,9 +320,9 @@ def _seriousness(review: Review) -> SheetRow:
     return SheetRow(
         RowKey(SERIOUSNESS, SERIOUSNESS),
         (Cell("Seriousness", strong=True), verdict, emergency),
-        (0.26, 0.41, 0.33),
+        (0.24, 0.43, 0.33),
         tuple(map(_criterion, criteria)),
-        grid=21,
+        grid=23,
         icon="circle-check" if confirmed else "circle-dashed",
         tone="good" if confirmed else "accent",
         state="Confirmed" if confirmed else "To confirm",

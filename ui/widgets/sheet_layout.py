@@ -199,7 +199,7 @@ def _paint_cell(painter: QPainter, row: SheetRow, placed: Placed, base: QFont, c
         painter.setPen(QPen(theme.colour("accent"), 1, Qt.PenStyle.DashLine))
         end = words.left() + min(metrics.horizontalAdvance(shown), words.width())
         painter.drawLine(words.left(), words.bottom() + 1, end, words.bottom() + 1)
-    if hovered and cell.kind == "choice":
+    if hovered and cell.kind == "choice" and metrics.horizontalAdvance(shown) < words.width() - 12:
         arrow = QRect(area.right() - 15, area.top() + 2, 14, metrics.height() + 2)
         painter.fillRect(arrow, theme.colour("hover"))
         theme.draw_icon(painter, arrow, "chevron-down", "quiet", 13)
