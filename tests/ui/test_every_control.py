@@ -39,9 +39,11 @@ import resources
 from app.case.model import Case, Patient, Reporter
 from app.case.records import Record
 from app.operations import analyse_cases, case_files, import_records, related_cases, reviewers
+from app.review import letters
 from app.review.actions import Action
+from app.review.causality_matrix import Matrix
 from app.review.decisions import Change
-from app.review.verbs import criteria, spans, status
+from app.review.verbs import causality, criteria, form, narrative, spans, status
 from app.store import audit, inbox_preferences, queue
 from app.store.login import Login
 from app.store.workspace import Workspace
@@ -110,6 +112,8 @@ class Tour:
             window.lock.form.passphrase.setText(PASSPHRASE)
             window.lock.unlock()
         window.side.drop_typing()
+        if (page := window.case_view.case_side.page("narrative")).conflict.isVisibleTo(page):
+            page.theirs.click()
         for restore in (*self._first, partial(window.run, "case")):
             restore()
         window.queue.filters.choose(queue.QueueFilter("to_review"))
@@ -334,6 +338,31 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot):
         if tab == "original":
             qtbot.waitUntil(session.window.findChild(PageView).isVisible, timeout=60_000)
 
+    def in_the_matrix(tour):
+        session = on_a_case(tour, "fresh").session
+        review = session.current
+        session.do(spans.accept_items(review, [each for each in review.open_items if each.section != "assessments"]))
+        session.do(form.add_item(session.current, "assessments", {"result": "possible", "source": "reporter"}))
+        session.do(causality.score_naranjo(Matrix(session.current).cell(0, 0), "tester", {}))
+        session.tab_wanted.emit("assessment")
+
+    def with_an_edited_narrative(tour, overtaken=False):
+        window = on_a_case(tour, "fresh")
+        session, page = window.session, window.case_view.case_side.page("narrative")
+        session.do(narrative.edit(session.current, "Mine."))
+        session.do(spans.accept_items(session.current, session.current.open_items))
+        session.tab_wanted.emit("narrative")
+        if overtaken:
+            page.editor.insertPlainText("More. ")
+            session.do(narrative.edit(session.current, "Theirs."))
+
+    def with_a_letter_to_chase(tour):
+        session = on_a_case(tour, "fresh").session
+        session.do(letters.record(session.current, letters.new_letter(["Why?"], "en", 0, "tester")))
+        session.do(letters.set_dates(session.current, 1, {"remind_on": today}))
+        for tab in ("letters", "assessment"):
+            session.tab_wanted.emit(tab)
+
     def about_several_people(tour):
         window = on_a_case(tour, "fresh")
         text = "Two patients developed a rash. One was a breast-fed infant."
@@ -395,6 +424,10 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot):
         "beside a duplicate": beside_a_duplicate,
         "an attached PDF": partial(with_files_and_a_link, tab="original"),
         "a linked case": partial(with_files_and_a_link, tab="linked"),
+        "the matrix": in_the_matrix,
+        "an edited narrative": with_an_edited_narrative,
+        "a narrative that a colleague changed": partial(with_an_edited_narrative, overtaken=True),
+        "a letter to chase": with_a_letter_to_chase,
         "a report on several people": about_several_people,
         "a case is ticked in the inbox": in_the_inbox,
         "a saved view in which nothing matches": partial(in_the_inbox, words="nothing reads so", view=True),

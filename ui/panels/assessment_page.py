@@ -35,9 +35,9 @@ class AssessmentPage(CasePage):
         self._hint = PlainLabel(_KEYS, "quiet", theme.SMALL)
         self.unplaced, self.outline = _Lines("Assessments in the report"), _Lines("Assessment")
         heading = row(PlainLabel("Causality and expectedness", bold=True), STRETCH, self.take_all)
-        matrix = column(heading, self.empty, self.grid, self._hint, self.detail, margin=theme.MARGIN, gap=theme.GAP)
+        parts = (heading, self.empty, self.grid, self._hint, self.unplaced, self.detail, self.outline, STRETCH)
         self._scroll = scroll_area()
-        page = container(column(matrix, self.unplaced, self.outline, STRETCH, gap=0))
+        page = container(column(*parts, margin=theme.MARGIN, gap=theme.GAP))
         self._scroll.setWidget(theme.styled(page, "paper"))
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setLayout(column(self._scroll))
@@ -99,25 +99,21 @@ class AssessmentPage(CasePage):
 
     def _unplaced(self, matrix: Matrix) -> Iterator[Line]:
         """What the report says of causality that no cell shows."""
-        review, lines = matrix.review, []
+        review = matrix.review
         for item in review.items["assessments"]:
             if not item.in_case and item.value("result"):
                 accept = partial(lambda each: self._do(set_fields(review, each, {})), item)
-                said = f"Suggested: {item.value('result')}"
-                lines.append(Line(said, note=item.value("statement"), link="Accept", follow=accept))
+                said = f"The report seems to say “{item.value('result')}”."
+                yield Line(said, note=item.value("statement"), link="Accept", follow=accept)
         for (each, item), places in matrix.unplaced:
-            said = f"“{each.result}” names no pair of this case."
-            lines.append(Line(said, "warning", note=each.statement))
-            for link, cells in (
-                ("Give it to the chosen cell", None),
-                (f"Give it to all {len(places)} pairs that it may mean", places),
-            )[: 1 + (len(places) > 1)]:
-                lines.append(Line("", link=link, follow=partial(self._place, matrix, item, cells)))
-        if lines:
-            yield Line("Assessments in the report", heading=True)
-        yield from lines
+            said, place = f"The report says “{each.result}”, but not of which pair.", partial(self._place, matrix, item)
+            yield Line(said, "warning", note=each.statement, link="Give it to the chosen cell", follow=place)
+            if len(places) > 1:
+                yield Line(
+                    "", link=f"Give it to all {len(places)} pairs that it may mean", follow=partial(place, places)
+                )
 
-    def _place(self, matrix: Matrix, item: Item, places: list[tuple[int, int]] | None) -> None:
+    def _place(self, matrix: Matrix, item: Item, places: list[tuple[int, int]] | None = None) -> None:
         at = self.grid.currentIndex()
         self._do(verbs.place_reported(matrix, item, places or [(at.row(), at.column())]))
 
@@ -131,7 +127,7 @@ class _Lines(Outline):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.setStyleSheet("border: none")
-        self.document().setDocumentMargin(theme.MARGIN)
+        self.document().setDocumentMargin(0)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
 

@@ -18,7 +18,18 @@ from app.store.workspace import Outdated
 from ui import theme
 from ui.panels.case_page import CasePage
 from ui.session import ReviewSession
-from ui.widgets.basic import STRETCH, Chip, IconLabel, PlainLabel, button, column, combo_box, container, row
+from ui.widgets.basic import (
+    STRETCH,
+    Chip,
+    IconLabel,
+    PlainLabel,
+    button,
+    column,
+    combo_box,
+    container,
+    icon_button,
+    row,
+)
 from ui.widgets.dialog import NoticeDialog
 from ui.widgets.outline import Line, Outline
 
@@ -46,10 +57,10 @@ class NarrativePage(CasePage):
         self.language = combo_box("Language of the draft", LANGUAGES)
         self.language.setFixedWidth(110)
         self.language.activated.connect(self._redraft)
-        self.more = QToolButton(autoRaise=True, icon=theme.icon("ellipsis"), toolTip="Start again from…")
-        self.more.setAccessibleName("Start again from")
-        self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.more.setMenu(menu := QMenu(self))
+        menu = QMenu(self)
+        self.more: QToolButton = icon_button(
+            "ellipsis", "Start again", lambda: menu.popup(self.more.mapToGlobal(self.more.rect().bottomLeft()))
+        )
         menu.addAction("Draft it again from the fields", self._redraft)
         menu.addAction("Start from the report's own text", self._from_report)
         self.editor = QPlainTextEdit(tabChangesFocus=True)
@@ -87,6 +98,7 @@ class NarrativePage(CasePage):
         self.mine, self.theirs = button("Store mine", self._store_mine), button("Take theirs", self._take_theirs)
         parts = (PlainLabel(why, "danger", wrap=True), row(STRETCH, self.theirs, self.mine))
         self.conflict = theme.styled(container(column(*parts, margin=theme.GAP)), "footer")
+        self.conflict.hide()
 
     def refresh(self) -> None:
         review = self._session.current
