@@ -131,5 +131,5 @@ def _elements(case: Case) -> list[Any]:
         return list(map(bare, value)) if isinstance(value, list | tuple) else value
 
     parts = [case.reporter, *(part for name in LIST_SECTIONS for part in getattr(case, name))]
-    blocks = [case.kept | {_REPORTERS: []}, *(part.kept for part in parts), *case.kept.get(_REPORTERS, ())]
+    blocks: list[Any] = [case.kept | {_REPORTERS: []}, *(part.kept for part in parts), *case.kept.get(_REPORTERS, ())]
     return [bare(block) for block in (*blocks, *(row.kept for drug in case.drugs for row in drug.dosages))]

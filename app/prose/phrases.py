@@ -63,7 +63,7 @@ class Phrases:
 
     def listed(self, names: Iterable[str], joint: str = "and") -> str:
         *others, last = [*dict.fromkeys(" ".join(name.split()) for name in names if name.strip())] or [""]
-        joints = self._table["joints"]
+        joints: dict[str, str] = self._table["joints"]
         return joints[joint].join(filter(None, (joints["comma" if joint == "and" else joint].join(others), last)))
 
     def date(self, iso: str | None) -> str:

@@ -1,6 +1,7 @@
 """A case's suspect drugs against its reactions, with the reporter's and the company's assessments apart."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -100,7 +101,7 @@ def left_to_assess(review: Review) -> int | None:
     return len(matrix.open_cells()) if matrix.drugs and matrix.reactions else None
 
 
-def _named(name: str | None, items: list[Drug] | list[Reaction]) -> list[int]:
+def _named(name: str | None, items: Sequence[Drug | Reaction]) -> list[int]:
     """The places of what bears this name. "Bleeding" means "bleeding (nose)" only if nothing is called just that."""
     exact = [at for at, each in enumerate(items) if getattr(each, "wording", each.name) == name]
     return exact or [at for at, each in enumerate(items) if name and fold_key(name) in facts.names(each)]

@@ -25,8 +25,8 @@ def aim(widget, point=None):
                 outer.ensureWidgetVisible(widget, 0, 0)
             elif isinstance(outer, QTableWidget):
                 outer.scrollTo(outer.indexAt(widget.mapTo(outer.viewport(), point)))
-    elif area := next((each for each in parents(widget) if isinstance(each, QScrollArea)), None):
-        if area.widget().isAncestorOf(widget):
+    else:
+        for area in (e for e in parents(widget) if isinstance(e, QScrollArea) and e.widget().isAncestorOf(widget)):
             area.ensureVisible(*widget.mapTo(area.widget(), point).toTuple(), 0, 8)
     top = widget.window()
     QTest.mouseMove(top.windowHandle(), where := widget.mapTo(top, point))
