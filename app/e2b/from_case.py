@@ -66,6 +66,11 @@ class _Composer:
         """For fields that format 0002 lacked. Unless the form `held` what came in, an empty one removes nothing."""
         self.put([each for each in table if held or getattr(part, each.field)], part, block, place)
 
+    def put_changed(self, table: Sequence[Binding], part: Part, block: Block, place: FormItem, held: object) -> None:
+        """As `put_held`. A fault in what is still as it came is mended by the export, and does not stop it."""
+        if bindings.values(table, block) != {each.field: getattr(part, each.field) for each in table}:
+            self.put_held(table, part, block, place, held)
+
     def remark(self, place: FormItem, text: str) -> None:
         if text:
             self.remarks.append(f"{place.title or place.section.capitalize()} – {text}")
@@ -238,7 +243,7 @@ class _Composer:
                 )
                 continue
             self.put(bindings.TEST, test, block, place)
-            self.put_held(bindings.TEST_CODE, test, block, place, block.get("_code"))
+            self.put_changed(bindings.TEST_CODE, test, block, place, block.get("_code"))
             numeric = not test.kept and not block.keys().isdisjoint(bindings.RESULT_VALUES)
             if numeric and (worded := block.pop("F.r.3.4", "")) not in ("", format_value(test.value)):
                 block["F.r.6"] = worded
@@ -278,7 +283,7 @@ class _Composer:
         block = {} if "_past" in drug.kept else copy_block(drug.kept)
         if left := self.message.put(bindings.DRUG, drug, block, place):
             self.message.append(block, "G.k.11", describe_fields(drug, "drugs", left))
-        self.put_held(bindings.AUTHORISATION, drug, block, place, block.get("_authorisation"))
+        self.put_changed(bindings.AUTHORISATION, drug, block, place, block.get("_authorisation"))
         self.put(bindings.INDICATION, drug, first_block(block, "G.k.7.r"), place)
         bindings.with_situations(block, drug.situations)
         block["G.k.4.r"] = [

@@ -61,6 +61,9 @@ class Meddra:
         """The current term that has exactly this name."""
         return self.current(self._by_name.get(fold_key(wording)))
 
+    def is_retired_name(self, wording: str) -> bool:
+        return fold_key(wording) in self._retired_names
+
     def completions(self, typed: str, limit: int = 4) -> list[Code]:
         """The shortest terms that hold these words, the last of which is still being typed."""
         *whole, last = fold_key(typed).split() or [""]
@@ -126,6 +129,10 @@ class Meddra:
     @cached_property
     def _translated(self) -> list[dict[str | None, Term]]:
         return [{term.code: term for term in other.terms} for other in self._others]
+
+    @cached_property
+    def _retired_names(self) -> set[str]:
+        return {fold_key(term.name) for term in self._retired.values()}
 
     @cached_property
     def _by_name(self) -> dict[str, str | None]:

@@ -66,7 +66,7 @@ class TermChooser(QWidget):
         if typed.isdecimal() or event.key() in _ENTER:
             # A key that is held down would code the next wordings unseen.
             if not event.isAutoRepeat():
-                self._choose_at(int(typed) - 1 if typed.isdecimal() else 0)
+                self._choose_at(int(typed) - 1 if typed.isdecimal() else max(self.list.currentIndex().row(), 0))
         elif typed == "/":
             self.search.setFocus()
         elif event.key() == Qt.Key.Key_B and not event.modifiers():

@@ -146,6 +146,11 @@ def test_imported_codes_are_matched_to_the_loaded_release(imported):
     assert left == [("bled", "Gastric haemorrhage"), ("nausea", "Nausea")]
 
 
+def test_a_retired_name_leads_to_its_preferred_term_but_needs_a_look(imported):
+    ((_, slot),) = imported("Gastrorrhagia").code_slots
+    assert (slot.state, slot.candidates[0].term) == (CodeState.OPEN, "Gastric haemorrhage")
+
+
 def test_a_renamed_reaction_gets_the_code_of_its_new_words(workspace, coder, imported):
     review = imported("Nausea")
     review = workspace.apply(review, form.set_fields(review, review.items["reactions"][0], {"name": "vertigo"}))
