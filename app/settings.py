@@ -8,6 +8,9 @@ from app.case import numbering
 from app.case.model import Code, Reporter
 from inference.analysis import DateOrder
 
+# Which cases need a second person's approval.
+ApprovalRule = Literal["none", "serious", "all"]
+
 
 class Profile(Struct, frozen=True):
     """The calendar days that a region allows from day zero. `None` leaves such a case to the periodic report."""
@@ -55,6 +58,7 @@ class Settings(Struct, frozen=True, omit_defaults=True):
     previous_pack: str | None = None  # the installed pack to go back to
     schema: str | None = None  # the path of the ICH XSD
     case_numbers: str = numbering.USUAL  # the pattern for new cases
+    approval: ApprovalRule = "none"  # only an administrator changes it
 
 
 SENDER_TYPES = ("company", "regulator", "health_professional", "regional_centre", "who_centre", "other", "patient")

@@ -24,3 +24,5 @@ class OutgoingCase:
     documents: tuple[Original, ...] = ()  # C.1.6.1.r, each with its title as its name
     linked: tuple[str, ...] = ()  # C.1.10.r
     case_number: str | None = None  # in the site's pattern
+    approved_by: str | None = None
+    approved_at: str | None = None

@@ -20,6 +20,7 @@ STAGE_TRANSITIONS = {Stage.WAITING: ("triage", Stage.TRIAGED), Stage.TRIAGED: ("
 
 class CaseStatus(StrEnum):
     TO_REVIEW = auto()
+    AWAITING_APPROVAL = auto()
     SIGNED_OFF = auto()
     SUBMITTED = auto()
     CLOSED = auto()
@@ -36,6 +37,9 @@ class CaseStatus(StrEnum):
 
 class Step(StrEnum):
     SIGN_OFF = auto()
+    SEND_FOR_APPROVAL = auto()
+    APPROVE = auto()
+    SEND_BACK = auto()
     SUBMIT = auto()
     REFUSAL = auto()
     CLOSE = auto()
@@ -43,16 +47,22 @@ class Step(StrEnum):
     NULLIFICATION = auto()
 
 
-TO_REVIEW, SIGNED_OFF, SUBMITTED, CLOSED = CaseStatus
+TO_REVIEW, AWAITING_APPROVAL, SIGNED_OFF, SUBMITTED, CLOSED = CaseStatus
+# Signed, and still to be sent.
+SIGNED = (AWAITING_APPROVAL, SIGNED_OFF)
+_NOT_AWAITED = "This case does not await approval."
 _UNSENT = "Only a case that has been submitted can be amended or nullified."
 # The statuses that a step may start from, the one that it leads to, and what any other case is told.
 # Any case can also be reopened, which takes its status back.
 TRANSITIONS = {
     Step.SIGN_OFF: ({TO_REVIEW}, SIGNED_OFF, "This case is already {}."),
+    Step.SEND_FOR_APPROVAL: ({SIGNED_OFF}, AWAITING_APPROVAL, "Only a case that is signed can be approved."),
+    Step.APPROVE: ({AWAITING_APPROVAL}, SIGNED_OFF, _NOT_AWAITED),
+    Step.SEND_BACK: ({AWAITING_APPROVAL}, TO_REVIEW, _NOT_AWAITED),
     Step.SUBMIT: ({SIGNED_OFF}, SUBMITTED, "Only a case that is signed off can be marked as submitted."),
     Step.REFUSAL: ({SUBMITTED}, SIGNED_OFF, "Only a case that has been submitted can be refused."),
     Step.CLOSE: (
-        {TO_REVIEW, SIGNED_OFF, CLOSED},
+        {TO_REVIEW, AWAITING_APPROVAL, SIGNED_OFF, CLOSED},
         CLOSED,
         "This case has been submitted. Nullify it, so that the receiver is told.",
     ),

@@ -6,6 +6,8 @@ import typer
 
 from app.cli.console import tell
 from app.cli.options import Where
+from app.errors import UserError
+from app.settings import ApprovalRule
 
 commands = typer.Typer()
 
@@ -22,6 +24,7 @@ def reviewers_(
 
     with open_workspace(where) as workspace:
         if add:
+            reviewers.require_administrator(workspace)
             own = workspace.database.protected and not workspace.shared
             reviewers.add(workspace, add, new_passphrase(f"Passphrase for {add}") if own else "")
         if remove:
@@ -34,6 +37,34 @@ def reviewers_(
                 tell("The workspace has a new key, and the old recovery key no longer opens it.")
                 offer_recovery_key(workspace)
         print("\n".join(workspace.database.reviewers()))
+
+
+@commands.command("roles")
+def roles_(
+    where: Where,
+    name: Annotated[str | None, typer.Argument(help="A reviewer, who gets exactly the roles that are named.")] = None,
+    processor: Annotated[bool, typer.Option("--processor", help="Changes and signs cases.")] = False,
+    medical: Annotated[bool, typer.Option("--medical-reviewer", help="Also approves others' cases.")] = False,
+    administrator: Annotated[bool, typer.Option("--administrator", help="Manages reviewers and approval.")] = False,
+    approval: Annotated[ApprovalRule | None, typer.Option(help="Which cases a second person must approve.")] = None,
+) -> None:
+    """Show or change the reviewers' roles, and which cases need approval."""
+    from app.case.fields import display_name
+    from app.cli.workspace_login import open_workspace
+    from app.operations import reviewers
+    from app.store.roles import Role
+
+    held = [role for role, wanted in zip(Role, (processor, medical, administrator), strict=True) if wanted]
+    if held and not name:
+        raise UserError("Name the reviewer who is to have these roles.")
+    with open_workspace(where) as workspace:
+        if name:
+            reviewers.set_roles(workspace, name, held)
+        if approval:
+            reviewers.set_approval(workspace, approval)
+        for each, own in reviewers.team(workspace).items():
+            print(f"{each}: {', '.join(display_name(role) for role in Role if role in own)}")
+        print(f"Cases that need approval: {workspace.settings.approval}")
 
 
 @commands.command()

@@ -72,7 +72,7 @@ def list_(
 
     with open_workspace(where) as workspace:
         for row in map(listing, queue.reviews(workspace, queue.matching(workspace, queue.QueueFilter()))):
-            line = "{number:>6}  {id:14} {status:11} {concern:20} {summary}".format(**row)
+            line = "{number:>6}  {id:14} {status:17} {concern:20} {summary}".format(**row)
             print(json.dumps(row) if as_json else "".join(filter(str.isprintable, line)))
 
 

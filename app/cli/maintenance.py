@@ -111,12 +111,13 @@ def copy(
     from dataclasses import replace
 
     from app.cli.workspace_login import offer_recovery_key, open_workspace
-    from app.operations import copy_workspace
+    from app.operations import copy_workspace, reviewers
     from app.store import location
     from app.store.login import Login
 
     from_a_folder, to_a_folder = (isinstance(location.locate(each), Path) for each in (where, target))
     with open_workspace(where, login=None if from_a_folder else Login()) as source:
+        reviewers.require_administrator(source)  # before an empty workspace is made for it
         theirs = replace(Login.from_environment(), name=source.reviewer) if to_a_folder else Login()
         with open_workspace(target, create=True, login=theirs, offer=False) as made:
             with progress("Copying") as bar:

@@ -37,6 +37,8 @@ def box_contents(outgoing: OutgoingCase, settings: Settings) -> BoxContents:
     signature = (
         outgoing.signed_by and f"Signed off by {outgoing.signed_by} {spelt_out((outgoing.signed_at or '')[:10])}"
     )
+    if outgoing.approved_by:
+        signature = f"{signature}. Approved by {outgoing.approved_by} {spelt_out((outgoing.approved_at or '')[:10])}"
     texts = {
         "1": patient.initials or "",
         "1a": report.country or case.reporter.country or "",

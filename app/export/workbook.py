@@ -80,6 +80,8 @@ def _layout() -> dict[str, list[Column]]:
             Column("Version", 10),
             Column("Signed by"),
             Column("Signed at (UTC)", 20),
+            Column("Approved by"),
+            Column("Approved at (UTC)", 20),
             Column("Change"),
             Column("Reason for the change", 30, wrap=True),
             Column("Case narrative", 80, wrap=True),
@@ -138,6 +140,8 @@ def _case_row(outgoing: OutgoingCase, case: Case) -> Sequence[Content]:
         outgoing.version,
         outgoing.signed_by,
         datetime.fromisoformat(outgoing.signed_at) if outgoing.signed_at else None,
+        outgoing.approved_by,
+        datetime.fromisoformat(outgoing.approved_at) if outgoing.approved_at else None,
         *(outgoing.change or (None, None)),
         case.own_narrative,
     )

@@ -8,7 +8,7 @@ from app.errors import UserError
 from app.operations import verify_workspace
 from app.progress import Progress, no_progress
 from app.review.actions import Action
-from app.store import audit, search, site, tables
+from app.store import roles, search, site, tables
 from app.store.case_rows import load
 from app.store.local.database import RECOVERY_KEPT
 from app.store.workspace import Workspace
@@ -21,6 +21,7 @@ def copy(source: Workspace, target: Workspace, progress: Progress = no_progress)
     """One transaction, which is checked against the audit trail before it counts. Returns the number of cases."""
     settings = source.settings
     with source.database.reading() as reading, target.database.writing() as writing:
+        roles.require_administrator(source.database, reading)
         if _count(writing, "cases"):
             raise UserError(f"{target.name} holds cases already. Copy into an empty workspace. Nothing was changed.")
         if _count(writing, "audit"):
@@ -45,7 +46,9 @@ def copy(source: Workspace, target: Workspace, progress: Progress = no_progress)
             writing.exec_driver_sql("ANALYZE")
         if faults := verify_workspace.disagreements(writing):
             raise UserError(f"Nothing was copied, since the workspace fails its check: {faults[0]}")
-        audit.record_for_site(writing, target.reviewer, Action.of("copy_from", place=source.name))
+        # Whoever copies it may have another name there. The others get their roles back when they are added.
+        own = {target.reviewer: roles.given(reading, source.reviewer)} if roles.stored(reading) else {}
+        roles.store(writing, target.reviewer, Action.of("copy_from", place=source.name), own)
         if (packs := source.folder / "packs").is_dir():
             shutil.copytree(packs, target.folder / packs.name, dirs_exist_ok=True)
     target.change_settings(settings)

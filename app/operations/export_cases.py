@@ -71,12 +71,16 @@ def outgoing_case(review: Review) -> OutgoingCase:
     outgoing = OutgoingCase(
         case, review.number, len(review.versions), status.name, *signed, tuple(change) if change else None
     )
+    if status.approval:
+        outgoing = replace(outgoing, approved_by=status.approval.by, approved_at=status.approval.at)
     return replace(outgoing, case_number=review.case_number or None)
 
 
 def export(workspace: Workspace, request: ExportRequest, progress: Progress = no_progress) -> ExportReceipt:
     """A case that may not leave is named in the receipt, and the others go. With none, nothing is written."""
     numbers = default_cases(workspace, request.format, request.draft) if request.numbers is None else request.numbers
+    if not numbers and queue.counts(workspace).get(CaseStatus.AWAITING_APPROVAL):
+        raise UserError("The signed cases still await approval. Have them approved, or export a draft.")
     if not numbers:
         raise UserError(
             "There are no cases."
@@ -157,8 +161,9 @@ def _exportable(
             case = replace(case, documents=_documents(workspace, review))
         if FORMATS[request.format].is_e2b:
             case = replace(case, linked=_linked_ids(workspace, review, sent_as))
-        if not request.draft and not review.status.signed:
-            reasons = [export_gap(case.case.id, "status", "It is not signed off.")]
+        if not request.draft and not review.status.is_final:
+            cause = "It awaits approval." if review.status.signed else "It is not signed off."
+            reasons = [export_gap(case.case.id, "status", cause)]
         elif not request.draft and FORMATS[request.format].is_e2b:
             reasons = [gap for gap in e2b.check(case, review.settings) if gap.blocking]
         if reasons:

@@ -16,7 +16,7 @@ from msgspec.structs import replace as amended
 from app import assessment, e2b
 from app.case.model import Case
 from app.case.problems import Problem
-from app.case.states import CaseStatus
+from app.case.states import SIGNED, CaseStatus
 from app.operations.export_cases import outgoing_case
 from app.review import checks
 from app.review.assembly import Items
@@ -34,7 +34,7 @@ def what_is_left(review: Review, *, as_it_stands: bool = False) -> list[Problem]
 
     `as_it_stands` judges the case without them, as a sign-off would take it.
     """
-    if review.status.name == CaseStatus.SIGNED_OFF:
+    if review.status.name in SIGNED:
         return _once(_refusals(review, review.case, review.accepted_items, []))
     if review.status.name != CaseStatus.TO_REVIEW:
         return []

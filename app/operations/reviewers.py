@@ -1,23 +1,78 @@
-"""Who may open a workspace. Each change is in the audit trail."""
+"""Who may open a workspace, and in which roles. Each change is in the audit trail."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+
+from msgspec.structs import replace
+from sqlalchemy import Connection
 
 from app.errors import UserError
 from app.review.actions import Action
-from app.store import audit, site
+from app.settings import ApprovalRule
+from app.store import roles, site
+from app.store.database import Database
 from app.store.local import keys
 from app.store.local.database import RECOVERY_KEPT, LocalDatabase
 from app.store.login import validate_name
+from app.store.roles import Role, Team
 from app.store.workspace import Workspace
 
 _IDLE = "idle_minutes"
 
 
-def add(workspace: Workspace, name: str, passphrase: str = "") -> None:
-    """On a server the account exists already, with its own password."""
-    name = validate_name(name)
-    with workspace.recording(Action.of("add_reviewer", reviewer=name)) as connection:
-        workspace.database.add_reviewer(connection, name, passphrase)
+def team(workspace: Workspace) -> Team:
+    with workspace.database.reading() as connection:
+        return roles.team(workspace.database, connection)
+
+
+def has_role(workspace: Workspace, role: Role) -> bool:
+    return role in team(workspace).get(workspace.reviewer, ())
+
+
+def require_administrator(workspace: Workspace) -> None:
+    """For asking before a passphrase is typed. Each change asks again as it is stored."""
+    with workspace.database.reading() as connection:
+        roles.require_administrator(workspace.database, connection)
+
+
+def add(workspace: Workspace, name: str, passphrase: str = "", held: Collection[Role] = ()) -> None:
+    """On a server the account exists already, with its own password.
+
+    Given no roles, they are a processor, unless the workspace was copied from one in which they had others.
+    """
+    name, database = validate_name(name), workspace.database
+    with database.writing() as connection:
+        roles.require_administrator(database, connection)
+        before = roles.team(database, connection)
+        if name in before and held:
+            raise UserError(f"{name} is a reviewer already.")
+        own = held or before.get(name) or roles.stored(connection).get(name, roles.USUAL)
+        roles.store(connection, workspace.reviewer, Action.of("add_reviewer", reviewer=name), {**before, name: own})
+        database.add_reviewer(connection, name, passphrase)
+
+
+def set_roles(workspace: Workspace, name: str, held: Collection[Role]) -> None:
+    database = workspace.database
+    with database.writing() as connection:
+        roles.require_administrator(database, connection)
+        if name not in (before := roles.team(database, connection)):
+            raise UserError(f"{name} is no reviewer here.")
+        if not held:
+            raise UserError("A reviewer needs at least one role.")
+        if (after := {**before, name: frozenset(held)}) == before:
+            return
+        if not (workspace.shared or database.protected):
+            raise UserError("This workspace is not encrypted, so it cannot tell people apart. Encrypt it first.")
+        roles.require_workable(connection, before, after)
+        if Role.ADMINISTRATOR not in held and name in database.standing_administrators(connection):
+            raise UserError(f"{name} owns the database, and so stays an administrator.")
+        action = Action.of("set_roles", reviewer=name, roles=tuple(role.value for role in Role if role in held))
+        roles.store(connection, workspace.reviewer, action, after)
+
+
+def set_approval(workspace: Workspace, rule: ApprovalRule) -> None:
+    """It holds for what is signed from now on."""
+    seen = workspace.settings
+    workspace.change_settings(replace(seen, approval=rule), seen=seen)
 
 
 def remove(workspace: Workspace, name: str, passphrases: Mapping[str, str] | None = None) -> None:
@@ -29,7 +84,7 @@ def remove(workspace: Workspace, name: str, passphrases: Mapping[str, str] | Non
                 database.set_passphrase(connection, passphrases[other], other)
     action = Action.of("remove_reviewer" if workspace.shared else "remove_and_rekey", reviewer=name)
     with database.removing_reviewer(name) as connection:
-        audit.record_for_site(connection, workspace.reviewer, action)
+        roles.store(connection, workspace.reviewer, action, {**_without(database, connection, name), name: ()})
 
 
 def needing_passphrases(workspace: Workspace, removed: str) -> list[str]:
@@ -38,12 +93,22 @@ def needing_passphrases(workspace: Workspace, removed: str) -> list[str]:
     It refuses a removal that cannot be made.
     """
     database = workspace.database
-    if removed == workspace.reviewer:
-        raise UserError("You cannot remove yourself. Another reviewer can.")
-    if removed not in database.reviewers():
-        raise UserError(f"{removed} is no reviewer here.")
+    with database.reading() as connection:
+        _without(database, connection, removed)
     waiting = database.without_public_key() if isinstance(database, LocalDatabase) else []
     return [name for name in waiting if name != removed]
+
+
+def _without(database: Database, connection: Connection, removed: str) -> Team:
+    """The team after a removal. It refuses one that may not be made."""
+    roles.require_administrator(database, connection)
+    if removed == database.reviewer:
+        raise UserError("You cannot remove yourself. Another administrator can.")
+    if removed not in (before := roles.team(database, connection)):
+        raise UserError(f"{removed} is no reviewer here.")
+    after = {name: held for name, held in before.items() if name != removed}
+    roles.require_workable(connection, before, after)
+    return after
 
 
 def change_passphrase(workspace: Workspace, new: str) -> None:
@@ -65,19 +130,21 @@ def set_idle_minutes(workspace: Workspace, minutes: int) -> None:
 
 
 def recovery_key(workspace: Workspace) -> str:
-    """Whoever has it can set anyone's passphrase, so the trail says who has seen it."""
+    """Whoever has it can set anyone's passphrase, so only administrators see it, and the trail says who has."""
     if not isinstance(workspace.database, LocalDatabase):
         raise UserError("A workspace on a server has no recovery key. The server's administrator resets passwords.")
+    require_administrator(workspace)
     key = keys.recovery_key(workspace.database.required_secret)
     with workspace.recording(Action.of("see_recovery_key")):
         return key
 
 
 def recovery_key_owed(workspace: Workspace) -> bool:
-    """Whether it has a recovery key that nobody has said they keep."""
+    """Whether it has a recovery key that nobody has said they keep, and that this reviewer may see."""
     with workspace.database.reading() as connection:
         kept = site.get(connection, RECOVERY_KEPT)
-    return isinstance(workspace.database, LocalDatabase) and workspace.database.protected and not kept
+    has_one = isinstance(workspace.database, LocalDatabase) and workspace.database.protected
+    return has_one and not kept and has_role(workspace, Role.ADMINISTRATOR)
 
 
 def recovery_key_kept(workspace: Workspace) -> None:

@@ -15,7 +15,7 @@ from app.case.dates import is_before
 from app.case.followup import Merger, admit_version, place_report, resolve, versions_in_force
 from app.case.model import Arrival, Case
 from app.case.records import Record
-from app.case.states import CaseStatus, Stage
+from app.case.states import SIGNED, CaseStatus, Stage
 from app.e2b import versions as senders
 from app.review import carryover
 from app.review.actions import Action
@@ -249,7 +249,7 @@ def _outdates_sign_off(seen: Review, completed: Review) -> bool:
         return False
     if any(each.reported and not seen.criteria[name].reported for name, each in completed.criteria.items()):
         return True
-    if seen.status.name != CaseStatus.SIGNED_OFF or "change" in seen.decisions:
+    if seen.status.name not in SIGNED or "change" in seen.decisions:
         return False
     return _values(seen) != _values(completed)
 

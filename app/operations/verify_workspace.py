@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, func, select
 
 from app.errors import UserError
-from app.store import audit, originals, tables
+from app.store import audit, originals, roles, site, tables
 from app.store.report_identity import fingerprint
 from app.store.value_changes import of_decisions
 from app.store.workspace import Workspace
@@ -29,11 +29,23 @@ def disagreements(connection: Connection) -> list[str]:
     if number:
         return [f"Audit entry {number} was changed, or an entry before it was removed or moved."]
     last = max(connection.scalar(select(func.max(each))) or 0 for each in (tables.cases.c.number, tables.audit.c.case))
-    return [
+    return _mismatched_rights(connection) + [
         f"Case number {case} is not as its audit trail says."
         for start in range(1, last + 1, _BATCH)
         for case in _mismatched_cases(connection, range(start, min(start + _BATCH, last + 1)))
     ]
+
+
+def _mismatched_rights(connection: Connection) -> list[str]:
+    entries = audit.entries(connection, audit.AuditFilter(kinds=("site",)))
+    audited = {key: new for entry in entries for key, _, new in entry.event.changes}
+    given = {key: held for key, held in audited.items() if key.startswith(f"{roles.KEY}/") and held}
+    faults = []
+    if given != roles.as_data(roles.stored(connection)):
+        faults.append("The reviewers' roles are not as the audit trail says.")
+    if audited.get("approval", "none") != site.settings(connection).approval:
+        faults.append("The setting of which cases need approval is not as the audit trail says.")
+    return faults
 
 
 def _is_whole(connection: Connection, digest: str) -> bool:

@@ -8,6 +8,8 @@
 | `field/ID/NAME` | `FieldDecision`, kept under every id of its block. Naranjo's `answers` are one too |
 | `criterion/NAME` | `CriterionDecision` |
 | `status` | `Status` |
+| `comment/NUMBER` | A `Comment` between the signer and the approver. It is never changed |
+| `sent_back` | The signer to whom the case was sent back |
 | `change` | A nullification or amendment, and its reason |
 | `acknowledgement` | Whether the receiver accepted the case, and why not |
 | `follow_up/NUMBER` | `Significance`, for a follow-up to a case that was sent |
@@ -22,6 +24,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Literal, TypeVar
 
 import msgspec
@@ -63,6 +66,12 @@ class CriterionDecision(msgspec.Struct, frozen=True):
     overrules: bool = False  # it was proposed, and the reviewer said no
 
 
+class Approval(msgspec.Struct, frozen=True):
+    by: str
+    at: str
+    meaning: str  # of `approval.MEANINGS`
+
+
 class Status(msgspec.Struct, frozen=True, omit_defaults=True):
     name: CaseStatus = CaseStatus.TO_REVIEW
     by: str | None = None
@@ -74,6 +83,13 @@ class Status(msgspec.Struct, frozen=True, omit_defaults=True):
     closed_as: str | None = None
     # The sure codings that it was signed with, so that it is also shown as it was signed.
     codebook: Codebook | None = None
+    # It is of this very signature, so whatever takes the signature back takes it too.
+    approval: Approval | None = None
+
+    @property
+    def is_final(self) -> bool:
+        """Whether the case may leave in a final export."""
+        return self.name in (CaseStatus.SIGNED_OFF, CaseStatus.SUBMITTED)
 
 
 class Submission(msgspec.Struct, frozen=True):
@@ -96,6 +112,10 @@ class Change:
     values: Mapping[str, Any]
     # Why this command needs a reason, where it does.
     needs_reason: str | None = None
+
+
+def now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="milliseconds")
 
 
 def decision_at(decisions: Decisions, key: str, kind: type[T]) -> T | None:

@@ -6,8 +6,8 @@ from typing import Any
 
 from app.case.fields import age_in_years, display_name, format_value
 from app.case.model import CRITERIA
-from app.case.states import CaseStatus, Stage
-from app.review import usefulness
+from app.case.states import SIGNED, CaseStatus, Stage
+from app.review import approval, usefulness
 from app.review.deadlines import case_deadline
 from app.review.decisions import decisions_under
 from app.review.items import Item
@@ -41,7 +41,7 @@ DEATH, MAYBE_DEATH = 5.0, 4.5
 
 def queue_row(review: Review) -> dict[str, Any]:
     priority, concern = _priority(review)
-    waiting = review.status.name in (CaseStatus.TO_REVIEW, CaseStatus.SIGNED_OFF)
+    waiting = review.status.name in (CaseStatus.TO_REVIEW, *SIGNED)
     due = case_deadline(review).due if waiting else None
     reactions, suspects = review.items["reactions"], [d for d in review.items["drugs"] if d.value("role") == "suspect"]
     named = [" ".join(", ".join(item.name for item in items[:4])[:160].split()) for items in (reactions, suspects)]
@@ -62,6 +62,7 @@ def queue_row(review: Review) -> dict[str, Any]:
         "reactions": named[0] or None,
         "drugs": named[1] or None,
         "assignee": review.decisions.get("assignee"),
+        "signer": approval.signer(review),
     }
 
 
@@ -80,6 +81,9 @@ def listing(review: Review) -> dict[str, Any]:
         "day_zero": case.report.day_zero,
         "analysis": review.stage,
         "look_first": row["serious"],
+        "signed_by": review.status.by if review.status.signed else None,
+        "approved_by": review.status.approval and review.status.approval.by,
+        "sent_back_to": approval.sent_back_to(review),
         **{name: row[name] for name in ("status", "received", "due", "concern", "summary", "assignee")},
     }
 

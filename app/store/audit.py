@@ -14,10 +14,10 @@ from app.review.actions import Action
 from app.store import site
 from app.store.tables import audit, cases
 
-# A `link` changes two cases at once, so neither can undo it alone.
-Kind = Literal["import", "edit", "undo", "redo", "link", "export", "answer", "site"]
+# A `link` changes two cases at once, so neither can undo it alone. An `approval` or a `comment` is never undone.
+Kind = Literal["import", "edit", "undo", "redo", "link", "approval", "comment", "export", "answer", "site"]
 # The kinds that change a case.
-CHANGING = ("import", "edit", "undo", "redo", "link", "answer")
+CHANGING = ("import", "edit", "undo", "redo", "link", "approval", "comment", "answer")
 # A key, its old value and its new one.
 Difference = tuple[str, Any, Any]
 Stored = RowMapping
@@ -130,7 +130,7 @@ def entries_of(connection: Connection, numbers: Sequence[int]) -> Iterator[Audit
 
 
 def undo_stacks(connection: Connection, case: int) -> tuple[list[AuditEntry], list[AuditEntry]]:
-    """The case's edits that can be undone, and those that can be redone. An import or an answer clears both."""
+    """The case's edits that can be undone, and those that can be redone. What others build on clears both."""
     done: list[AuditEntry] = []
     undone: list[AuditEntry] = []
     for each in entries_of(connection, [case]):
@@ -141,7 +141,7 @@ def undo_stacks(connection: Connection, case: int) -> tuple[list[AuditEntry], li
         elif each.event.kind == "edit":
             done.append(each)
             undone = []
-        elif each.event.kind in ("import", "answer"):
+        elif each.event.kind in ("import", "answer", "approval"):
             done, undone = [], []
     return done, undone
 

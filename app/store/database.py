@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError
 
 from app.errors import UserError
-from app.store.login import Login
+from app.store.login import Locked, Login
 
 ENGINE_OPTIONS: dict[str, Any] = {
     "hide_parameters": True,  # errors must not quote a patient's text
@@ -27,6 +27,7 @@ class Unreachable(UserError):
 class Database(ABC):
     BEGIN_READING: ClassVar[str]
     BEGIN_WRITING: ClassVar[str]
+    SECRET: ClassVar[str]  # what a reviewer calls it
 
     engine: Engine
     name: str  # where it is, with no password
@@ -48,6 +49,14 @@ class Database(ABC):
         """The first few of these cases that no other workstation is analysing, held until the block ends."""
         yield numbers[:most]
 
+    def confirm_identity(self, passphrase: str) -> None:
+        """Checks that the reviewer is still the one at the keyboard."""
+        # Given none, the server's driver would look for a stored one.
+        if self.protected and not passphrase:
+            raise Locked(f"Type your own {self.SECRET}.")
+        if self.protected:
+            self.sign_in(Login(self.reviewer, passphrase))
+
     def damage(self) -> list[str]:
         """What the database finds wrong with its own files."""
         return []
@@ -61,6 +70,10 @@ class Database(ABC):
 
     @abstractmethod
     def reviewers(self) -> list[str]: ...
+
+    @abstractmethod
+    def standing_administrators(self, connection: Connection) -> list[str]:
+        """Those who are administrators whatever roles they were given, so that no workspace is left without."""
 
     @abstractmethod
     def add_reviewer(self, connection: Connection, name: str, passphrase: str) -> None: ...

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Connection, Select, Text, case, cast, func, select
+from sqlalchemy import ColumnElement, Connection, Select, Text, case, cast, func, literal, select
 
 from app.case.states import CaseStatus
 from app.errors import UserError
 from app.review.state import Review
-from app.store import search
+from app.store import roles, search
 from app.store.case_rows import load
 from app.store.tables import AGE, DRUGS, ID_LENGTH, REACTIONS, RECENCY, URGENCY, cases, findings
 from app.store.workspace import Workspace
@@ -52,6 +52,8 @@ class QueueFilter:
     reverse: bool = False
     unraised: bool = False  # nothing has marked it as possibly serious
     reminded: bool = False  # a follow-up letter's reminder has fallen due
+    to_approve: bool = False  # by whoever is signed in
+    sent_back: bool = False  # to whoever is signed in
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,7 @@ class QueueLine:
     received: str | None
     drugs: str | None
     reactions: str | None
+    signer: str | None
 
 
 def matching(workspace: Workspace, wanted: QueueFilter) -> list[int]:
@@ -100,10 +103,22 @@ def matching(workspace: Workspace, wanted: QueueFilter) -> list[int]:
         # Crossed here, since SQLite would first build a tree of all that match.
         if named:
             numbers = numbers[np.isin(numbers, _numbers(connection, select(findings.c.case).where(*named)))]
+        if wanted.to_approve or wanted.sent_back:
+            theirs = _waiting_for(connection, workspace.reviewer, wanted.to_approve)
+            numbers = numbers[np.isin(numbers, _numbers(connection, theirs))]
         if wanted.words.strip():
             numbers = numbers[np.isin(numbers, _numbers(connection, search.cases_with_words(connection, wanted.words)))]
     listed: list[int] = numbers[:: -1 if wanted.reverse else 1].tolist()
     return listed
+
+
+def _waiting_for(connection: Connection, name: str, to_approve: bool) -> Select[int]:
+    """The cases that this reviewer can approve, or else those that were sent back to them."""
+    query = select(cases.c.number)
+    if not to_approve:
+        return query.where(cases.c.signer == name, cases.c.status + "" == CaseStatus.TO_REVIEW)
+    may = roles.Role.MEDICAL_REVIEWER in roles.given(connection, name)
+    return query.where(literal(may), cases.c.status == CaseStatus.AWAITING_APPROVAL, cases.c.signer != name)
 
 
 def _numbers(connection: Connection, query: Select[int]) -> NDArray[np.int64]:

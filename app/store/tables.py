@@ -54,6 +54,8 @@ cases = Table(
     Column("age", Float),
     Column("drugs", Text),
     Column("reactions", Text),
+    Column("signer", Text),  # of a case that awaits approval or was sent back
+    Index("cases_by_signer", "signer", "status"),
     Index("cases_by_case_number", "case_number", unique=True),
     Index("cases_by_status", "status"),
     Index("cases_by_stage", "stage", "priority"),

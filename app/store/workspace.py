@@ -16,11 +16,12 @@ from app.case.fields import display_name
 from app.case.states import CaseStatus
 from app.errors import UserError, reporting_partial_work
 from app.progress import Progress, no_progress
+from app.review import approval
 from app.review.actions import Action
 from app.review.decisions import Change, ReasonNeeded
 from app.review.state import Review
 from app.settings import Settings
-from app.store import audit, audit_rows, codings, location, search, site, tables, workstation
+from app.store import audit, audit_rows, codings, location, roles, search, signatures, site, tables, workstation
 from app.store.case_rows import last_number, load, write_decisions
 from app.store.location import Location
 from app.store.login import Login
@@ -29,6 +30,7 @@ from app.store.value_changes import of_decisions, value_changes
 
 # These say what became of a case, and are no change to what was signed.
 _AFTERMATH = ("status", "acknowledgement", "distinct", "assignee", "letter", "file", "linked")
+_AFTERMATH += (approval.COMMENT, approval.SENT_BACK)
 # While new settings are being applied: the last case number that has them.
 _RESTATED = "restated"
 _DAY_ZERO = "field/report/day_zero"
@@ -78,6 +80,21 @@ class Workspace:
         require_current(connection, seen)
         if event := _event(seen, change, reason, kind):
             self._store(connection, seen, event)
+
+    def approve(self, seen: Review, passphrase: str, comment: str = "") -> Review:
+        """A medical reviewer's signature on a case that another person has signed."""
+        self.database.confirm_identity(passphrase)
+        event = _event(seen, approval.approve(seen, self.reviewer, comment), None, "approval")
+        assert event
+        with self.database.writing() as connection:
+            require_current(connection, seen)
+            return self._store(connection, seen, event, confirmed=True)
+
+    def send_back(self, seen: Review, comment: str) -> Review:
+        return self.apply(seen, approval.send_back(seen, self.reviewer, comment), kind="approval")
+
+    def comment(self, seen: Review, comment: str) -> Review:
+        return self.apply(seen, approval.add_comment(seen, self.reviewer, comment), kind="comment")
 
     def undo(self, seen: Review, reason: str | None = None) -> tuple[Review, str]:
         """Takes back the case's last edit, as one more audited command. Also returns what that edit was."""
@@ -146,6 +163,10 @@ class Workspace:
                     "Open the settings again to see it."
                 )
             new = msgspec.structs.replace(old, **{name: value for name, _, value in changes})
+            if old.approval != new.approval:
+                roles.require_administrator(self.database, connection)
+                if new.approval != "none" and not roles.can_approve(roles.team(self.database, connection)):
+                    raise UserError("Approval needs a medical reviewer, and another person who works on cases.")
             site.put(connection, "settings", workstation.save_local_settings(self.folder, new) if self.shared else new)
             if changes:
                 audit.record(
@@ -188,11 +209,14 @@ class Workspace:
         settings = site.settings(connection)
         return workstation.with_local_settings(self.folder, settings) if self.shared else settings
 
-    def _store(self, connection: Connection, seen: Review, event: audit.AuditEvent) -> Review:
+    def _store(self, connection: Connection, seen: Review, event: audit.AuditEvent, confirmed: bool = False) -> Review:
         cases = tables.cases
         connection.execute(cases.update().where(cases.c.number == seen.number).values(revision=seen.revision + 1))
         write_decisions(connection, seen.number, {key: new for key, _, new in event.changes})
         review = codings.completed(connection, *load(connection, [seen.number]))
+        if seen.status != review.status and seen.settings.approval != review.settings.approval:
+            raise Outdated("An administrator has just changed which cases need approval. Try again.")
+        signatures.check(connection, self.reviewer, event, seen, review, confirmed)
         edited = any(key.partition("/")[0] not in _AFTERMATH for key, _, _ in event.changes)
         values = value_changes(seen, review) if edited else []
         audit.record(connection, self.reviewer, [replace(event, changes=event.changes + values)])

@@ -7,7 +7,7 @@ from app.store import queue
 
 def signed(workspace, review):
     review = workspace.apply(review, criteria.confirm(review))
-    return workspace.apply(review, status.sign_off(review, "tester"))
+    return workspace.apply(review, status.sign_off(review, workspace.reviewer))
 
 
 def test_a_grid_that_is_out_of_date_rules_out_no_death(sit_down, workspace, suggested):

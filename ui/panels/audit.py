@@ -24,6 +24,7 @@ _COLUMNS = {
 _KINDS = {
     "": "Everything",
     "edit undo redo link": "Reviewers' changes",
+    "approval comment": "Approvals and comments",
     "import": "Imports",
     "export answer": "Exports and their answers",
     "site": "Settings and access",

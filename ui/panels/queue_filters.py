@@ -12,6 +12,7 @@ from ui.widgets.basic import combo_box, row
 
 STATUSES: dict[str | None, str] = {
     CaseStatus.TO_REVIEW: "To review",
+    CaseStatus.AWAITING_APPROVAL: "Awaiting approval",
     CaseStatus.SIGNED_OFF: "Signed off",
     CaseStatus.SUBMITTED: "Submitted",
     CaseStatus.CLOSED: "Closed",

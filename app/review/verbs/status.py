@@ -1,26 +1,30 @@
 """Signing a case off, and what happens to it afterwards."""
 
-from datetime import date, datetime
+from datetime import date
 
 from msgspec.structs import replace
 
 from app.case.fields import display_name
 from app.case.states import CaseStatus, Step
 from app.errors import UserError
+from app.review import approval
 from app.review.actions import Action
 from app.review.case_narrative import narrated_case
 from app.review.checks import blocking_checks
-from app.review.decisions import Change, Status
+from app.review.decisions import Change, Status, now
 from app.review.state import Review
 
 CLOSINGS = ("invalid", "duplicate", "not_reportable")
 
 
 def sign_off(review: Review, reviewer: str) -> Change:
+    """Where the site asks for it, the signed case then awaits approval."""
     name = review.status.name.after(Step.SIGN_OFF)
     if found := blocking_checks(review):
         raise UserError(" ".join(check.message for check in found))
-    return Change(Action.of("sign_off"), {"status": _signed(review, name, reviewer)})
+    signed = _signed(review, name, reviewer)
+    action = Action.of("sign_off" if signed.is_final else "send_for_approval")
+    return Change(action, {"status": signed, approval.SENT_BACK: None})
 
 
 def submit(review: Review, on: date, reference: str | None) -> Change:
@@ -28,7 +32,7 @@ def submit(review: Review, on: date, reference: str | None) -> Change:
 
 
 def close(review: Review, closing: str, reviewer: str) -> Change:
-    status = Status(_for_the_receiver(review).after(Step.CLOSE), reviewer, _now(), closed_as=closing)
+    status = Status(_for_the_receiver(review).after(Step.CLOSE), reviewer, now(), closed_as=closing)
     return Change(Action.of("close", closing=closing), {"status": status}, f"Why is this case {display_name(closing)}?")
 
 
@@ -79,7 +83,9 @@ def acknowledge(review: Review, accepted: bool, reason: str | None, reference: s
 
 
 def _signed(review: Review, name: CaseStatus, reviewer: str) -> Status:
-    return Status(name, reviewer, _now(), narrated_case(review), codebook=review.sure_codes)
+    if approval.is_required(review):
+        name = name.after(Step.SEND_FOR_APPROVAL)
+    return Status(name, reviewer, now(), narrated_case(review), codebook=review.sure_codes)
 
 
 def _submitted(status: Status, on: date, reference: str | None) -> Status:
@@ -89,7 +95,3 @@ def _submitted(status: Status, on: date, reference: str | None) -> Status:
 def _for_the_receiver(review: Review) -> CaseStatus:
     """The receiver still holds a case that is being amended or nullified."""
     return CaseStatus.SUBMITTED if "change" in review.decisions else review.status.name
-
-
-def _now() -> str:
-    return datetime.now().astimezone().isoformat(timespec="milliseconds")

@@ -24,6 +24,7 @@ _CHECKED_AT_ONCE = 100_000_000
 
 class LocalDatabase(Database):
     BEGIN_READING, BEGIN_WRITING = "BEGIN", "BEGIN IMMEDIATE"
+    SECRET = "passphrase"
 
     def __init__(self, folder: Path, login: Login, create: bool) -> None:
         self.folder, self.name, self.backups = folder, str(folder), Backups(folder)
@@ -66,6 +67,9 @@ class LocalDatabase(Database):
 
     def reviewers(self) -> list[str]:
         return [slot.name for slot in keys.read(self.folder)] if self.protected else [self.reviewer]
+
+    def standing_administrators(self, connection: Connection) -> list[str]:
+        return names if len(names := self.reviewers()) == 1 else []
 
     def add_reviewer(self, connection: Connection, name: str, passphrase: str) -> None:
         slot = keys.seal(self.required_secret, name, passphrase)

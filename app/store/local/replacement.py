@@ -5,9 +5,12 @@ import shutil
 from contextlib import closing, suppress
 from pathlib import Path
 
+from msgspec import DecodeError
+from sqlalchemy.exc import DBAPIError
+
 from app.errors import UserError
 from app.review.actions import Action
-from app.store import audit, schema_version, site
+from app.store import audit, roles, schema_version, site
 from app.store.local import cipher, cloud_folders, disk, key_rotation, keys
 from app.store.local.backups import Backup, Backups
 from app.store.local.database import (
@@ -32,6 +35,8 @@ def restore(folder: Path, backup: Backup, login: Login) -> None:
             with disk.folder_lock(folder):
                 key_rotation.recover(folder)
         secret, own_keys = _secret(folder, backup, login)
+        if own_keys and path.exists() and not login.recovery_key:
+            _require_administrator(folder, login)
         theirs = secret and _opening(backup, secret, folder)
         folder.mkdir(0o700, parents=True, exist_ok=True)
     with disk.folder_lock(folder), disk.new_database_file(path) as part:
@@ -83,6 +88,19 @@ def _copy(backup: Backup, theirs: bytes | None, part: Path, secret: bytes | None
     if secret and secret != theirs:
         with disk.new_database_file(part) as rekeyed, closing(cipher.connect(part, theirs)) as source:
             cipher.export(source, rekeyed, secret)
+
+
+def _require_administrator(folder: Path, login: Login) -> None:
+    """A restore takes roles and approvals back too. A damaged workspace cannot tell them, and anyone may rescue it."""
+    name, secret = keys.unlock(slots := keys.read(folder), login)
+    engine, held = cipher.engine(folder / cipher.FILE, secret), roles.ALL
+    try:
+        with suppress(DBAPIError, DecodeError), engine.connect() as connection:
+            held = roles.given(connection, name)
+    finally:
+        engine.dispose()
+    if len(slots) > 1 and roles.Role.ADMINISTRATOR not in held:
+        raise UserError("Only an administrator can restore a backup over this workspace. Nothing was changed.")
 
 
 def _opening(backup: Backup, secret: bytes, folder: Path) -> bytes | None:

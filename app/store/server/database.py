@@ -51,6 +51,7 @@ class ServerDatabase(Database):
     BEGIN_READING = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
     # One writer at a time, as in a local workspace: the audit trail is a single chain.
     BEGIN_WRITING = "SELECT pg_advisory_xact_lock(0)"
+    SECRET = "password"
 
     def __init__(self, address: URL, login: Login, create: bool, upgrade: bool = False) -> None:
         self._address = address
@@ -91,6 +92,13 @@ class ServerDatabase(Database):
             AND (NOT rolsuper OR rolname = session_user) ORDER BY rolname"""
         with self.reading() as connection:
             return list(connection.scalars(text(query)))
+
+    def standing_administrators(self, connection: Connection) -> list[str]:
+        """The tables' owners, who alone can grant access to them."""
+        query = """
+            SELECT rolname FROM pg_roles, pg_class
+            WHERE pg_class.oid = 'audit'::regclass AND pg_has_role(pg_roles.oid, relowner, 'USAGE')"""
+        return list(connection.scalars(text(query)))
 
     def add_reviewer(self, connection: Connection, name: str, passphrase: str) -> None:
         if not connection.scalar(text("SELECT 1 FROM pg_roles WHERE rolname = :name"), {"name": name}):

@@ -157,7 +157,7 @@ def test_the_command_learns_from_a_workspace_and_a_file(run, first, workspace, s
         if number:
             review = workspace.apply(review, spans.accept_confident(review, 0))
             review = workspace.apply(review, criteria.decide(review, dict.fromkeys(review.criteria)), "A reason")
-            workspace.apply(review, status.sign_off(review, "someone"), "A reason")
+            workspace.apply(review, status.sign_off(review, workspace.reviewer), "A reason")
     jsonl.write(tmp_path / "more.jsonl.gz", cases(60, "friday"))
     arguments = ("-w", workspace.folder, "-o", tmp_path / "pack", "--epochs", 1, "--pretrain", 1, "--name", "ward")
     code, out, errors = run("train", tmp_path / "more.jsonl.gz", *arguments)
@@ -174,7 +174,7 @@ def test_signed_cases_teach_the_case_model_too(run, workspace, analysed, tmp_pat
         review = workspace.apply(review, spans.accept_items(review, review.open_items))
         review = workspace.apply(review, criteria.decide(review, dict.fromkeys(review.criteria)), "A reason")
         with suppress(UserError):  # a death cannot be signed off as not serious
-            workspace.apply(review, status.sign_off(review, "someone"), "A reason")
+            workspace.apply(review, status.sign_off(review, workspace.reviewer), "A reason")
     code, _, errors = run("train", "-w", workspace.folder, "-o", tmp_path / "pack", "--epochs", 1)
     assert code == 0, errors
     made = pack.Pack.open(tmp_path / "pack")

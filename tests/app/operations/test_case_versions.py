@@ -83,7 +83,7 @@ def counts(summary):
 
 def signed(workspace, review):
     review = workspace.apply(review, criteria.confirm(review))
-    return workspace.apply(review, status.sign_off(review, "tester"))
+    return workspace.apply(review, status.sign_off(review, workspace.reviewer))
 
 
 THREE = [

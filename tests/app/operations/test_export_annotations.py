@@ -155,7 +155,7 @@ def test_duplicates_share_a_group_that_later_cases_do_not_change(case, workspace
     folded.do(status.reopen).sign()
     same_words = case("[HIVES|ade]  came.", id="E").sign()
     copy = case("[Welts|ade] were seen.", id="F")
-    workspace.apply(copy.review, status.close_as_copy(copy.review, alone.review, "someone"), "Duplicate of B")
+    workspace.apply(copy.review, status.close_as_copy(copy.review, alone.review, workspace.reviewer), "Duplicate of B")
     copy.do(status.reopen).sign()
     first.sign()
     case("Hives came.", id="G"), case("A rash on her arm.", id="H", patient=person), case("A cough.", id="I")

@@ -42,7 +42,7 @@ ANSWER = """<ichicsrack><acknowledgment><messageacknowledgment><icsrmessagenumb>
 def signed(workspace, case=CASE):
     review = workspace.review(import_records.store(workspace, [Record(case, "test")]).new[0])
     review = workspace.apply(review, criteria.confirm(review))
-    return workspace.apply(review, status.sign_off(review, "tester"))
+    return workspace.apply(review, status.sign_off(review, workspace.reviewer))
 
 
 def export(workspace, target, kind="e2b-r3"):
@@ -56,7 +56,7 @@ def test_a_final_file_holds_the_cases_that_pass_and_names_the_others(workspace, 
     r3_schema.assertValid(etree.parse(tmp_path / "out.xml"))
     assert [(name, gap.field) for _, name, gaps in receipt.refused for gap in gaps] == [("A-8", "study_type")]
     study = workspace.apply(study, form.set_fields(study, study.items["report"][0], {"study_type": "trial"}), "Asked")
-    workspace.apply(study, status.sign_off(study, "tester"))
+    workspace.apply(study, status.sign_off(study, workspace.reviewer))
     assert len(export(workspace, tmp_path / "out.xml").written) == 2
     assert workspace.history(1)[0].action == "Export version 1 as E2B(R3) XML to out.xml for RECEIVER"
 
@@ -97,7 +97,7 @@ def test_zipped_e2b_goes_in_and_its_follow_up_restarts_the_clock(workspace, tmp_
             if latest:
                 change = form.set_fields(review, review.items["report"][0], {"latest_information": latest})
                 review = workspace.apply(review, change, "Follow-up")
-                workspace.apply(review, status.sign_off(review, "tester"))
+                workspace.apply(review, status.sign_off(review, workspace.reviewer))
             export(workspace, tmp_path / "out.xml")
             with zipfile.ZipFile(tmp_path / "out.zip", "w") as packed:
                 packed.write(tmp_path / "out.xml", "out.xml")

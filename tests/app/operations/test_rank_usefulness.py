@@ -41,7 +41,7 @@ def test_signing_off_leaves_the_rest_in_their_order(inbox, suggested):
     before = order(inbox)
     review = inbox.review(queue.with_ids(inbox, ["done"])[0])
     review = inbox.apply(review, criteria.confirm(review))
-    inbox.apply(review, status.sign_off(review, "someone"))
+    inbox.apply(review, status.sign_off(review, inbox.reviewer))
     assert order(inbox) == [id for id in before if id != "done"]
 
 

@@ -22,7 +22,7 @@ MILD = replace(SERIOUS, reactions=(Reaction("rash"),))
 
 def finished(workspace, review, submit=True):
     review = workspace.apply(review, criteria.confirm(review))
-    review = workspace.apply(review, status.sign_off(review, "tester"))
+    review = workspace.apply(review, status.sign_off(review, workspace.reviewer))
     return workspace.apply(review, status.submit(review, date(2024, 3, 12), None)) if submit else review
 
 
@@ -111,7 +111,7 @@ def test_importing_a_follow_up_again_gives_it_its_day(workspace):
 
 def test_an_amendment_starts_no_clock_but_later_information_does(workspace):
     review = initial(workspace)
-    review = workspace.apply(review, status.revise(review, "amendment", "A typo", "tester"), "A typo")
+    review = workspace.apply(review, status.revise(review, "amendment", "A typo", workspace.reviewer), "A typo")
     assert due(workspace) == "no_clock"
     workspace.apply(review, form.set_fields(review, review.items["report"][0], {"latest_information": "2024-05-01"}))
     assert due(workspace) == "2024-05-16"

@@ -50,7 +50,7 @@ def accept_all(workspace, review):
 
 def sign(workspace, review):
     review = workspace.apply(review, criteria.confirm(review))
-    return workspace.apply(review, status.sign_off(review, "tester"))
+    return workspace.apply(review, status.sign_off(review, workspace.reviewer))
 
 
 def test_nothing_is_in_the_case_until_it_is_accepted(workspace, suggested):
@@ -106,7 +106,7 @@ def test_confident_rest_leaves_seriousness_and_a_death_to_the_reviewer(workspace
     review = workspace.apply(review, spans.accept_confident(review, 0.9))
     assert [item.name for item in review.open_items] == ["stroke"]
     with pytest.raises(UserError, match="Confirm the seriousness"):
-        status.sign_off(review, "tester")
+        status.sign_off(review, workspace.reviewer)
 
 
 def test_words_read_both_as_history_and_as_a_reaction_are_not_accepted_in_bulk(workspace, suggested):
@@ -416,7 +416,7 @@ def test_a_change_to_a_submitted_case_is_an_amendment(workspace, suggested):
     review = workspace.apply(review, spans.reject(review, span(review, "nausea")), "Not in the notes")
     assert outgoing_case(review).change == ("amendment", "Not in the notes")
     with pytest.raises(UserError, match="Nullify it"):
-        status.close(review, "invalid", "tester")
+        status.close(review, "invalid", workspace.reviewer)
 
 
 def test_the_only_copy_that_tells_of_a_death_is_not_closed_as_a_duplicate(suggested):

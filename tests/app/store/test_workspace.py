@@ -110,7 +110,7 @@ def test_each_order_is_the_one_that_it_names(workspace, order):
     for number in chance.sample(range(1, 41), 12):
         review = workspace.apply(workspace.review(number), status.assign(chance.choice(["ann", "Ben"])))
         if number % 2:
-            workspace.apply(review, status.close(review, "invalid", "ann"), "Empty")
+            workspace.apply(review, status.close(review, "invalid", workspace.reviewer), "Empty")
     lines = list(queue.lines(workspace, range(1, 41)).values())
     key = {
         "risk": lambda line: -line.priority,

@@ -26,7 +26,7 @@ def sent(workspace):
     review = workspace.review(*import_records.store(workspace, [Record(FIRST, "test")], "2024-03-01").new)
     review = workspace.apply(review, form.set_fields(review, review.items["patient"][0], {"age": Quantity(71, "a")}))
     review = workspace.apply(review, criteria.confirm(review))
-    review = workspace.apply(review, status.sign_off(review, "tester"))
+    review = workspace.apply(review, status.sign_off(review, workspace.reviewer))
     return workspace.apply(review, status.submit(review, date(2024, 3, 5), None))
 
 

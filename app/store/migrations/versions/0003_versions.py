@@ -59,6 +59,8 @@ def upgrade() -> None:
     _add_originals()
     _add_coding(connection)
     _add_inbox_columns()
+    op.add_column("cases", sa.Column("signer", sa.Text()))
+    op.create_index("cases_by_signer", "cases", ["signer", "status"])
     _number_cases(connection, last)
     if last:
         op.execute("DELETE FROM site WHERE key = 'restated'")

@@ -13,7 +13,7 @@ import pytest
 
 from app.errors import UserError
 from app.operations import back_up, import_records, reviewers, verify_workspace
-from app.store import audit, queue
+from app.store import audit, queue, roles
 from app.store.local import cipher, keys, replacement
 from app.store.local.backups import Backups
 from app.store.local.database import unlock
@@ -31,7 +31,7 @@ def team(tmp_path, monkeypatch):
     monkeypatch.setenv("CASELIGHT_REVIEWER", "ana")
     with Workspace(tmp_path / "team", ANA, create=True) as workspace:
         for login in (BEN, EVE):
-            reviewers.add(workspace, login.name, login.passphrase)
+            reviewers.add(workspace, login.name, login.passphrase, roles.ALL)
         import_records.new_case(workspace, "Early.")
         reviewers.recovery_key_kept(workspace)
         yield workspace

@@ -18,6 +18,7 @@ from app.review.decisions import ReasonNeeded
 from app.review.verbs import form, status
 from app.store import audit, location, queue, schema_version, tables
 from app.store.login import Locked, Login
+from app.store.roles import Role
 from app.store.workspace import Outdated, Workspace
 
 PASSWORD = os.environ["CASELIGHT_PASSPHRASE"]
@@ -161,6 +162,7 @@ def test_the_server_holds_reviewers_to_their_own_names_and_rights(workspace, col
         Workspace(workspace.place, Login("eve", PASSWORD))
     with pytest.raises(UserError, match="may not do this"), colleague.database.writing() as connection:
         audit.record(connection, "ana", [audit.AuditEvent("site", Action.of("encrypt"))])
+    reviewers.set_roles(workspace, "ben", list(Role))
     with pytest.raises(UserError, match="Only the account that made"):
         reviewers.add(colleague, "eve")
     with pytest.raises(UserError, match="no account named"):
