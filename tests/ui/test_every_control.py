@@ -280,7 +280,7 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot):
     followed = suggested("[Rash|ade#r by:a] on [abacavir|drug#a suspect]. It itched.", id="B", kept={"C.3.2": "Lab"})
     ready = suggested("[Fever|ade] on [cefaclor|drug suspect].", id="C")
     accepting = (lambda review: spans.accept_items(review, review.open_items), criteria.confirm)
-    signing = (*accepting, partial(status.sign_off, reviewer="tester"))
+    signing = (*accepting, partial(status.sign_off, reviewer=workspace.reviewer))
     sending = (*signing, partial(status.submit, on=today, reference=None))
     for review, steps in ((followed, sending), (ready, signing)):
         for step in steps:
