@@ -25,6 +25,7 @@ from inference.training import (
     graphs,
     packing,
     passages,
+    pruning,
     targets,
     triage,
     variation,
@@ -58,10 +59,13 @@ REPEATED_PASSAGES = 12_000
 def main(
     shared: Annotated[Path, typer.Argument(help="The folder that holds corpora/ and terms/.")],
     out: Annotated[Path, typer.Argument(help="The new pack's folder.")],
-    start_from: Annotated[Path | None, typer.Option(help="A pack to go on from. Its triage is kept.")] = None,
+    start_from: Annotated[
+        Path | None, typer.Option(help="A pack to go on from. Its triage and coding are kept.")
+    ] = None,
     encoder: Annotated[str, typer.Option(help="A BERT with a Unigram tokenizer, by name or folder.")] = ENCODER,
     tokens: Annotated[int, typer.Option(help="For the spans and links alone.")] = 6_000_000,
     rate: float = 2.5e-4,
+    width: Annotated[int | None, typer.Option(help="Then narrows each feed-forward layer to so many units.")] = None,
     case_epochs: Annotated[int, typer.Option(help="Then for the case model alone, over the answers.")] = 10,
     case_tokens: Annotated[int, typer.Option(help="Last, for the case model and the encoder together.")] = 0,
     case_layers: Annotated[int | None, typer.Option(help="Only so many top layers then train. For a CPU.")] = None,
@@ -77,7 +81,7 @@ def main(
         source = pack.Pack.open(start_from)
         network, tokenizer = graphs.restore(source), Tokenizer.from_file(str(start_from / pack.TOKENIZER))
         training = source.manifest.training
-        for name in pack.TRIAGE:
+        for name in (*pack.TRIAGE, *source.manifest.checksums.keys() & {pack.CODING}):
             shutil.copy(start_from / name, out)
     else:
         tokenizer, rows = vocabulary.prune(encoder, _texts(shared), VOCABULARY)
@@ -88,6 +92,12 @@ def main(
         fit.fit(network, stream(shared, MIX, tokenizer, seed), fit.Schedule(tokens, rate, seed, device))
         stages.append({"tokens": tokens, "rate": rate, "seed": seed, "mix": MIX})
     answered = corpus.real(shared) + corpus.invented()
+    if width:
+        texts = [passages.UNLABELLED | {"text": each["text"]} for each in filterfalse(corpus.is_held_out, answered)]
+        chance = random.Random(seed)
+        sample = [p for each in chance.sample(texts, 150) for p in passages.passages(each, tokenizer, chance)]
+        pruning.narrow(network, [*sample, *islice(stream(shared, MIX, tokenizer, seed), 250)], width)
+        stages.append({"width": width, "seed": seed})
     if case_epochs or case_tokens:
         spans = packing.write(network, tokenizer, out, version, training)
         reports = list(fitting.prepare(spans, list(filterfalse(corpus.is_held_out, answered)), tokenizer))

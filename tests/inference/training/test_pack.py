@@ -1,4 +1,5 @@
 import shutil
+from itertools import islice
 
 import pytest
 from tokenizers import Tokenizer
@@ -36,3 +37,25 @@ def test_training_goes_on_from_the_shipped_pack(shared, tmp_path, analyser):
             [(e.start, e.end, e.type) for e in next(each.extract([TEXT])).entities] for each in (analyser, trained)
         )
     assert old == new != []
+
+
+def test_a_narrowed_encoder_trains_its_top_layer_alone_and_finds_the_same(shared, tmp_path, analyser):
+    from inference.training import __main__ as rebuild
+    from inference.training import fit, frozen_layers, graphs, packing, pruning
+
+    shipped, tokenizer = analyser.pack, Tokenizer.from_file(str(resources.PACK / pack.TOKENIZER))
+    network, width = graphs.restore(shipped), shipped.manifest.encoder["intermediate_size"] - 16
+    stream = rebuild.stream(shared, {"written": 1}, tokenizer, 1)
+    pruning.narrow(network, list(islice(stream, 30)), width)
+    before = [layer.output.dense.weight.clone() for layer in network.encoder.encoder.layer]
+    frozen_layers.freeze_below(network, 1)
+    fit.fit(network, stream, fit.Schedule(2 * fit.BATCH, 1e-5))
+    after = (layer.output.dense.weight for layer in network.encoder.encoder.layer)
+    assert [old.equal(new) for old, new in zip(before, after, strict=True)] == [True] * (len(before) - 1) + [False]
+    for name in pack.TRIAGE:
+        shutil.copy(shipped.folder / name, tmp_path)
+    made = packing.write(network, tokenizer, tmp_path, "test", {})
+    assert made.manifest.encoder["intermediate_size"] == width
+    with Analyser(made, "cpu") as narrowed:
+        found = {(entity.words(TEXT), entity.type) for entity in next(narrowed.extract([TEXT])).entities}
+    assert {("melena", "ade"), ("warfarin", "drug"), ("5 mg", "dose")} <= found
