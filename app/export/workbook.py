@@ -85,6 +85,7 @@ def _layout() -> dict[str, list[Column]]:
             Column("Change"),
             Column("Reason for the change", 30, wrap=True),
             Column("Case narrative", 80, wrap=True),
+            Column("Site's case number", 16),
         ],
         "Reactions": [
             *_columns("reactions"),
@@ -144,6 +145,7 @@ def _case_row(outgoing: OutgoingCase, case: Case) -> Sequence[Content]:
         datetime.fromisoformat(outgoing.approved_at) if outgoing.approved_at else None,
         *(outgoing.change or (None, None)),
         case.own_narrative,
+        outgoing.case_number,
     )
 
 

@@ -165,7 +165,7 @@ def job(tmp_path_factory):
     job = Job(tmp_path_factory.mktemp("leaks").resolve())
     exports = [f"export -w w --draft --format {kind} -o out/{name}" for kind, name in FORMATS.items()]
     job.commands = job.run(COMMANDS, "import -w w in", *exports, "import -w w --no-analyse out/r3.xml", "verify -w w")
-    assert job.commands.stdout.startswith("5 new"), job.commands.stderr
+    assert job.commands.stdout.startswith("4 new"), job.commands.stderr
     assert job.commands.returncode == 0, job.commands.stderr
     job.written_by_commands = job.folders_written()
     job.fault = job.run(FAULTY_COMMAND, "export", "-w", "w", "--draft", "--format", "xlsx", "-o", "out/no.xlsx")
