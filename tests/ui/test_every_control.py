@@ -39,20 +39,25 @@ import resources
 from app.case.model import Case, Patient, Reporter
 from app.case.records import Record
 from app.operations import analyse_cases, case_files, import_records, related_cases, reviewers
+from app.operations.coding import Coder
 from app.review import letters
 from app.review.actions import Action
 from app.review.causality_matrix import Matrix
 from app.review.decisions import Change
 from app.review.verbs import causality, criteria, form, narrative, spans, status
+from app.settings import LabelledReaction, Product
 from app.store import audit, inbox_preferences, queue
 from app.store.login import Login
 from app.store.workspace import Workspace
 from inference.analysis import Quantity
 from tests.app.intake.test_documents import pdf
+from tests.app.terminology.releases import write_release
 from tests.ui import controls, mouse
 from ui import error_display, theme
 from ui.dialogs import recovery
+from ui.dialogs.code_wordings import CodeWordingsDialog
 from ui.dialogs.job_dialog import JobDialog
+from ui.dialogs.settings import SettingsDialog
 from ui.launcher import Launcher
 from ui.widgets import basic, outline
 from ui.widgets.dialog import QuestionDialog
@@ -268,11 +273,13 @@ def _state(window):
 
 
 def _busy(top):
-    return top.session.jobs.job if isinstance(top, Window) else isinstance(top, JobDialog) and top.jobs.job
+    if isinstance(top, Window):
+        return top.session.jobs.job or top.session.coding.job
+    return isinstance(top, JobDialog | CodeWordingsDialog) and top.jobs.job
 
 
 @pytest.fixture
-def scenes(workspace, suggested, monkeypatch, analyser, qtbot):
+def scenes(workspace, suggested, monkeypatch, analyser, qtbot, tmp_path):
     """Where the tour starts from. Each puts the program in its state, whatever was done before."""
     patient, reporter, today = Patient(age=Quantity(87, "a")), Reporter(qualification="physician"), date.today()
     fresh = suggested(REPORT, str(today), "A", patient=patient, reporter=reporter)
@@ -288,6 +295,12 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot):
     shorter = Case("sheet", "B", "Rash on abacavir. It has gone.", kept={"C.3.2": "Lab"})
     import_records.store(workspace, [Record(shorter, "test", follows_up=True)])
     list(analyse_cases.analyse(workspace, analyser))
+    label = (LabelledReaction("nausea"),)
+    workspace.change_settings(
+        replace(workspace.settings, products=(Product(("Zorvex",), label_version="1", reactions=label),))
+    )
+    (coder := Coder(workspace)).load(write_release(tmp_path / "release"))
+    coder.catch_up()
     reviewers.recovery_key_kept(workspace)
     reviewers.add(workspace, "zoe", PASSPHRASE)
     settings = workspace.settings
@@ -384,6 +397,15 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot):
         if view:
             window.inbox.tabs.setCurrentIndex(window.inbox.tabs.count() - 1)
 
+    def on_the_coding_tab(tour):
+        on_a_case(tour, "fresh").session.tab_wanted.emit("coding")
+
+    def in_the_register(tour):
+        (window := on_a_case(tour, "fresh")).run("settings")
+        (dialog,) = (each for each in window.findChildren(SettingsDialog) if each.isVisible())
+        dialog.tabs.setCurrentWidget(dialog.products.parentWidget())
+        dialog.products.table.selectRow(0)
+
     def beside_the_list(tour):
         if (window := on_a_case(tour, "fresh")).queue.isHidden():
             window.run("list")
@@ -431,6 +453,8 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot):
         "a report on several people": about_several_people,
         "a case is ticked in the inbox": in_the_inbox,
         "a saved view in which nothing matches": partial(in_the_inbox, words="nothing reads so", view=True),
+        "the coding tab": on_the_coding_tab,
+        "a product is selected": in_the_register,
         "beside the list": beside_the_list,
         "work is under way": while_analysing,
         "a site's pack": with_other_packs,
