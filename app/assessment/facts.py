@@ -1,6 +1,7 @@
 """What a case says, where it may say it in more than one place."""
 
 import re
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -10,6 +11,7 @@ from inference.text.folding import fold_key, fold_words
 from inference.text.rule_files import any_word
 
 _UNKNOWN = re.compile(f"(?:patient )?{any_word('unknown_value')}?")
+_DEATH = re.compile(any_word("death_as_reaction"))
 
 
 def known_words(value: str | None) -> str | None:
@@ -49,7 +51,14 @@ def fatal_outcome(case: Case) -> bool:
 
 def died(case: Case) -> bool:
     patient = case.patient
-    return "death" in criteria(case) or fatal_outcome(case) or bool(patient.death_date or patient.cause_of_death)
+    named = any(_names_a_death(reaction.name) for reaction in case.reactions)
+    entered = bool(patient.death_date or patient.cause_of_death)
+    return named or entered or "death" in criteria(case) or fatal_outcome(case)
+
+
+@lru_cache(maxsize=1 << 14)
+def _names_a_death(reaction: str) -> bool:
+    return bool(_DEATH.fullmatch(fold_words(reaction)))
 
 
 def onset(case: Case, reaction: Reaction) -> str | None:

@@ -10,6 +10,7 @@ from app.review.decisions import Change
 from app.review.state import Review
 from app.review.verbs import form
 from app.settings import Settings
+from inference.text.rule_files import by_language
 
 # By section, and then by field.
 Defaults = dict[str, dict[str, Value]]
@@ -32,7 +33,9 @@ def proposed(review: Review) -> Defaults:
     reporter_values["country"] = reporter_values.get("country") or review.settings.country
     # A report from abroad is not given the site's country. VAERS is an American form.
     origin = report.value("country") or ("US" if review.imported.source == "VAERS" else None)
-    if "country" in reporter.entries or origin not in (None, reporter_values["country"]):
+    spoken_in = by_language("words").get(review.conventions[0] or "", {}).get("countries")
+    foreign = spoken_in and reporter_values["country"] not in spoken_in
+    if foreign or "country" in reporter.entries or origin not in (None, reporter_values["country"]):
         del reporter_values["country"]
     return _known({"report": report_values, "reporter": reporter_values})
 

@@ -2,14 +2,18 @@
 
 import json
 import random
+from dataclasses import replace
 
 import pytest
 
-from app.case.model import Reaction
+from app.case.model import Case, Reaction
 from app.errors import UserError
+from app.review import site_defaults
 from app.review.proposal import proposed_case
+from app.review.state import Review
 from app.review.training_labels import labels
 from app.review.verbs import form, signs, spans
+from app.settings import Settings
 from inference import scheme
 from inference.deciding import decider
 
@@ -183,3 +187,18 @@ def test_accepting_every_suggestion_exports_what_was_proposed(workspace, analyse
     (aside,) = review.items["report"][0].folded
     review = workspace.apply(review, spans.accept(review, aside.mentions[0]))
     assert {each.name for each in review.case.history} == {"asthma", "COVID-19 immunization"}
+
+
+@pytest.mark.parametrize(
+    ("name", "died"),
+    [("Sudden death", True), ("DÉCÈS", True), ("사망", True), ("Foetal death", False), ("Fear of death", False)],
+)
+def test_a_death_that_is_listed_only_as_a_reaction_is_proposed(name, died):
+    case = Case("sheet", "1", "A little tired.", reactions=(Reaction(name),))
+    assert Review(0, (case,), Settings()).criteria["death"].applies == died
+
+
+def test_the_sites_country_is_not_proposed_for_a_report_in_a_foreign_language(analysed):
+    review = analysed("Une éruption est apparue chez la patiente après la prise d'amoxicilline.")
+    for country, proposed in (("BE", {"reporter": {"country": "BE"}}), ("KR", {})):
+        assert site_defaults.proposed(replace(review, settings=Settings(country=country))) == proposed
