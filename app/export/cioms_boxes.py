@@ -8,7 +8,7 @@ from app import e2b
 from app.assessment import facts
 from app.case.dates import earliest, spelt_out
 from app.case.fields import FIELDS, REACTION_LISTS, display_name, format_value
-from app.case.model import Case, Dosage, Drug, Part
+from app.case.model import Case, Dosage, Drug, Part, Reporter
 from app.case.outgoing import OutgoingCase
 from app.case.problems import Problem, export_gap
 from app.settings import Settings
@@ -63,7 +63,7 @@ def box_contents(outgoing: OutgoingCase, settings: Settings) -> BoxContents:
         "24c": _join("\n", spelt_out(report.day_zero), _labelled("Latest", spelt_out(report.latest_information))),
         "25": _join("\n", spelt_out(date.today().isoformat()), signature),
         "25a": f"Version {outgoing.version}",
-        "25b": _join("\n", *(_facts("reporter", each) for each in case.reporters)),
+        "25b": _join("\n", *map(_reporter, case.reporters)),
     }
     for heading, text in case.sections.items():
         if box := _SECTION_BOXES.get(heading):
@@ -129,6 +129,16 @@ def _description(outgoing: OutgoingCase) -> str:
         *(f"{heading}:\n{text}" for heading, text in case.sections.items() if heading not in _SECTION_BOXES),
         *(f"{heading}:\n{text}" for heading, lines in lists.items() if (text := _join("\n", *lines))),
         _facts("report", case.report, only=("study_type", "other_id", "linked_report", "literature", *_STUDY)),
+    )
+
+
+def _reporter(reporter: Reporter) -> str:
+    return _join(
+        ", ",
+        _join(" ", reporter.title, reporter.given_name, reporter.family_name),
+        format_value(reporter.qualification, "choice"),
+        *(reporter.department, reporter.organisation, reporter.street, _join(" ", reporter.postcode, reporter.city)),
+        *(reporter.state, reporter.country, reporter.telephone, reporter.email),
     )
 
 

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
-from app.assessment import facts
+from msgspec.structs import replace
+
+from app.assessment import facts, special_situations
 from app.case.model import CRITERIA, Case, Dosage, Drug, Investigation, Reaction
 from app.prose.phrases import Phrases
 
@@ -12,6 +14,7 @@ K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
 
 _HOURS = {"h": 1, "d": 24, "wk": 168}
+_FEW = 2
 _PARAGRAPHS = (
     ("source", "patient"),
     ("history",),
@@ -81,7 +84,10 @@ def _history(case: Case, words: Phrases) -> Iterator[str]:
 
 def _drugs(case: Case, words: Phrases) -> Iterator[str]:
     for drug in facts.suspects(case):
-        first, *later = drug.dosages or (Dosage(),)
+        dosages = drug.dosages or (Dosage(),)
+        if special_situations.is_vaccine(case, drug):  # it is given on a day, and not started
+            dosages = tuple(replace(each, end=each.end or each.start) for each in dosages)
+        first, *later = dosages
         slots = {"drug": drug.name, "indication": _indication(drug)}
         yield words.sentence(f"drugs.{drug.role}", **slots, regimen=_regimen(first, words))
         yield words.sentence(
@@ -219,10 +225,12 @@ def _causality(case: Case, words: Phrases) -> Iterator[str]:
     for (source, method, result, drug), alike in _grouped(
         judged, lambda a: (a.source, a.method, a.result, a.drug)
     ).items():
+        named = [each.reaction or "" for each in alike]
+        every = len(set(named)) > _FEW and set(named) == set(_names(facts.reactions(case)))
         yield words.sentence(
             f"causality.{source if source in ('reporter', 'company') else 'other'}",
             drug=drug,
-            reactions=[each.reaction or "" for each in alike],
+            reactions=words.say("causality.every_reaction") if every else named,
             result=words.word("results", result),
             method=words.word("methods", method),
         )

@@ -23,7 +23,7 @@ KEYS: dict[int, str] = {
     Qt.Key.Key_F: "french",
     Qt.Key.Key_Delete: "clear",
 }
-_MOST_ROWS, _NARROWEST = 4, 215
+_MOST_ROWS, _NARROWEST = 4, 180
 _EXPECTED = {True: ("expected", "quiet"), False: ("unexpected", "danger")}
 
 
@@ -63,7 +63,7 @@ class CausalityGrid(QTableView):
         scrolled = [(bar, bar.value() * keep_place) for bar in (self.verticalScrollBar(), self.horizontalScrollBar())]
         self.cells.set_matrix(matrix)
         rows, columns = len(matrix.reactions), len(matrix.drugs)
-        self.verticalHeader().setFixedWidth(170 if columns > 1 else 300)
+        self.verticalHeader().setFixedWidth(200 if columns > 1 else 300)
         height = min(rows, _MOST_ROWS + 0.5) * self.verticalHeader().defaultSectionSize()
         bar = self.horizontalScrollBar().sizeHint().height() * (columns > 2)
         self.setFixedHeight(int(height) + self.horizontalHeader().sizeHint().height() + 2 * self.frameWidth() + bar)

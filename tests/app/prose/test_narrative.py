@@ -105,6 +105,13 @@ def test_a_strength_is_not_told_as_a_dose():
     assert "(three times daily)" in told(replace(CASE, drugs=(Drug("x", "suspect", dosages=(dosage,)),)))
 
 
+def test_a_vaccine_is_given_on_a_day_and_many_reactions_are_named_once():
+    names, drug = ("fever", "chills", "myalgia"), Drug("flu vaccine", "suspect", dosages=(Dosage(start="2024-03-01"),))
+    made = tuple(Assessment("possible", reaction=name, source="company") for name in names)
+    text = told(Case("text", "1", "", drugs=(drug,), reactions=tuple(map(Reaction, names)), assessments=made))
+    assert "flu vaccine (on 1 March 2024)" in text and "flu vaccine in each of the reactions as possible" in text
+
+
 def test_the_words_of_a_case_are_never_read_as_a_template():
     name = r"{drug} [x] <sex> \1 mRNA"
     assert f"experienced {name}." in told(replace(CASE, reactions=(Reaction(name),)))
