@@ -21,7 +21,7 @@ SERIOUSNESS = {name: f"E.i.3.2{letter}" for name, letter in zip(CRITERIA, "abcde
 ALL_TESTS = "Tests as reported"  # the name under which a report's free text on its tests is sent
 UNNAMED = "Not named"
 ROUTE_LIST = f"{CODE_LIST}14"
-_ROUTES = {
+ROUTE_NAMES = {
     "001": "auricular",
     "002": "buccal",
     "008": "epidural",
@@ -48,7 +48,7 @@ _ROUTES = {
     "064": "transplacental",
     "067": "vaginal",
 }
-_ROUTE_CODES = {route: code for code, route in _ROUTES.items()}
+_ROUTE_CODES = {route: code for code, route in ROUTE_NAMES.items()}
 _SITUATIONS = dict(zip(("2", "7", "8", "9", "11", "10"), fields.SITUATIONS, strict=True))
 _RESULTS = {"1": "positive", "2": "negative", "3": "borderline", "4": "inconclusive"}
 _MAILTO = "mailto:"
@@ -169,7 +169,7 @@ def _route(block: Block) -> str | None:
     code = block.get("G.k.4.r.10.2b", "").zfill(3) if block.get("G.k.4.r.10.2b@system") == ROUTE_LIST else ""
     said = words(block, "G.k.4.r.10.1", "G.k.4.r.10.2b@name")
     plain = (said or "").casefold().removesuffix(" use")
-    return _ROUTES.get(code) or (plain if plain in _ROUTE_CODES else said)
+    return ROUTE_NAMES.get(code) or (plain if plain in _ROUTE_CODES else said)
 
 
 def _write_route(route: str) -> Block:

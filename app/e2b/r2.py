@@ -18,8 +18,8 @@ _DOSE_UNITS = (
     "[iU] k[iU] M[iU] [iU]/kg meq % [drp] {DF}"
 )
 _TIME_UNITS = "10.a a mo wk d h min s - - {trimester} {cyclical} {asnecessary} {total}"
-_DOSES = {f"{code:03}": unit for code, unit in enumerate(_DOSE_UNITS.split(), 1)}
-_TIMES = {str(code): unit for code, unit in enumerate(_TIME_UNITS.split(), 800) if unit != "-"}
+DOSE_CODES = {f"{code:03}": unit for code, unit in enumerate(_DOSE_UNITS.split(), 1)}
+TIME_CODES = {str(code): unit for code, unit in enumerate(_TIME_UNITS.split(), 800) if unit != "-"}
 _DATE_FORMATS = {4: "602", 6: "610", 8: "102", 12: "203", 14: "204"}
 _YES_NO = {"1": "true", "2": "false"}
 
@@ -351,7 +351,7 @@ _REACTION = Group(
     _code("termhighlighted", "E.i.3.1", "1234"),
     _date("reactionstartdate", "E.i.4", (12, 8, 6, 4)),
     _date("reactionenddate", "E.i.5", (12, 8, 6, 4)),
-    _amount("reactionduration reactiondurationunit", "E.i.6a", "E.i.6b", _TIMES, 5),
+    _amount("reactionduration reactiondurationunit", "E.i.6a", "E.i.6b", TIME_CODES, 5),
     *_own("reactionfirsttime reactionfirsttimeunit reactionlasttime reactionlasttimeunit"),
     _code("reactionoutcome", "E.i.7", dict(zip("123456", "123450", strict=True))),
     each="E.i",
@@ -379,23 +379,23 @@ _DRUG = Group(
     _text("drugauthorizationnumb", "G.k.3.1", 35),
     _text("drugauthorizationcountry", "G.k.3.2"),
     _text("drugauthorizationholder", "G.k.3.3", 60),
-    _amount("drugstructuredosagenumb drugstructuredosageunit", "G.k.4.r.1a", "G.k.4.r.1b", _DOSES, 8, "G.k.4.r.8"),
+    _amount("drugstructuredosagenumb drugstructuredosageunit", "G.k.4.r.1a", "G.k.4.r.1b", DOSE_CODES, 8, "G.k.4.r.8"),
     *_own("drugseparatedosagenumb"),
     _amount(
-        "drugintervaldosageunitnumb drugintervaldosagedefinition", "G.k.4.r.2", "G.k.4.r.3", _TIMES, 3, "G.k.4.r.8"
+        "drugintervaldosageunitnumb drugintervaldosagedefinition", "G.k.4.r.2", "G.k.4.r.3", TIME_CODES, 3, "G.k.4.r.8"
     ),
-    _amount("drugcumulativedosagenumb drugcumulativedosageunit", "G.k.5a", "G.k.5b", _DOSES, 10),
+    _amount("drugcumulativedosagenumb drugcumulativedosageunit", "G.k.5a", "G.k.5b", DOSE_CODES, 10),
     _text("drugdosagetext", "G.k.4.r.8", 100),
     _text("drugdosageform", "G.k.4.r.9.1", 50),
     _route("drugadministrationroute", "G.k.4.r.10"),
     _route("drugparadministration", "G.k.4.r.11"),
-    _amount("reactiongestationperiod reactiongestationperiodunit", "G.k.6a", "G.k.6b", _TIMES, 3),
+    _amount("reactiongestationperiod reactiongestationperiodunit", "G.k.6a", "G.k.6b", TIME_CODES, 3),
     _term("drugindicationmeddraversion drugindication", "G.k.7.r.2", "G.k.7.r.1"),
     _date("drugstartdate", "G.k.4.r.4"),
-    _amount("drugstartperiod drugstartperiodunit", "G.k.9.i.3.1a", "G.k.9.i.3.1b", _TIMES, 5),
-    _amount("druglastperiod druglastperiodunit", "G.k.9.i.3.2a", "G.k.9.i.3.2b", _TIMES, 5),
+    _amount("drugstartperiod drugstartperiodunit", "G.k.9.i.3.1a", "G.k.9.i.3.1b", TIME_CODES, 5),
+    _amount("druglastperiod druglastperiodunit", "G.k.9.i.3.2a", "G.k.9.i.3.2b", TIME_CODES, 5),
     _date("drugenddate", "G.k.4.r.5"),
-    _amount("drugtreatmentduration drugtreatmentdurationunit", "G.k.4.r.6a", "G.k.4.r.6b", _TIMES, 5),
+    _amount("drugtreatmentduration drugtreatmentdurationunit", "G.k.4.r.6a", "G.k.4.r.6b", TIME_CODES, 5),
     _code("actiondrug", "G.k.8", dict(zip("123456", "123409", strict=True))),
     _code("drugrecurreadministration", "G.k.9.i.4", "123"),
     _text("drugadditional", "G.k.11", 100),
@@ -421,8 +421,8 @@ _PATIENT = Group(
     _text("patienthospitalrecordnumb", "D.1.1.3", 20),
     _text("patientinvestigationnumb", "D.1.1.4", 20),
     _date("patientbirthdate", "D.2.1", (8,)),
-    _amount("patientonsetage patientonsetageunit", "D.2.2a", "D.2.2b", _TIMES, 5),
-    _amount("gestationperiod gestationperiodunit", "D.2.2.1a", "D.2.2.1b", _TIMES, 3),
+    _amount("patientonsetage patientonsetageunit", "D.2.2a", "D.2.2b", TIME_CODES, 5),
+    _amount("gestationperiod gestationperiodunit", "D.2.2.1a", "D.2.2.1b", TIME_CODES, 3),
     _code("patientagegroup", "D.2.3", "123456"),
     _measure("patientweight", "D.3", "kg"),
     _measure("patientheight", "D.4", "cm"),
