@@ -163,6 +163,10 @@ class ReviewSession(QObject):
         seen = self.current
         self._store(lambda why: (self.workspace.apply(seen, change, why), str(change.action)), then, reason)
 
+    def record(self, write: Callable[[], Review], done: str, then: Callback) -> None:
+        """As `do`, for what the workspace has a method of its own for."""
+        self._store(lambda _: (write(), done), then)
+
     def undo(self) -> None:
         if self.just_left:
             self.open(self.just_left)

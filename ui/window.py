@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QStackedWidget, QWidg
 from app.store.workspace import Workspace
 from ui.commands import actions
 from ui.commands.actions import Command, Scope
+from ui.commands.approval import ApprovalCommands
 from ui.commands.assessment import assessment_commands
 from ui.commands.case import CaseCommands
 from ui.commands.case_file import CaseFileCommands
@@ -167,6 +168,7 @@ class Window(QMainWindow):
             "&Review": SpanCommands(session, self.narrative).menu,
             "&Case": (
                 *CaseCommands(session, self.queue, self.refresher.cases_changed).menu,
+                *ApprovalCommands(session, self.queue.advance).menu,
                 *assessment_commands(session),
                 *CaseFileCommands(session, self.refresher.cases_changed).menu,
             ),
@@ -222,14 +224,14 @@ class Window(QMainWindow):
         self.narrative.customContextMenuRequested.connect(self._offer)
         for follower in (self.side.drop_typing, self._name_reviewer, self.refresher.poller.warn_again):
             self.lock.handed_over.connect(follower)
-        for loader in (self.inbox.load_views, self.open_case.load_preference):
+        for loader in (self.inbox.load_views, self.open_case.load_preference, self.session.changed.emit):
             self.lock.handed_over.connect(loader)
 
     def _name_reviewer(self) -> None:
         workspace = self.session.workspace
         plain = not (workspace.shared or workspace.database.protected)
         self.reviewer.set_text(f" · {workspace.reviewer}{' · not encrypted' * plain} ")
-        if self.queue.wanted.mine:
+        if self.queue.wanted.is_personal:
             self.queue.refresh()
 
     def _busy_with_the_case(self) -> bool:

@@ -7,8 +7,9 @@ from sqlalchemy import Connection
 
 from app.errors import UserError
 from app.review.actions import Action
+from app.review.state import Review
 from app.settings import ApprovalRule
-from app.store import roles, site
+from app.store import roles, signatures, site
 from app.store.database import Database
 from app.store.local import keys
 from app.store.local.database import RECOVERY_KEPT, LocalDatabase
@@ -32,6 +33,11 @@ def require_administrator(workspace: Workspace) -> None:
     """For asking before a passphrase is typed. Each change asks again as it is stored."""
     with workspace.database.reading() as connection:
         roles.require_administrator(workspace.database, connection)
+
+
+def require_approver(workspace: Workspace, review: Review) -> None:
+    with workspace.database.reading() as connection:
+        signatures.require_approver(connection, workspace.reviewer, review.status)
 
 
 def add(workspace: Workspace, name: str, passphrase: str = "", held: Collection[Role] = ()) -> None:

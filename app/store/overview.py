@@ -50,8 +50,9 @@ def overview(workspace: Workspace) -> Overview:
         return sum(count for masks, count in filled.items() if masks[side] >> bit & 1) / max(filled.total(), 1)
 
     counts = queue.counts(workspace)
+    statuses = [name for name in CaseStatus if name in counts or name != CaseStatus.AWAITING_APPROVAL]
     return Overview(
-        {display_name(name).capitalize(): counts.get(name, 0) for name in CaseStatus},
+        {display_name(name).capitalize(): counts.get(name, 0) for name in statuses},
         deadlines,
         dict(drugs.most_common(10)),
         dict(reactions.most_common(10)),

@@ -55,6 +55,10 @@ class QueueFilter:
     to_approve: bool = False  # by whoever is signed in
     sent_back: bool = False  # to whoever is signed in
 
+    @property
+    def is_personal(self) -> bool:
+        return self.mine or self.to_approve or self.sent_back
+
 
 @dataclass(frozen=True)
 class QueueLine:

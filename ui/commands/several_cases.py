@@ -115,7 +115,10 @@ class SeveralCasesCommands:
             "A case with any sign of seriousness, a disagreement, a failed check or a likely duplicate is left out, "
             "and named afterwards.",
         )
-        self._ask("Sign off", "Signed off", hints, task, rows)
+        if workspace.settings.approval == "none":
+            self._ask("Sign off", "Signed off", hints, task, rows)
+        else:
+            self._ask("Sign off", "Signed", (*hints, "A case that needs approval is sent for it."), task, rows)
 
     def close(self) -> None:
         kind = combo_box("Close as", {name: display_name(name) for name in CLOSINGS})

@@ -52,9 +52,10 @@ class WorkspaceCommands(QObject):
     def reviewers(self) -> None:
         session = self._session
         if session.workspace.shared or session.workspace.database.protected:
-            ReviewersDialog(session.window, session.workspace, self._remove_reviewer).finished.connect(
-                self._lock.read_minutes
-            )
+            dialog = ReviewersDialog(session.window, session.workspace, self._remove_reviewer)
+            dialog.finished.connect(self._lock.read_minutes)
+            dialog.rights_changed.connect(session.reload)
+            dialog.rights_changed.connect(self._refresher.cases_changed)
         else:
             why = "This workspace is not encrypted. It has no passphrases, and its reviewer is whoever is logged in."
             encrypt = partial(self._when_free, self.encryption_wanted.emit)

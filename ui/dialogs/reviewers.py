@@ -1,46 +1,62 @@
-"""Who may open the workspace, their passphrases, and when the window locks."""
+"""Who may open the workspace, their roles and passphrases, which cases need approval, and when the window locks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 
-from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QWidget
 
+from app.case.fields import display_name
 from app.errors import UserError
 from app.operations import reviewers
-from app.store.login import Login, validate_passphrase
+from app.store.login import validate_passphrase
+from app.store.roles import USUAL, Role
 from app.store.workspace import Workspace
 from ui.dialogs.recovery import RecoveryKeyDialog
-from ui.widgets.basic import STRETCH, PlainLabel, button, column, row
+from ui.widgets.basic import STRETCH, PlainLabel, button, column, combo_box, container, row
 from ui.widgets.dialog import Dialog, NoticeDialog, form
 from ui.widgets.login import password_field
 from ui.widgets.no_wheel import SpinBox
 from ui.widgets.outline import Line
 
+_ROLES = {
+    Role.PROCESSOR: "Processor: changes and signs cases",
+    Role.MEDICAL_REVIEWER: "Medical reviewer: also approves other people's cases",
+    Role.ADMINISTRATOR: "Administrator: manages reviewers, roles and approval",
+}
+_RULES = {"none": "No case", "serious": "Serious cases", "all": "All cases"}
+
 
 class ReviewersDialog(Dialog):
+    rights_changed = Signal()
+
     def __init__(self, parent: QWidget, workspace: Workspace, remove: Callable[[str], object]) -> None:
         """`remove` closes the window and removes a reviewer of a workspace in a folder, whose key must change."""
-        names, minutes = workspace.database.reviewers(), reviewers.idle_minutes(workspace)
+        minutes = reviewers.idle_minutes(workspace)
         super().__init__(parent, "Reviewers", None, "Close")
         self._workspace, self.list = workspace, QListWidget()
         self.list.setAccessibleName("Reviewers")
         self._opener, self._remove_closed = workspace.reviewer, remove
-        self.list.addItems(names)
+        self.rule = PlainLabel()
         self.idle = SpinBox(minimum=0, maximum=240, value=minutes, suffix=" min")
         self.idle.setSpecialValueText("Never")
-        self.acts = {
-            "Add…": self._add,
-            "Remove…": self._remove,
-            f"Change my {_word(workspace)}…": self._change,
-            **({} if workspace.shared else {"Recovery key…": self._recovery_key}),
-        }
+        acts = {"Add…": self._add, "Roles…": self._roles, "Remove…": self._remove}
+        acts |= {} if workspace.shared else {"Recovery key…": self._recovery_key}
+        self._managing = [button(label, act) for label, act in {"Change…": self._approval, **acts}.items()]
+        self._only = PlainLabel("Only an administrator changes reviewers, roles and approval.", "quiet", wrap=True)
         hint = (
             "Each reviewer is an account on the server. The workspace's owner adds and removes them here."
             if workspace.shared
             else "Each reviewer opens the workspace with their own name and passphrase, and signs under that name."
         )
-        buttons = column(*(button(label, act) for label, act in self.acts.items()), STRETCH)
-        locking = form(("Lock the window when idle for", self.idle))
-        self.present(PlainLabel(hint, "quiet", wrap=True), row(self.list, buttons), locking, size=(520, 340))
+        buttons = column(*self._managing[1:], button(f"Change my {workspace.database.SECRET}…", self._change), STRETCH)
+        choices = form(
+            ("A second person approves", row(self.rule, STRETCH, self._managing[0])),
+            ("Lock the window when idle for", self.idle),
+        )
+        self.present(
+            PlainLabel(hint, "quiet", wrap=True), row(self.list, buttons), choices, self._only, size=(620, 420)
+        )
+        self._list()
 
     def done(self, result: int) -> None:
         try:
@@ -52,17 +68,40 @@ class ReviewersDialog(Dialog):
     def _add(self) -> None:
         name, typed, again = QLineEdit(), password_field("Their passphrase"), password_field("Once more")
         own = {} if self._workspace.shared else {"Their passphrase": typed, "Once more": again}
+        ticks, held = _role_ticks(USUAL)
 
         def add() -> None:
-            reviewers.add(self._workspace, name.text(), validate_passphrase(typed.text(), again.text()) if own else "")
-            self._list()
+            if not held():
+                raise UserError("A reviewer needs at least one role.")
+            passphrase = validate_passphrase(typed.text(), again.text()) if own else ""
+            reviewers.add(self._workspace, name.text(), passphrase, held())
 
-        _ConfirmIdentityDialog(self, self._workspace, "Add a reviewer", {"Their name": name, **own}, add)
+        self._ask("Add a reviewer", {"Their name": name, **own, "Roles": ticks}, add)
+
+    def _roles(self) -> None:
+        if not self.list.selectedItems():
+            return self.refuse("Select a reviewer first.")
+        name = list(self._team)[self.list.currentRow()]
+        ticks, held = _role_ticks(self._team[name])
+        return self._ask(
+            f"Roles of {name}", {"Roles": ticks}, lambda: reviewers.set_roles(self._workspace, name, held())
+        )
+
+    def _approval(self) -> None:
+        rule = combo_box("A second person approves", _RULES, self._workspace.settings.approval)
+        note = PlainLabel("It holds for what is signed from now on.", "quiet")
+        rows = {"A second person approves": rule, "": note}
+        self._ask("Approval", rows, lambda: reviewers.set_approval(self._workspace, rule.currentData()))
+
+    def _ask(self, title: str, fields: Mapping[str, QWidget], act: Callable[[], object]) -> None:
+        asking = _ConfirmIdentityDialog(self, self._workspace, title, fields, act)
+        asking.accepted.connect(self._list)
+        asking.accepted.connect(self.rights_changed)
 
     def _remove(self) -> None:
-        if not (chosen := self.list.selectedItems()):
+        if not self.list.selectedItems():
             return self.refuse("Select a reviewer first.")
-        name = chosen[0].text()
+        name = list(self._team)[self.list.currentRow()]
         try:
             reviewers.needing_passphrases(self._workspace, name)
         except UserError as error:
@@ -86,8 +125,8 @@ class ReviewersDialog(Dialog):
         _ConfirmIdentityDialog(
             self,
             self._workspace,
-            f"Change my {_word(self._workspace)}",
-            {f"New {_word(self._workspace)}": typed, "Once more": again},
+            f"Change my {self._workspace.database.SECRET}",
+            {f"New {self._workspace.database.SECRET}": typed, "Once more": again},
             lambda: reviewers.change_passphrase(self._workspace, validate_passphrase(typed.text(), again.text())),
         )
 
@@ -99,28 +138,44 @@ class ReviewersDialog(Dialog):
     def _list(self) -> None:
         self.refuse("")
         self.list.clear()
-        self.list.addItems(self._workspace.database.reviewers())
+        self._team = reviewers.team(self._workspace)
+        for name, held in self._team.items():
+            self.list.addItem(f"{name}\n{', '.join(display_name(role) for role in Role if role in held).capitalize()}")
+        self.rule.set_text(_RULES[self._workspace.settings.approval])
+        manages = Role.ADMINISTRATOR in self._team.get(self._workspace.reviewer, ())
+        for each in self._managing:
+            each.setEnabled(manages)
+        self._only.setVisible(not manages)
 
 
 class _ConfirmIdentityDialog(Dialog):
     """Asks for the reviewer's own passphrase too, so that a passer-by at an open window gains no way in."""
 
     def __init__(
-        self, parent: QWidget, workspace: Workspace, title: str, fields: dict[str, QLineEdit], act: Callable[[], object]
+        self,
+        parent: QWidget,
+        workspace: Workspace,
+        title: str,
+        fields: Mapping[str, QWidget],
+        act: Callable[[], object],
     ) -> None:
         super().__init__(parent, title, "OK")
         self._workspace, self._act, self.own = workspace, act, password_field("Yours")
-        self.fields = ({f"Your {_word(workspace)}": self.own} if workspace.database.protected else {}) | fields
+        self.fields = {
+            **({f"Your {workspace.database.SECRET}": self.own} if workspace.database.protected else {}),
+            **fields,
+        }
         self.present(form(*self.fields.items()))
         next(iter(self.fields.values())).setFocus()
 
     def submit(self) -> None:
-        if self._workspace.database.protected:
-            if not self.own.text():
-                raise UserError(f"Type your own {_word(self._workspace)}.")
-            self._workspace.database.sign_in(Login(self._workspace.reviewer, self.own.text()))
+        self._workspace.database.confirm_identity(self.own.text())
         self._act()
 
 
-def _word(workspace: Workspace) -> str:
-    return "password" if workspace.shared else "passphrase"
+def _role_ticks(held: Collection[Role]) -> tuple[QWidget, Callable[[], list[Role]]]:
+    """The tick boxes, and what reads them."""
+    boxes = {role: QCheckBox(label) for role, label in _ROLES.items()}
+    for role, box in boxes.items():
+        box.setChecked(role in held)
+    return container(column(*boxes.values())), lambda: [role for role, box in boxes.items() if box.isChecked()]

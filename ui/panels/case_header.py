@@ -160,6 +160,8 @@ def _clock(review: Review) -> tuple[str, str]:
     deadline = deadlines.case_deadline(review)
     words, tone = due_in(deadline.due) if deadline.due else _WITHOUT_DUE_DATE[deadline.lacking]
     said = f"{_clock_start(review)} · {words}"
+    if status.name == CaseStatus.AWAITING_APPROVAL:
+        return f"Awaiting approval · {said}", tone
     return (f"Signed off · {said}", "good") if status.name == CaseStatus.SIGNED_OFF else (said, tone)
 
 

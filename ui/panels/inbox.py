@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, QSignalBlocker, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
+from app.case.states import CaseStatus
 from app.errors import UserError
 from app.store import inbox_preferences
 from app.store.queue import QueueFilter
@@ -90,6 +91,9 @@ class InboxPage(Page):
             len(STATUSES) + list(self._views).index(self._view) if self._view else list(STATUSES).index(wanted.status)
         )
         with QSignalBlocker(self.tabs):
+            awaiting = CaseStatus.AWAITING_APPROVAL
+            in_use = awaiting in (*counts, wanted.status) or self._session.workspace.settings.approval != "none"
+            self.tabs.setTabVisible(list(STATUSES).index(awaiting), in_use)
             self.tabs.setCurrentIndex(shown)
         filtered = wanted != self._filters.cleared
         self.clear.setVisible(filtered)

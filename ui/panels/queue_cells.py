@@ -13,6 +13,7 @@ from ui.widgets.row_list import Row
 
 UNREACHABLE = "The server cannot be reached"
 _FINISHED: dict[str, tuple[str, str]] = {
+    CaseStatus.AWAITING_APPROVAL: ("eye", "accent"),
     CaseStatus.SIGNED_OFF: ("check", "good"),
     CaseStatus.SUBMITTED: ("send", "good"),
     CaseStatus.CLOSED: ("archive", "quiet"),
@@ -59,6 +60,8 @@ def due(line: QueueLine) -> Cell:
 
 
 def status(line: QueueLine) -> Cell:
+    if line.signer and line.status == CaseStatus.TO_REVIEW:
+        return Cell("Sent back", "warning", "undo-2", hint=f"It was sent back to {line.signer}.")
     icon, tone = _FINISHED.get(line.status, ("", "quiet"))
     return Cell(STATUSES[line.status], tone, icon)
 
@@ -76,7 +79,7 @@ COLUMNS = (
     Column("Suspect drugs", "drugs", 0, lambda line: Cell(line.drugs or "")),
     Column("Reactions", "reactions", 0, _reactions),
     Column("Due", "due", 14, due),
-    Column("Status", "status", 13, status),
+    Column("Status", "status", 18, status),
     Column("Assignee", "assignee", 11, lambda line: Cell(line.assignee or "")),
     Column(
         "Received",

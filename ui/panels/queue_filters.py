@@ -28,6 +28,11 @@ _KINDS = {
 }
 _DUE = {None: "Any due date", -1: "Overdue", 3: "Due within 3 days", 7: "Due within 7 days", 15: "Due within 15 days"}
 _WHOSE = {"": "Anyone's", "mine": "Assigned to me", "free": "Not assigned"}
+# Each of these finds cases of one status only, so choosing it turns to that status.
+_WAITING = {
+    "to_approve": ("For my approval", CaseStatus.AWAITING_APPROVAL),
+    "sent_back": ("Sent back to me", CaseStatus.TO_REVIEW),
+}
 _ORDERS = {
     "risk": "Riskiest first",
     "due": "Due first",
@@ -54,7 +59,8 @@ class QueueFilters(QWidget):
         self._reverse = False
         self.search, self.drug, self.reaction = self.fields = QLineEdit(), QLineEdit(), QLineEdit()
         self.kind, self.due = combo_box("Seriousness", _KINDS), combo_box("Due date", _DUE)
-        self.whose, self.order = combo_box("Assigned to", _WHOSE), combo_box("Order", _ORDERS)
+        whose = _WHOSE | {name: label for name, (label, _) in _WAITING.items()}
+        self.whose, self.order = combo_box("Whose", whose), combo_box("Order", _ORDERS)
         self._typing = QTimer(self, singleShot=True, interval=250)
         self._typing.timeout.connect(self.changed)
         for field, name in zip(self.fields, ("Search", "Drug", "Reaction"), strict=True):
@@ -64,7 +70,8 @@ class QueueFilters(QWidget):
             field.textChanged.connect(lambda: self._typing.start())
             field.returnPressed.connect(self._enter)
         self.order.currentIndexChanged.connect(self._order_chosen)
-        for box in (self.kind, self.due, self.whose):
+        self.whose.currentIndexChanged.connect(self._whose_chosen)
+        for box in (self.kind, self.due):
             box.currentIndexChanged.connect(self.changed)
         parts = (self.kind, self.due, self.whose, self.drug, self.reaction, self.order)
         for part in parts:
@@ -87,6 +94,8 @@ class QueueFilters(QWidget):
             assignee="" if whose == "free" else None,
             mine=whose == "mine",
             reverse=self._reverse,
+            to_approve=whose == "to_approve",
+            sent_back=whose == "sent_back",
             **{kind: True} if kind else {},
         )
 
@@ -97,10 +106,13 @@ class QueueFilters(QWidget):
 
     def choose(self, wanted: QueueFilter) -> None:
         self._status, self._reverse = wanted.status and str(wanted.status), wanted.reverse
+        # Turning to another status leaves a filter that could find nothing there.
+        fitting = [name for name, (_, status) in _WAITING.items() if self._status in (None, status)]
+        personal = next((name for name in ("mine", *fitting) if getattr(wanted, name)), "")
         chosen: dict[QComboBox, object] = {
             self.kind: next((name for name in _KINDS if name and getattr(wanted, name)), ""),
             self.due: wanted.due_within,
-            self.whose: "mine" if wanted.mine else "free" if wanted.assignee == "" else "",
+            self.whose: personal or ("free" if wanted.assignee == "" else ""),
             self.order: wanted.order,
         }
         for box, key in chosen.items():
@@ -115,6 +127,11 @@ class QueueFilters(QWidget):
         """Asked again, it turns the order round."""
         wanted = self.wanted
         self.choose(replace(wanted, order=order, reverse=order == wanted.order and not wanted.reverse))
+
+    def _whose_chosen(self) -> None:
+        if waiting := _WAITING.get(self.whose.currentData()):
+            self._status = waiting[1].value
+        self.changed.emit()
 
     def _order_chosen(self) -> None:
         self._reverse = False

@@ -10,11 +10,12 @@ from app.case.fields import display_name
 from app.case.problems import Problem
 from app.case.states import CaseStatus
 from app.operations.readiness import SUGGESTIONS, to_settle
-from app.review import site_defaults
+from app.review import approval, site_defaults
 from app.review.checks import locate_problem
 from app.review.wording import day
 from ui import theme
 from ui.dialogs.significance import SignificanceDialog
+from ui.panels import approval as approval_parts
 from ui.session import ReviewSession
 from ui.widgets.basic import STRETCH, PlainLabel, column, row, tool_button
 from ui.widgets.outline import Line
@@ -23,7 +24,7 @@ from ui.widgets.sheet_layout import Cell, SheetRow
 
 _TONES = {"stop": "danger", "caution": "warning", "warn": "warning", "note": "text"}
 _LINES = 3
-_USUAL, _E2B = "usual", "e2b"
+_USUAL, _E2B, _COMMENT = "usual", "e2b", "comment"
 
 
 class LeftPanel(QWidget):
@@ -38,7 +39,8 @@ class LeftPanel(QWidget):
         self._accepting = [tool_button(session.actions[name]) for name in ("confident", "rest")]
         self.sign_off = tool_button(session.actions["sign_off"])
         self.sign_off.setMinimumWidth(84)
-        top = row(self.title, STRETCH, *self._accepting, self.sign_off, gap=theme.TIGHT)
+        self.approval = approval_parts.ApprovalButtons(session)
+        top = row(self.title, STRETCH, *self._accepting, self.sign_off, self.approval, gap=theme.TIGHT)
         top.setContentsMargins(theme.MARGIN, theme.GAP, theme.MARGIN, 0)
         self.setLayout(column(top, self.list, gap=0))
         self.list.opened.connect(self._follow)
@@ -51,10 +53,17 @@ class LeftPanel(QWidget):
         count, under_review = len(to_settle(left)), status.name == CaseStatus.TO_REVIEW
         if status.name == CaseStatus.SIGNED_OFF and count:
             self.title.set_text("Signed off, but not fit to send", "warning")
+        elif standing := approval_parts.standing(review):
+            self.title.set_text(*standing)
         elif not under_review:
             self.title.set_text(f"{display_name(status.name).capitalize()} by {status.by}", "good")
         else:
             self.title.set_text(*(f"{count} left to settle", "text") if count else ("Ready to sign off", "good"))
+        self.approval.refresh()
+        for each in (*self._accepting, self.sign_off):
+            each.setVisible(self.approval.isHidden())
+        onward = under_review and approval.is_required(review)
+        self._session.actions["sign_off"].setIconText("Send for approval" if onward else "Sign off")
         self._accepting[0].setEnabled(bool(review.open_items))
         self._accepting[1].setEnabled(under_review and bool(review.open_items or not review.seriousness_confirmed))
         self.sign_off.setEnabled(under_review)
@@ -67,6 +76,8 @@ class LeftPanel(QWidget):
             cells.append(Cell("E2B is not set up. See what a final file would need.", _E2B, "link", icon="dot"))
         elif not cells and under_review:
             cells.append(Cell("Nothing stands in the way of a final export.", icon="circle-check", tone="good"))
+        if said := approval_parts.to_read(review):
+            cells.insert(0, Cell(said, _COMMENT, "link", icon="mail", tone="warning"))
         self.list.set_rows([SheetRow(None, details=tuple(cells))] * bool(cells))
 
     def _stress(self, button: QWidget, wanted: bool) -> None:
@@ -108,8 +119,9 @@ def check_lines(session: ReviewSession, checks: Iterable[Problem]) -> list[Line]
 def sign_off_lines(session: ReviewSession) -> Iterator[Line]:
     review, left = session.current, session.left
     if (status := review.status).at:
-        done = f"{display_name(status.name).capitalize()} by {status.by} on {day(status.at[:10])}"
-        yield Line(done, "good", heading=True)
+        step = "Signed" if approval_parts.standing(review) else display_name(status.name).capitalize()
+        yield Line(f"{step} by {status.by} on {day(status.at[:10])}", "good", heading=True)
+    yield from approval_parts.lines(session)
     said = {each.message for each in left}
     findings = (locate_problem(review, each) for each in assessment.findings(review.case, review.settings))
     # While suggestions are open, the case as it stands lacks what they would give.

@@ -29,7 +29,7 @@ class Reviewer:
         return self
 
     def sign(self):
-        self.do(criteria.decide, dict.fromkeys(self.review.criteria)).do(status.sign_off, "someone")
+        self.do(criteria.decide, dict.fromkeys(self.review.criteria)).do(status.sign_off, self.workspace.reviewer)
         return self
 
     @property
@@ -168,7 +168,9 @@ def test_duplicates_share_a_group_that_later_cases_do_not_change(case, workspace
 
 def test_a_death_that_no_span_marks_does_not_teach_that_its_words_are_none(workspace, suggested):
     reviewer = Reviewer(workspace, suggested("He had a [rash|ade] and died that night.")).do(spans.accept, "rash")
-    reviewer.do(criteria.decide, dict.fromkeys(reviewer.review.criteria) | {"death": []}).do(status.sign_off, "someone")
+    reviewer.do(criteria.decide, dict.fromkeys(reviewer.review.criteria) | {"death": []}).do(
+        status.sign_off, workspace.reviewer
+    )
     assert reviewer.document["outcomes"]["death"] and "outcome" not in reviewer.document["complete"]
 
 

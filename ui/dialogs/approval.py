@@ -1,0 +1,60 @@
+"""Approving a case, sending it back, and commenting on it."""
+
+from collections.abc import Callable
+
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
+
+from app.operations.readiness import to_settle
+from app.review import approval
+from app.review.state import Review
+from ui.session import ReviewSession
+from ui.widgets.basic import PlainLabel
+from ui.widgets.dialog import Dialog, form
+from ui.widgets.login import password_field
+
+
+class CommentDialog(Dialog):
+    def __init__(self, parent: QWidget, title: str, hint: str, write: Callable[[str], object]) -> None:
+        super().__init__(parent, title, title)
+        self._write, self.comment = write, _comment_field(self)
+        self.present(PlainLabel(hint, wrap=True), self.comment, size=(480, 240))
+        self.comment.setFocus()
+
+    def submit(self) -> None:
+        self._write(self.comment.toPlainText())
+
+
+class ApproveDialog(Dialog):
+    """Shows what the signature means, and whose it will be."""
+
+    def __init__(self, session: ReviewSession, review: Review, write: Callable[[str, str], object]) -> None:
+        super().__init__(session.window, f"Approve {review.case_number}", "Approve")
+        database, self._write = session.workspace.database, write
+        self.comment, self.passphrase = _comment_field(self), password_field("Yours")
+        self.comment.setPlaceholderText("Optional")
+        self.comment.setMaximumHeight(4 * self.fontMetrics().lineSpacing())
+        rows: list[tuple[str, QWidget]] = [
+            ("Signed by", PlainLabel(review.status.by or "")),
+            ("Approved by", PlainLabel(database.reviewer)),
+            ("Comment", self.comment),
+        ]
+        if database.protected:
+            rows.append((f"Your {database.SECRET}", self.passphrase))
+        parts = [PlainLabel(approval.MEANINGS[approval.meaning_of(review)], bold=True, wrap=True)]
+        if to_settle(session.left):
+            parts.append(PlainLabel("A final E2B file would leave this case out as it stands.", "warning", wrap=True))
+        self.present(*parts, form(*rows), size=(480, 0))
+        rows[-1][1].setFocus()
+
+    def submit(self) -> None:
+        self.passphrase.selectAll()
+        self._write(self.passphrase.text(), self.comment.toPlainText())
+
+
+def _comment_field(dialog: Dialog) -> QPlainTextEdit:
+    field = QPlainTextEdit(tabChangesFocus=True)
+    field.setAccessibleName("Comment")
+    for key in ("Ctrl+Return", "Ctrl+Enter"):
+        QShortcut(QKeySequence(key), dialog).activated.connect(dialog.accept)
+    return field

@@ -1,0 +1,78 @@
+"""What the open case shows of its approval: the two buttons, where it stands, and the comments."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+
+from PySide6.QtWidgets import QWidget
+
+from app.case.states import CaseStatus
+from app.errors import UserError
+from app.operations import reviewers
+from app.review import approval
+from app.review.state import Review
+from app.review.wording import day
+from ui import theme
+from ui.session import ReviewSession
+from ui.widgets.basic import row, tool_button
+from ui.widgets.outline import Line
+
+_SAID = {"approve": "{by} approved it on {at}", "send_back": "{by} sent it back on {at}", None: "{by} on {at}"}
+
+
+class ApprovalButtons(QWidget):
+    """In sight while the case awaits approval, and enabled for those who may give it."""
+
+    def __init__(self, session: ReviewSession) -> None:
+        super().__init__()
+        self._session = session
+        self.send_back, self.approve = (tool_button(session.actions[name]) for name in ("send_back", "approve"))
+        self.setLayout(row(self.send_back, theme.styled(self.approve, "primary"), gap=theme.TIGHT))
+
+    def refresh(self) -> None:
+        review, allowed = self._session.current, False
+        self.setVisible(awaiting := review.status.name == CaseStatus.AWAITING_APPROVAL)
+        if awaiting:
+            with suppress(UserError):
+                reviewers.require_approver(self._session.workspace, review)
+                allowed = True
+        self.setEnabled(allowed)
+
+
+def standing(review: Review) -> tuple[str, str] | None:
+    """The words and tone for a signed case that needs approval or has it."""
+    status = review.status
+    if status.name == CaseStatus.AWAITING_APPROVAL:
+        return f"Signed by {status.by}, and awaiting approval", "warning"
+    if status.name == CaseStatus.SIGNED_OFF and status.approval:
+        return f"Signed by {status.by}, and approved by {status.approval.by}", "good"
+    return None
+
+
+def to_read(review: Review) -> str | None:
+    """Why the case came back, or the last word on one that awaits approval, in one line."""
+    said = approval.comments(review)
+    if approval.sent_back_to(review):
+        last = [each for each in said if each.step == "send_back"][-1]
+        return " ".join(f"Sent back by {last.by}: {last.text}".split())
+    if said and review.status.name == CaseStatus.AWAITING_APPROVAL:
+        return " ".join(f"{said[-1].by}: {said[-1].text}".split())
+    return None
+
+
+def lines(session: ReviewSession) -> Iterator[Line]:
+    review = session.current
+    if given := review.status.approval:
+        meaning = f"“{approval.MEANINGS[given.meaning]}”"
+        yield Line(f"Approved by {given.by} on {_moment(given.at)}", "good", heading=True, note=meaning)
+    said = approval.comments(review)
+    if said or review.settings.approval != "none":
+        yield Line("Comments", heading=True, link="Add a comment", follow=session.actions["comment"].trigger)
+    for each in said:
+        words = "\u2028".join(each.text.splitlines())
+        yield Line(words, note=_SAID[each.step].format(by=each.by, at=_moment(each.at)))
+
+
+def _moment(at: str) -> str:
+    here = datetime.fromisoformat(at).astimezone()
+    return f"{day(here.date().isoformat())}, {here:%H:%M}"
