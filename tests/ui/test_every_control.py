@@ -324,9 +324,8 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot, tmp_path):
         store = window.session.workspace
         review = store.review(number)
         for _ in range(2):  # taking a submission back leaves an amendment, which goes in turn
-            review = store.apply(
-                review, Change(Action.of("reopen"), dict.fromkeys(review.decisions) | decisions), "Tour"
-            )
+            undone = {key: None for key in review.decisions if not key.startswith("comment/")}
+            review = store.apply(review, Change(Action.of("reopen"), undone | decisions), "Tour")
         window.queue.search.clear()
         window.queue.refresh()
         window.session.open(number)
@@ -380,6 +379,17 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot, tmp_path):
         window = on_a_case(tour, "fresh")
         text = "Two patients developed a rash. One was a breast-fed infant."
         window.session.open(import_records.new_case(window.session.workspace, text))
+
+    def awaiting_approval(tour):
+        session = on_a_case(tour, "fresh").session
+        reviewers.set_approval(session.workspace, "all")
+        with Workspace(session.workspace.place, Login("zoe", PASSPHRASE)) as theirs:
+            review = theirs.review(fresh.number)
+            for step in (*accepting, partial(status.sign_off, reviewer="zoe")):
+                review = theirs.apply(review, step(review))
+            theirs.comment(review, "Please look at the dose.")
+        session.reload()
+        session.tab_wanted.emit("sign_off")
 
     def with_no_case(tour):
         window = tour.window()
@@ -455,6 +465,7 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot, tmp_path):
         "a saved view in which nothing matches": partial(in_the_inbox, words="nothing reads so", view=True),
         "the coding tab": on_the_coding_tab,
         "a product is selected": in_the_register,
+        "awaiting approval": awaiting_approval,
         "beside the list": beside_the_list,
         "work is under way": while_analysing,
         "a site's pack": with_other_packs,
