@@ -22,7 +22,7 @@ def read(
 ) -> Iterator[Record | Failure]:
     message = mail.read(source)
     files = [(each.name, originals.whole_file(each.name, each.content())) for each in message.attached]
-    documents, unread, failed_pictures = list[Record](), {}, []
+    documents, unread, failed_pictures = list[Record](), dict[str, None](), []
     by_name, pictures = dict(files), {name for name, file in files if file.media_type.startswith("image/")}
     for item in read_files(message.attached):
         if isinstance(item, Failure):

@@ -59,9 +59,9 @@ from ui.dialogs.code_wordings import CodeWordingsDialog
 from ui.dialogs.job_dialog import JobDialog
 from ui.dialogs.settings import SettingsDialog
 from ui.launcher import Launcher
+from ui.panels.page_view import PageView
 from ui.widgets import basic, outline
 from ui.widgets.dialog import QuestionDialog
-from ui.widgets.page_view import PageView
 from ui.window import Window
 
 PASSPHRASE = os.environ["CASELIGHT_PASSPHRASE"]

@@ -22,10 +22,10 @@ from ui.dialogs.file_choosers import choose_target
 from ui.error_display import show_error
 from ui.jobs import JobRunner
 from ui.panels.case_page import CasePage
+from ui.panels.page_view import PageView
 from ui.session import ReviewSession
 from ui.widgets.basic import STRETCH, PlainLabel, column, container, icon_button, row, table, tool_button
 from ui.widgets.dialog import QuestionDialog
-from ui.widgets.page_view import PageView
 
 _KINDS = {"original": "Original", "embedded": "Came in E2B", "attached": "Attached"}
 _ROWS_IN_SIGHT = 4
