@@ -10,7 +10,7 @@ from app.settings import SENDER_TYPES, Settings
 
 _CHANGES = {"nullification": "1", "amendment": "2"}
 # These sources' ids mean something to others. Any other is made by Caselight or local to a sheet.
-_KNOWN_ELSEWHERE = ("E2B", "VAERS")
+_KNOWN_ELSEWHERE = ("E2B", "VAERS", "FAERS", "EudraVigilance", "DAEN", "KAERS")
 
 
 def timestamp(batch: Batch) -> str:

@@ -1,12 +1,12 @@
 """One cell's words as a value. What cannot be read stays unknown, with a warning, and is kept as a note."""
 
 import re
+import time
 from collections.abc import Callable, Iterable
 from datetime import date, datetime, timedelta, timezone
 from functools import lru_cache
 from typing import TypeVar
 
-from app.case.dates import is_before
 from app.intake.columns import words
 from inference.analysis import Quantity
 from inference.text.rule_files import merged
@@ -40,6 +40,7 @@ def _key(text: str) -> str:
 
 
 _UNKNOWN, _NOTHING, _ALIVE = (set(map(_key, _PHRASES[name])) for name in ("unknown", "nothing", "alive"))
+_LONG_TEXT = re.compile(rf"(?:[^A-Za-z]*+[A-Za-z]){{{max(map(len, _UNKNOWN)) + 1}}}")
 _MEANINGS: dict[str, dict[str, str]] = {
     kind: {_key(phrase): value for value, phrases in table.items() for phrase in (value, *phrases)}
     for kind, table in _PHRASES.items()
@@ -53,7 +54,10 @@ def meaning(kind: str, text: str) -> str | None:
 
 
 def is_unknown(text: str) -> bool:
-    return len(text) <= LONGEST and text not in _TICKS and _key(text) in _UNKNOWN
+    """Ids and names are seldom the same twice, and are spared the folding where a digit or their length tells."""
+    if len(text) > LONGEST or text in _TICKS or text[-1:].isdigit():
+        return False
+    return not _LONG_TEXT.match(text) and _key(text) in _UNKNOWN
 
 
 def is_nothing(text: str) -> bool:
@@ -76,6 +80,11 @@ def qualification(text: str) -> str | None:
 
 def role(text: str) -> str | None:
     return meaning("role", text)
+
+
+def causality(text: str) -> str | None:
+    """Only a category by its own name. "Related" is none, and stays as it was worded."""
+    return meaning("causality", text)
 
 
 def country(text: str) -> str | None:
@@ -138,6 +147,11 @@ def written_dates(texts: Iterable[str], lang: str | None = None) -> list[Written
     return [day for text in texts if (day := written_date(text, lang))]
 
 
+@lru_cache(maxsize=1)
+def _today(minute: int) -> str:
+    return datetime.fromtimestamp(minute * 60, _EARLIEST_ZONE).date().isoformat()
+
+
 class CellReader:
     """Reads the cells of one row, and gathers its notes and warnings."""
 
@@ -157,7 +171,8 @@ class CellReader:
         if not text:
             return None
         day = written_date(text, lang) if len(text) <= LONGEST else None
-        found = day.under(preferred) if day else ()
+        # Most dates read the same in every order.
+        found = day.under(preferred if len(set(day.by_order.values())) > 1 else ()) if day else ()
         if not found and (serial := _EXCEL_DAY.fullmatch(text)):
             found = ((_EXCEL_EPOCH + timedelta(int(serial[1]))).isoformat(),)
             self.warnings.append(f'{label} "{text[:40]}" was read as Excel\'s number for the day {found[0]}.')
@@ -165,7 +180,7 @@ class CellReader:
             self.keep(label, text, f"could be {' or '.join(found)}, and no date order that settles it was chosen")
         elif not found:
             self.keep(label, text, "is not a date that can be read")
-        elif is_before(datetime.now(_EARLIEST_ZONE).date().isoformat(), found[0]):
+        elif found[0] > _today(int(time.time() // 60))[: len(found[0])]:
             self.keep(label, text, "is in the future")
         else:
             return found[0]

@@ -20,11 +20,11 @@ SECTION_OF = dict(
 )
 TEXTS = ("narrative", *SECTION_OF)
 DRUGS = ("drug", "concomitant")
-OF_DRUG = ("role", "dose", "frequency", "route", "lot", "indication", "drug_start", "drug_end", "action")
+OF_DRUG = ("role", "dose", "frequency", "route", "lot", "indication", "drug_start", "drug_end", "action", "causality")
 OF_REACTION = ("onset", "outcome", "serious")
 REPEATABLE = (*TEXTS, *DRUGS, "reaction")
 DATES = ("received", "day_zero", "birth_date", "drug_start", "drug_end", "onset", "death_date")
-AMOUNTS = ("age", "weight", "height", "dose")
+AMOUNTS = ("age", "weight", "height", "height_and_weight", "dose")
 ANSWERS = ("serious", *CRITERIA, "emergency_visit")
 LONGEST_HEADER = 120
 
@@ -34,7 +34,19 @@ _FORMAT = re.compile(rf"\b(?:(?:(?P<dmy>{_DAY} ?mm?)|(?P<mdy>mm? ?{_DAY})) ?{_YE
 _UNIT = re.compile(rf"(?: {any_word('before_unit')})? \S+$")
 _ASIDE = re.compile("|".join(_DATA["asides"]))
 _NUMBER = re.compile(r"(?:#|n[°º] ?)?(?<!\d)(\d\d?)(?!\d)", re.IGNORECASE)
-_PROSE_WORDS = 8
+_PROSE_WORDS, _CLAUSE_WORDS = 8, 5
+_BETWEEN_ITEMS = re.compile(r"[;,|•\n()\[\]]|<br ?/?>| - ", re.IGNORECASE)
+# The targets of one column, by what the parts of its header name: "Sex/Age", "Dose/Route".
+_JOINED = {
+    frozenset(parts): target
+    for target, *parts in (
+        ("sex_and_age", "sex", "age"),
+        ("height_and_weight", "height", "weight"),
+        ("dose", "dose", "frequency"),
+        ("dose", "dose", "route"),
+        ("dose", "dose", "frequency", "route"),
+    )
+}
 
 
 def words(text: str) -> str:
@@ -49,6 +61,11 @@ _TARGET_OF = {words(name).replace(" ", ""): target for target, names in _HEADERS
 def unit_in(header: str) -> str | None:
     """As in "Age (months)"."""
     return _UNIT_OF.get(words(header).rpartition(" ")[2])
+
+
+def parts_of(header: str) -> list[str]:
+    """As in "Height (cm) / Weight (kg)"."""
+    return [part.strip() for part in re.split("[/&]", header)]
 
 
 def order_in(header: str) -> DateOrder | None:
@@ -123,6 +140,9 @@ def _named(header: str) -> str | None:
     if unit_in(header):
         target = _TARGET_OF.get(_UNIT.sub("", bare).replace(" ", ""))
         return target if target in AMOUNTS else None
+    named = (_ASIDE.sub("", part) for part in map(words, re.split("[/(),&]", header)) if part and part not in _UNIT_OF)
+    if target := _JOINED.get(frozenset(_TARGET_OF.get(part.replace(" ", ""), "") for part in named)):
+        return target
     # The same header in two languages, or a text's header with a hint.
     parts = [_TARGET_OF.get(words(part).replace(" ", "")) for part in re.split(r"[(/\[\n]", header)]
     return parts[0] if len(set(parts)) == 1 or parts[0] in TEXTS else None
@@ -139,27 +159,49 @@ def guess_targets(
     """Each header's target. One without a target is kept as a note."""
     found = {header: chosen[header] if chosen[header] in TARGETS else None for header in headers if header in chosen}
     meant = [found[header] if header in found else target_of(header) for header in headers]
+    meant = [
+        target or _dated(header, meant[:at]) for at, (header, target) in enumerate(zip(headers, meant, strict=True))
+    ]
+    guessed = dict(zip(headers, meant, strict=True))
     repeatable = [*REPEATABLE]
     repeatable += OF_DRUG if sum(target in DRUGS for target in meant) > 1 else ()
     repeatable += OF_REACTION if meant.count("reaction") > 1 else ()
     # A column called "No" only counts the rows where another holds the ids.
-    for header in sorted(headers, key=may_count_rows):
+    for header in sorted(headers, key=lambda header: may_count_rows(header) or not target_of(header)):
         if header not in found:
-            target = target_of(header)
+            target = guessed[header]
             found[header] = target if target in repeatable or target not in found.values() else None
     # Sentences under an unknown header may tell of a death, so they are analysed.
     if any(found.values()):
-        length = {
-            header: _mean_words([row[at] for row in sample if at < len(row)]) for at, header in enumerate(headers)
-        }
+        said = {header: [row[at] for row in sample if at < len(row)] for at, header in enumerate(headers)}
+        length = {header: _mean_words(cells) for header, cells in said.items()}
+        # A sheet of drugs and reactions is whole without a narrative, so there a known header keeps its meaning.
+        open_to_doubt = (None,) if {"drug", "reaction"} <= set(found.values()) else (None, "comments", "reaction")
         for header in sorted(headers, key=lambda header: -length[header]):
             if header in chosen or length[header] < _PROSE_WORDS:
                 continue
-            if "narrative" not in found.values() and found[header] in (None, "comments", "reaction"):
+            if "narrative" not in found.values() and found[header] in open_to_doubt and _is_prose(said[header]):
                 found[header] = "narrative"
             elif found[header] is None:
                 found[header] = "comments"
     return {header: found[header] for header in headers}
+
+
+def _dated(header: str, before: Sequence[str | None]) -> str | None:
+    """A bare "Start date" is about the nearest drug or reaction to its left."""
+    said = words(_NUMBER.sub("", _FORMAT.sub("", words(header))))
+    if said not in (*_WORDS["start"], *_WORDS["end"]):
+        return None
+    subject = next((target for target in reversed(before) if target in (*DRUGS, "reaction")), None)
+    if said in _WORDS["start"]:
+        return "onset" if subject == "reaction" else subject and "drug_start"
+    return "drug_end" if subject in DRUGS else None
+
+
+def _is_prose(cells: Sequence[str]) -> bool:
+    """A list may be long too, but none of its items is."""
+    longest = [max(_BETWEEN_ITEMS.split(cell[:2000]), key=lambda item: len(item.split())) for cell in cells]
+    return _mean_words(longest) >= _CLAUSE_WORDS
 
 
 def _mean_words(cells: Sequence[str]) -> float:

@@ -12,6 +12,8 @@ from app.case.records import Failure, Record
 from app.errors import UserError
 from app.intake import docx, mail_case, pdf, plain_text, sheet, tables, vaers
 from app.intake.columns import TARGETS
+from app.intake.listings import downloads as listings
+from app.intake.listings import listing_case, openfda
 from app.io import limits, sources
 from app.io.decoding import ENCODINGS
 from app.io.sources import FILE_ERRORS, Source
@@ -20,7 +22,7 @@ from inference.values.dates import ORDERS
 
 __all__ = ["ENCODINGS", "SUFFIXES", "TARGETS", "ImportOptions", "Preview", "preview", "read", "read_pasted"]
 
-SUFFIXES = (*tables.SUFFIXES, ".zip", ".xml", ".sgm", ".ack", ".docx", ".pdf", ".eml")
+SUFFIXES = (*tables.SUFFIXES, ".zip", ".xml", ".sgm", ".ack", ".docx", ".pdf", ".eml", *openfda.SUFFIXES)
 _ADVICE = {
     (".xls", ".xlsb", ".ods", ".numbers", ".cell"): "Save it as .xlsx or .csv.",
     (".doc", ".rtf", ".odt", ".pages", ".hwp", ".hwpx"): "Save it as .docx or PDF.",
@@ -74,8 +76,10 @@ def preview(path: Path, choices: ImportOptions) -> Preview | None:
         return None
     chosen = choices.columns or {}
     try:
-        with tables.open_tables(sources.on_disk(path, path.name), choices.encoding, chosen) as found:
-            if not found or vaers.kind(found[0]):
+        if listings.is_dollar_file(source := sources.on_disk(path, path.name)):
+            return None
+        with tables.open_tables(source, choices.encoding, chosen) as found:
+            if not found or vaers.kind(found[0]) or listings.is_listing(found):
                 return None
             sheets = sheet.with_reports(found, chosen) or [sheet.Sheet(max(found, key=lambda t: len(t.sample)), chosen)]
             table, width = sheets[0].table, len(sheets[0].table.headers)
@@ -109,10 +113,18 @@ def _shown(path: Path, given: Path) -> str:
 
 
 def _read_all(found: Sequence[Source], choices: ImportOptions, depth: int) -> Iterator[Record | Failure]:
-    """VAERS's files wait for the end, when it is known which of them came together."""
+    """The files of VAERS and of other listings wait for the end, when it is known which of them came together."""
     downloads: list[tuple[vaers.Kind, Source]] = []
-    for source in found:
-        yield from _catch_file_errors(source.name, _with_file(source, _read_one(source, choices, depth, downloads)))
+    listed = listings.Downloads(choices.encoding)
+
+    def read_each(some: Iterable[Source]) -> Iterator[Record | Failure]:
+        for source in some:
+            items = _read_one(source, choices, depth, downloads, listed)
+            yield from _catch_file_errors(source.name, _with_file(source, items))
+
+    yield from read_each(source for source in found if not listed.sets_aside(source))
+    yield from listing_case.records(listed.rest())
+    yield from read_each(listed.unclaimed())
     reports = [source for kind, source in downloads if kind == "DATA"]
     others = [source for kind, source in downloads if kind != "DATA"]
     used: list[Source] = []
@@ -136,7 +148,11 @@ def _with_file(source: Source, items: Iterable[Record | Failure]) -> Iterator[Re
 
 
 def _read_one(
-    source: Source, choices: ImportOptions, depth: int, downloads: list[tuple[vaers.Kind, Source]]
+    source: Source,
+    choices: ImportOptions,
+    depth: int,
+    downloads: list[tuple[vaers.Kind, Source]],
+    listed: listings.Downloads,
 ) -> Iterator[Record | Failure]:
     if source.suffix not in SUFFIXES:
         usual = f"It reads {', '.join(SUFFIXES)}."
@@ -157,10 +173,14 @@ def _read_one(
             yield from mail_case.read(source, lambda attached: _read_all(attached, choices, depth + 1))
         case ".zip":
             yield from _read_zip(source, choices, depth)
+        case ".json" | ".jsonl" | ".ndjson":
+            raise UserError("It holds no drug events of openFDA.")
         case _:
             with tables.open_tables(source, choices.encoding, choices.columns or {}) as found:
                 if found and (kind := vaers.kind(found[0])):
                     downloads.append((kind, source))
+                elif listings.is_listing(found):
+                    yield from listing_case.records(listed.in_tables(source, found))
                 elif found:
                     yield from sheet.read(found, choices.columns or {}, choices.date_order)
                 elif source.suffix == ".txt":

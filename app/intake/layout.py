@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from app.intake import columns
 from inference.values.dates import Preferences
@@ -18,6 +19,10 @@ class Layout:
     # The column of the drug or reaction that "Dose 2" or "Outcome 2" is about. A column without one is shared.
     owners: Mapping[str, str]
     crosses_deny: bool  # an X is a "no"
+
+    @cached_property
+    def present(self) -> frozenset[str | None]:
+        return frozenset(self.targets.values())
 
 
 def owners(targets: Mapping[str, str | None], as_written: Sequence[str]) -> dict[str, str]:

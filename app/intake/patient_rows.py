@@ -8,7 +8,7 @@ from app.intake import cells, columns
 from app.io.delimited import Row
 from inference.text.folding import fold_key
 
-_PERSON = ("initials", "record_number", "birth_date", "age", "sex")
+_PERSON = ("initials", "record_number", "birth_date", "age", "sex", "sex_and_age")
 # What a row that only goes on from the one above has none of.
 _OPENING = ("id", *_PERSON, "narrative", "received", "day_zero", "reporter")
 _TELLING = (*columns.REPEATABLE, *columns.OF_DRUG, *columns.OF_REACTION, *CRITERIA, "death_date", "cause_of_death")
@@ -32,12 +32,16 @@ class PatientRows:
         waiting: dict[str, list[list[Row]]] = {}
         for run in self._runs(rows):
             key = self._cell(run[0], "id")
+            is_last = self._last_rows.get(key, 0) <= run[-1].number
+            if is_last and key not in waiting:
+                yield run
+                continue
             groups = waiting.setdefault(key, [])
             if group := next((group for group in groups[-1:] + groups[:1] if self._agree(group[0], run[0])), None):
                 group += run
             else:
                 groups.append(run)
-            if self._last_rows.get(key, 0) <= run[-1].number:
+            if is_last:
                 yield from waiting.pop(key)
         for groups in waiting.values():  # the file grew shorter while it was read
             yield from groups
@@ -50,22 +54,22 @@ class PatientRows:
         run: list[Row] = []
         known: dict[str, str] = {}
         for row in rows:
-            if run and (row.fault or run[0].fault or not self._goes_on(run, known, row)):
+            # Most rows open with an id of their own, and nothing more need be known of those.
+            is_other = bool(run) and self._cell(row, "id") not in ("", self._cell(run[0], "id"))
+            if run and not is_other:
+                known = {t: self._cell(run[-1], t) for t in _PERSON} | {k: v for k, v in known.items() if v}
+            if run and (is_other or row.fault or run[0].fault or not self._goes_on(run, known, row)):
                 yield run
                 run, known = [], {}
             run.append(row)
-            known = {target: self._cell(row, target) for target in _PERSON} | {k: v for k, v in known.items() if v}
         if run:
             yield run
 
     def _goes_on(self, run: list[Row], known: Mapping[str, str], row: Row) -> bool:
         first = run[0]
-        key = self._cell(row, "id")
-        if key and key != self._cell(first, "id"):
-            return False
         if any(known[target] and self._cell(row, target) not in ("", known[target]) for target in _PERSON):
             return False
-        if key:
+        if self._cell(row, "id"):
             return True
         if self.is_unmarked(row):
             has_drug, has_reaction = self._text(row, "drug"), self._text(row, "reaction")

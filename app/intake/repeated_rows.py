@@ -3,11 +3,10 @@
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 import msgspec
 
-from app.case.records import Record
+from app.case.model import Case
 from app.intake import plain_text
 
 
@@ -20,13 +19,13 @@ class RepeatedRows:
         self._headers = digest(list(headers))
         self._seen: Counter[str] = Counter()
 
-    def identified(self, record: Record, rows: Sequence[Sequence[str]]) -> Record:
-        """With the digest of its cells and, if it has no id, one that counts the equal rows above it."""
-        raw, case = digest(self._headers, [list(map(plain_text.normalise_text, row)) for row in rows]), record.case
+    def identified(self, case: Case, rows: Sequence[Sequence[str]]) -> tuple[Case, str]:
+        """The case and the digest of its cells. Without an id, it gets one that counts the equal rows above it."""
+        raw = digest(self._headers, [list(map(plain_text.normalise_text, row)) for row in rows])
         if not case.id:
             case = plain_text.with_id(case, "Row")
             case, raw = msgspec.structs.replace(case, id=self._counted(case.id)), self._counted(raw)
-        return replace(record, case=case, raw=raw)
+        return case, raw
 
     def _counted(self, name: str) -> str:
         self._seen[name] += 1

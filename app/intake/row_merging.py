@@ -13,6 +13,7 @@ P = TypeVar("P", bound=Part)
 Listed = TypeVar("Listed", Drug, Reaction)
 
 _UNSAID: tuple[object, ...] = (None, (), {})
+_COMPARED = 20  # earlier ones of the same name, which keeps the time linear
 # Where rows differ, the earliest date and the graver answer stand.
 _CHOICE = {"received": min, "day_zero": min, "onset": min, "serious": max, "emergency_visit": max}
 
@@ -36,8 +37,9 @@ def merge_rows(rows: Mapping[int, Case]) -> Case:
         narrative="\n\n".join(dict.fromkeys(case.narrative for case in cases if case.narrative)),
         sections=_texts((case.sections for case in cases), "\n\n"),
         seriousness=dict(sorted(dict(answers).items())),
-        reactions=_listed([reaction for case in cases for reaction in case.reactions]),
-        drugs=_listed([drug for case in cases for drug in case.drugs]),
+        reactions=listed_once([reaction for case in cases for reaction in case.reactions]),
+        drugs=listed_once([drug for case in cases for drug in case.drugs]),
+        assessments=tuple({repr(each): each for case in cases for each in case.assessments}.values()),
         notes=dict(sorted(notes.items())),
         **parts,
     )
@@ -91,13 +93,13 @@ def _first(values: Sequence[Any]) -> Any:
     return values[0]
 
 
-def _listed(parts: Sequence[Listed]) -> tuple[Listed, ...]:
+def listed_once(parts: Sequence[Listed]) -> tuple[Listed, ...]:
     """A drug or reaction that several rows repeat is listed once, unless the rows contradict each other about it."""
     found: list[Listed] = []
     places: dict[str, list[int]] = {}
     for part in parts:
         same_name = places.setdefault(fold_key(part.name), [])
-        for at in same_name:
+        for at in same_name[-_COMPARED:]:
             if both := _combined(found[at], part):
                 found[at] = both
                 break

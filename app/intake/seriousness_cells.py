@@ -50,6 +50,16 @@ def read(text: str) -> SeriousnessCell:
     return found
 
 
+def box(name: str, text: str) -> bool | None:
+    """A criterion's own column says yes or no, or names the criterion."""
+    if (held := cells.flag(text)) is not None:
+        return held
+    if name == "death" and cells.is_alive(text):
+        return False
+    found = read(text)
+    return found.answers.get(name) if found.is_whole and len(found.answers) == 1 else None
+
+
 def is_outcome(text: str) -> bool:
     """Whether the cell is an outcome and no more."""
     return len(text.split()) <= _OUTCOME_WORDS and read(text).is_whole and bool(read(text).outcome)

@@ -147,9 +147,7 @@ class Sheet:
             try:
                 if rows[0].fault:
                     raise UserError(rows[0].fault)
-                yield repeats.identified(
-                    _record(rows, layout, patients, self.table, origin), [row.cells for row in rows]
-                )
+                yield _record(rows, layout, patients, repeats, self.table, origin)
             except UserError as error:
                 yield Failure(origin, str(error))
 
@@ -161,7 +159,9 @@ class Sheet:
         return f"{self.table.name}, rows {listed}{more}"
 
 
-def _record(rows: Sequence[Row], layout: Layout, patients: PatientRows, table: Table, origin: str) -> Record:
+def _record(
+    rows: Sequence[Row], layout: Layout, patients: PatientRows, repeats: RepeatedRows, table: Table, origin: str
+) -> Record:
     parts: dict[int, Case] = {}
     warnings: list[str] = []
     for row in rows:
@@ -176,7 +176,8 @@ def _record(rows: Sequence[Row], layout: Layout, patients: PatientRows, table: T
     limits.check_length(case.narrative, *case.sections.values())
     apart = tuple(_alone(parts[row.number], table.origin(row)) for row in rows) if len(rows) > 1 else ()
     original = originals.of_rows(origin, (zip(table.headers, row.cells, strict=False) for row in rows))
-    return Record(case, origin, warnings=tuple(dict.fromkeys(warnings)), rows=apart, originals=(original,))
+    case, raw = repeats.identified(case, [row.cells for row in rows])
+    return Record(case, origin, warnings=tuple(dict.fromkeys(warnings)), raw=raw, rows=apart, originals=(original,))
 
 
 def _alone(case: Case, origin: str) -> Record:

@@ -9,9 +9,10 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from app.case.model import CRITERIA, Case, Dosage, Drug, Patient, Reaction, Report, Reporter
-from app.intake import cells, columns, plain_text, seriousness_cells
+from app.case.model import CRITERIA, Assessment, Case, Dosage, Drug, Patient, Reaction, Report, Reporter
+from app.intake import cells, columns, joined_cells, plain_text, seriousness_cells
 from app.intake.layout import Layout
+from app.intake.row_merging import Listed
 from app.io import decoding
 from inference.analysis import Quantity
 from inference.text.folding import HANGUL
@@ -22,6 +23,11 @@ _SHORT = 100
 _BETWEEN_NAMES = re.compile("[;\n|]")
 _WORD = re.compile(rf"[^\W\d]{{3}}|[{HANGUL}]")
 _NOTHING_SAID = seriousness_cells.SeriousnessCell()
+_NO_DOSAGE, _NO_REPORTER = Dosage(), Reporter()
+_CRITERIA, _OF_DRUG = frozenset(CRITERIA), frozenset(columns.OF_DRUG)
+_OF_REPORTER = frozenset(("reporter", "organisation", "qualification"))
+# Concomitant drugs that are more than names go among the other medicines.
+_OF_SECTIONS = frozenset((*columns.SECTION_OF, "concomitant"))
 _BARE_NAME = re.compile(r"(?:[^\W\d]|-)+")
 
 
@@ -34,12 +40,17 @@ class _Cells(cells.CellReader):
     def __init__(self, row: Sequence[str], layout: Layout) -> None:
         super().__init__()
         self.layout, targets = layout, layout.targets
+        self.assessments: list[Assessment] = []
         self._given: defaultdict[tuple[str | None, str | None], list[tuple[str, str]]] = defaultdict(list)
         for (header, target), cell in zip(targets.items(), row, strict=False):
             if text := plain_text.normalise_text(cell):
                 if layout.crosses_deny and target in columns.ANSWERS and text in cells.CROSSES:
                     text = "no"
-                self._given[target, layout.owners.get(header)].append((header, text))
+                if target in joined_cells.TARGETS and (parts := joined_cells.parted(target, header, text)):
+                    for own, part in parts.items():
+                        self._given[own, None].append((header, part))
+                else:
+                    self._given[target, layout.owners.get(header)].append((header, text))
         for number, cell in enumerate(row[len(targets) :], len(targets) + 1):
             if text := plain_text.normalise_text(cell):
                 self._given[None, None].append((f"Column {number}", text))
@@ -87,18 +98,18 @@ class _Cells(cells.CellReader):
         return self.date(header, text, *self.layout.dates[header])
 
     def measure(self, target: str, usual: str, stated: str | None = None) -> Quantity | None:
-        header, text = self.take(target)
-        if not text:
+        if not self._given.get((target, None)):
             return None
+        header, text = self.take(target)
         # Where the headers are French or Korean, nobody weighs in pounds.
         plain = target == "age" or columns.language(header)
         unit = stated or columns.unit_in(header) or (usual if plain else None)
-        return self.value(header, text, lambda text: cells.amount(target, text, unit, self.layout.marks[header]))
+        return self.value(header, text, lambda text: cells.amount(target, text, unit, self.layout.marks.get(header)))
 
     def seriousness(self, target: str, of: str | None = None) -> seriousness_cells.SeriousnessCell:
-        header, text = self.take(target, of)
-        if not text:
+        if not self._given.get((target, of)):
             return _NOTHING_SAID
+        header, text = self.take(target, of)
         found = seriousness_cells.read(text)
         if target == "outcome" and cells.flag(text) is not None:
             found = seriousness_cells.SeriousnessCell(is_whole=False)  # a bare yes or no is no outcome
@@ -110,7 +121,13 @@ class _Cells(cells.CellReader):
         given = self._given.get((target, of))
         return given is not None and any(re.search(pattern, text) for _, text in given)
 
+    def has_any(self, targets: frozenset[str]) -> bool:
+        """Whether the sheet has such a column at all. Most have few, and asking each row for the rest takes long."""
+        return not targets.isdisjoint(self.layout.present)
+
     def all_notes(self) -> dict[str, str]:
+        if not (self.notes or any(self._given.values())):
+            return {}
         return dict(sorted((self.notes | dict(pair for pairs in self._given.values() for pair in pairs)).items()))
 
 
@@ -119,14 +136,20 @@ def read(row: Sequence[str], layout: Layout) -> tuple[Case, list[str]]:
     given = _Cells(row, layout)
     drugs = _drugs(given)
     narrative = given.passage("narrative")
-    sections = {heading: text for target, heading in columns.SECTION_OF.items() if (text := given.passage(target))}
+    headings = columns.SECTION_OF.items() if given.has_any(_OF_SECTIONS) else ()
+    sections = {heading: text for target, heading in headings if (text := given.passage(target))}
     reactions, said = _reactions(given)
     event = given.seriousness("outcome")
     serious, seriousness = _seriousness(given, [*said, event, given.seriousness("serious")])
+    # With several drugs, one column's assessment is of the case as a whole.
+    assessments = [*given.assessments, *([_assessment(result, None)] if (result := given.text("causality")) else ())]
+    if len(reactions) == 1:
+        assessments = [replace(each, reaction=reactions[0].name) if each.drug else each for each in assessments]
     case = Case(
         "sheet",
         given.take("id")[1],
         narrative,
+        sections=sections,
         report=Report(
             received=given.day("received"),
             day_zero=given.day("day_zero"),
@@ -141,15 +164,23 @@ def read(row: Sequence[str], layout: Layout) -> tuple[Case, list[str]]:
         seriousness=seriousness,
         reactions=reactions,
         drugs=drugs,
+        assessments=tuple(assessments),
     )
-    notes = given.all_notes()
+    warnings = [*given.warnings, *decoding.decoding_warnings("".join(row))]
+    if not (notes := given.all_notes()):
+        return case, warnings
     target = layout.targets.get
     if telling := [
         f"{header}: {text}" for header, text in notes.items() if _may_be_grave(target(header), header, text)
     ]:
         heading = columns.SECTION_OF["comments"]
         sections[heading] = "\n\n".join(filter(None, (sections.get(heading), *telling)))
-    return replace(case, sections=sections, notes=notes), [*given.warnings, *decoding.decoding_warnings(*row)]
+    return replace(case, sections=sections, notes=notes), warnings
+
+
+def _assessment(result: str, drug: str | None) -> Assessment:
+    """It has no method, since "probable" is a word of several."""
+    return Assessment(result=cells.causality(result) or result, drug=drug, source="reporter")
 
 
 def _may_be_grave(target: str | None, header: str, text: str) -> bool:
@@ -175,7 +206,8 @@ def _reactions(given: _Cells) -> tuple[tuple[Reaction, ...], list[seriousness_ce
         names = given.names(header, named.get(header, ""))
         event, criteria = given.seriousness("outcome", header), given.seriousness("serious", header)
         said += [event, criteria]
-        held = tuple(name for name in CRITERIA if event.answers.get(name) or criteria.answers.get(name))
+        named_criteria = CRITERIA if event.answers or criteria.answers else ()
+        held = tuple(name for name in named_criteria if event.answers.get(name) or criteria.answers.get(name))
         start = given.day("onset", header) if names else None
         if len(names) > 1 and "death" in held:
             # A death does not make every reaction of the cell fatal.
@@ -189,7 +221,10 @@ def _seriousness(
     given: _Cells, said: Sequence[seriousness_cells.SeriousnessCell]
 ) -> tuple[bool | None, dict[str, bool]]:
     """Where two cells disagree, the graver one stands, for the reviewer to lower."""
-    boxes = {name: held for name in CRITERIA if (held := given.read(name, partial(_box, name))) is not None}
+    asked = CRITERIA if given.has_any(_CRITERIA) else ()
+    boxes = {
+        name: held for name in asked if (held := given.read(name, partial(seriousness_cells.box, name))) is not None
+    }
     answers = [pair for each in said for pair in each.answers.items()]
     if given.has("death_date", r"[1-9]"):
         answers.append(("death", True))
@@ -202,17 +237,9 @@ def _seriousness(
     return criteria.pop("serious", None), criteria
 
 
-def _box(name: str, text: str) -> bool | None:
-    """A criterion's own column says yes or no, or names the criterion."""
-    if (held := cells.flag(text)) is not None:
-        return held
-    if name == "death" and cells.is_alive(text):
-        return False
-    found = seriousness_cells.read(text)
-    return found.answers.get(name) if found.is_whole and len(found.answers) == 1 else None
-
-
 def _reporter(given: _Cells) -> Reporter:
+    if not given.has_any(_OF_REPORTER):
+        return _NO_REPORTER
     name = given.text("reporter")
     # A column called "Reporter" often holds the profession.
     profession = cells.qualification(name) if name else None
@@ -249,7 +276,7 @@ def _cause_of_death(given: _Cells) -> str | None:
 def _drugs(given: _Cells) -> tuple[Drug, ...]:
     named = {header: given.names(header, text) for header, text in given.take_all("drug")}
     suspects = [header for header, names in named.items() for _ in set(names)]
-    if len(suspects) == 1:
+    if len(suspects) == 1 and given.has_any(_OF_DRUG):
         given.give(columns.OF_DRUG, suspects[0])
     # One column of roles may serve several columns of drugs.
     shared = iter(_roles(given, None, sum(map(len, named.values()))) if suspects and given.has("role") else ())
@@ -260,8 +287,10 @@ def _drugs(given: _Cells) -> tuple[Drug, ...]:
     return _distinct([*drugs, *_concomitants(given)])
 
 
-def _distinct(parts: Sequence[T]) -> tuple[T, ...]:
-    return tuple({repr(part): part for part in parts}.values() if len(parts) > 1 else parts)
+def _distinct(parts: Sequence[Listed]) -> tuple[Listed, ...]:
+    if len({part.name for part in parts}) == len(parts):
+        return tuple(parts)
+    return tuple({repr(part): part for part in parts}.values())
 
 
 def _concomitants(given: _Cells) -> Iterator[Drug]:
@@ -296,6 +325,8 @@ def _roles(given: _Cells, of: str | None, count: int) -> list[str | None]:
 
 def _drug(given: _Cells, of: str, names: Sequence[str], roles: Sequence[str | None]) -> list[Drug]:
     """The drugs of one cell."""
+    if not given.has_any(_OF_DRUG) and len(names) == 1:
+        return [Drug(names[0], role=roles[0])]
     if len(set(names)) != 1:
         # Nothing says which drug a dose or a date belongs to, so these stay notes.
         return [Drug(name, role=role) for name, role in zip(names, roles, strict=True)]
@@ -304,18 +335,20 @@ def _drug(given: _Cells, of: str, names: Sequence[str], roles: Sequence[str | No
         amount = f"{amount} {unit}"
     frequency, route = given.text("frequency", of) or "", given.text("route", of)
     mark = given.layout.marks.get(header)
-    dose = cells.amount("dose", amount, None, mark) if amount else None
+    regimen = joined_cells.regimen(amount, mark)
     if cells.is_doubtful_amount(amount, mark):
         given.warnings.append(f'{header} "{amount[:40]}" could have thousands or decimals. Only its words are kept.')
     dosage = Dosage(
-        dose=dose if dose and dose.basis == "administration" else None,
-        interval=cells.quantity("frequency", frequency) if frequency else None,
+        dose=regimen.dose,
+        interval=cells.quantity("frequency", frequency) if frequency else regimen.interval,
         start=given.day("drug_start", of),
         end=given.day("drug_end", of),
-        route=route and (cells.choice("route", route) or route),
+        route=(cells.choice("route", route) or route) if route else regimen.route,
         lot=given.text("lot", of),
         text=f"{amount} {frequency}".strip() or None,
     )
     action = given.read("action", partial(cells.choice, "action"), of)
-    dosages = () if dosage == Dosage() else (dosage,)
+    dosages = () if dosage == _NO_DOSAGE else (dosage,)
+    if result := given.text("causality", of):
+        given.assessments.append(_assessment(result, names[0]))
     return [Drug(names[0], role=roles[0], indication=given.text("indication", of), action=action, dosages=dosages)]

@@ -9,14 +9,19 @@ from itertools import accumulate, islice
 from typing import Any
 
 from app.errors import UserError
+from app.intake import cells as cell_values
 from app.intake import columns
+from app.intake.listings.layout import layout_of
 from app.io import decoding, delimited, excel, limits
 from app.io.delimited import Row
 from app.io.sources import Source
+from inference.analysis import DateOrder
+from inference.values.dates import Preferences, preferences
 
 WORKBOOKS = (".xlsx", ".xlsm")
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOKS)
 _TOP = 50
+_ROWS_THAT_SHOW_ORDER = 2_000
 
 Chosen = Mapping[str, str | None]
 # It takes the header, where that is known.
@@ -113,7 +118,7 @@ def _filled(cells: Sequence[str]) -> int:
 def _header_score(cells: Sequence[str], chosen: Chosen) -> int:
     """A report's own cells can read like a header or two, such as "Death", so a few among many do not count."""
     cells = cells[: limits.COLUMNS]
-    if "VAERS_ID" in (cell.strip().upper() for cell in cells):
+    if "VAERS_ID" in (cell.strip().upper() for cell in cells) or layout_of(cells):
         return len(cells)
     targets = columns.recognised_targets(cells, chosen)
     convincing = "narrative" in targets or len(targets) > 3 or (len(targets) > 1 and 2 * len(targets) > _filled(cells))
@@ -127,6 +132,8 @@ def _fit(table: Table, chosen: Chosen) -> tuple[int, bool, int, int]:
 
 
 def _is_no_prose(table: Table, chosen: Chosen) -> bool:
+    if layout_of(table.header.cells):
+        return True
     even = sum(len(row.cells) == len(table.headers) for row in table.sample)
     if len(table.headers) < 2 or 2 * even <= len(table.sample):
         return False
@@ -148,6 +155,13 @@ def _distinct(cells: Sequence[str]) -> tuple[str, ...]:
             header = f"{header} ({number})"
         headers[header] = None
     return tuple(headers)
+
+
+def date_order(table: Table, places: Sequence[int], published: DateOrder) -> Preferences:
+    """A publisher keeps to one order, but a spreadsheet program elsewhere may have saved the file again."""
+    rows = islice(table.rows(), _ROWS_THAT_SHOW_ORDER if places else 0)
+    texts = {row.cells[at].strip() for row in rows for at in places if at < len(row.cells)}
+    return preferences(cell_values.written_dates(text for text in texts if len(text) <= cell_values.LONGEST), published)
 
 
 def check_width(table: Table) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import Literal
 
 import msgspec
@@ -10,15 +9,14 @@ import msgspec
 from app.case import originals
 from app.case.records import Failure, Record
 from app.errors import UserError
-from app.intake import cells, repeated_rows, vaers_case
+from app.intake import repeated_rows, tables, vaers_case
 from app.intake.tables import Table
 from app.io import decoding
 from app.io.delimited import Row
-from inference.values.dates import Preferences, preferences
+from inference.values.dates import Preferences
 
 Kind = Literal["DATA", "VAX", "SYMPTOMS"]
 _MARKS: dict[Kind, str] = {"DATA": "SYMPTOM_TEXT", "VAX": "VAX_NAME", "SYMPTOMS": "SYMPTOM1"}
-_ROWS_THAT_SHOW_ORDER = 2_000
 
 
 def kind(table: Table) -> Kind | None:
@@ -55,7 +53,7 @@ def read(table: Table, details: Sequence[Details]) -> Iterator[Record | Failure]
     if not table.sample:
         raise UserError("It has a header but no reports.")
     names = _names(table)
-    dates = _date_order(table, names)
+    dates = tables.date_order(table, [at for at, name in enumerate(names) if name in vaers_case.DATES], "mdy")
     latest: dict[int, int] = {}
     early: list[tuple[int, int]] = []
     for row in table.rows():
@@ -112,11 +110,3 @@ def _identity(fields: dict[str, str]) -> tuple[int, int]:
     if not (order.isdecimal() and len(order) <= 2):
         raise UserError("Its ORDER is not a number below 100.")
     return int(number), int(order)
-
-
-def _date_order(table: Table, names: list[str]) -> Preferences:
-    """VAERS puts the month first, but a spreadsheet program elsewhere may have saved the file again."""
-    places = [at for at, name in enumerate(names) if name in vaers_case.DATES]
-    rows = islice(table.rows(), _ROWS_THAT_SHOW_ORDER)
-    days = cells.written_dates({row.cells[at].strip() for row in rows for at in places if at < len(row.cells)})
-    return preferences(days, "mdy")

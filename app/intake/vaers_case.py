@@ -13,6 +13,7 @@ from inference.values.dates import Preferences
 
 Fields = dict[str, str]
 
+MEDDRA_VERSION = "MedDRA version of the terms"
 DATES = ("RECVDATE", "RPT_DATE", "DATEDIED", "VAX_DATE", "ONSET_DATE", "TODAYS_DATE")
 _SECTIONS = {
     "HISTORY": "History",
@@ -103,7 +104,7 @@ def record(
     notes = {_NOTES.get(name, name): text for name, text in rest.items() if name in _NOTES or name not in _BOXES}
     terms = _terms(symptoms)
     if versions := ", ".join(sorted(set(terms.values()) - {""})):
-        notes["MedDRA version of the terms"] = versions
+        notes[MEDDRA_VERSION] = versions
     case = Case(
         "VAERS",
         identifier,

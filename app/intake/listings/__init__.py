@@ -1,0 +1,1 @@
+"""Regulators' listings. See `docs/listings.md`."""

@@ -1,0 +1,103 @@
+"""The rows of FDA's files, in which `$` parts the cells and nothing is quoted."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import IO
+
+from app.errors import UserError
+from app.intake.listings.layout import Column, Layout, layout_of
+from app.intake.listings.report import ListedTable
+from app.io import decoding, limits
+from app.io.delimited import Row
+from app.io.gzipped import unpacked
+from app.io.sources import Source
+from inference.values.dates import preferences
+
+_START = 4096
+_OPENS_ROW = re.compile(r"\d{6,}\$")
+_UNREAD = Column("Row that could not be read", None, "Row that could not be read")
+_MENDED = ('A "$" in one of its rows was read as part of a text.',)
+_BROKEN = ("One of its rows has too many or too few cells, and is kept as a note.",)
+
+
+def header_of(source: Source) -> tuple[Layout, list[str]] | None:
+    """The headers are ASCII, so they are found before the encoding is."""
+    with unpacked(source).open() as stream:
+        start = stream.read(_START).replace(b"\0", b"").decode("ascii", "ignore")
+    first = next(iter(start.strip().splitlines()), "")
+    headers = [header.strip() for header in first.rstrip("$ ").split("$")]
+    layout = layout_of(headers) if len(headers) > 1 else None
+    return (layout, headers) if layout else None
+
+
+def table(source: Source, layout: Layout, headers: list[str], encoding: str | None) -> ListedTable:
+    limits.check_size(source.size, limits.TABLE_BYTES)
+    source = unpacked(source)
+    columns = (*map(layout.column, headers), _UNREAD)
+    rows = partial(_rows, source, encoding or decoding.encoding_of(source), _Mender(layout, headers))
+    return ListedTable(layout, source.name, columns, rows, preferences([], layout.date_order))
+
+
+class _Mender:
+    """Finds where a row's cells belong when they are not as many as the headers."""
+
+    def __init__(self, layout: Layout, headers: list[str]) -> None:
+        self.width = len(headers)
+        self._shapes = [(at, shape) for at, header in enumerate(headers) if (shape := layout.shape(header))]
+        self._texts = layout.text_places(headers)
+
+    def rows(self, number: int, cells: list[str], is_ended: bool) -> Iterator[Row]:
+        width, at = self.width, 0
+        # Some of the old files lack the line end between two rows.
+        while len(cells) - at >= 2 * width and cells[at + width].isdecimal() and self._fits(cells[at : at + width]):
+            yield Row(number, cells[at : at + width])
+            at += width
+        cells = cells[at:]
+        # The old files end each row with a further "$". A last row that is short was cut off.
+        if self._fits(cells) and (is_ended or len(cells) >= width):
+            yield Row(number, cells[:width])
+        elif mended := next(filter(self._fits, self._joinings(cells)), None):
+            yield Row(number, mended[:width], warnings=_MENDED)
+        else:
+            sure = cells[: min(self._texts, default=width - 2) + 1][: len(cells) - (not is_ended)]
+            yield Row(number, [*sure, *[""] * (width - len(sure)), "$".join(cells)], warnings=_BROKEN)
+
+    def _joinings(self, cells: list[str]) -> Iterator[list[str]]:
+        extra = len(cells) - self.width
+        for count in filter(lambda count: count > 0, (extra, extra - 1)):
+            for at in self._texts:
+                yield [*cells[:at], "$".join(cells[at : at + count + 1]), *cells[at + count + 1 :]]
+
+    def _fits(self, cells: list[str]) -> bool:
+        shaped = (shape.fullmatch(cells[at].strip()) for at, shape in self._shapes if at < len(cells))
+        return not any(map(str.strip, cells[self.width :])) and all(shaped)
+
+
+def _rows(source: Source, encoding: str, mender: _Mender) -> Iterator[Row]:
+    with decoding.open_text(source, encoding) as stream:
+        for number, line, is_ended in _lines(stream, mender.width):
+            if len(cells := line.split("$")) == mender.width:
+                yield Row(number, cells)
+            else:
+                yield from mender.rows(number, cells, is_ended)
+
+
+def _lines(stream: IO[str], width: int) -> Iterator[tuple[int, str, bool]]:
+    """Each row under the header, with the lines that a line break in one of its texts made, and whether it ended."""
+    header, parts, first, length, marks, is_ended = "", list[str](), 0, 0, 0, True
+    for number, read in enumerate(iter(partial(stream.readline, limits.ROW_CHARACTERS + 1), ""), 1):
+        line = read.strip("\r\n\ufeff\x1a")
+        header = header or line.strip()
+        if not line.strip("$ \t") or line.strip() == header:
+            continue
+        if parts and (marks >= width - 1 or _OPENS_ROW.match(line)):
+            yield first, " ".join(parts), True
+            parts, length, marks = [], 0, 0
+        first, length, marks = first if parts else number, length + len(read), marks + line.count("$")
+        if length > limits.ROW_CHARACTERS:
+            raise UserError(f"Its row {first} has more than {limits.ROW_CHARACTERS:,} characters.")
+        parts.append(line)
+        is_ended = read.endswith(("\n", "\r"))
+    if parts:
+        yield first, " ".join(parts), is_ended

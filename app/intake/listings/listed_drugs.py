@@ -1,0 +1,153 @@
+"""A listed report's drugs. A drug's regimens and indications may be in other rows, which name it by its number."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+
+from msgspec.structs import replace
+
+from app.case.followup import known_values
+from app.case.model import Code, Dosage, Drug
+from app.intake import cells
+from app.intake.listings import listed_values
+from app.intake.listings.listed_values import Values
+from app.intake.listings.report import Entry
+from inference.analysis import Quantity
+from inference.text.folding import fold_key
+
+_NO_DOSAGE = Dosage()
+_OF_DOSAGE = frozenset(
+    ("dose", "dose_text", "frequency", "interval", "drug_start", "drug_end", "duration", "route", "form", "lot")
+)
+_PERIOD = frozenset(("start", "end", "duration"))
+_BETWEEN_SUBSTANCES = re.compile(r"[\\;]")
+_action = partial(cells.choice, "action")
+
+
+def grouped(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
+    """Each drug's entries, by its number. One that the listing does not number gets a key of its own."""
+    found: dict[str, list[Entry]] = {}
+    for at, entry in enumerate(entries):
+        values = entry.values
+        is_named = "drug" in values or "substance" in values
+        if is_named or ("drug_number" in values and "reaction_number" not in values):
+            found.setdefault(number_key(values.get("drug_number", f"#{at}")), []).append(entry)
+    return found
+
+
+def number_key(number: str) -> str:
+    return number.removesuffix(".0").lstrip("0")
+
+
+def of_suspect_lists(entry: Entry, unknown: frozenset[str]) -> list[Entry]:
+    """The dashboard lists brands, substances and indications apart, and in no common order.
+
+    Every suspect product is among the substances, so those are the drugs unless there is only one.
+    """
+    names, substances, indications = (
+        [text for part in entry.values.get(target, "").split(";") if (text := part.strip()).casefold() not in unknown]
+        if target in entry.values
+        else []
+        for target in ("suspect_names", "suspect_substances", "suspect_indications")
+    )
+    entry.values.pop("suspect_substances", None)
+    if names and len(substances) < 2:
+        del entry.values["suspect_names"]
+        drugs = [{"drug": name, **{"substance": each for each in substances}} for name in names]
+    else:
+        drugs = [{"substance": substance} for substance in substances]
+    if len(drugs) == len(indications) == 1:
+        drugs[0]["indication"] = entry.values.pop("suspect_indications")
+    return [Entry(drug | {"role": "suspect"}) for drug in drugs]
+
+
+def drug(entries: Sequence[Entry], values: Values) -> Drug | None:
+    """None where no row names it."""
+    if not any("drug" in entry.values or "substance" in entry.values for entry in entries):
+        return None
+    names, substances, indications, authorisations = (
+        list(dict.fromkeys(text for entry in entries if (text := entry.values.pop(target, None))))
+        for target in ("drug", "substance", "indication", "authorisation_number")
+    )
+    substance = " + ".join(part.strip() for each in substances for part in _BETWEEN_SUBSTANCES.split(each))
+    entries[0].notes += [("Also for", each) for each in indications[1:]] + [("Also named", each) for each in names[1:]]
+    roles = [values.read(entry, "role", cells.role) for entry in entries]
+    actions = [values.read(entry, "action", _action) for entry in entries]
+    dosages = [_dosage(entry, values) for entry in entries if not _OF_DOSAGE.isdisjoint(entry.values)]
+    # FDA ends the name with a full stop where it is the substance's.
+    name = substance if not names or names[0].casefold() == f"{substance}.".casefold() else names[0]
+    return Drug(
+        name,
+        role=next(filter(None, roles), None),
+        code=Code(values.layout.source, term=substance) if substance.casefold() not in ("", name.casefold()) else None,
+        authorisation_number=next(iter(authorisations), None),
+        indication=next(iter(indications), None),
+        action=next(filter(None, actions), None),
+        dosages=_with_periods([each for each in dosages if each != _NO_DOSAGE]),
+    )
+
+
+def _dosage(entry: Entry, values: Values) -> Dosage:
+    said = entry.values
+    unit = values.layout.meaning("dose_unit", said["dose_unit"]) if "dose_unit" in said else ""
+    amount, noted = f"{said['dose']} {unit}".strip() if "dose" in said else "", len(entry.notes)
+    dose = values.measure(entry, "dose", listed_values.dose)
+    del entry.notes[noted:]  # the dosage's text holds it
+    frequency, route = values.text(entry, "frequency") or "", values.text(entry, "route")
+    interval = _interval(entry, values) or (cells.quantity("frequency", frequency) if frequency else None)
+    unread = ("" if dose else amount, "" if interval else frequency)
+    if route and route.isdecimal():
+        values.keep(entry, "route_code", route, quiet=True)
+        route = None
+    return Dosage(
+        dose=dose,
+        interval=interval,
+        start=values.day(entry, "drug_start"),
+        end=values.day(entry, "drug_end"),
+        duration=values.measure(entry, "duration", listed_values.period),
+        route=route and (cells.choice("route", route) or route),
+        form=values.text(entry, "form"),
+        lot=values.text(entry, "lot"),
+        text="; ".join(filter(None, (values.text(entry, "dose_text"), *unread))) or None,
+    )
+
+
+def _interval(entry: Entry, values: Values) -> Quantity | None:
+    """Three doses in a day are one every eight hours."""
+    interval = values.measure(entry, "interval", listed_values.period)
+    if not interval:
+        return None
+    count = number_key(entry.values.pop("doses_in_interval", "1"))
+    if count == "1":
+        return interval
+    if interval == Quantity(1, "d") and count in ("2", "3", "4", "6", "8", "12"):
+        return Quantity(24 / int(count), "h")
+    entry.notes.append(("Doses", f"{count or 0} in {interval.amount:g} {interval.unit}"))
+    return None
+
+
+def _with_periods(dosages: list[Dosage]) -> tuple[Dosage, ...]:
+    """FAERS has a drug's dose in one table, and the periods for which it was taken in another."""
+    if len(dosages) > 1:
+        first, *others = dosages
+        periods = [known_values(each) for each in others]
+        if _PERIOD.isdisjoint(known_values(first)) and all(each.keys() <= _PERIOD for each in periods):
+            return tuple(replace(first, **each) for each in periods)
+    return tuple(dosages)
+
+
+def once_each(drugs: Sequence[tuple[Drug, Entry]]) -> tuple[Drug, ...]:
+    """A listing repeats a drug for each regimen and indication. Each drug comes with the entry that takes its notes."""
+    groups: dict[tuple[object, ...], list[tuple[Drug, Entry]]] = {}
+    for each, entry in drugs:
+        groups.setdefault((fold_key(each.name), each.role, each.action, each.code), []).append((each, entry))
+    found = []
+    for (first, entry), *others in groups.values():
+        same = [first, *(each for each, _ in others)]
+        indications = list(dict.fromkeys(each.indication for each in same if each.indication))
+        entry.notes += [("Also for", each) for each in indications[1:]]
+        dosages = first.dosages
+        if others or len(dosages) > 1:
+            dosages = tuple({repr(dosage): dosage for each in same for dosage in each.dosages}.values())
+        found.append(replace(first, indication=next(iter(indications), None), dosages=dosages))
+    return tuple(found)
