@@ -1,91 +1,83 @@
-"""How often the coder's candidates hold the term that VAERS staff chose, and how long they take.
+"""How often the candidates hold the term that people chose, how many need no look, and how long they take.
 
-    python -m benchmarks.coding ../shared [--split train]
-
-The dictionary is every term of `vaers` train. VAERS codes a whole report and marks no words, so the wordings are cut
-from the narratives by punctuation, with no model.
+python -m benchmarks.coding ../shared
 """
 
 import argparse
-import gzip
-import json
 import random
-import re
 import time
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from rapidfuzz import fuzz, process
 
 from app.terminology import Dictionary, Term, TermIndex, load
+from inference.coding.features import key
+from inference.text.folding import fold_words
+from inference.training.coding import pairs
 
-Report = tuple[str, set[str]]
-Coder = Callable[[str], list[str]]
+# A wording, and the keys of the terms that are right for it.
+Row = tuple[str, set[int]]
 SIZE = 90_000
 
 
-def reports(path: Path) -> Iterator[Report]:
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        for record in map(json.loads, lines):
-            if record["terms"]:
-                yield record["text"], set(record["terms"])
+def term_key(name: str | None) -> int:
+    return key(fold_words(name))
 
 
-def phrases(text: str) -> list[str]:
-    return [phrase.strip() for phrase in re.split(r"[;,.&]|\band\b", text.lower()) if phrase.strip()]
+def coded(shared: Path, name: str) -> list[Row]:
+    return [(row["wording"], {term_key(row["term"])}) for row in pairs.rows(shared / f"coding/{name}.tsv.gz")]
 
 
-def misspelt(term: str, chance: random.Random) -> str:
-    """One letter dropped, doubled, replaced or swapped with the next."""
-    at = chance.choice([at for at in range(len(term) - 1) if term[at].isalpha()])
-    here, after = term[at], term[at + 1]
-    slip = chance.choice((after, here + here + after, chance.choice("aeioustnrl") + after, after + here))
-    return term[:at] + slip + term[at + 2 :]
+def unseen(rows: Sequence[Row], seen: set[str]) -> list[Row]:
+    """Each wording once."""
+    found: dict[str, set[int]] = {}
+    for wording, right in rows:
+        if fold_words(wording) not in seen:
+            found.setdefault(wording, set()).update(right)
+    return list(found.items())
 
 
-def score(coder: Coder, wordings: list[tuple[list[str], set[str]]]) -> str:
-    """The share of terms that one of their report's wordings puts first, and among its eight."""
-    total = sum(len(terms) for _, terms in wordings)
-    found = (
-        sum(len(terms & {name for each in asked for name in coder(each)[:depth]}) for asked, terms in wordings)
-        for depth in (1, 8)
-    )
-    return " / ".join(f"{count / total:.3f}" for count in found)
+def score(title: str, index: TermIndex, rows: Sequence[Row]) -> None:
+    wordings = list({wording for wording, _ in rows})
+    proposals = dict(zip(wordings, index.propose(wordings), strict=True))
+    hits = [[term_key(code.term) in right for code in proposals[wording].candidates] for wording, right in rows]
+    first, shown = np.array([any(each[:1]) for each in hits]), np.array([any(each) for each in hits])
+    automatic = np.array([proposals[wording].automatic for wording, _ in rows])
+    sound = f"{first[automatic].mean():.1%}" if automatic.any() else ""
+    print(f"| {title} | {len(rows):,} | {first.mean():.3f} | {shown.mean():.3f} | {automatic.mean():.1%} | {sound} |")
 
 
-def accuracy(names: list[str], sample: list[Report]) -> None:
-    index = TermIndex([Dictionary("VAERS", "reaction", None, tuple(map(Term, names)))])
-    lowered = {name: name.lower() for name in names}
-    exact = {lower: [name] for name, lower in lowered.items()}
-    coders: dict[str, Coder] = {
-        "exact name": lambda wording: exact.get(wording.lower(), []),
-        "nearest spelling": lambda wording: [
-            name for _, _, name in process.extract(wording.lower(), lowered, scorer=fuzz.ratio, limit=8)
-        ],
-        "Caselight": lambda wording: [code.term or "" for code in index.candidates(wording)],
-    }
+def accuracy(shared: Path, terms: Dictionary) -> None:
+    index, trained = TermIndex([terms]), {fold_words(pair.wording) for pair in pairs.read(shared)}
+    print("| Wordings | Count | First | Among eight | Automatic | Of those, right |\n|---|---|---|---|---|---|")
+    labels = coded(shared, "tac2017.dev")
+    score("Drug labels, all rows", index, labels)
+    in_train = {fold_words(wording) for wording, _ in coded(shared, "tac2017.train")}
+    score("Those not in their train", index, unseen(labels, in_train))
+    score("Those in no training pair", index, unseen(labels, trained))
+    for language, name in (("fr", "French"), ("ko", "Korean")):
+        rows = [(wording, {int(each, 16) for each in keys}) for wording, *keys in pairs.labelled(f"{language}.dev.tsv")]
+        score(name, index, rows)
+        score("Those in no training pair", index, unseen(rows, trained))
+    # A concept that the list does not name cannot be scored against it.
+    patients, listed = coded(shared, "psytar.dev"), {term_key(term.name) for term in terms.terms}
+    named = [(wording, right) for wording, right in patients if right <= listed]
+    score("Patients, where the list has the concept's name", index, named)
+    score("Those in no training pair", index, unseen(named, trained))
+    names = {row["term"] for split in ("train", "dev") for row in pairs.rows(shared / f"coding/psytar.{split}.tsv.gz")}
+    concepts = TermIndex([Dictionary("Concepts", "reaction", None, tuple(map(Term, sorted(names))))])
+    score(f"Patients, among the corpus's {len(names)} concepts", concepts, patients)
+    score("Those in no training pair", concepts, unseen(patients, trained))
     chance = random.Random(0)
-    used = sorted({term for _, terms in sample for term in terms})
-    tasks = {
-        "one term, up to 6 words": [
-            ([text], terms) for text, terms in sample if len(terms) == 1 and len(text.split()) <= 6
-        ],
-        "up to 20 words, by phrase": [(phrases(text), terms) for text, terms in sample if len(text.split()) <= 20],
-        "terms with one slip": [([misspelt(term, chance)], {term}) for term in used],
-    }
-    print(f"{len(names):,} terms. First / among eight:")
-    for task, wordings in tasks.items():
-        print(f"  {task} ({len(wordings):,} reports, {sum(len(terms) for _, terms in wordings):,} terms)")
-        for name, coder in coders.items():
-            print(f"    {name:18} {score(cache(coder), wordings)}")
+    slips = [(pairs.misspelt(term.name, chance), {term_key(term.name)}) for term in chance.sample(terms.terms, 500)]
+    score("A term's own name with one slip", index, slips)
 
 
-def speed(names: list[str], shared: Path, sample: list[Report]) -> None:
+def speed(shared: Path, terms: Dictionary) -> None:
     """No MedDRA release is public. Real names, and mixtures of their words, stand in for its size."""
     hpo = load(shared / "terms/hp-fr.babelon.tsv.gz")
-    real = [*names, *(name for term in hpo.terms for name in (term.name, *term.synonyms))]
+    real = [name for term in (*terms.terms, *hpo.terms) for name in (term.name, *term.synonyms)]
     words, chance = " ".join(real).split(), random.Random(0)
     mixed = (" ".join(chance.choices(words, k=chance.randint(2, 5))) for _ in range(SIZE - len(real)))
     dictionary = Dictionary("Timing", "reaction", None, tuple(map(Term, (*real, *mixed))))
@@ -93,29 +85,21 @@ def speed(names: list[str], shared: Path, sample: list[Report]) -> None:
     index = TermIndex([dictionary])
     print(f"{len(dictionary.terms):,} terms, indexed in {time.process_time() - start:.1f} s of processor time")
     times = []
-    for wording in chance.sample([phrase for text, _ in sample for phrase in phrases(text)], 2000):
+    for wording in sorted({wording for name in ("tac2017.dev", "psytar.dev") for wording, _ in coded(shared, name)}):
         start = time.process_time()
-        index.candidates(wording)
+        index.propose([wording])
         times.append(1000 * (time.process_time() - start))
-    print(
-        "  ms a wording: median {:.1f}, 99th percentile {:.1f}, longest {:.1f}".format(
-            *np.percentile(times, (50, 99, 100))
-        )
-    )
+    median, high, longest = np.percentile(times, (50, 99, 100))
+    print(f"{len(times):,} look-ups, in ms: median {median:.1f}, 99th percentile {high:.1f}, longest {longest:.1f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
-    parser.add_argument("--split", choices=("dev", "train"), default="dev", help="make choices on train")
-    arguments = parser.parse_args()
-    train = list(reports(arguments.shared / "corpora/vaers.train.jsonl.gz"))
-    names = sorted({term for _, terms in train for term in terms})
-    sample = (
-        train[::20] if arguments.split == "train" else list(reports(arguments.shared / "corpora/vaers.dev.jsonl.gz"))
-    )
-    accuracy(names, sample)
-    speed(names, arguments.shared, sample)
+    shared = parser.parse_args().shared
+    terms = load(shared / "coding/terms.txt", "reaction")
+    accuracy(shared, terms)
+    speed(shared, terms)
 
 
 if __name__ == "__main__":

@@ -22,6 +22,8 @@ TRIAGE = (TRIAGE_GRAPH, TRIAGE_SETTINGS, TRIAGE_VOCABULARY, TRIAGE_LEXICON)
 REQUIRED = (TOKENIZER, INT8_ENCODER, FLOAT_ENCODER, HALF_ENCODER, ENCODER_WEIGHTS, LINKS, *TRIAGE)
 # A pack without it proposes each case span by span.
 CASE_GRAPH = "case.onnx"
+# Coding always uses the bundled pack's, so a site's pack needs none.
+CODING = "coding.npz"
 # Release 0.1.0 could let the encoder read outcomes too. Without that head, such a pack may miss deaths that it found.
 OUTCOME_HEAD = "outcomes.npz"
 # A share that falls by less than this is not called worse, unless it is one of `GUARDED`.

@@ -51,6 +51,7 @@ _LABELLED = '{"id": "1", "text": "Rash on cefaclor.", "entities": [{"start": 0, 
 _FILES = {
     **dict.fromkeys(("IN.jsonl", "LABELLED.jsonl", "cases.jsonl"), _LABELLED),
     "marked.txt": "# en-example-1\n[Rash|ade] on [cefaclor|drug suspect].\n",
+    "WORDINGS.txt": "hives\n",
     "inbox/letter.txt": "A man had hives after amoxicillin.",
     "CORPUS/1.txt": "Rash on cefaclor.",
     "CORPUS/1.ann": "T1\tADE 0 4\tRash\n",

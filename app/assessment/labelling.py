@@ -6,7 +6,7 @@ from app.assessment.words import stated
 from app.case.model import Case, Code, Drug, Reaction
 from app.settings import Product, Settings
 from app.terminology.products import products_of
-from app.terminology.words import tokens
+from inference.coding.words import tokens
 from inference.text.folding import fold_words
 
 

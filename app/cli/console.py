@@ -14,10 +14,10 @@ MOST_LISTED = 200
 QUIET_FOR = 2  # seconds
 
 
-def progress(title: str, done: int = 0, delay: float = QUIET_FOR) -> "tqdm[Any]":
+def progress(title: str, done: int = 0, delay: float = QUIET_FOR, unit: str = "reports") -> "tqdm[Any]":
     from tqdm import tqdm
 
-    return tqdm(desc=title, initial=done, unit=" reports", delay=delay, mininterval=0.2 if sys.stderr.isatty() else 10)
+    return tqdm(desc=title, initial=done, unit=f" {unit}", delay=delay, mininterval=0.2 if sys.stderr.isatty() else 10)
 
 
 def with_progress(title: str, items: Iterator[Item]) -> Iterator[Item]:

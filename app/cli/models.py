@@ -6,12 +6,12 @@ import json
 from collections.abc import Iterator
 from itertools import tee
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
 import resources
-from app.cli.console import tell, with_progress
+from app.cli.console import progress, tell, update_bar, with_progress
 from app.cli.options import Order, Output, PackFolder, Processor
 from app.errors import UserError
 from app.io import jsonl
@@ -55,6 +55,26 @@ def propose(
     with Analyser(Pack.open(pack), device) as analyser:
         jsonl.write(output, with_progress("Proposing", proposed_cases(analyser, jsonl.read(source), date_order)))
         tell(analyser.notice)
+
+
+@commands.command()
+def code(
+    wordings: Annotated[Path, typer.Argument(help="A text file with one wording a line.")],
+    dictionary: Annotated[Path, typer.Option(help="A MedDRA folder or zip, a published list, or a sheet of terms.")],
+    output: Output,
+    kind: Annotated[Literal["reaction", "drug"], typer.Option(help="What a plain sheet lists.")] = "reaction",
+) -> None:
+    """Rank a dictionary's terms for each wording, without a workspace."""
+    from app import terminology
+    from app.operations import code_lines
+
+    for source in (wordings, dictionary):
+        _refuse_same_file(source, output)
+    lines, loaded = code_lines.read_wordings(wordings), terminology.load(dictionary, kind)
+    with progress("Reading the dictionary", unit="terms") as bar:
+        index = terminology.TermIndex([loaded], lambda done, total: update_bar(bar, done, total))
+    with progress("Coding", unit="wordings") as bar:
+        jsonl.write(output, code_lines.coded(index, lines, lambda done, total: update_bar(bar, done, total)))
 
 
 @commands.command()

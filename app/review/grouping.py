@@ -7,7 +7,7 @@ from functools import lru_cache
 from app.case.model import Case
 from app.review.items import Item, Overrides
 from app.review.reviewed_spans import ReviewedLink, ReviewedSpan, ReviewedSpans
-from app.terminology.thesaurus import equivalents
+from inference.coding.thesaurus import equivalents
 from inference.text.folding import fold_key, fold_words
 
 SECTION_OF = {

@@ -43,7 +43,8 @@ class Lexicon:
             with self._building:
                 if kind not in self._indexes:
                     release = [self.meddra.dictionary()] if self.meddra and kind == "reaction" else []
-                    self._indexes[kind] = TermIndex([*release, *(each for each in self._lists if each.kind == kind)])
+                    lists = (each for each in self._lists if each.kind == kind)
+                    self._indexes[kind] = TermIndex([*release, *lists], progress)
         return self._indexes[kind]
 
     def current(self, code: Code) -> Code | None:
@@ -104,7 +105,8 @@ class Lexicon:
         exact = self.meddra.named(wording) or self.meddra.current(wording.strip())
         ranked = [self.current(code) for code in proposal.candidates]
         candidates = dict.fromkeys(filter(None, (exact, *ranked)))
-        sure = exact or (ranked[0] if proposal.automatic and ranked else None)
+        automatic = proposal.automatic and not self.meddra.is_retired_name(wording)
+        sure = exact or (ranked[0] if automatic and ranked else None)
         return Coding(
             tuple(sorted(candidates, key=lambda code: code.system != "MedDRA")), bool(sure and sure.system == "MedDRA")
         )

@@ -72,7 +72,9 @@ def test_a_western_release_keeps_its_accents(tmp_path, language, names, encoding
 
 
 def test_a_retired_term_leads_to_its_preferred_term_and_is_never_offered(tmp_path):
-    assert [code.code for code in TermIndex([load(release(tmp_path))]).candidates("gastrorrhagia")] == ["90000001"]
+    offered = [code.code for code in TermIndex([load(release(tmp_path))]).candidates("gastrorrhagia")]
+    assert offered[0] == "90000001"
+    assert "90000003" not in offered
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp949"])

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
-from app.terminology.words import tokens
+from inference.coding.words import tokens
 from inference.text.folding import fold_words
 from inference.text.rule_files import FOLDER
 

@@ -12,7 +12,7 @@ _SPELLING = re.compile("|".join(_SPELLINGS))
 _ENDING = re.compile(r"(?<=...)(?:ings?|i?ed|[aei]*s|[aei]+)$")
 _TOKENS = re.compile(rf"[{HANGUL}]+(?: [{HANGUL}]+)*|[^\W{HANGUL}]+")
 _WHOLE = set(word_list("unstemmed_in_terms"))
-_EMPTY = set(word_list("empty_in_terms"))
+EMPTY = set(word_list("empty_in_terms"))
 
 
 def tokens(folded: str) -> list[str]:
@@ -22,7 +22,7 @@ def tokens(folded: str) -> list[str]:
         if has_hangul(word):
             found += [each for each in word.split() if len(each) == 1]
             found += map("".join, pairwise(word.replace(" ", "")))
-        elif word not in _EMPTY:
+        elif word not in EMPTY:
             found.append(_stem(word))
     return list(dict.fromkeys(found))
 
@@ -31,6 +31,9 @@ def tokens(folded: str) -> list[str]:
 def _stem(word: str) -> str:
     if len(word) < 4 or word in _WHOLE or not word.isalpha():
         return word
-    word = re.sub(r"(?<=...)ness$", "", word)
-    word = re.sub(r"(.)\1", r"\1", _SPELLING.sub(lambda found: _SPELLINGS[found[0]], word))
-    return _ENDING.sub("", word)
+    return _ENDING.sub("", respelt(re.sub(r"(?<=...)ness$", "", word)))
+
+
+def respelt(word: str) -> str:
+    """One spelling for the British, the American and the French."""
+    return re.sub(r"(.)\1", r"\1", _SPELLING.sub(lambda found: _SPELLINGS[found[0]], word))

@@ -1,0 +1,1 @@
+"""Trains the coding model: `python -m inference.training.coding SHARED PACK`."""
