@@ -29,8 +29,8 @@ from app.store.queue_rows import refresh
 from app.store.value_changes import of_decisions, value_changes
 
 # These say what became of a case, and are no change to what was signed.
-_AFTERMATH = ("status", "acknowledgement", "distinct", "assignee", "letter", "file", "linked")
-_AFTERMATH += (approval.COMMENT, approval.SENT_BACK)
+_AFTERMATH = {"status", "acknowledgement", "distinct", "assignee", "letter", "file", "linked"}
+_AFTERMATH |= {approval.COMMENT, approval.SENT_BACK}
 # While new settings are being applied: the last case number that has them.
 _RESTATED = "restated"
 _DAY_ZERO = "field/report/day_zero"

@@ -125,7 +125,9 @@ def test_an_administrator_sets_roles_and_approval_and_others_only_see_them(sit_d
     mouse.click(button(officer.dialog, "OK"))
     assert (listing.list.item(1).text(), listing.rule.text()) == ("ben\nProcessor, medical reviewer", "Serious cases")
     assert workspace.settings.approval == "serious" and tabs.isTabVisible(1)
-    officer.press("Escape")
+    officer.press("Escape", "F2")
+    mouse.settle()
+    assert tabs.tabRect(tabs.count() - 1).right() < tabs.width()
     hand_over(officer, "ben")
     officer.window.run("reviewers")
     enabled = {each.text() for each in officer.dialog.findChildren(QPushButton) if each.isEnabled()}

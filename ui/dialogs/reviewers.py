@@ -165,7 +165,8 @@ class _ConfirmIdentityDialog(Dialog):
             **({f"Your {workspace.database.SECRET}": self.own} if workspace.database.protected else {}),
             **fields,
         }
-        self.present(form(*self.fields.items()))
+        rows = form(*self.fields.items())
+        self.present(rows, size=(max(460, rows.sizeHint().width() + 60), 0))
         next(iter(self.fields.values())).setFocus()
 
     def submit(self) -> None:

@@ -40,13 +40,13 @@ class ApprovalButtons(QWidget):
 
 
 def standing(review: Review) -> tuple[str, str] | None:
-    """The words and tone for a signed case that needs approval or has it."""
+    """The words and tone for a case that awaits approval, has it, or was sent back."""
     status = review.status
     if status.name == CaseStatus.AWAITING_APPROVAL:
         return f"Signed by {status.by}, and awaiting approval", "warning"
     if status.name == CaseStatus.SIGNED_OFF and status.approval:
         return f"Signed by {status.by}, and approved by {status.approval.by}", "good"
-    return None
+    return (f"Sent back to {name}", "warning") if (name := approval.sent_back_to(review)) else None
 
 
 def to_read(review: Review) -> str | None:

@@ -85,15 +85,17 @@ class InboxPage(Page):
         wanted, counts = self._filters.wanted, self._queue.counts
         if self._views.get(self._view or "") != wanted:
             self._view = None
+        awaiting = CaseStatus.AWAITING_APPROVAL
+        in_use = awaiting in (*counts, wanted.status) or self._session.workspace.settings.approval != "none"
+        # Before the texts, since only those make Qt work out the bar's width anew.
+        with QSignalBlocker(self.tabs):
+            self.tabs.setTabVisible(list(STATUSES).index(awaiting), in_use)
         for place, (status, label) in enumerate(STATUSES.items()):
             self.tabs.setTabText(place, f"{label}  {counts.get(status, 0) if status else sum(counts.values()):,}")
         shown = (
             len(STATUSES) + list(self._views).index(self._view) if self._view else list(STATUSES).index(wanted.status)
         )
         with QSignalBlocker(self.tabs):
-            awaiting = CaseStatus.AWAITING_APPROVAL
-            in_use = awaiting in (*counts, wanted.status) or self._session.workspace.settings.approval != "none"
-            self.tabs.setTabVisible(list(STATUSES).index(awaiting), in_use)
             self.tabs.setCurrentIndex(shown)
         filtered = wanted != self._filters.cleared
         self.clear.setVisible(filtered)
