@@ -20,6 +20,7 @@ CLOSE = 0.3
 _WORTH_SHOWING = 0.1
 # Taken off the log odds of a name whose side, number or death the wording leaves open. Too few pairs teach it.
 _LEFT_OPEN = 1.0
+_LIKE_WORD = 0.5
 # The first columns of the evidence. The network also gets how far each of the first two lies behind the best.
 MEANING, WORDS, PAIRED, SAME = range(4)
 
@@ -61,19 +62,15 @@ class Ranker:
         if not len(entries):
             return []
         said, named = claims(wording), [claims(self._names[at]) for at in entries]
-        known = evidence[:, [PAIRED, SAME]].any(axis=1)
-        left_open = ~known & [said.leaves_open(name) for name in named]
+        known = evidence[:, PAIRED] + evidence[:, SAME] > 0
+        left_open = ~known & np.array([said.leaves_open(name) for name in named])
         odds = self._model.odds(with_gaps(evidence)) + 100 * evidence[:, SAME] - _LEFT_OPEN * left_open
         chances = np.exp(odds - np.logaddexp.reduce(odds, initial=0))
         if evidence[:, WORDS].max() < ALIKE and (chances.sum() < _WORTH_SHOWING or is_generic(wording)):
             return []
+        supported = known | (self._explained(wording, entries) & np.array([said.supports(name) for name in named]))
         return [
-            Match(
-                int(entries[at]),
-                float(chances[at]),
-                bool(evidence[at, SAME]),
-                bool(known[at]) or said.supports(named[at]),
-            )
+            Match(int(entries[at]), float(chances[at]), bool(evidence[at, SAME]), bool(supported[at]))
             for at in np.argsort(-odds, kind="stable")
         ]
 
@@ -82,7 +79,7 @@ class Ranker:
         folded = fold_words(wording)
         if not folded:
             return np.zeros(0, np.intp), np.zeros((0, 0), np.float32)
-        read = " ".join(word if self._model.knows(word) else self._words.corrected(word) for word in words(folded))
+        read = " ".join(self._read(folded))
         vector = sum(map(self._unit_vector, units(read)), np.zeros(self._vectors.shape[1], np.float32))
         meaning, by_words = self._vectors @ (vector / lengths(vector)), self._words.scores(wording)
         paired = dict(self._model.pairings(folded))
@@ -110,6 +107,18 @@ class Ranker:
             *self._coverage(read, entries),
         ]
         return entries, np.array(columns, np.float32).T
+
+    def _read(self, folded: str) -> list[str]:
+        return [word if self._model.knows(word) else self._words.corrected(word) for word in words(folded)]
+
+    def _explained(self, wording: str, entries: NDArray[np.intp]) -> NDArray[np.bool_]:
+        """A word that the model never saw weighs little, yet may be what matters. A name must have one like it."""
+        explained = np.ones(len(entries), bool)
+        for word in self._read(fold_words(wording)):
+            # Most Korean words are new by their endings alone.
+            if word.isalpha() and not has_hangul(word) and not self._model.knows(word):
+                explained &= self._coverage(word, entries)[0] >= _LIKE_WORD
+        return explained
 
     def _coverage(self, folded: str, entries: NDArray[np.intp]) -> list[Floats]:
         """Word by word, how much of the wording each name has a like word for, and the other way round."""

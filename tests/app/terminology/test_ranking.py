@@ -90,6 +90,7 @@ def test_a_plain_wording_is_automatic(index, wording):
             "almost died",
         ),
         "serum potassium 6.1",
+        "zorblat rash",
         *("bundle branch block", "diabetes mellitus", "hepatitis", "heart block", "kidney stone", "zorblat", ""),
     ],
 )
