@@ -119,6 +119,7 @@ class Coder:
             codings.write_rows(connection, [row for row in rows if row.number in same])
             # The inbox lists a case's drugs, which are fewer once a brand has joined its substance.
             queue_rows.refresh(connection, [each for each in reviews if each.number in same and each.twin_drugs])
+            queue_rows.refresh_terms(connection, [e for e in reviews if e.number in same and not e.twin_drugs])
 
     def _answers(self, questions: list[Question], edition: Edition, lexicon: Lexicon, of: Review) -> dict[str, Coding]:
         with self.workspace.database.reading() as connection:

@@ -22,7 +22,7 @@ from app.review import deadlines
 from app.review.queue_entry import findings_row, queue_row
 from app.review.state import Review
 from app.review.verbs import status
-from app.store import audit, case_numbers, originals, search, site, tables
+from app.store import audit, case_numbers, originals, pairs, search, site, tables
 from app.store.case_rows import last_number, load
 from app.store.report_identity import IncomingReport, KnownCases, StoredReport, find_stored_reports, parted_as_stored
 from app.store.workspace import Workspace, require_current
@@ -209,6 +209,7 @@ def insert_cases(connection: Connection, who: str, fresh: list[tuple[Review, Inc
     connection.execute(
         tables.findings.insert(), [findings_row(review) | {"case": review.number} for review, _ in fresh]
     )
+    pairs.add(connection, [pairs.derive(review) for review, _ in fresh])
     search.add(connection, {review.number: search.words_of(review) for review, _ in fresh})
     search.add_keys(connection, (row for review, _ in fresh for row in search.keys_of(review)))
     audit.record(connection, who, (import_event(r.number, 1, r.imported, each.record) for r, each in fresh))

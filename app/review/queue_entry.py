@@ -14,6 +14,7 @@ from app.review.items import Item
 from app.review.letters import next_reminder
 from app.review.reviewed_spans import span_id
 from app.review.state import Review
+from app.terminology.counting import Counted, as_lines
 from inference.text.folding import fold_key
 
 # The fields whose filling the overview counts, as imported and with the narrative's suggestions.
@@ -109,10 +110,18 @@ def findings_row(review: Review) -> dict[str, Any]:
     }
     return {
         **{section: _names(review.items[section]) for section in ("drugs", "reactions")},
+        **counted_terms(review),
         "main_drug": usefulness.main_drug(review),
         **{fate: fates[fate] for fate in ("accepted", "corrected", "rejected", "added")},
         "filled_before": sum(1 << bit for bit, key in enumerate(KEY_FIELDS) if key in imported),
         "filled_after": sum(1 << bit for bit, key in enumerate(KEY_FIELDS) if key in filled),
+    }
+
+
+def counted_terms(review: Review) -> dict[str, str]:
+    return {
+        f"{kind}_terms": as_lines(Counted.of(item.name, item.value("code")) for item in review.items[f"{kind}s"])
+        for kind in ("drug", "reaction")
     }
 
 

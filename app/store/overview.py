@@ -1,6 +1,7 @@
 """The workspace in figures."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 
@@ -12,6 +13,8 @@ from app.review.queue_entry import KEY_FIELDS
 from app.store import queue
 from app.store.tables import cases, findings
 from app.store.workspace import Workspace
+from app.terminology.counting import Counted, Vocabulary
+from app.terminology.hierarchy import Meddra
 
 _FATES = ("accepted", "corrected", "rejected", "added")
 _DEADLINES = (("Overdue", -1), ("Within 3 days", 3), ("Within 15 days", 15), ("Later", 10**6))
@@ -29,15 +32,16 @@ class Overview:
     completeness: dict[str, tuple[float, float]]
 
 
-def overview(workspace: Workspace) -> Overview:
+def overview(workspace: Workspace, meddra: Meddra | None = None) -> Overview:
     drugs, reactions, fates = Counter[str](), Counter[str](), Counter[str]()
+    vocabulary = Vocabulary(meddra, workspace.settings.products)
     filled: Counter[tuple[int, int]] = Counter()
     deadlines = dict.fromkeys([*(name for name, _ in _DEADLINES), "Clock unknown"], 0)
     query = select(cases.c.status, cases.c.stage, cases.c.due, cases.c.serious, findings).join(findings)
     with workspace.database.reading() as connection:
         for row in connection.execute(query.where(cases.c.status != CaseStatus.CLOSED)):
-            drugs.update(row.drugs.splitlines())
-            reactions.update(row.reactions.splitlines())
+            drugs[row.drug_terms or ""] += 1
+            reactions[row.reaction_terms or ""] += 1
             fates.update({fate.capitalize(): getattr(row, fate) for fate in _FATES})
             filled[row.filled_before, row.filled_after] += row.stage == Stage.ANALYSED
             if row.due:
@@ -54,11 +58,25 @@ def overview(workspace: Workspace) -> Overview:
     return Overview(
         {display_name(name).capitalize(): counts.get(name, 0) for name in statuses},
         deadlines,
-        dict(drugs.most_common(10)),
-        dict(reactions.most_common(10)),
+        _commonest(drugs, vocabulary.drugs),
+        _commonest(reactions, vocabulary.reactions),
         dict(fates),
         {_label(*key): (share(bit, 0), share(bit, 1)) for bit, key in enumerate(KEY_FIELDS)},
     )
+
+
+def _commonest(lists: Counter[str], join: Callable[[Counter[Counted]], dict[Counted, Counted]]) -> dict[str, int]:
+    """`lists` says how many cases have each list of terms. A case counts once for a term, however it words it."""
+    lines, found = Counter[str](), Counter[str]()
+    for listed, count in lists.items():
+        for line in listed.splitlines():
+            lines[line] += count
+    terms = join(Counter({Counted.from_line(line): count for line, count in lines.items()}))
+    names = {stored.line: term.name for stored, term in terms.items()}
+    for listed, count in lists.items():
+        for name in dict.fromkeys(names[line] for line in listed.splitlines()):
+            found[name] += count
+    return dict(found.most_common(10))
 
 
 def _label(section: str, name: str) -> str:

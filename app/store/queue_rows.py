@@ -1,13 +1,13 @@
 """The queue's rows, which follow from a case and are rewritten whenever it changes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam
 
-from app.review.queue_entry import findings_row, queue_row
+from app.review.queue_entry import counted_terms, findings_row, queue_row
 from app.review.state import Review
-from app.store import codings, search, tables
+from app.store import codings, pairs, search, tables
 
 
 class QueueRows(NamedTuple):
@@ -17,22 +17,29 @@ class QueueRows(NamedTuple):
     words: str
     keys: list[tuple[int, int, int]]
     wordings: codings.WordingsRow
+    pairs: pairs.Derived
 
 
 def derive(review: Review) -> QueueRows:
     keys = search.keys_of(review, review.proposed) if review.extraction.entities else []
     return QueueRows(
-        review.number, queue_row(review), findings_row(review), search.words_of(review), keys, codings.row_of(review)
+        review.number,
+        queue_row(review),
+        findings_row(review),
+        search.words_of(review),
+        keys,
+        codings.row_of(review),
+        pairs.derive(review),
     )
 
 
 def write(connection: Connection, rows: Sequence[QueueRows]) -> None:
     if rows:
-        cases, findings = tables.cases, tables.findings
+        cases = tables.cases
         lines = [row.line | {"which": row.number} for row in rows]
         connection.execute(cases.update().where(cases.c.number == bindparam("which")), lines)
-        found = [row.findings | {"which": row.number} for row in rows]
-        connection.execute(findings.update().where(findings.c.case == bindparam("which")), found)
+        _write_findings(connection, {row.number: row.findings for row in rows})
+        pairs.write(connection, [row.pairs for row in rows])
         codings.write_rows(connection, [row.wordings for row in rows])
         search.update(connection, {row.number: row.words for row in rows})
         search.add_keys(connection, (key for row in rows for key in row.keys))
@@ -40,3 +47,15 @@ def write(connection: Connection, rows: Sequence[QueueRows]) -> None:
 
 def refresh(connection: Connection, reviews: Sequence[Review]) -> None:
     write(connection, [derive(review) for review in reviews])
+
+
+def refresh_terms(connection: Connection, reviews: Sequence[Review]) -> None:
+    """Only what follows from the cases' codes."""
+    if reviews:
+        _write_findings(connection, {review.number: counted_terms(review) for review in reviews})
+        pairs.write(connection, [pairs.derive(review) for review in reviews])
+
+
+def _write_findings(connection: Connection, rows: Mapping[int, dict[str, Any]]) -> None:
+    found = [row | {"which": number} for number, row in rows.items()]
+    connection.execute(tables.findings.update().where(tables.findings.c.case == bindparam("which")), found)

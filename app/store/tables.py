@@ -171,6 +171,59 @@ findings = Table(
     Column("filled_before", Integer, nullable=False),
     Column("filled_after", Integer, nullable=False),
     Column("main_drug", Text),
+    Column("drug_terms", Text),
+    Column("reaction_terms", Text),
+)
+
+# Derived, for signals and reports. `pairs.py` says which rows a case has, and `app/signals/pairs.py` what they hold.
+counted_cases = Table(
+    "counted_cases",
+    metadata,
+    _case(primary_key=True),
+    Column("signed", Boolean, primary_key=True),
+    Column("latest", Boolean, nullable=False),
+    Column("signed_at", Text),
+    Column("received", Text),
+    Column("day_zero", Text),
+    Column("age", Float),
+    Column("sex", Text),
+    Column("report_type", Text),
+    Column("serious", Boolean, nullable=False),
+    Column("died", Boolean, nullable=False),
+    Column("completeness", Float, nullable=False),
+    Column("drugs", Text, nullable=False),
+    Column("reactions", Text, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+pairs = Table(
+    "pairs",
+    metadata,
+    _case(primary_key=True),
+    Column("signed", Boolean, primary_key=True),
+    Column("place", Integer, primary_key=True),
+    Column("drug", Text, nullable=False),
+    Column("product", Text, nullable=False),
+    Column("reaction", Text, nullable=False),
+    Column("reaction_code", Text),
+    Column("serious", Boolean, nullable=False),
+    Column("outcome", Text),
+    Column("first_dose", Text),
+    Column("onset", Text),
+    Column("days_to_onset", Integer),
+    Column("lots", Text),
+    Column("expected", Boolean),
+    Column("dechallenge", Boolean),
+    sqlite_with_rowid=False,
+)
+
+# Public reports that the site's cases are compared with, a row for each file or folder. See `backgrounds.py`.
+backgrounds = Table(
+    "backgrounds",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("about", sqlalchemy.Text, nullable=False),
+    Column("packed", sqlalchemy.LargeBinary, nullable=False),
 )
 
 # Derived from the dictionaries: the proposal for each wording, and the wordings of each case. See `codings.py`.

@@ -174,7 +174,8 @@ class Workspace:
                 )
             if old.products != new.products:
                 codings.start_edition(connection, "drug/")
-            if (old.profile, old.date_order) != (new.profile, new.date_order):
+            labels = [[each for each in settings.products if each.label_version] for settings in (old, new)]
+            if (old.profile, old.date_order, labels[0]) != (new.profile, new.date_order, labels[1]):
                 site.put(connection, _RESTATED, 0)
         with reporting_partial_work(
             lambda: "The settings are saved, and the remaining deadlines follow when it is next opened."
@@ -187,7 +188,7 @@ class Workspace:
             return site.get(connection, _RESTATED) is None
 
     def apply_settings(self, progress: Progress) -> None:
-        """Works out every deadline anew, going on from where that was last stopped."""
+        """Works out every deadline and expectedness anew, going on from where that was last stopped."""
         while not self.settings_applied:
             with self.database.writing() as connection:
                 done = int(site.get(connection, _RESTATED) or 0)

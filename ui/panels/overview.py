@@ -81,7 +81,8 @@ class OverviewPage(Page):
 
     def enter(self) -> None:
         self.setFocus()
-        self._session.jobs.run("Counting", lambda _: overview(self._session.workspace), self.show_figures)
+        session = self._session
+        session.jobs.run("Counting", lambda _: overview(session.workspace, session.coder.meddra()), self.show_figures)
 
     def show_figures(self, figures: Overview) -> None:
         for name, plot in self.plots.items():

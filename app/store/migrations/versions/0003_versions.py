@@ -59,6 +59,7 @@ def upgrade() -> None:
     _add_originals()
     _add_coding(connection)
     _add_inbox_columns()
+    _add_pairs()
     op.add_column("cases", sa.Column("signer", sa.Text()))
     op.create_index("cases_by_signer", "cases", ["signer", "status"])
     _number_cases(connection, last)
@@ -80,6 +81,55 @@ def _add_inbox_columns() -> None:
         op.add_column("cases", sa.Column(name, kind))
         filtered = "status, serious, beyond_ticks, bleeding, due, assignee"
         op.execute(f"CREATE INDEX cases_by_{name} ON cases ({order}, number, {filtered})")
+
+
+def _add_pairs() -> None:
+    """They are filled when the queue's rows are worked out anew."""
+    op.add_column("findings", sa.Column("drug_terms", sa.Text()))
+    op.add_column("findings", sa.Column("reaction_terms", sa.Text()))
+    op.create_table(
+        "counted_cases",
+        sa.Column("case", sa.Integer(), sa.ForeignKey("cases.number"), primary_key=True),
+        sa.Column("signed", sa.Boolean(), primary_key=True),
+        sa.Column("latest", sa.Boolean(), nullable=False),
+        sa.Column("signed_at", sa.Text()),
+        sa.Column("received", sa.Text()),
+        sa.Column("day_zero", sa.Text()),
+        sa.Column("age", sa.Float()),
+        sa.Column("sex", sa.Text()),
+        sa.Column("report_type", sa.Text()),
+        sa.Column("serious", sa.Boolean(), nullable=False),
+        sa.Column("died", sa.Boolean(), nullable=False),
+        sa.Column("completeness", sa.Float(), nullable=False),
+        sa.Column("drugs", sa.Text(), nullable=False),
+        sa.Column("reactions", sa.Text(), nullable=False),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "pairs",
+        sa.Column("case", sa.Integer(), sa.ForeignKey("cases.number"), primary_key=True),
+        sa.Column("signed", sa.Boolean(), primary_key=True),
+        sa.Column("place", sa.Integer(), primary_key=True),
+        sa.Column("drug", sa.Text(), nullable=False),
+        sa.Column("product", sa.Text(), nullable=False),
+        sa.Column("reaction", sa.Text(), nullable=False),
+        sa.Column("reaction_code", sa.Text()),
+        sa.Column("serious", sa.Boolean(), nullable=False),
+        sa.Column("outcome", sa.Text()),
+        sa.Column("first_dose", sa.Text()),
+        sa.Column("onset", sa.Text()),
+        sa.Column("days_to_onset", sa.Integer()),
+        sa.Column("lots", sa.Text()),
+        sa.Column("expected", sa.Boolean()),
+        sa.Column("dechallenge", sa.Boolean()),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "backgrounds",
+        sa.Column("number", sa.Integer(), primary_key=True, autoincrement=False),
+        sa.Column("about", sa.Text(), nullable=False),
+        sa.Column("packed", sa.LargeBinary(), nullable=False),
+    )
 
 
 def _add_coding(connection: sa.Connection) -> None:
@@ -175,5 +225,6 @@ def _grant_as_for_versions() -> None:
                 WHERE pg_class.oid = CAST('versions' AS regclass) AND privilege_type = 'INSERT' AND grantee <> 0
             LOOP EXECUTE 'GRANT SELECT, INSERT ON report_keys, file_contents, originals TO ' || reviewer;
                 EXECUTE 'GRANT SELECT, INSERT, UPDATE, DELETE ON codings, wordings TO ' || reviewer;
+                EXECUTE 'GRANT SELECT, INSERT, UPDATE, DELETE ON counted_cases, pairs, backgrounds TO ' || reviewer;
             END LOOP;
         END $$""")
