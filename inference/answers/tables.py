@@ -4,6 +4,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 
+from inference.text.folding import fold_words
+from inference.text.rule_files import merged
+
 Line = re.Match[str]
 Cell = tuple[str, int]  # its words, and where they end
 
@@ -11,6 +14,7 @@ _LONGEST_LINE = 600
 _LINE = re.compile(r"[^\n\r\v]+")
 _RULE = re.compile(r"[\s|:+]*[-=─]{3}[-=─\s|:+]*")
 _LETTER = re.compile(r"[^\W\d_]")
+_HEADERS = {fold_words(header) for headers in merged("headers")["targets"].values() for header in headers}
 _GAPS = ("\\|", "\t", " {2,}", " ")
 
 
@@ -24,20 +28,23 @@ def columns(text: str, is_answer: Callable[[str], bool]) -> Iterator[tuple[int, 
         headings = _cells(line, gap, line)
         if len(headings) < 2 or any(is_answer(words) or not _LETTER.search(words) for words, _ in headings):
             continue
-        below = (_row(lines[each], gap, line, len(headings), is_answer) for each in range(at + 1, len(lines)))
+        below = (_row(lines[each], gap, line, headings, is_answer) for each in range(at + 1, len(lines)))
         rows: Sequence[list[str]] = list(takewhile(bool, below))
         yield from zip((end for _, end in headings), map(list, zip(*rows, strict=True)), strict=False)
 
 
-def _row(line: Line, gap: str, heading: Line, width: int, is_answer: Callable[[str], bool]) -> list[str]:
+def _row(line: Line, gap: str, heading: Line, headings: Sequence[Cell], is_answer: Callable[[str], bool]) -> list[str]:
     """Its cells, if it is a row of answers."""
     cells = [words for words, _ in _cells(line, gap, heading)] if len(line[0]) <= _LONGEST_LINE else []
-    if len(cells) != width or not any(map(is_answer, cells)):
+    if len(cells) != len(headings) or not any(map(is_answer, cells)):
         return []
     if gap == " ":  # one space also parts the words of a sentence
         return cells if all(words.isalpha() and is_answer(words) for words in cells) else []
     # Under "Outcome | Death", the row "Autopsy | No" has a label of its own.
     first = next(at for at, words in enumerate(cells) if is_answer(words))
+    # Two headers in a row are no label with its value, so under "Reaction | Outcome | Fatal" each cell is a column's.
+    if first > 1 and all(fold_words(words) in _HEADERS for words, _ in headings[:first]):
+        return cells
     return [] if any(len(_LETTER.findall(words)) > words.isascii() for words in cells[:first]) else cells
 
 

@@ -49,6 +49,9 @@ Death Hospitalised\\nNo Yes :: h
 Age | Sex | Death\\n54 | F | No :: -
 Death | Hospitalised\\nNo | No\\nYes | No :: d
 Outcome | Death\\nAutopsy | No :: d
+Reaction | Outcome | Fatal\\nrash | recovered | No :: -
+Drug | Reaction | Outcome | Fatal\\nwarfarin | bleed | ongoing | No\\nwarfarin | stroke | unknown | Yes :: d
+Sex | Male | Outcome | Death\\nAge | seventy | Autopsy | No :: d
 Recovered | Death\\nNo | 2026-11-02 :: d
 Death:\\nNo\\nHospitalisation:\\nYes :: h
 Death\\nNo\\nHospitalisation\\nYes :: h
