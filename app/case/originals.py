@@ -50,7 +50,7 @@ def whole_file(path: str, content: bytes) -> Original:
 
 def of_rows(origin: str, rows: Iterable[Iterable[tuple[str, str]]]) -> Original:
     """A report's own rows of a table: each filled cell on a line, after its header."""
-    written = ("".join(f"{header}: {cell}\n" for header, cell in row if cell.strip()) for row in rows)
+    written = ("".join([f"{header}: {cell}\n" for header, cell in row if cell.strip()]) for row in rows)
     return part_of_file(origin, TEXT, "\n".join(written).encode(errors="replace"))
 
 

@@ -67,19 +67,16 @@ def regimen(text: str, mark: str | None) -> Regimen:
         return Regimen()
     text = _COUNTED.sub(" tablet", text)
     whole = cells.amount("dose", text, None, mark)
-    # "40 mg/j" is a total for the day, however it was divided.
-    if whole and whole.basis != "administration":
-        return Regimen()
     rest, route = _without_route(text) if len(text) <= _LONGEST else ("", None)
-    if route and (alone := cells.amount("dose", rest, None, mark)) and alone.basis != "administration":
+    # "40 mg/j" is a total for the day, however it was divided.
+    if (alone := whole or cells.amount("dose", rest, None, mark)) and alone.basis != "administration":
         return Regimen(route=route)
     for head, tail in reversed(_halves(rest)):
         head, tail = head.strip(" ,;"), tail.strip(" ,;()")
         for amount, frequency in ((head, tail), (tail, head)):
             if (dose := _each(amount, mark)) and (interval := cells.quantity("frequency", frequency)):
                 return Regimen(dose, interval, route)
-    dose = whole or (_each(rest, mark) if route else None)
-    return Regimen(dose, None, route if dose else None)
+    return Regimen(alone, None, route if alone else None)
 
 
 def _each(text: str, mark: str | None) -> Quantity | None:

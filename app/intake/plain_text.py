@@ -37,7 +37,7 @@ def answer_line(label: str, answer: str) -> str:
 
 def normalise_text(text: str) -> str:
     """The same on every system: one kind of line end, and no white space around it."""
-    return text.replace("\r\n", "\n").replace("\r", "\n").strip()
+    return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).strip()
 
 
 def with_id(case: Case, prefix: str) -> Case:

@@ -21,7 +21,7 @@ _CHOICE = {"received": min, "day_zero": min, "onset": min, "serious": max, "emer
 def merge_rows(rows: Mapping[int, Case]) -> Case:
     """The cases are by the numbers of their rows."""
     if len(rows) == 1:
-        return next(iter(rows.values()))
+        return _with_outcomes(next(iter(rows.values())))
     held = [set(_criteria(case)) for case in rows.values() if case.reactions]
     differ = any(each != held[0] for each in held)
     rows = {number: _on_reactions(case, differ) for number, case in rows.items()}
@@ -43,6 +43,20 @@ def merge_rows(rows: Mapping[int, Case]) -> Case:
         notes=dict(sorted(notes.items())),
         **parts,
     )
+
+
+def _with_outcomes(case: Case) -> Case:
+    """A lone row's outcome is that of the reactions that it names. It stays the event's too, for the narrative's."""
+    outcome = case.report.outcome
+    # A death does not make every reaction of the row fatal.
+    if not outcome or (outcome == "fatal" and len(case.reactions) > 1):
+        return case
+    criteria = _criteria(case) if outcome == "fatal" else ()
+    reactions = (
+        each if each.outcome else replace(each, outcome=outcome, criteria=each.criteria or criteria)
+        for each in case.reactions
+    )
+    return replace(case, reactions=tuple(reactions))
 
 
 def _criteria(case: Case) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ _SPACE = re.compile(r"[\s\ufeff]*")
 _NEAR = 16
 _BROKEN = "It is not valid JSON, or is cut short."
 # Numbers stay as they were written.
-_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None, strict=False)
+_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None)
 
 
 def items(stream: IO[str], key: str) -> Iterator[Any]:
@@ -44,8 +44,10 @@ def _members(text: "_Text", key: str) -> Iterator[Any]:
     members, is_wrapper, start = {}, False, text.consumed
     text.expect("{")
     while text.peek() != "}":
+        text.refuse_new_document()
         name = str(text.value())
         text.expect(":")
+        text.refuse_new_document()
         if name == key and text.peek() == "[":
             is_wrapper = True
             yield from _listed(text)
@@ -86,6 +88,11 @@ class _Text:
         if self.peek() != mark:
             raise UserError(_BROKEN)
         self._at = self._next() + 1
+
+    def refuse_new_document(self) -> None:
+        """Or a line that was cut short would swallow the next."""
+        if self.peek() == "{" and self._held.endswith("\n", 0, self._next()):
+            raise UserError(_BROKEN)
 
     def value(self) -> Any:
         self.peek()

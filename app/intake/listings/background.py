@@ -31,7 +31,7 @@ class ListedTerms(NamedTuple):
 
 
 def read(path: Path) -> Iterator[ListedTerms | Failure]:
-    """`path` is a listing's file, zip or folder. Deleted cases are left out, and files that are no listing passed over."""
+    """`path` is a listing's file, zip or folder. Deleted cases, and files that are no listing, are left out."""
     try:
         if path.is_dir():
             paths = sorted(each for each in path.rglob("*") if each.is_file() and not sources.is_system_file(each.name))

@@ -15,7 +15,7 @@ from app.io.sources import Source
 from inference.values.dates import preferences
 
 _START = 4096
-_OPENS_ROW = re.compile(r"\d{6,}\$")
+_OPENS_ROW = re.compile(r"\d+\$")
 _UNREAD = Column("Row that could not be read", None, "Row that could not be read")
 _MENDED = ('A "$" in one of its rows was read as part of a text.',)
 _BROKEN = ("One of its rows has too many or too few cells, and is kept as a note.",)
@@ -25,7 +25,7 @@ def header_of(source: Source) -> tuple[Layout, list[str]] | None:
     """The headers are ASCII, so they are found before the encoding is."""
     with unpacked(source).open() as stream:
         start = stream.read(_START).replace(b"\0", b"").decode("ascii", "ignore")
-    first = next(iter(start.strip().splitlines()), "")
+    first = next((line for line in start.splitlines() if "$" in line.strip("$ ")), "")
     headers = [header.strip() for header in first.rstrip("$ ").split("$")]
     layout = layout_of(headers) if len(headers) > 1 else None
     return (layout, headers) if layout else None
@@ -57,8 +57,10 @@ class _Mender:
         # The old files end each row with a further "$". A last row that is short was cut off.
         if self._fits(cells) and (is_ended or len(cells) >= width):
             yield Row(number, cells[:width])
-        elif mended := next(filter(self._fits, self._joinings(cells)), None):
+        elif mended := max(filter(self._fits, self._joinings(cells)), key=self._proof, default=None):
             yield Row(number, mended[:width], warnings=_MENDED)
+        elif cells[width:] == [""]:  # a value of its own is odd, which reading it will tell
+            yield Row(number, cells[:width])
         else:
             sure = cells[: min(self._texts, default=width - 2) + 1][: len(cells) - (not is_ended)]
             yield Row(number, [*sure, *[""] * (width - len(sure)), "$".join(cells)], warnings=_BROKEN)
@@ -68,6 +70,10 @@ class _Mender:
         for count in filter(lambda count: count > 0, (extra, extra - 1)):
             for at in self._texts:
                 yield [*cells[:at], "$".join(cells[at : at + count + 1]), *cells[at + count + 1 :]]
+
+    def _proof(self, cells: list[str]) -> int:
+        """A blank fits any shape, and shows nothing."""
+        return sum(bool(cells[at]) for at, _ in self._shapes if at < len(cells))
 
     def _fits(self, cells: list[str]) -> bool:
         shaped = (shape.fullmatch(cells[at].strip()) for at, shape in self._shapes if at < len(cells))
@@ -88,8 +94,10 @@ def _lines(stream: IO[str], width: int) -> Iterator[tuple[int, str, bool]]:
     header, parts, first, length, marks, is_ended = "", list[str](), 0, 0, 0, True
     for number, read in enumerate(iter(partial(stream.readline, limits.ROW_CHARACTERS + 1), ""), 1):
         line = read.strip("\r\n\ufeff\x1a")
-        header = header or line.strip()
-        if not line.strip("$ \t") or line.strip() == header:
+        if not header:  # titles come before it
+            header = line.strip() if "$" in line.strip("$ ") else ""
+            continue
+        if not line[:1].isdecimal() and (not line.strip("$ \t") or line.strip() == header):
             continue
         if parts and (marks >= width - 1 or _OPENS_ROW.match(line)):
             yield first, " ".join(parts), True

@@ -59,18 +59,22 @@ class Downloads:
 
     def in_tables(self, source: Source, found: Sequence[Table]) -> Iterator[Report | Failure]:
         listed = {table.name: each for table in found if (each := _listed(table))}
-        linked = [table for table in listed.values() if table.layout.tables]
-        # A sheet that is left out is a failure only if it may hold reports: it has several columns and rows.
-        for table in found:
-            if table.name not in listed and table.sample and len(table.headers) > 2:
-                yield Failure(table.name, "It is no part of the listing beside it. Import it as a file of its own.")
+        left = [
+            f"{table.name} was left out, as it is no part of the listing."
+            for table in found
+            if table.name not in listed
+        ]
+        return _with_warnings(self._in_workbook(source, list(listed.values())), left)
+
+    def _in_workbook(self, source: Source, listed: Sequence[ListedTable]) -> Iterator[Report | Failure]:
+        linked = [table for table in listed if table.layout.tables]
         for layout in dict.fromkeys(table.layout for table in linked):
             own = [table for table in linked if table.layout is layout]
             if len(own) > 1:
                 yield from _linked(own, set())
             else:
                 self._wait(source, replace(own[0], rows=partial(self._reopened, source, own[0].name)))
-        for each in listed.values():
+        for each in listed:
             if not each.layout.tables:
                 yield from _rows_as_reports(each)
 
@@ -187,15 +191,19 @@ def _linked(found: Sequence[ListedTable], deleted: set[str]) -> Iterator[Report 
         ]
         if linked.left_out:
             warnings.append(f"Cases that the publisher lists as deleted were left out: {linked.left_out:,}.")
-        is_empty = True
-        for item in linked.reports():
-            if is_empty and isinstance(item, Report):
-                item, is_empty = replace(item, warnings=tuple(warnings)), False
-            yield item
-        if is_empty:
-            yield Failure(heads[0].name, "All its cases were deleted." if linked.left_out else "It has no reports.")
+        yield from _with_warnings(linked.reports(), warnings)
+        if linked.left_out == linked.count:
+            yield Failure(heads[0].name, "All its cases were deleted." if linked.count else "It has no reports.")
     except TableError as error:
         yield error.failure
+
+
+def _with_warnings(items: Iterable[Report | Failure], warnings: Sequence[str]) -> Iterator[Report | Failure]:
+    """What concerns a whole listing goes on its first report."""
+    for item in items:
+        if warnings and isinstance(item, Report):
+            item, warnings = replace(item, warnings=(*warnings, *item.warnings)), ()
+        yield item
 
 
 def _rank(table: ListedTable, needed: Iterable[str]) -> tuple[list[bool], list[str]]:

@@ -10,11 +10,12 @@ from dataclasses import dataclass
 from fnmatch import translate
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
 from app.e2b import bindings, r2
-from app.intake.columns import LONGEST_HEADER, words
+from app.intake.columns import LONGEST_HEADER, recognised_targets, words
 from inference.analysis import DateOrder
 from inference.text.rule_files import merged
 
@@ -62,8 +63,7 @@ class CellList:
     implies: dict[str, str]
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(NamedTuple):
     header: str
     target: str | None
     label: str  # of its note
@@ -126,7 +126,12 @@ def layouts() -> dict[str, Layout]:
 
 def layout_of(headers: Sequence[str]) -> Layout | None:
     keys = [_header_key(header) for header in headers if 0 < len(header) <= 2 * LONGEST_HEADER]
-    return next((layout for layout in layouts().values() if layout.is_marked_by(keys)), None)
+    layout = next((layout for layout in layouts().values() if layout.is_marked_by(keys)), None)
+    if layout and layout.tables and {"drug", "reaction"} <= recognised_targets(headers, {}):
+        # Someone's own sheet of reports may keep a publisher's key.
+        needed = {next(iter(layout.tables)), "drug", "reaction"}
+        return layout if needed <= {layout.column(header).target for header in headers} else None
+    return layout
 
 
 def _header_key(header: str) -> str:

@@ -56,6 +56,10 @@ class LinkedTables:
         self._ends: list[array[int]] = []  # by table and place: the count of rows up to the case's last
         self.left_out = 0  # cases that the publisher deleted
 
+    @property
+    def count(self) -> int:
+        return len(self._places)
+
     def scan(self) -> Iterator[Failure]:
         for at, table in enumerate(self._tables):
             self._ends.append(ends := array("L", [0]) * len(self._places))

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
+import msgspec
 from msgspec.structs import replace
 
-from app.case.followup import known_values
 from app.case.model import Code, Dosage, Drug
 from app.intake import cells
 from app.intake.listings import listed_values
-from app.intake.listings.listed_values import Values
+from app.intake.listings.listed_values import Values, label_of
 from app.intake.listings.report import Entry
 from inference.analysis import Quantity
 from inference.text.folding import fold_key
@@ -19,8 +19,8 @@ _NO_DOSAGE = Dosage()
 _OF_DOSAGE = frozenset(
     ("dose", "dose_text", "frequency", "interval", "drug_start", "drug_end", "duration", "route", "form", "lot")
 )
-_PERIOD = frozenset(("start", "end", "duration"))
-_BETWEEN_SUBSTANCES = re.compile(r"[\\;]")
+_OF_DRUG = frozenset(("drug", "indication", "authorisation_number"))
+_BETWEEN_SUBSTANCES = re.compile(r" ?[\\;] ?")
 _action = partial(cells.choice, "action")
 
 
@@ -53,7 +53,7 @@ def of_suspect_lists(entry: Entry, unknown: frozenset[str]) -> list[Entry]:
     entry.values.pop("suspect_substances", None)
     if names and len(substances) < 2:
         del entry.values["suspect_names"]
-        drugs = [{"drug": name, **{"substance": each for each in substances}} for name in names]
+        drugs = [{"drug": name} | ({"substance": substances[0]} if substances else {}) for name in names]
     else:
         drugs = [{"substance": substance} for substance in substances]
     if len(drugs) == len(indications) == 1:
@@ -65,30 +65,43 @@ def drug(entries: Sequence[Entry], values: Values) -> Drug | None:
     """None where no row names it."""
     if not any("drug" in entry.values or "substance" in entry.values for entry in entries):
         return None
-    names, substances, indications, authorisations = (
-        list(dict.fromkeys(text for entry in entries if (text := entry.values.pop(target, None))))
-        for target in ("drug", "substance", "indication", "authorisation_number")
-    )
-    substance = " + ".join(part.strip() for each in substances for part in _BETWEEN_SUBSTANCES.split(each))
-    entries[0].notes += [("Also for", each) for each in indications[1:]] + [("Also named", each) for each in names[1:]]
-    roles = [values.read(entry, "role", cells.role) for entry in entries]
-    actions = [values.read(entry, "action", _action) for entry in entries]
-    dosages = [_dosage(entry, values) for entry in entries if not _OF_DOSAGE.isdisjoint(entry.values)]
+    said: dict[str, str] = {}
+    role = action = None
+    substances: dict[str, None] = {}
+    dosages = []
+    for entry in entries:
+        own = entry.values
+        for target in _OF_DRUG.intersection(own):
+            if said.setdefault(target, text := own.pop(target)) != text:
+                entry.notes.append((f"Other {label_of(target).lower()}", text))
+        if "substance" in own:
+            substances[_BETWEEN_SUBSTANCES.sub(" + ", own.pop("substance"))] = None
+        if "role" in own:
+            role = values.read(entry, "role", cells.role) or role
+        if "action" in own:
+            action = values.read(entry, "action", _action) or action
+        if not _OF_DOSAGE.isdisjoint(own) and (dosage := _dosage(entry, values)) != _NO_DOSAGE:
+            dosages.append(dosage)
+    substance = " + ".join(substances)
+    name = said.get("drug", substance)
     # FDA ends the name with a full stop where it is the substance's.
-    name = substance if not names or names[0].casefold() == f"{substance}.".casefold() else names[0]
+    name = name[:-1] if substance and name.casefold() == f"{substance}.".casefold() else name
     return Drug(
         name,
-        role=next(filter(None, roles), None),
+        role=role,
         code=Code(values.layout.source, term=substance) if substance.casefold() not in ("", name.casefold()) else None,
-        authorisation_number=next(iter(authorisations), None),
-        indication=next(iter(indications), None),
-        action=next(filter(None, actions), None),
-        dosages=_with_periods([each for each in dosages if each != _NO_DOSAGE]),
+        authorisation_number=said.get("authorisation_number"),
+        indication=said.get("indication"),
+        action=action,
+        dosages=_with_periods(dosages),
     )
 
 
 def _dosage(entry: Entry, values: Values) -> Dosage:
     said = entry.values
+    start, end = values.day(entry, "drug_start"), values.day(entry, "drug_end")
+    if _OF_DOSAGE.isdisjoint(said):
+        return Dosage(start=start, end=end)
     unit = values.layout.meaning("dose_unit", said["dose_unit"]) if "dose_unit" in said else ""
     amount, noted = f"{said['dose']} {unit}".strip() if "dose" in said else "", len(entry.notes)
     dose = values.measure(entry, "dose", listed_values.dose)
@@ -102,8 +115,8 @@ def _dosage(entry: Entry, values: Values) -> Dosage:
     return Dosage(
         dose=dose,
         interval=interval,
-        start=values.day(entry, "drug_start"),
-        end=values.day(entry, "drug_end"),
+        start=start,
+        end=end,
         duration=values.measure(entry, "duration", listed_values.period),
         route=route and (cells.choice("route", route) or route),
         form=values.text(entry, "form"),
@@ -130,9 +143,9 @@ def _with_periods(dosages: list[Dosage]) -> tuple[Dosage, ...]:
     """FAERS has a drug's dose in one table, and the periods for which it was taken in another."""
     if len(dosages) > 1:
         first, *others = dosages
-        periods = [known_values(each) for each in others]
-        if _PERIOD.isdisjoint(known_values(first)) and all(each.keys() <= _PERIOD for each in periods):
-            return tuple(replace(first, **each) for each in periods)
+        are_periods = all(each == Dosage(start=each.start, end=each.end, duration=each.duration) for each in others)
+        if are_periods and not (first.start or first.end or first.duration):
+            return tuple(replace(first, start=each.start, end=each.end, duration=each.duration) for each in others)
     return tuple(dosages)
 
 
@@ -143,11 +156,12 @@ def once_each(drugs: Sequence[tuple[Drug, Entry]]) -> tuple[Drug, ...]:
         groups.setdefault((fold_key(each.name), each.role, each.action, each.code), []).append((each, entry))
     found = []
     for (first, entry), *others in groups.values():
+        if not others and len(first.dosages) < 2:
+            found.append(first)
+            continue
         same = [first, *(each for each, _ in others)]
         indications = list(dict.fromkeys(each.indication for each in same if each.indication))
-        entry.notes += [("Also for", each) for each in indications[1:]]
-        dosages = first.dosages
-        if others or len(dosages) > 1:
-            dosages = tuple({repr(dosage): dosage for each in same for dosage in each.dosages}.values())
+        entry.notes += [("Other indication", each) for each in indications[1:]]
+        dosages = tuple({msgspec.json.encode(dosage): dosage for each in same for dosage in each.dosages}.values())
         found.append(replace(first, indication=next(iter(indications), None), dosages=dosages))
     return tuple(found)

@@ -35,6 +35,7 @@ _OLDEST = 130
 _FOLDED_DOSE_UNITS = {unit.casefold(): unit for unit in DOSE_UNITS if "[iU]" not in unit}
 
 
+@lru_cache(maxsize=256)
 def label_of(target: str) -> str:
     return target.replace("_", " ").capitalize()
 
@@ -99,6 +100,7 @@ class Values:
         return None
 
 
+@lru_cache(maxsize=16384)
 def _as_iso(text: str) -> str:
     """201507 is a month here, which elsewhere could be a day with a short year."""
     digits = _DIGITS.fullmatch(text)

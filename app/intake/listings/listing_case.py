@@ -1,4 +1,4 @@
-"""A listed report as a case. The targets that a layout may name are those that are taken here and in `listed_drugs.py`."""
+"""A listed report as a case. A layout may name the targets that are taken here and in `listed_drugs.py`."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,7 +12,7 @@ from app.case.model import CRITERIA, Assessment, Case, Patient, Reaction, Report
 from app.case.model import Report as ReportFields
 from app.case.records import Failure, Record
 from app.errors import UserError
-from app.intake import cells, columns, repeated_rows, row_merging, seriousness_cells
+from app.intake import cells, columns, row_merging, seriousness_cells
 from app.intake.listings import listed_drugs, listed_values
 from app.intake.listings.linking import checked_id
 from app.intake.listings.listed_drugs import number_key
@@ -45,8 +45,10 @@ _OF_REPORT = frozenset(
     )
 )
 _ANSWERS = ("serious", *CRITERIA)
-_OF_SERIOUSNESS = frozenset(("criteria", *_ANSWERS))
+_OF_SERIOUSNESS = frozenset(("outcome", "criteria", *_ANSWERS))
+_OF_REPORTER = frozenset(("reporter_number", "primary_source", "qualification", "reporter_country"))
 _NUMBERS = ("drug_number", "reaction_number")
+_NUMBERED = frozenset(_NUMBERS)
 _sex = partial(cells.choice, "sex")
 
 
@@ -66,15 +68,14 @@ def _record(report: Report) -> Record:
         if earlier.seriousness.get("death"):
             case = replace(case, notes=case.notes | {"Death in an earlier version": "yes"})
             warnings.append("An earlier version of it reported a death, and the newest does not.")
-    rows = [line.filled for line in (*report.lines, *report.replaced)]
-    original = originals.of_rows(report.origin, rows)
+    original = originals.of_rows(report.origin, [line.filled for line in (*report.lines, *report.replaced)])
     warnings += [*reading.values.warnings, *decoding.decoding_warnings(original.content.decode())]
     return Record(
         case,
         report.origin,
         follows_up=True,
         warnings=tuple(dict.fromkeys(warnings)),
-        raw=repeated_rows.digest(case.source, rows),
+        raw=original.digest,
         originals=(original,),
     )
 
@@ -103,7 +104,8 @@ class _Reading:
             self._answers["death"] = True
         reactions = self._reactions()
         for entry in self._entries:
-            self._criteria(entry)
+            if not _OF_SERIOUSNESS.isdisjoint(entry.values):
+                self._criteria(entry)
         groups = listed_drugs.grouped(self._entries)
         named = [(number, group, listed_drugs.drug(group, values)) for number, group in groups.items()]
         drugs = {number: (drug, group[0]) for number, group, drug in named if drug}
@@ -177,6 +179,8 @@ class _Reading:
         """The primary source comes first."""
         found: dict[tuple[object, ...], tuple[bool, Reporter]] = {}
         for entry in self._entries:
+            if _OF_REPORTER.isdisjoint(entry.values):
+                continue
             number, is_primary = entry.values.pop("reporter_number", ""), entry.values.pop("primary_source", "")
             if "qualification" in entry.values or "reporter_country" in entry.values:
                 qualification = self.values.read(entry, "qualification", cells.qualification)
@@ -220,12 +224,12 @@ class _Reading:
 
     def _criteria(self, entry: Entry) -> set[str]:
         """Those that hold for this entry. Each answer counts for the case too, where a yes outweighs a no."""
+        if _OF_SERIOUSNESS.isdisjoint(entry.values):
+            return set()
         said, values = list[tuple[str, bool]](), self.values
         # The outcome of a reaction that has no name.
         if "outcome" in entry.values and self._outcome(entry) == "fatal":
             said.append(("death", True))
-        elif _OF_SERIOUSNESS.isdisjoint(entry.values):
-            return set()
         for name in filter(entry.values.__contains__, _ANSWERS):
             text = entry.values[name]
             if (held := values.read(entry, name, partial(seriousness_cells.box, name), codes="flag")) is not None:
@@ -277,6 +281,8 @@ class _Reading:
     def _notes(self) -> dict[str, str]:
         found: dict[str, dict[str, None]] = {}
         for entry in (self._own, *self._entries):
+            if not entry.notes and _NUMBERED.issuperset(entry.values):
+                continue
             left = [(label_of(target), text) for target, text in entry.values.items() if target not in _NUMBERS]
             about = self._about.get(id(entry)) or _numbers(entry)
             for label, text in (*entry.notes, *left):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import NamedTuple
 
 from app.errors import UserError
@@ -72,16 +73,17 @@ def check_length(count: int) -> None:
 
 
 def _entries(layout: Layout, line: Line) -> list[Entry]:
-    found = [own := Entry()]
-    for column, cell in zip(line.columns, line.cells, strict=False):
-        if not cell or column.target == ORIGINAL_ONLY or not (text := cell.strip()):
+    found = [own := Entry({}, [])]
+    values, notes, unknown = own.values, own.notes, layout.unknown
+    for (_, target, label, items), cell in compress(zip(line.columns, line.cells, strict=False), line.cells):
+        if target == ORIGINAL_ONLY or not (text := cell.strip()):
             continue
-        if text.casefold() in layout.unknown and column.target not in ("outcome", "initials"):
+        if text.casefold() in unknown and target not in ("outcome", "initials"):
             continue
-        if column.items:
-            found += _items(layout, column.items, column.label, text)
-        elif not column.target or own.values.setdefault(column.target, text) != text:
-            own.notes.append((column.label, text))
+        if items:
+            found += _items(layout, items, label, text)
+        elif not target or values.setdefault(target, text) != text:
+            notes.append((label, text))
     return found
 
 

@@ -392,3 +392,83 @@ def test_a_header_of_two_rows_is_read_as_one(cases, merged):
     (case,) = cases(rows, merged)
     assert (case.id, drugs(case), names(case)[1:]) == ("T1", [("lithium", "suspect", "400 mg")], ["coma"])
     assert case.seriousness == {"death": True}
+
+
+@pytest.mark.parametrize(
+    ("cell", "dose", "interval", "route"),
+    [
+        ("1500 mg x2/j", "1500 mg", "12 h", None),
+        ("200 mg/3 sem", "200 mg", "3 wk", None),
+        ("1 g x 3/jour", "1 g", "8 h", None),
+        ("2T bid", "2 {DF}", "12 h", None),
+        ("4.5g q6h IV", "4.5 g", "6 h", "intravenous"),
+        ("500mg 1일 3회", "500 mg", "8 h", None),
+        ("75 mg/m2 IV every 3 weeks", "75 mg/m2", "3 wk", "intravenous"),
+        ("20 mg, oral", "20 mg", None, "oral"),
+        ("5 mg/kg", "5 mg/kg", None, None),
+        ("40 mg/j", None, None, None),
+        ("40 mg/j PO", None, None, "oral"),
+        ("10 mg/h", None, None, None),
+        ("3 g/j en 3 prises", None, None, None),
+        ("1500 mg/day tid", None, None, None),
+        ("5-10 mg bid", None, None, None),
+    ],
+)
+def test_a_regimen_in_one_cell(cases, cell, dose, interval, route):
+    (case,) = cases(f'Drug,용법용량,Reaction\nalpha,"{cell}",rash\n')
+    (dosage,) = case.drugs[0].dosages
+    read = [each and f"{each.amount:g} {each.unit}" for each in (dosage.dose, dosage.interval)]
+    assert (*read, dosage.route, dosage.text) == (dose, interval, route, cell)
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "sex", "age"),
+    [
+        ("성별/나이", "F/68", "female", "68 a"),
+        ("나이/성별", "68세/남", "male", "68 a"),
+        ("성별(나이)", "여(3개월)", "female", "3 mo"),
+        ("Age/Sex", "68M", "male", "68 a"),
+        ("Sexe / Âge", "H 71 ans", "male", "71 a"),
+        ("Sex/Age", "F/-", "female", None),
+        ("Sex/Age", "?/40", None, "40 a"),
+        ("Sex/Age", "2/40", None, None),
+    ],
+)
+def test_sex_and_age_in_one_cell(cases, header, cell, sex, age):
+    (case,) = cases(f"{header},Drug,Reaction\n{cell},alpha,rash\n")
+    found = case.patient.age
+    assert (case.patient.sex, found and f"{found.amount:g} {found.unit}") == (sex, age)
+
+
+def test_height_and_weight_come_in_the_order_of_their_header(cases):
+    (case,) = cases("체중/키,Drug,Reaction\n61.5/172,alpha,rash\n")
+    assert (case.patient.weight.amount, case.patient.height.amount) == (61.5, 172)
+
+
+def test_a_bare_start_date_is_about_the_column_before_it(cases):
+    header = "Médicament 1;Date de début;Date de fin;Médicament 2;Date de début;Effet indésirable;Date de début"
+    (case,) = cases(f"{header}\nalpha;13/01/2024;14/01/2024;beta;15/01/2024;prurit;16/01/2024\n")
+    periods = [(drug.dosages[0].start, drug.dosages[0].end) for drug in case.drugs]
+    assert (periods, case.report.onset) == ([("2024-01-13", "2024-01-14"), ("2024-01-15", None)], "2024-01-16")
+
+
+def test_causality_belongs_to_its_drug(cases):
+    (case,) = cases("Drug 1,인과성평가 1,Drug 2,인과성평가 2,Reaction\nalpha,가능함,beta,related,rash\n")
+    found = [(each.drug, each.reaction, each.result, each.method) for each in case.assessments]
+    assert found == [("alpha", "rash", "possible", None), ("beta", "rash", "related", None)]
+
+
+def test_a_long_list_is_no_narrative(cases):
+    terms = "rash; fever; joint pain; dry mouth; nausea; dizziness; weight loss"
+    others = "ramipril 5 mg, aspirin 75 mg, metformin 500 mg, iron"
+    remark = "The ward was told of it on the same day by her son"
+    (case,) = cases(f'Drug,Reaction,Also listed,Comments\nalpha,{terms},"{others}",{remark}\n')
+    assert (case.narrative, len(case.reactions)) == ("", 7)
+    assert case.sections == {"Reporter's comments": f"{others}\n\nComments: {remark}"}
+
+
+def test_a_rows_outcome_is_its_reactions(cases):
+    found = cases("Drug,Reaction,Outcome\na,rash; itch,recovered\nb,stroke,fatal\nc,stroke; itch,fatal\n")
+    outcomes = [[(each.outcome, *each.criteria) for each in case.reactions] for case in found]
+    assert outcomes == [[("recovered",), ("recovered",)], [("fatal", "death")], [(None,), (None,)]]
+    assert found[2].seriousness == {"death": True}
