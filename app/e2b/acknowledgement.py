@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from app.e2b import xml_stream
 from app.e2b.xml_tree import Element
@@ -70,7 +69,7 @@ _LAYOUTS = {
 ROOTS = tuple(_LAYOUTS)
 
 
-def is_acknowledgement(path: Path) -> bool:
+def is_acknowledgement(path: xml_stream.File) -> bool:
     """False for a file that cannot be read, since import then names the cause."""
     try:
         return xml_stream.root_name(path) in ROOTS
@@ -78,7 +77,7 @@ def is_acknowledgement(path: Path) -> bool:
         return False
 
 
-def read_acknowledgement(path: Path) -> list[Acknowledgement]:
+def read_acknowledgement(path: xml_stream.File) -> list[Acknowledgement]:
     if (root := xml_stream.root_name(path)) not in ROOTS:
         raise UserError("It is not an E2B acknowledgement.")
     case, batch = _LAYOUTS[root]
@@ -96,7 +95,7 @@ def read_acknowledgement(path: Path) -> list[Acknowledgement]:
     return [answer if answer.accepted else replace(answer, reason=answer.reason or reason) for answer in answers]
 
 
-def _verdicts(path: Path, layout: _Layout) -> Iterator[tuple[str | None, str, str | None, str | None]]:
+def _verdicts(path: xml_stream.File, layout: _Layout) -> Iterator[tuple[str | None, str, str | None, str | None]]:
     for element in xml_stream.elements(path, layout.tag):
         if (code := _value(element, layout.code)) not in layout.verdicts:
             raise UserError(

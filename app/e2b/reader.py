@@ -18,7 +18,7 @@ def read(file: xml_stream.File) -> Iterator[Record | Failure]:
     """Raises UserError for a fault of the file itself, after the reports that precede it."""
     root = xml_stream.root_name(file)
     if root in acknowledgement.ROOTS:
-        raise UserError("It is an acknowledgement. Import it by itself, not inside a folder, zip or e-mail.")
+        raise UserError("It is an acknowledgement, and holds no reports.")
     if root not in _READERS:
         raise UserError(f"It is XML, but not E2B(R3) or E2B(R2): it begins with <{root[:40]}>.")
     tag, reader = _READERS[root]

@@ -19,6 +19,16 @@ _SIGNS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 
 
 def read(source: Source) -> Record:
+    said, pictures = _read(source)
+    warnings = ("It has pictures, which were not read.",) if pictures else ()
+    return plain_text.record(said, source.name, warnings=warnings)
+
+
+def text(source: Source) -> str:
+    return _read(source)[0]
+
+
+def _read(source: Source) -> tuple[str, bool]:
     with source.open() as stream, sources.open_archive(stream, limits.DOCUMENT_BYTES) as package:
         names = package.namelist()
         if _BODY not in names:
@@ -27,8 +37,7 @@ def read(source: Source) -> Record:
     pictures = any(name.startswith("word/media/") for name in names)
     if pictures and not parts[0]:
         raise UserError("It holds only pictures, as a scan does. Caselight reads no text from pictures.")
-    warnings = ("It has pictures, which were not read.",) if pictures else ()
-    return plain_text.record("\n\n".join(dict.fromkeys(filter(None, parts))), source.name, warnings=warnings)
+    return "\n\n".join(dict.fromkeys(filter(None, parts))), pictures
 
 
 def _part(xml: bytes) -> str:

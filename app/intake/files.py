@@ -10,8 +10,10 @@ from app import e2b
 from app.case import originals
 from app.case.records import Failure, Record
 from app.errors import UserError
-from app.intake import docx, mail_case, pdf, plain_text, sheet, tables, vaers
+from app.intake import documents, docx, mail, mail_case, pdf, plain_text, receipts, sheet, tables, vaers
 from app.intake.columns import TARGETS
+from app.intake.fhir import reader as fhir
+from app.intake.fhir import resources as fhir_resources
 from app.intake.listings import downloads as listings
 from app.intake.listings import listing_case, openfda
 from app.io import limits, sources
@@ -22,11 +24,13 @@ from inference.values.dates import ORDERS
 
 __all__ = ["ENCODINGS", "SUFFIXES", "TARGETS", "ImportOptions", "Preview", "preview", "read", "read_pasted"]
 
-SUFFIXES = (*tables.SUFFIXES, ".zip", ".xml", ".sgm", ".ack", ".docx", ".pdf", ".eml", *openfda.SUFFIXES)
+SUFFIXES = (
+    *(*tables.SUFFIXES, ".zip", ".xml", ".sgm", ".ack", ".docx", ".pdf"),
+    *(*documents.SUFFIXES, *mail.SUFFIXES, *openfda.SUFFIXES),
+)
 _ADVICE = {
-    (".xls", ".xlsb", ".ods", ".numbers", ".cell"): "Save it as .xlsx or .csv.",
-    (".doc", ".rtf", ".odt", ".pages", ".hwp", ".hwpx"): "Save it as .docx or PDF.",
-    (".msg",): "Save the e-mail as .eml, or paste its text.",
+    (".xlsb", ".numbers", ".cell"): "Save it as .xlsx or .csv.",
+    (".odt", ".pages"): "Save it as .docx or PDF.",
     (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".heic"): "Run text recognition (OCR) on it, or type the report in.",
 }
 _PREVIEW_ROWS = 20
@@ -122,7 +126,9 @@ def _read_all(found: Sequence[Source], choices: ImportOptions, depth: int) -> It
             items = _read_one(source, choices, depth, downloads, listed)
             yield from _catch_file_errors(source.name, _with_file(source, items))
 
-    yield from read_each(source for source in found if not listed.sets_aside(source))
+    resources = dict.fromkeys(filter(fhir_resources.is_in, found))
+    yield from fhir.read(list(resources))
+    yield from read_each(source for source in found if source not in resources and not listed.sets_aside(source))
     yield from listing_case.records(listed.rest())
     yield from read_each(listed.unclaimed())
     reports = [source for kind, source in downloads if kind == "DATA"]
@@ -160,21 +166,25 @@ def _read_one(
         raise UserError(f"Caselight does not read this kind of file. {advice}")
     if not source.size:
         raise UserError("It is empty.")
-    if source.suffix in (".zip", ".eml") and depth >= limits.NESTING:
+    if source.suffix in (".zip", *mail.SUFFIXES) and depth >= limits.NESTING:
         raise UserError(f"Zips and e-mails are nested more than {limits.NESTING} deep here. Unpack it first.")
     match source.suffix:
+        case ".xml" | ".sgm" | ".ack" if e2b.is_acknowledgement(source):
+            yield receipts.read(source)
         case ".xml" | ".sgm" | ".ack":
             yield from e2b.read(source)
         case ".docx":
             yield docx.read(source)
         case ".pdf":
             yield from pdf.read(source)
-        case ".eml":
+        case suffix if suffix in documents.SUFFIXES:
+            yield documents.read(source)
+        case ".eml" | ".msg":
             yield from mail_case.read(source, lambda attached: _read_all(attached, choices, depth + 1))
         case ".zip":
             yield from _read_zip(source, choices, depth)
         case ".json" | ".jsonl" | ".ndjson":
-            raise UserError("It holds no drug events of openFDA.")
+            raise UserError("It holds neither drug events of openFDA nor FHIR resources.")
         case _:
             with tables.open_tables(source, choices.encoding, choices.columns or {}) as found:
                 if found and (kind := vaers.kind(found[0])):

@@ -10,10 +10,11 @@ from html.parser import HTMLParser
 
 from app.case import originals
 from app.errors import UserError
-from app.intake import plain_text
+from app.intake import outlook, plain_text
 from app.io import sources
 from app.io.sources import Source
 
+SUFFIXES = (".eml", ".msg")
 _HEADERS = ("From", "To", "Cc", "Date", "Subject")
 _BLOCKS = ("p", "div", "br", "li", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6", "table", "hr")
 # These mark where a table's row and cell begin, until the paragraphs' line ends around them are taken out.
@@ -64,6 +65,8 @@ class _Words(HTMLParser):
 
 def read(source: Source) -> Mail:
     try:
+        if source.suffix == ".msg":
+            return _read(outlook.as_email(source.content()), source.name)
         return _read(email.message_from_bytes(source.content(), policy=email.policy.default), source.name)
     except (RecursionError, ValueError, IndexError, AttributeError) as error:  # what malformed headers raise
         raise UserError("It is damaged, or is not an e-mail.") from error
@@ -118,9 +121,11 @@ def _body(part: EmailMessage) -> str:
         text = _bytes(part).decode(charset, "replace")
     except LookupError as error:
         raise UserError(f"Its character set, {charset}, is unknown.") from error
-    if part.get_content_subtype() != "html":
-        return text
+    return html_text(text) if part.get_content_subtype() == "html" else text
+
+
+def html_text(html: str) -> str:
     words = _Words()
-    words.feed(text)
+    words.feed(html)
     words.close()
     return words.text()

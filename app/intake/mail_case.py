@@ -10,7 +10,8 @@ from app.case.followup import Merger
 from app.case.model import SENDER, UNREAD_FILES, Arrival
 from app.case.originals import Original
 from app.case.records import Failure, Record
-from app.intake import mail, plain_text
+from app.intake import mail, plain_text, printed_words
+from app.intake.receipts import Receipt
 from app.io import limits
 from app.io.sources import Source
 
@@ -24,8 +25,12 @@ def read(
     files = [(each.name, originals.whole_file(each.name, each.content())) for each in message.attached]
     documents, unread, failed_pictures = list[Record](), dict[str, None](), []
     by_name, pictures = dict(files), {name for name, file in files if file.media_type.startswith("image/")}
+    receipts = 0
     for item in read_files(message.attached):
-        if isinstance(item, Failure):
+        if isinstance(item, Receipt):
+            receipts += 1
+            yield item
+        elif isinstance(item, Failure):
             if item.origin in by_name:
                 unread[by_name[item.origin].name] = None
             # A photograph is no report that failed. Any other file may be one, so its failure is told.
@@ -38,6 +43,9 @@ def read(
         else:
             yield item
     cover = _cover(message, source.name)
+    # A gateway's few words around its acknowledgement are no report.
+    if cover and receipts and not (documents or unread or printed_words.may_be_report(cover.case.narrative)):
+        cover = None
     if not (cover or documents):
         yield from failed_pictures
         return

@@ -12,14 +12,14 @@ from app.errors import UserError
 from app.intake import cells as cell_values
 from app.intake import columns
 from app.intake.listings.layout import layout_of
-from app.io import decoding, delimited, excel, limits
+from app.io import decoding, delimited, excel, limits, other_workbooks
 from app.io.delimited import Row
 from app.io.sources import Source
 from inference.analysis import DateOrder
 from inference.values.dates import Preferences, preferences
 
 WORKBOOKS = (".xlsx", ".xlsm")
-SUFFIXES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOKS)
+SUFFIXES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOKS, *other_workbooks.SUFFIXES)
 _TOP = 50
 _ROWS_THAT_SHOW_ORDER = 2_000
 
@@ -62,6 +62,11 @@ def open_tables(source: Source, encoding: str | None, chosen: Chosen) -> Iterato
         with excel.sheets(source) as sheets:
             found = (_table(f"{source.name}, sheet {s.title}", _rows_of(s), chosen) for s in sheets)
             yield [table for table in found if table]
+        return
+    if source.suffix in other_workbooks.SUFFIXES:
+        held = other_workbooks.sheets(source).items()
+        found = (_table(f"{source.name}, sheet {title}", partial(other_workbooks.rows, s), chosen) for title, s in held)
+        yield [table for table in found if table]
         return
     limits.check_size(source.size, limits.TABLE_BYTES)
     encoding = encoding or decoding.encoding_of(source)

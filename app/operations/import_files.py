@@ -1,6 +1,6 @@
 """Takes in what an officer receives: reports, and receivers' acknowledgements."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,9 +8,10 @@ import msgspec
 from sqlalchemy import select
 
 from app import e2b
-from app.case.records import Failure
+from app.case.records import Failure, Record
 from app.errors import UserError, reporting_partial_work
 from app.intake import files
+from app.intake.receipts import Receipt
 from app.operations.import_records import ImportSummary, store
 from app.review.verbs import status
 from app.store import site
@@ -26,19 +27,23 @@ def import_paths(
     progress: Callable[[ImportSummary], object] = lambda summary: None,
 ) -> ImportSummary:
     choices = choices or default_options(workspace)
-    answers = [
-        path
-        for path in paths
-        if path.is_file() and path.suffix.lower() in (".xml", ".sgm", ".ack") and e2b.is_acknowledgement(path)
-    ]
-    summary = store(workspace, files.read([path for path in paths if path not in answers], choices), day_zero, progress)
-    for path in answers:
+    receipts: list[Receipt] = []
+
+    def reports() -> Iterator[Record | Failure]:
+        for item in files.read(paths, choices):
+            if isinstance(item, Receipt):
+                receipts.append(item)
+            else:
+                yield item
+
+    summary = store(workspace, reports(), day_zero, progress)
+    for receipt in receipts:
         try:
             with reporting_partial_work(summary.so_far):
-                for answer in e2b.read_acknowledgement(path):
-                    _acknowledge(workspace, answer, path.name, summary)
+                for answer in receipt.answers:
+                    _acknowledge(workspace, answer, receipt.origin, summary)
         except UserError as error:
-            summary.failures.append(Failure(path.name, str(error)))
+            summary.failures.append(Failure(receipt.origin, str(error)))
     return summary
 
 
