@@ -2,73 +2,192 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
 from lxml import etree
 
 from app.case.records import Record
 from app.errors import UserError
-from app.intake import plain_text
+from app.intake import form_records, form_text, known_forms, plain_text, word_form
+from app.intake.form_answers import BLANK, Answer
+from app.intake.form_case import Cell
 from app.io import limits, sources
 from app.io.sources import Source
+from inference.analysis import DateOrder
 
+Element = etree._Element
 _BODY = "word/document.xml"
 _MARGINS = re.compile(r"word/(header\d*|footer\d*|footnotes|endnotes|comments)\.xml")
 # Struck-out revisions, a text box's second copy for older programs, and tab stops.
 _UNSEEN = ("del", "moveFrom", "Fallback", "pPr")
 _SIGNS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_SYMBOL_FONTS = ("Symbol", "Wingdings")
+# Fewer answers than this, in a file without fields, are a letter's heading.
+_FEWEST_ANSWERS = 3
 
 
-def read(source: Source) -> Record:
-    said, pictures = _read(source)
-    warnings = ("It has pictures, which were not read.",) if pictures else ()
-    return plain_text.record(said, source.name, warnings=warnings)
+@dataclass
+class _Document:
+    text: str = ""
+    margins: str = ""
+    has_pictures: bool = False
+    rows: list[list[str]] = field(default_factory=list)
+    fields: int = 0  # for text
+    filled: int = 0
+    is_form: bool = False
+
+
+def read(source: Source, chosen: form_records.Chosen, order: DateOrder | None) -> Record:
+    document = _read(source)
+    warnings = ("It has pictures, which were not read.",) if document.has_pictures else ()
+    if (known := word_form.known(document.rows)) and known_forms.layout_of(known[1]):
+        layout, answers, outside = known
+        more = [Cell("Beside the form", "comments", outside), Cell("In its margins", None, document.margins)]
+        record = form_records.known(layout, answers, source.name, order, [cell for cell in more if cell.text])
+        return replace(record, warnings=(*warnings, *record.warnings))
+    answers = _answers(document)
+    if word_form.is_blank(document.rows, answers, document.fields, document.filled):
+        raise UserError(BLANK)
+    record = plain_text.record(document.text, source.name, warnings=warnings)
+    return form_records.mapped(record, answers, chosen, order) if answers else record
 
 
 def text(source: Source) -> str:
-    return _read(source)[0]
+    return _read(source).text
 
 
-def _read(source: Source) -> tuple[str, bool]:
+def to_map(source: Source) -> list[Answer]:
+    """The fields of a form that has no layout."""
+    document = _read(source)
+    return [] if word_form.known(document.rows) else _answers(document)
+
+
+def _answers(document: _Document) -> list[Answer]:
+    answers = word_form.answers(document.rows) if document.is_form else []
+    if len(answers) > limits.FORM_FIELDS or (len(answers) < _FEWEST_ANSWERS and not document.fields):
+        return []
+    return answers
+
+
+def _read(source: Source) -> _Document:
     with source.open() as stream, sources.open_archive(stream, limits.DOCUMENT_BYTES) as package:
         names = package.namelist()
         if _BODY not in names:
             raise UserError("It is not a Word document.")
-        parts = [_part(package.read(name)) for name in (_BODY, *sorted(filter(_MARGINS.fullmatch, names)))]
-    pictures = any(name.startswith("word/media/") for name in names)
-    if pictures and not parts[0]:
-        raise UserError("It holds only pictures, as a scan does. Caselight reads no text from pictures.")
-    return "\n\n".join(dict.fromkeys(filter(None, parts))), pictures
+        body = _parsed(package.read(_BODY))
+        margins = [_said(_parsed(package.read(name))) for name in sorted(filter(_MARGINS.fullmatch, names))]
+    document = _Document(has_pictures=any(name.startswith("word/media/") for name in names))
+    said = _said(body)
+    if document.has_pictures and not said:
+        raise UserError("It holds only pictures, as a scan does. Save them as a PDF or as pictures, and import that.")
+    limits.check_length(said)
+    document.text = "\n\n".join(dict.fromkeys(filter(None, (said, *margins))))
+    document.margins = "\n".join(dict.fromkeys(filter(None, margins)))
+    values = list(_field_values(body))
+    document.fields, document.filled = len(values), sum(map(bool, values))
+    document.is_form = bool(values) or any(True for _ in body.iter("{*}tbl", "{*}checkBox", "{*}checkbox"))
+    document.rows = list(_rows(body)) if document.is_form else []
+    return document
 
 
-def _part(xml: bytes) -> str:
+def _parsed(xml: bytes) -> Element:
     try:
         root = etree.fromstring(xml, etree.XMLParser(resolve_entities=False, no_network=True))
     except etree.XMLSyntaxError as error:
         raise UserError("It is damaged.") from error
     if root.getroottree().docinfo.doctype:
         raise UserError("It declares XML entities, which Word never writes.")
-    return "".join(_pieces(root)).strip()
+    return root
 
 
-def _pieces(parent: etree._Element) -> Iterator[str]:
+def _said(element: Element) -> str:
+    return "".join(_pieces(element)).strip()
+
+
+def _rows(parent: Element) -> Iterator[list[str]]:
+    for element in parent.iterchildren(etree.Element):
+        name = etree.QName(element).localname
+        if name == "p" and (said := _said(element)):
+            yield [said]
+        elif name == "tr" and element.find(".//{*}tbl") is None:
+            yield [_cell(cell) for cell in element.iter("{*}tc")]
+        elif name == "sdt" and element.find(".//{*}tr") is None:
+            yield [_control(element).strip()]
+        elif name != "p" and name not in _UNSEEN:
+            yield from _rows(element)
+
+
+def _cell(cell: Element) -> str:
+    """A content control may stand around its cell."""
+    holder = cell.getparent()
+    control = holder.getparent() if holder is not None and etree.QName(holder).localname == "sdtContent" else None
+    return _said(cell) if control is None else _control(control).strip()
+
+
+def _field_values(body: Element) -> Iterator[str]:
+    for control in body.iter("{*}sdt"):
+        if control.find("{*}sdtPr/{*}checkbox") is None and control.find("{*}sdtPr/{*}docPartObj") is None:
+            yield "" if _is_empty(control) else "".join(each.text or "" for each in control.iter("{*}t")).strip()
+    for start in body.iter("{*}textInput"):
+        value, run = "", next(start.iterancestors("{*}r"), start)
+        for following in run.itersiblings("{*}r"):
+            if any(_attribute(mark, "fldCharType") in ("begin", "end") for mark in following.iter("{*}fldChar")):
+                break
+            value += _said(following)
+        yield value
+
+
+def _is_empty(control: Element) -> bool:
+    return control.find("{*}sdtPr/{*}showingPlcHdr") is not None
+
+
+def _control(control: Element) -> str:
+    """A content control shows a prompt until it is filled in, and a box may be drawn with any character."""
+    content = "".join(piece for each in control.iterfind("{*}sdtContent") for piece in _pieces(each))
+    ending = content[len(content.rstrip("\n\t")) :]
+    title = form_text.label_from(next((_attribute(each, "val") for each in control.iterfind("{*}sdtPr/{*}alias")), ""))
+    is_labelled = not title or _has_label(control)
+    if (box := control.find("{*}sdtPr/{*}checkbox")) is not None:
+        ticked = any(_attribute(each, "val") not in ("0", "false") for each in box.iterfind("{*}checked"))
+        return plain_text.box_line("" if is_labelled else title, ticked).strip() + ending
+    if _is_empty(control):
+        return ending
+    return content if is_labelled else plain_text.answer_line(title, content)
+
+
+def _has_label(control: Element) -> bool:
+    """Whether other words share its line, its table or, for a paragraph of its own, stand just before it."""
+    if next(control.iterancestors("{*}tbl"), None) is not None or control.find(".//{*}sdt") is not None:
+        return True
+    if (paragraph := next(control.iterancestors("{*}p"), None)) is not None and paragraph.find("{*}r/{*}t") is not None:
+        return True
+    before = (control if paragraph is None else paragraph).getprevious()
+    said = "" if before is None else "".join(each.text or "" for each in before.iter("{*}t"))
+    return said.rstrip().endswith((":", "?"))
+
+
+def _pieces(parent: Element) -> Iterator[str]:
     for element in parent.iterchildren(etree.Element):
         name = etree.QName(element).localname
         if name == "t":
-            yield element.text or ""
+            yield _in_font(element.text or "", parent)
         elif name in _SIGNS:
             yield _SIGNS[name]
         elif name == "sym":
-            yield plain_text.SYMBOLS.get(_attribute(element, "char").upper(), "\ufffd")
+            yield plain_text.SYMBOLS.get("F0" + _attribute(element, "char").upper()[-2:], "\ufffd")
+        elif name == "sdt":
+            yield _control(element)
         elif name == "checkBox":
             states = [*element.findall("{*}checked"), *element.findall("{*}default")]
             ticked = states and _attribute(states[0], "val") not in ("0", "false")
             yield plain_text.TICKED_BOX if ticked else plain_text.EMPTY_BOX
         elif name == "ddList":
             entries = [_attribute(entry, "val") for entry in element.findall("{*}listEntry")]
-            chosen = next((_attribute(result, "val") for result in element.findall("{*}result")), "0")
+            states = [*element.findall("{*}result"), *element.findall("{*}default")]
+            chosen = _attribute(states[0], "val") if states else "0"
             yield from (entry for at, entry in enumerate(entries) if str(at) == chosen)
         elif name == "tc":
-            yield "".join(_pieces(element)).strip() + "\t"
+            yield _said(element) + "\t"
         elif name == "tr":
             yield "".join(_pieces(element)).rstrip() + "\n"
         elif name not in _UNSEEN:
@@ -77,5 +196,13 @@ def _pieces(parent: etree._Element) -> Iterator[str]:
                 yield "\n"
 
 
-def _attribute(element: etree._Element, name: str) -> str:
+def _in_font(said: str, run: Element) -> str:
+    """In these fonts an "m" is a µ, and an "o" is a box."""
+    fonts = run.find("{*}rPr/{*}rFonts") if len(said.strip()) == 1 else None
+    if fonts is None or not {_attribute(fonts, "ascii"), _attribute(fonts, "hAnsi")} & set(_SYMBOL_FONTS):
+        return said
+    return said.replace(said.strip(), plain_text.SYMBOLS.get(f"F0{ord(said.strip()) & 0xFF:02X}", said.strip()))
+
+
+def _attribute(element: Element, name: str) -> str:
     return element.get(f"{{{etree.QName(element).namespace}}}{name}", "")

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from app.intake import cells, columns, known_forms, plain_text
+from app.intake import cells, columns, plain_text
+from app.intake.form_answers import Answer, plain_name
 from app.intake.pdf_fields import PdfField
 from app.intake.pdf_page import Area, Phrase
+from inference.text.rule_files import any_word
 
 # How far, in points, a label may stand from its box, to the left of its field, and above it.
 _BESIDE_BOX, _BESIDE, _ABOVE = 24, 260, 24
@@ -15,12 +17,14 @@ _LONGEST_LABEL = 120
 _LONG_TEXT = 1500
 # Under these headings a tick is no reaction to the suspect drug.
 _HEADINGS = (*columns.SECTION_OF, "concomitant", "indication", "action", "sex")
+_UNNAMED = re.compile(any_word("unnamed_field"))
 _PADDING = " \t\n:：?_.…*" + plain_text.EMPTY_BOX + "□"
 
 
 @dataclass
 class FilledForm:
     lines: list[tuple[Area, str]] = field(default_factory=list)
+    answers: list[Answer] = field(default_factory=list)  # those of empty fields too
     printed: list[Phrase] = field(default_factory=list)  # what is no field's label
     unlabelled: int = 0  # ticks of which nothing says what they mean
 
@@ -31,20 +35,19 @@ def read_filled_form(fields: Sequence[PdfField], phrases: Sequence[Phrase]) -> F
     for each in fields:
         label = page.labels.get(each) or ""
         if each.ticked is None:
-            label = label or _own_name(each)
-            line = each.value and (plain_text.answer_line(label, each.value) if label else each.value)
-        elif _is_answer(label) or (not label and _is_answer(each.value) and page.has_siblings(each)):
+            answer = Answer(label or _own_name(each), each.value, name=each.name)
+        elif is_answer(label) or (not label and is_answer(each.value) and page.has_siblings(each)):
             question = page.question(each)
             found.unlabelled += each.ticked and not question
-            line = plain_text.answer_line(question, label or each.value) if each.ticked and question else ""
+            answer = Answer(question, (label or each.value) * (each.ticked and bool(question)), name=each.name)
         else:
             label = label or (_meaningful(each.value) if page.has_siblings(each) else "") or _own_name(each)
             found.unlabelled += each.ticked and not label
-            line = label and plain_text.box_line(label, each.ticked)
-            if line and each.ticked and (heading := page.heading(each)):
-                line = plain_text.answer_line(heading, label)
-        if line:
-            found.lines.append((each.area, line))
+            heading = label and each.ticked and page.heading(each)
+            answer = Answer(heading, label, name=each.name) if heading else Answer(label, "", each.ticked, each.name)
+        found.answers.append(replace(answer, is_on=bool(each.ticked)))
+        if answer.line:
+            found.lines.append((each.area, answer.line))
     found.printed = [phrase for phrase in phrases if phrase not in page.used]
     return found
 
@@ -98,14 +101,14 @@ class _Page:
     def question(self, box: PdfField) -> str:
         """What a box marked "Yes" or "No" answers. It stands before the first box of its row, or above it."""
         first = box
-        while (before := self._neighbour(first, left=True)) and _is_answer(self.labels.get(before, "")):
+        while (before := self._neighbour(first, left=True)) and is_answer(self.labels.get(before, "")):
             if self._left(first.area, first.area.left - before.area.right, self._of_boxes):
                 break
             first = before
         printed = self._left(first.area, 2 * _BESIDE, self._of_boxes, past_boxes=True)
-        if not printed and (not _meaningful(box.hint) or _is_answer(box.hint)):
+        if not printed and (not _meaningful(box.hint) or is_answer(box.hint)):
             printed = self._above(first.area, 3 * _ABOVE)
-        return self._take(printed) if printed else "" if _is_answer(name := _own_name(box)) else name
+        return self._take(printed) if printed else "" if is_answer(name := _own_name(box)) else name
 
     def heading(self, box: PdfField) -> str:
         """The words before a box's row or over its list, where they change what a tick means."""
@@ -163,7 +166,7 @@ class _Page:
         """A label may also be printed inside the top of its field."""
         over = (each for each in self._phrases if each.area.left < area.right and each.area.right > area.left)
         near = [each for each in over if -1.5 * each.area.height < each.area.bottom - area.top <= reach]
-        fitting = [each for each in near if each.area.top > area.centre[1] and _is_answer(each.text) == answers]
+        fitting = [each for each in near if each.area.top > area.centre[1] and is_answer(each.text) == answers]
         return min(fitting, key=lambda each: (round(each.area.bottom), each.area.left), default=None)
 
     def _run_on(self, label: Phrase, box: PdfField) -> list[Phrase]:
@@ -185,7 +188,7 @@ class _Page:
         return phrase.text.strip(_PADDING)
 
 
-def _is_answer(label: str) -> bool:
+def is_answer(label: str) -> bool:
     return (
         bool(columns.words(label))
         and not label.isdigit()
@@ -194,11 +197,14 @@ def _is_answer(label: str) -> bool:
 
 
 def _own_name(each: PdfField) -> str:
-    name = re.sub(r"\[\d+\]", "", each.name).rpartition(".")[2]
-    return _meaningful(each.hint) or _meaningful(re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name))
+    return _meaningful(each.hint) or label_from(each.name)
+
+
+def label_from(name: str) -> str:
+    return _meaningful(re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", plain_name(name).rpartition(".")[2]))
 
 
 def _meaningful(name: str) -> str:
     """Nothing for a name such as "Check Box 12"."""
     said = re.findall(r"[^\W\d]+", columns.words(name))
-    return "" if all(known_forms.UNNAMED.fullmatch(word) for word in said) else " ".join(name.split()).strip(_PADDING)
+    return "" if all(_UNNAMED.fullmatch(word) for word in said) else " ".join(name.split()).strip(_PADDING)

@@ -3,12 +3,15 @@
 import ctypes
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import pypdfium2
 from pypdfium2 import raw
 
-from app.intake import plain_text
+from app.errors import UserError
+from app.intake import plain_text, printed_words
 from app.intake.pdf_page import Area
+from app.io import limits
 
 _BOXES = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _LISTS = (raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
@@ -30,7 +33,14 @@ class PdfField:
         return bool(self.value) if self.ticked is None else self.ticked
 
 
-def fields(document: pypdfium2.PdfDocument, page: pypdfium2.PdfPage) -> Iterator[PdfField]:
+def fields(document: pypdfium2.PdfDocument, page: pypdfium2.PdfPage) -> list[PdfField]:
+    found = list(islice(_fields(document, page), limits.FIELDS + 1))
+    if len(found) > limits.FIELDS:
+        raise UserError(f"A page has more than {limits.FIELDS:,} fields.")
+    return found
+
+
+def _fields(document: pypdfium2.PdfDocument, page: pypdfium2.PdfPage) -> Iterator[PdfField]:
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, index)
         try:
@@ -65,6 +75,7 @@ def _field(form: object, annotation: object) -> PdfField | None:
         options = range(raw.FPDFAnnot_GetOptionCount(form, annotation))
         chosen = (at for at in options if raw.FPDFAnnot_IsOptionSelected(form, annotation, at))
         value = "; ".join(_text(raw.FPDFAnnot_GetOptionLabel, form, annotation, at) for at in chosen) or value
+        value = "" if printed_words.is_prompt(value) else value
     return PdfField(area, value, name, hint)
 
 

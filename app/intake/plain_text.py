@@ -24,6 +24,8 @@ SYMBOLS = {
     "F0FD": TICKED_BOX,
     "F078": TICKED_BOX,
     "F0A8": EMPTY_BOX,
+    "F06F": EMPTY_BOX,
+    "F071": EMPTY_BOX,
 }
 
 

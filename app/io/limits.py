@@ -22,6 +22,7 @@ PAGES = 2_000
 SCANNED_PAGES = 100  # of one file; each takes seconds to read
 PIXELS = 80_000_000  # in one picture
 FIELDS = 1_000  # on one page of a form
+FORM_FIELDS = 20_000  # in a whole XFA or Word form
 MEMBERS = 50_000
 NESTING = 3  # zips and e-mails inside one another
 

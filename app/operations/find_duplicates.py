@@ -55,7 +55,7 @@ def _compare(review: Review, other: Review) -> duplicates.Match:
     """Two sheets may both count from 1. A row that returns may also say no more than its id and that someone died."""
     match = duplicates.compare_suggested((review.case, review.proposed), (other.case, other.proposed))
     one, two = review.imported, other.imported
-    returning = one.source == two.source == "sheet" and own_id(one) and one.id == two.id
+    returning = one.source == two.source in ("sheet", "form", "FHIR") and own_id(one) and one.id == two.id
     if returning and not is_other_patient(review.proposed, other.proposed):
         reasons = (f"Both came in a sheet under the id {one.id}.", *match.reasons)
         return replace(match, score=(1 + match.score) / 2, likely=True, reasons=reasons, identified=True)

@@ -1,0 +1,88 @@
+"""A known form that has no fields, as in a PDF that a safety database printed, or in Word. Its boxes have numbers."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from app.intake import columns, plain_text
+from app.intake.form_answers import Answer
+from app.intake.known_forms import Box, Layout, layouts
+
+# Each line of a box, by the field that the box stands for.
+Contents = dict[str, list[str]]
+_BOXES = str.maketrans(dict.fromkeys("☑■✓✔", plain_text.TICKED_BOX) | dict.fromkeys("□❑", plain_text.EMPTY_BOX))
+_TICK = re.compile(r"([☒☐])\s*([^☒☐]*)")
+_FEWEST_BOXES = 10
+
+
+def layout_of(labels: Iterable[str]) -> Layout | None:
+    """`labels` are the lines of a page, or the first lines of a table's cells."""
+    said = list(labels)
+    for layout in layouts():
+        if len({box.field for text in said if (box := box_opened_by(layout, text))}) >= _FEWEST_BOXES:
+            return layout
+    return None
+
+
+def box_opened_by(layout: Layout, text: str) -> Box | None:
+    said = _squeezed(text[:200])
+    for box in layout.boxes:
+        if said.startswith(opening := _squeezed(box.opens)):
+            # "3. Sexual dysfunction" in a list of reactions is no label.
+            in_capitals = _squeezed(re.split("[a-z]{2}", text[:200])[0]).startswith(opening)
+            if in_capitals or not after_label(box, text[:200]):
+                return box
+    return None
+
+
+def after_label(box: Box, text: str) -> str:
+    """What shares a line with the box's label."""
+    own = f"{_squeezed(box.opens)}{_squeezed(box.words)}"
+    vocabulary = {*columns.words(box.words).split(), "continued"}
+    words, read = text.split(), ""
+    while words:
+        read += _squeezed(words[0])
+        is_label = own.startswith(read) or (
+            len(read) > len(box.opens) and set(columns.words(words[0]).split()) <= vocabulary
+        )
+        if not is_label or words[0].translate(_BOXES)[0] in "☒☐":
+            break
+        del words[0]
+    return " ".join(words)
+
+
+def is_print(layout: Layout, box: Box | None, text: str) -> bool:
+    if any(re.fullmatch(pattern, text.strip()) for pattern in layout.passed_over):
+        return True
+    said = columns.words(text)
+    is_words = bool(re.search("[a-z]{2}", said)) and not _TICK.search(text.translate(_BOXES))
+    return box is not None and is_words and f" {said} " in f" {columns.words(f'{box.opens} {box.words} continued')} "
+
+
+def answers(layout: Layout, contents: Mapping[str, Sequence[str]]) -> list[Answer]:
+    """They make the known form only if its marks are among them, and so not where its ticks cannot be seen."""
+    boxes = {box.field: box for box in layout.boxes}
+    return [answer for name, lines in contents.items() for answer in _of_box(boxes[name], "\n".join(lines).strip())]
+
+
+def _of_box(box: Box, text: str) -> Iterator[Answer]:
+    if box.ticks:
+        lines = _boxes_first(text.translate(_BOXES)).split("\n")
+        for mark, label in _TICK.findall("\n".join(lines)):
+            name = next(
+                (name for name, opens in box.ticks.items() if _squeezed(label).startswith(_squeezed(opens))), ""
+            )
+            first_line = label.partition("\n")[0].strip()
+            yield Answer(first_line, ticked=mark == plain_text.TICKED_BOX, name=name or first_line)
+        text = "\n".join(line for line in lines if not _TICK.search(line)).strip()
+    yield Answer(box.field, text, name=box.field)
+
+
+def _boxes_first(text: str) -> str:
+    """Where the last box has no words after it, each box follows its label."""
+    if not text.rstrip().endswith(("☒", "☐")):
+        return text
+    return re.sub(r"([^☒☐\n]+?)\s*([☒☐])", r"\2 \1\n", text[:2000])
+
+
+def _squeezed(text: str) -> str:
+    return re.sub("[^a-z0-9]", "", text.lower())

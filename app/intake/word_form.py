@@ -1,0 +1,118 @@
+"""The answers in a Word file's tables and lines. A row is a list of cells, and a paragraph is a row with one."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from app.intake import columns, form_text, plain_text, printed_forms, printed_words
+from app.intake.form_answers import Answer
+from app.intake.known_forms import Box, Layout
+
+Rows = Sequence[Sequence[str]]
+_BOX = re.compile(r"([☒☑☐□])")
+_ANSWERED = re.compile(r"([^\W\d][^:：]{0,80}?)\s*[:：](?!\d)\s*(.*)", re.DOTALL)
+_BLANKS = " \t\n_.…\u2002"
+_LABEL_WORDS = 6
+
+
+def known(rows: Rows) -> tuple[Layout, list[Answer], str] | None:
+    """A known form's answers, and the text outside its boxes. A label alone in its row has its value in the next."""
+    if not (layout := printed_forms.layout_of(cell.partition("\n")[0] for row in rows for cell in row)):
+        return None
+    contents: printed_forms.Contents = {}
+    outside, above = [], dict[int, Box]()
+    for row in rows:
+        opened = {}
+        for at, cell in enumerate(row):
+            box = above.get(at) if len(row) > 1 or len(above) == 1 else None
+            for line in cell.replace("\t", " ").split("\n"):
+                if own := printed_forms.box_opened_by(layout, line):
+                    box, line = own, printed_forms.after_label(own, line)
+                    opened[at] = own
+                    contents.setdefault(box.field, [])
+                if line.strip(_BLANKS) and not printed_forms.is_print(layout, box, line):
+                    (contents[box.field] if box else outside).append(line.strip())
+        above = {at: box for at, box in opened.items() if not contents[box.field]}
+    return layout, printed_forms.answers(layout, contents), "\n".join(outside)
+
+
+def answers(rows: Rows) -> list[Answer]:
+    found: list[Answer] = []
+    headers: Sequence[str] = ()
+    count = 0
+    for row in rows:
+        if len(row) > 1 and sum(map(_is_known, row)) >= max(2, len(row) - len(row) // 3):
+            headers, count = row, 0
+        elif len(row) == len(headers) and not any(map(_is_known, row)):
+            count += 1
+            for header, cell in zip(headers, row, strict=True):
+                found += _answered(header.strip(" :") + f" {count}" * (count > 1), cell)
+        else:
+            headers = ()
+            found += _of_row(row)
+    return found
+
+
+def is_blank(rows: Rows, found: Sequence[Answer], fields: int, filled: int) -> bool:
+    """`fields` counts Word's own fields for text, of which some are `filled`."""
+    text = "\n".join(cell for row in rows for cell in row)
+    if filled or plain_text.TICKED_BOX in text or any(each.is_filled for each in found):
+        return False
+    # Without fields, any longer text may be the report.
+    has_story = any(len(line.split()) > 2 * _LABEL_WORDS for line in text.split("\n"))
+    is_form = fields >= 3 or (sum(bool(columns.target_of(each.label)) for each in found) >= 3 and not has_story)
+    return is_form and not printed_words.told_deaths(text)
+
+
+def _is_known(cell: str) -> bool:
+    return 0 < len(cell) <= columns.LONGEST_HEADER and not _BOX.search(cell) and bool(columns.target_of(cell))
+
+
+def _of_row(row: Sequence[str]) -> Iterator[Answer]:
+    """A cell of a few words is the label of the next."""
+    at = 0
+    while at < len(row):
+        cell, following = row[at], row[at + 1] if at + 1 < len(row) else None
+        inline = _ANSWERED.fullmatch(cell)
+        is_label = 0 < len(cell.split()) <= 2 * _LABEL_WORDS and not _BOX.search(cell) and not (inline and inline[2])
+        if following is not None and _BOX.fullmatch(cell):
+            yield from _boxes("", f"{cell} {following}")
+        elif following is not None and is_label:
+            yield from _answered(cell.strip(" :：?"), following)
+        else:
+            yield from _of_text(cell)
+            at -= 1
+        at += 2
+
+
+def _of_text(text: str) -> Iterator[Answer]:
+    for line in re.split("[\n\t](?![☒☑☐□])", text):
+        if (
+            (pair := _ANSWERED.fullmatch(line.strip()))
+            and len(pair[1].split()) <= _LABEL_WORDS
+            and not _BOX.search(pair[1])
+        ):
+            yield from _answered(pair[1], pair[2])
+        elif _BOX.search(line):
+            yield from _boxes("", line)
+
+
+def _answered(label: str, value: str) -> Iterator[Answer]:
+    if _BOX.fullmatch(value := value.strip()):
+        yield Answer(label, ticked=value in "☒☑")
+    elif _BOX.search(value):
+        yield from _boxes(label, value)
+    else:
+        yield Answer(label, value if value.strip(_BLANKS + "/") and not printed_words.is_prompt(value) else "")
+
+
+def _boxes(question: str, text: str) -> Iterator[Answer]:
+    """Under a question, what is ticked is its answer, so that a death in the family's history is not the patient's."""
+    pieces = [piece.strip(" \t\n,;/") for piece in _BOX.split(text)]
+    if pieces[0] and pieces[-1]:
+        question = f"{question} {pieces[0]}".strip(" :：?")
+    labels = pieces[:-1:2] if pieces[0] and not pieces[-1] else pieces[2::2]
+    boxes = [Answer(label, ticked=mark in "☒☑") for label, mark in zip(labels, pieces[1::2], strict=True)]
+    if question:
+        yield Answer(question, "; ".join(each.label for each in boxes if each.ticked))
+    else:
+        yield from (each for each in boxes if not form_text.is_answer(each.label))
