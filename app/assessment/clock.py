@@ -108,10 +108,7 @@ def _shortest(*days: int | None) -> int | None:
 
 def _expected(case: Case) -> bool | None:
     """Whether each serious reaction is recorded as expected for each suspect drug."""
-    serious = [reaction for reaction in case.reactions if reaction.criteria or reaction.outcome == "fatal"]
-    if not set(facts.criteria(case)) <= {name for reaction in serious for name in reaction.criteria}:
-        # A criterion that is placed on no reaction may belong to any of them.
-        serious = list(case.reactions)
+    serious = facts.serious_reactions(case)
     records = [facts.recorded_expectedness(case, drug, each) for drug in facts.suspects(case) for each in serious]
     if any(record and not record.expected for record in records):
         return False

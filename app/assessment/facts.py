@@ -45,6 +45,13 @@ def criteria(case: Case) -> list[str]:
     return [name for name in CRITERIA if case.seriousness.get(name) or name in carried]
 
 
+def serious_reactions(case: Case) -> list[Reaction]:
+    """A criterion that is placed on no reaction may belong to any of them."""
+    serious = [reaction for reaction in case.reactions if reaction.criteria or reaction.outcome == "fatal"]
+    placed = {name for reaction in serious for name in reaction.criteria}
+    return serious if set(criteria(case)) <= placed else list(case.reactions)
+
+
 def fatal_outcome(case: Case) -> bool:
     return case.report.outcome == "fatal" or any(reaction.outcome == "fatal" for reaction in case.reactions)
 

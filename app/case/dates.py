@@ -91,6 +91,12 @@ def spelt_out(iso: str | None) -> str:
     return "-".join(filter(None, (iso[8:], _MONTHS[parsed.first.month - 1], iso[:4])))
 
 
+def months_between(first: date, last: date) -> list[date]:
+    """The first day of each, with both ends."""
+    months = range(first.year * 12 + first.month - 1, last.year * 12 + last.month)
+    return [date(month // 12, month % 12 + 1, 1) for month in months]
+
+
 def end_of_month(day: date, months_later: int) -> date:
     year, month = divmod(day.year * 12 + day.month - 1 + months_later, 12)
     return date.max if year > date.max.year else date(year, month + 1, monthrange(year, month + 1)[1])

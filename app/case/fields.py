@@ -8,6 +8,7 @@ from typing import Literal
 from app.case.dates import is_before, whole_day
 from app.case.model import Code
 from app.errors import UserError
+from app.receivers import LISTS, RECEIVERS, Element
 from inference import scheme
 from inference.analysis import DateOrder, Quantity
 from inference.values import ROUTES, read_date, read_value
@@ -47,6 +48,7 @@ class Field:
     # For a quantity, the entity type whose rules read it; for a code, the kind of dictionary.
     reads_as: str = ""
     example: str = ""
+    receiver: str = ""  # that alone has this field. Its value is in the block's `regional`
 
 
 _START, _END = Field("start", "Start", "date"), Field("end", "End", "date")
@@ -170,7 +172,27 @@ FIELDS: dict[str, tuple[Field, ...]] = {
     ),
 }
 
-FIELD_BY_NAME = {section: {spec.name: spec for spec in specs} for section, specs in FIELDS.items()}
+
+def _regional(receiver: str, element: Element) -> Field:
+    if element.kind == "several" or element.kind == "missing":  # noqa: PLR1714 (it narrows the type)
+        return Field(element.name, element.label, example="one; another", receiver=receiver)
+    choices = tuple(LISTS[element.list].codes) if element.kind == "choice" else ()
+    return Field(element.name, element.label, element.kind, choices, receiver=receiver)
+
+
+# The receivers' own fields. Those under "account" are settings.
+REGIONAL_FIELDS = {
+    section: tuple(
+        _regional(name, each)
+        for name, receiver in RECEIVERS.items()
+        for each in receiver.elements
+        if each.section == ("reporter" if section == "other_reporters" else section)
+    )
+    for section in (*FIELDS, "account")
+}
+FIELD_BY_NAME = {
+    section: {spec.name: spec for spec in (*specs, *REGIONAL_FIELDS[section])} for section, specs in FIELDS.items()
+}
 
 # A reaction's lists of names, which come from its links and are not typed.
 REACTION_LISTS = {
@@ -222,7 +244,7 @@ def parse_value(field: Field, typed: str, order: DateOrder | None = None) -> Val
         return None
     match field.kind:
         case "date":
-            return _date(typed, order)
+            return parse_date(typed, order)
         case "quantity":
             return _quantity(field, typed)
         case "country" if not re.fullmatch("[A-Za-z]{2}", typed):
@@ -239,12 +261,12 @@ def parse_value(field: Field, typed: str, order: DateOrder | None = None) -> Val
 
 
 def parse_day(typed: str, order: DateOrder | None, future: bool = False) -> date:
-    if not (day := whole_day(_date(typed.strip(), order, future))):
+    if not (day := whole_day(parse_date(typed.strip(), order, future))):
         raise UserError("Give a whole date, such as 2024-03-15.")
     return day
 
 
-def _date(typed: str, order: DateOrder | None, future: bool = False) -> str:
+def parse_date(typed: str, order: DateOrder | None, future: bool = False) -> str:
     readings = read_date(typed, order)
     if len(readings) > 1:
         raise UserError(f"This could be {' or '.join(readings)}. Type the one that you mean.")

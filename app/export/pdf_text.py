@@ -47,12 +47,22 @@ def wrap(text: str, width: float, size: float) -> Iterator[tuple[int, str]]:
         yield start, text[start:]
 
 
-def draw(canvas: Canvas, x: float, y: float, line: str, size: float) -> None:
+def draw(canvas: Canvas, x: float, y: float, line: str, size: float, bold: bool = False) -> None:
     pen = canvas.beginText(x, y)
-    for font, run in groupby(line, _font):
+    for font, run in _runs(line, bold):
         pen.setFont(font, size)
-        pen.textOut("".join(run))
+        pen.textOut(run)
     canvas.drawText(pen)
+
+
+def width_of(line: str, size: float, bold: bool = False) -> float:
+    return sum(float(pdfmetrics.stringWidth(run, font, size)) for font, run in _runs(line, bold))
+
+
+def _runs(line: str, bold: bool) -> Iterator[tuple[str, str]]:
+    """Only Helvetica has a bold face."""
+    for font, run in groupby(line, _font):
+        yield "Helvetica-Bold" if bold and font == "Helvetica" else font, "".join(run)
 
 
 @cache

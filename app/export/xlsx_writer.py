@@ -57,11 +57,13 @@ class WorkbookWriter:
         self._long_text: SheetWriter | None = None
         top, wrapped = Alignment(vertical="top"), Alignment(vertical="top", wrap_text=True)
         plain, white = Font(name="Calibri", size=11), Font(name="Calibri", size=11, bold=True, color="FFFFFF")
+        shaded = PatternFill("solid", fgColor="E8EDF4")
         for style in (
             NamedStyle("Column heading", white, PatternFill("solid", fgColor=colour), alignment=wrapped),
             NamedStyle("Amount", plain, alignment=top),
             NamedStyle("Words", plain, alignment=top, number_format="@"),
             NamedStyle("Paragraph", plain, alignment=wrapped),
+            NamedStyle("Total", Font(name="Calibri", size=11, bold=True), shaded, alignment=wrapped),
             NamedStyle("Day", plain, alignment=top, number_format="yyyy-mm-dd"),
             NamedStyle("Moment", plain, alignment=top, number_format="yyyy-mm-dd hh:mm:ss"),
         ):
@@ -83,13 +85,16 @@ class WorkbookWriter:
 class SheetWriter:
     """A table under a frozen, filtered header. Past Excel's last row it goes on in "Name 2", "Name 3" and so on."""
 
-    def __init__(self, book: WorkbookWriter, name: str, columns: Sequence[Column], frozen: int = 0) -> None:
+    def __init__(
+        self, book: WorkbookWriter, name: str, columns: Sequence[Column], frozen: int = 0, tallest: int = 4
+    ) -> None:
+        self._tallest = tallest  # of a row, in lines
         self._book, self._name, self._columns, self._frozen = book, name, columns, frozen
         self._letters = [get_column_letter(number) for number in range(1, len(columns) + 1)]
         self._pages = 0
         self._next_worksheet()
 
-    def add(self, row: Sequence[Content]) -> list[str]:
+    def add(self, row: Sequence[Content], total: bool = False) -> list[str]:
         """Writes a row, and gives the headings of the cells whose text went to the sheet of long texts."""
         if self._page.rows == MAX_ROWS:
             self._next_worksheet()
@@ -99,6 +104,7 @@ class SheetWriter:
             if content is None or content == "":
                 continue
             style, value = ("Words", content) if isinstance(content, str) else _typed(content)
+            style = "Total" if total and not isinstance(content, date) else style
             if not isinstance(value, str):
                 cells.append(f'<c r="{letter}{number}" s="{styles[style]}" t="n"><v>{value:.16g}</v></c>')
                 continue
@@ -106,10 +112,11 @@ class SheetWriter:
                 value = self._book.keep_whole(self._page.sheet.title, number, column.heading, value)
                 moved.append(column.heading)
             if column.wrap:
-                style, lines = "Paragraph", max(lines, len(value) // column.width + value.count("\n") + 1)
+                style = style if total else "Paragraph"
+                lines = max(lines, len(value) // column.width + value.count("\n") + 1)
             cells.append(_text_cell(f"{letter}{number}", styles[style], value))
         # Left to itself, Excel makes the row of a long narrative as tall as the screen.
-        self._page.append(cells, min(lines, 4))
+        self._page.append(cells, min(lines, self._tallest))
         return moved
 
     def _next_worksheet(self) -> None:

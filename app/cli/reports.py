@@ -1,0 +1,65 @@
+"""Commands that write periodic reports."""
+
+from typing import Annotated
+
+import typer
+
+from app.cli.console import progress, tell, update_bar
+from app.cli.options import Output, Where
+from app.errors import UserError
+from app.reports.request import TITLES, Grouping, Kind, Request
+
+commands = typer.Typer()
+
+
+@commands.command()
+def report(
+    where: Where,
+    output: Output,
+    kind: Annotated[Kind | None, typer.Argument(help="Leave it out with --again.")] = None,
+    product: Annotated[str | None, typer.Option(help="A name or a substance.", show_default="all")] = None,
+    since: Annotated[str, typer.Option(help="The period's first day, month or year.")] = "",
+    until: Annotated[str, typer.Option(help="Its last day, month or year.", show_default="the cut-off")] = "",
+    as_of: Annotated[str, typer.Option(help="Count the cases as they were on this day.", show_default="now")] = "",
+    by: Annotated[Grouping, typer.Option(help="For the summary.")] = "ward",
+    again: Annotated[str | None, typer.Option(help="The id of a report to make again, with the same figures.")] = None,
+) -> None:
+    """Write a periodic report, as Excel or PDF by the file's name."""
+    from app.cli.workspace_login import open_workspace
+    from app.operations import make_report
+    from app.operations.coding import Coder
+    from app.reports.periods import typed_day
+    from app.reports.tables import as_text
+
+    if bool(kind) == bool(again) or (again and (product or since or until or as_of)):
+        raise UserError(f"Name one of {', '.join(TITLES)}. Or give --again alone, with an earlier report's id.")
+    with open_workspace(where) as workspace:
+        make_report.check_target(workspace, output)
+        maker, order = make_report.ReportMaker(Coder(workspace)), workspace.settings.date_order
+        with progress("Reading", unit="cases") as bar:
+            if kind:
+                request = Request(kind, product, typed_day(since, order), typed_day(until, order, last=True), by)
+                made = maker.make(request, typed_day(as_of, order, last=True), lambda *far: update_bar(bar, *far))
+            else:
+                made = maker.again(again or "", lambda *far: update_bar(bar, *far))
+        with progress("Writing", unit="rows") as bar:
+            make_report.write(workspace, made, output, lambda *far: update_bar(bar, *far))
+    tell(made.contents.needs or None)
+    print(f"{made.title} {made.id}: {made.subject}")
+    for label, figure in (*made.contents.counts, *made.contents.remarks):
+        print(f"{as_text(figure):>9}  {label}")
+
+
+@commands.command()
+def reports(where: Where) -> None:
+    """List the reports that were written, newest first."""
+    from app.cli.workspace_login import open_workspace
+    from app.operations import make_report
+    from app.reports.report import subject_of
+
+    with open_workspace(where) as workspace:
+        for each in make_report.saved(workspace):
+            line = (
+                f"{each.id}  {each.at[:10]}  {TITLES[each.request.kind]:18}  {subject_of(each.request, each.cut_off)}"
+            )
+            print("".join(filter(str.isprintable, f"{line}  cut-off {each.cut_off.day}  {each.by}")))

@@ -1,0 +1,98 @@
+"""A report: its contents, what it says of itself, and the id that its figures give it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+
+import msgspec
+
+from app.errors import UserError
+from app.reports import listing, summary, tabulation
+from app.reports.request import TITLES, Basis, CutOff, Kind, Request
+from app.reports.selection import Selection
+from app.reports.snapshot import Snapshot
+from app.reports.tables import Contents, Figure, LazyRows, Table, as_text
+from app.review import wording
+
+_CONTENTS: dict[Kind, Callable[[Selection], Contents]] = {
+    "listing": listing.contents,
+    "tabulation": tabulation.contents,
+    "summary": summary.contents,
+}
+
+
+@dataclass(frozen=True)
+class Report:
+    selection: Selection
+    contents: Contents
+
+    @property
+    def request(self) -> Request:
+        return self.selection.request
+
+    @property
+    def cut_off(self) -> CutOff:
+        return self.selection.snapshot.cut_off
+
+    @property
+    def title(self) -> str:
+        return TITLES[self.request.kind]
+
+    @property
+    def subject(self) -> str:
+        return subject_of(self.request, self.cut_off)
+
+    @cached_property
+    def id(self) -> str:
+        """A digest of what was asked and counted, so a report that is made again shows whether it is the same."""
+        selection = self.selection
+        digest = sha256(msgspec.json.encode((self.request, self.cut_off, selection.basis)))
+        digest.update(msgspec.json.encode([(case.number, case.entry) for case in selection.interval]))
+        for figure in self._figures():
+            digest.update(msgspec.json.encode((figure.value, figure.cases)))
+        return digest.hexdigest()[:10].upper()
+
+    @property
+    def particulars(self) -> dict[str, str]:
+        basis, cut_off = self.selection.basis, self.cut_off
+        found = {
+            "Organisation": basis.organisation,
+            "Product": self.request.product or "All products",
+            "Period": period_of(self.request, cut_off),
+            "Cut-off": f"{as_text(cut_off.day)}, at audit entry {cut_off.entry:,}",
+            "MedDRA": None if self.request.kind == "compliance" else basis.meddra or "Not loaded",
+            "Report id": self.id,
+        }
+        return {name: value for name, value in found.items() if value}
+
+    def behind(self, figure: Figure) -> Table:
+        return figure.detail or listing.of_cases(self.selection, figure.cases)
+
+    def _figures(self) -> Iterator[Figure]:
+        yield from (each.figure for each in (*self.contents.counts, *self.contents.remarks))
+        for table in self.contents.tables:
+            for row in () if isinstance(table.rows, LazyRows) else table.rows:
+                yield from (cell for cell in row.cells if isinstance(cell, Figure))
+
+
+def build(request: Request, snapshot: Snapshot, basis: Basis) -> Report:
+    day = snapshot.cut_off.day
+    if request.since and request.since > (request.until or request.since):
+        raise UserError("The period ends before it begins.")
+    if request.since and request.since > day:
+        raise UserError(f"The period begins after the cut-off, {as_text(day)}.")
+    # A report cannot speak for days that had not come.
+    until = min(request.until or day, day)
+    by = request.by if request.kind == "summary" else "ward"
+    selection = Selection(msgspec.structs.replace(request, until=until, by=by), snapshot, basis)
+    return Report(selection, _CONTENTS[request.kind](selection))
+
+
+def period_of(request: Request, cut_off: CutOff) -> str:
+    since, until = request.since, request.until or cut_off.day
+    return wording.period(since.isoformat(), until.isoformat()) if since else f"Up to {as_text(until)}"
+
+
+def subject_of(request: Request, cut_off: CutOff) -> str:
+    return f"{request.product or 'All products'} · {period_of(request, cut_off)}"

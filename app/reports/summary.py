@@ -1,0 +1,94 @@
+"""A hospital's monthly summary: who reported what, and how serious it was."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from datetime import date
+
+from app.case.dates import months_between
+from app.case.fields import display_name
+from app.case.model import CRITERIA
+from app.reports.selection import METHOD, Selection, substances
+from app.reports.snapshot import SignedCase
+from app.reports.tables import Column, Contents, Figure, Row, Table
+from app.review import wording
+from app.terminology.counting import key_of
+
+_FIGURES = tuple(Column(heading, 12, "number") for heading in ("Cases", "Serious", "Fatal", "Not serious"))
+_NOT_STATED, _EMPTY = "Not stated", "No signed case matches."
+_METHOD = (
+    "The figures count cases. Fatal cases are among the serious ones. A case with several suspect drugs, reactions or "
+    "criteria stands under each, and once in a total. The ward is the primary reporter's department."
+)
+_NO_WARD = "No case names its ward. Fill in the reporter's department, or group by reporter."
+_Names = Callable[[SignedCase], Iterable[str | None]]
+
+
+def contents(selection: Selection) -> Contents:
+    cases, by_ward = selection.interval, selection.request.by == "ward"
+    counted = substances(cases, selection.basis.register)
+
+    def drugs(case: SignedCase) -> Iterable[str]:
+        return (counted[drug.counted].name for drug in case.drugs)
+
+    rows = []
+    for name, members in _grouped(cases, lambda case: [case.ward if by_ward else case.reporter]):
+        rows.append(Row((name, *_figures(members)), "group"))
+        rows += [Row((drug, *_figures(some)), "member") for drug, some in _grouped(members, drugs)]
+    who = "Ward" if by_ward else "Reporter"
+    professions = _grouped(cases, lambda case: [display_name(case.profession or "").capitalize()])
+    criteria = [(display_name(name).capitalize(), [c for c in cases if name in c.criteria]) for name in CRITERIA]
+    tables = [
+        _table(f"By {who.lower()} and drug", f"{who} and suspect drug", rows, cases, (who, "Suspect drug")),
+        _flat("By drug", "Suspect drug", _grouped(cases, drugs), cases),
+        _flat("By reaction", "Reaction", _grouped(cases, lambda c: (t.name for t in selection.terms(c))), cases),
+        _flat("By seriousness", "Criterion", [*criteria, ("None", [c for c in cases if not c.criteria])], cases),
+        _flat("By profession", "Reporter's profession", professions, cases),
+    ]
+    if len(months := _by_month(selection)) > 1:
+        tables.append(_flat("By month", "Month of day zero", months, cases))
+    needs = _NO_WARD if by_ward and cases and not any(case.ward for case in cases) else ""
+    return Contents(selection.counts(), tables, (*METHOD, _METHOD), needs, selection.remarks())
+
+
+def _figures(cases: Sequence[SignedCase]) -> list[Figure]:
+    return [
+        Figure.of(case.number for case in cases),
+        Figure.of(case.number for case in cases if case.criteria),
+        Figure.of((case.number for case in cases if "death" in case.criteria), alarming=True),
+        Figure.of(case.number for case in cases if not case.criteria),
+    ]
+
+
+def _grouped(cases: Sequence[SignedCase], names: _Names) -> list[tuple[str, list[SignedCase]]]:
+    """The largest first, each under its commonest spelling. Those that name nothing come last."""
+    groups: dict[str, list[SignedCase]] = defaultdict(list)
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    for case in cases:
+        named = {key_of(name): name for name in names(case) if name} or {"": _NOT_STATED}
+        for key, name in named.items():
+            groups[key].append(case)
+            spellings[key][name] += 1
+    order = sorted(groups, key=lambda key: (not key, -len(groups[key]), key))
+    return [(spellings[key].most_common(1)[0][0], groups[key]) for key in order]
+
+
+def _by_month(selection: Selection) -> list[tuple[str, list[SignedCase]]]:
+    """A month without cases has its row too, from the first month that the workspace has any."""
+    found: dict[date, list[SignedCase]] = defaultdict(list)
+    for case in selection.interval:
+        found[case.day.replace(day=1)].append(case)
+    if not found:
+        return []
+    start = max(selection.request.since or min(found), min(case.day for case in selection.snapshot.cases.values()))
+    return [(wording.day(month.isoformat()[:7]), found[month]) for month in months_between(start, selection.until)]
+
+
+def _flat(title: str, heading: str, groups: Sequence[tuple[str, list[SignedCase]]], cases: list[SignedCase]) -> Table:
+    return _table(title, heading, [Row((name, *_figures(members))) for name, members in groups], cases)
+
+
+def _table(
+    title: str, heading: str, rows: list[Row], cases: list[SignedCase], group_heading: tuple[str, str] | None = None
+) -> Table:
+    rows = [*rows, Row(("All cases", *_figures(cases)), "total")] if cases else []
+    return Table(title, (Column(heading, 44), *_FIGURES), rows, _EMPTY, group_heading)

@@ -1,0 +1,165 @@
+"""Reads every case as it stood at a cut-off. The audit trail holds each signed version whole, and never changes."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from functools import partial
+from typing import NamedTuple
+
+import msgspec
+from sqlalchemy import ColumnElement, Connection, case, or_, select
+
+from app.case.followup import merged_case, resolve
+from app.case.model import Case
+from app.case.states import CaseStatus
+from app.e2b import versions as senders
+from app.errors import UserError
+from app.progress import Progress, no_progress
+from app.reports.request import CutOff
+from app.reports.snapshot import Condenser, SignedCase, Snapshot, Standing
+from app.store import audit, tables
+from app.store.case_rows import last_number
+from app.store.database import Database
+
+_AT_ONCE = 500
+_TRAIL = tables.audit.c
+
+
+class _Status(msgspec.Struct, gc=False):
+    """A `Status` whose case is decoded only if it is the one that counts."""
+
+    name: CaseStatus = CaseStatus.TO_REVIEW
+    at: str | None = None
+    signed: msgspec.Raw = msgspec.Raw(b"")
+    closed_as: str | None = None
+
+    @property
+    def is_final(self) -> bool:
+        return self.name in (CaseStatus.SIGNED_OFF, CaseStatus.SUBMITTED)
+
+
+class _Signature(NamedTuple):
+    entry: int
+    signed: msgspec.Raw
+    nullifies: bool
+
+
+_CHANGES = msgspec.json.Decoder(list[tuple[str, msgspec.Raw, msgspec.Raw]])
+_STATUS, _CASE = msgspec.json.Decoder(_Status | None), msgspec.json.Decoder(Case)
+
+
+@dataclass
+class _History:
+    """One case, replayed entry by entry."""
+
+    imported_at: str = ""
+    reports: int = 0
+    status: _Status = field(default_factory=_Status)
+    nullified: bool = False
+    standing: dict[str | None, _Signature] = field(default_factory=dict)  # by when it was signed
+    last: _Signature | None = None  # even if it was taken back
+
+    def take(self, entry: int, at: str, kind: str, stored: str | None) -> None:
+        self.imported_at = self.imported_at or at
+        self.reports += kind == "import"
+        changed = {key: new for key, _, new in _CHANGES.decode(stored)} if stored else {}
+        if "change" in changed:
+            self.nullified = (msgspec.json.decode(changed["change"]) or [None])[0] == "nullification"
+        if "status" in changed:
+            self._move(entry, kind, _STATUS.decode(changed["status"]) or _Status())
+
+    def _move(self, entry: int, kind: str, new: _Status) -> None:
+        """A follow-up or an amendment leaves a signature standing. Reopening an unsent case, or Undo, takes it back."""
+        old, self.status = self.status, new
+        amended = kind != "undo" and old.name == CaseStatus.SUBMITTED
+        if old.is_final and old.at != new.at and kind != "import" and not amended:
+            self.standing.pop(old.at, None)
+        if new.is_final and new.signed:
+            self.last = self.standing[new.at] = _Signature(entry, new.signed, self.nullified)
+
+    def result(self) -> tuple[Standing, _Signature] | None:
+        """None where it has no signed version to show."""
+        if self.status.name == CaseStatus.CLOSED:
+            return self.last and ("duplicate" if self.status.closed_as == "duplicate" else "closed", self.last)
+        if not (signature := next(reversed(self.standing.values()), None)):
+            return None
+        if self.nullified or signature.nullifies:
+            return "nullified", signature
+        return "signed" if self.status.is_final else "reopened", signature
+
+
+def cut_off(database: Database, day: date | None = None) -> CutOff:
+    """At the end of that day, or else now."""
+    if day and day > date.today():
+        raise UserError("The cut-off cannot be in the future.")
+    with database.reading() as connection:
+        last = list(audit.stored_rows(connection, audit.AuditFilter(kinds=audit.CHANGING, until=day), 1))
+    return CutOff(last[0]["number"] if last else 0, day or date.today())
+
+
+def read(database: Database, at: CutOff, progress: Progress = no_progress) -> Snapshot:
+    """In many short transactions, since nothing that it reads can change meanwhile."""
+    cases: dict[int, SignedCase] = {}
+    unsigned, labels, condenser = [], {}, Condenser()
+    with database.reading() as connection:
+        last = last_number(connection)
+    for done in range(0, last, _AT_ONCE):
+        progress(done, last)
+        with database.reading() as connection:
+            histories = _histories(connection, done + 1, done + _AT_ONCE, at.entry)
+            withdrawn = set(_nullified_by_sender(connection, histories))
+            labels |= _labels(connection, done + 1, done + _AT_ONCE)
+        for number, history in histories.items():
+            if result := history.result():
+                standing, (entry, signed, _) = result
+                standing = "nullified" if number in withdrawn else standing
+                imported = datetime.fromisoformat(history.imported_at).astimezone().date()
+                cases[number] = condenser.condense(number, entry, standing, _CASE.decode(signed), imported)
+            elif history.status.name != CaseStatus.CLOSED and number not in withdrawn:
+                unsigned.append(number)
+    return Snapshot(at, cases, unsigned, labels, partial(_fetch, database, cases))
+
+
+def _histories(connection: Connection, first: int, last: int, entry: int) -> dict[int, _History]:
+    telling = _changes("status", "change")
+    query = select(_TRAIL.case, _TRAIL.number, _TRAIL.at, _TRAIL.kind, case((telling, _TRAIL.changes)))
+    query = query.where(_TRAIL.case.between(first, last), or_(_TRAIL.kind == "import", telling))
+    found: dict[int, _History] = defaultdict(_History)
+    # The cut-off is applied here, or the database might walk the whole trail by its numbers for every batch.
+    for number, *row in connection.execute(query.order_by(_TRAIL.case, _TRAIL.number)):
+        if row[0] <= entry:
+            found[number].take(*row)
+    return found
+
+
+def _changes(*keys: str) -> ColumnElement[bool]:
+    return or_(*(_TRAIL.changes.contains(f'["{key}",') for key in keys))
+
+
+def _nullified_by_sender(connection: Connection, histories: dict[int, _History]) -> Iterator[int]:
+    """By the reports that had come at the cut-off."""
+    table = tables.versions.c
+    named = select(table.case).where(table.case.in_(list(histories)), table.record.contains('"C.1.11.1":"1"'))
+    for number in set(connection.scalars(named)):
+        held = select(table.record).where(table.case == number, table.number <= histories[number].reports)
+        versions, _ = resolve(map(_CASE.decode, connection.scalars(held.order_by(table.number))))
+        if senders.nullifies(merged_case(versions)):
+            yield number
+
+
+def _labels(connection: Connection, first: int, last: int) -> dict[int, str]:
+    table = tables.cases.c
+    query = select(table.number, table.case_number).where(table.number.between(first, last))
+    return {number: label or str(number) for number, label in connection.execute(query)}
+
+
+def _fetch(database: Database, cases: dict[int, SignedCase], numbers: Sequence[int]) -> dict[int, Case]:
+    query = select(_TRAIL.case, _TRAIL.changes).where(_TRAIL.number.in_([cases[each].entry for each in numbers]))
+    with database.reading() as connection:
+        return {
+            number: _CASE.decode(status.signed)
+            for number, stored in connection.execute(query)
+            for key, _, new in _CHANGES.decode(stored)
+            if key == "status" and (status := _STATUS.decode(new))
+        }
