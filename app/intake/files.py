@@ -4,13 +4,27 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from app import e2b
 from app.case import originals
 from app.case.records import Failure, Record
 from app.errors import UserError
-from app.intake import documents, docx, mail, mail_case, pdf, plain_text, receipts, sheet, tables, vaers
+from app.intake import (
+    documents,
+    docx,
+    form_records,
+    mail,
+    mail_case,
+    pdf,
+    pdf_forms,
+    plain_text,
+    receipts,
+    sheet,
+    tables,
+    vaers,
+)
 from app.intake.columns import TARGETS
 from app.intake.fhir import reader as fhir
 from app.intake.fhir import resources as fhir_resources
@@ -34,6 +48,7 @@ _ADVICE = {
     (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".heic"): "Run text recognition (OCR) on it, or type the report in.",
 }
 _PREVIEW_ROWS = 20
+_FORMS = {".pdf": pdf_forms.to_map, ".docx": docx.to_map}
 
 
 @dataclass(frozen=True)
@@ -76,10 +91,14 @@ def read_pasted(text: str) -> Iterator[Record | Failure]:
 
 def preview(path: Path, choices: ImportOptions) -> Preview | None:
     """None where the file needs no column mapping. Raises UserError where it cannot be read."""
-    if path.is_dir() or path.suffix.lower() not in tables.SUFFIXES:
+    if path.is_dir() or path.suffix.lower() not in (*tables.SUFFIXES, *_FORMS):
         return None
     chosen = choices.columns or {}
     try:
+        if to_map := _FORMS.get(path.suffix.lower()):
+            fields = form_records.by_header(to_map(sources.on_disk(path, path.name)))
+            row = [each.value or plain_text.TICKED_BOX * each.is_filled for each in fields.values()]
+            return Preview(list(fields), [row], form_records.targets(fields, chosen), None, set()) if fields else None
         if listings.is_dollar_file(source := sources.on_disk(path, path.name)):
             return None
         with tables.open_tables(source, choices.encoding, chosen) as found:
@@ -174,9 +193,9 @@ def _read_one(
         case ".xml" | ".sgm" | ".ack":
             yield from e2b.read(source)
         case ".docx":
-            yield docx.read(source)
+            yield docx.read(source, choices.columns or {}, choices.date_order)
         case ".pdf":
-            yield from pdf.read(source)
+            yield from pdf_forms.read(source, choices.columns or {}, choices.date_order, partial(pdf.read, source))
         case suffix if suffix in documents.SUFFIXES:
             yield documents.read(source)
         case ".eml" | ".msg":

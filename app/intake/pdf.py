@@ -1,24 +1,23 @@
 """The text of a PDF, or what was filled into its form."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import islice
 
 import pypdfium2
 from pypdfium2 import raw
 
 from app.case.records import Failure, Record
 from app.errors import UserError
-from app.intake import form_text, known_forms, pdf_fields, pdf_page, plain_text
+from app.intake import form_text, pdf_fields, pdf_page, plain_text, printed_words, scans
+from app.intake.form_answers import BLANK
 from app.intake.pdf_fields import PdfField
 from app.intake.pdf_page import Area
 from app.io import limits
 from app.io.pages import open_pdf
 from app.io.sources import Source
+from app.progress import Progress, no_progress
 
-_OCR = "Run text recognition (OCR) on it, or type the report in."
-_XFA = "It is a dynamic (XFA) form. Print it to a new PDF, and import that."
 # A scanner or a fax machine stamps real text on the picture of a page: a few words, or any number along its edges.
 _STAMP_CHARACTERS = 100
 _EDGE = 0.12
@@ -41,48 +40,38 @@ class _Page:
     unlabelled: int = 0
 
 
-def read(source: Source) -> Iterator[Record | Failure]:
-    with open_pdf(source.content()) as document:
-        pages = list(_pages(document))
-    text = "\n\n".join(page.text for page in pages if page.text)
-    scans, pictured = _numbers([page.is_scan for page in pages]), _numbers([page.has_picture for page in pages])
-    if not text and scans:
-        raise UserError(f"It is a scan, with no text to read. {_OCR}")
-    if not text and any(page.unlabelled for page in pages):
+def read(source: Source, left_out: Collection[int], progress: Progress = no_progress) -> Iterator[Record | Failure]:
+    with open_pdf(content := source.content()) as document:
+        pages = list(_pages(document, left_out))
+    scan = scans.read_pdf(source.name, content, [at for at, page in enumerate(pages) if page.is_scan], progress)
+    text = "\n\n".join(part for at, page in enumerate(pages) for part in (scan.texts.get(at), page.text) if part)
+    if not (text or scan.pages) and any(page.unlabelled for page in pages):
         raise UserError("It is a form with only ticks, whose labels cannot be read. Type the report in.")
-    if not text and any(page.is_blank_form for page in pages):
-        raise UserError("It is a form with none of its fields filled in. If it was filled in by hand, type it in.")
+    if not (text or scan.pages) and any(page.is_blank_form for page in pages):
+        raise UserError(BLANK)
     unread = {
-        "Scanned pages that were not read": scans,
-        "Pages with pictures or drawings that were not read": pictured,
+        "Pages with pictures or drawings that were not read": _numbers([page.has_picture for page in pages]),
         "Pages with ticks whose labels could not be read": _numbers([page.unlabelled > 0 for page in pages]),
     }
     notes = {label: listed for label, listed in unread.items() if listed}
     warnings = tuple(f"{label}: {listed}." for label, listed in notes.items())
     if printed := "\n".join(page.printed for page in pages if page.printed):
         notes["Printed on the form"] = printed
-    yield plain_text.record(text, source.name, notes, warnings)
-    if scans:
-        # What was read may be only a fax's cover sheet, so the report itself counts as failed.
-        yield Failure(f"{source.name}, page{'s' * (',' in scans)} {scans}", f"It is a scan, and was not read. {_OCR}")
+    yield scan.record(text, source.name, notes, warnings)
 
 
 def _numbers(marks: Sequence[bool]) -> str:
     return ", ".join(str(number) for number, marked in enumerate(marks, 1) if marked)
 
 
-def _pages(document: pypdfium2.PdfDocument) -> Iterator[_Page]:
-    kind = document.get_formtype()
-    if kind == raw.FORMTYPE_XFA_FULL:
-        raise UserError(_XFA)
+def _pages(document: pypdfium2.PdfDocument, left_out: Collection[int]) -> Iterator[_Page]:
     said: list[str] = []
-    is_filled = False
     for index in range(len(document)):
+        if index in left_out:
+            yield _Page()
+            continue
         with closing(document[index]) as page:
-            fields = list(islice(pdf_fields.fields(document, page), limits.FIELDS + 1))
-            if len(fields) > limits.FIELDS:
-                raise UserError(f"A page has more than {limits.FIELDS:,} fields.")
-            is_filled |= any(field.is_filled for field in fields)
+            fields = pdf_fields.fields(document, page)
             read = _form(page, fields) if any(not field.is_comment for field in fields) else None
             if not read:
                 # Flattening draws comments into the page, which shows them once it is loaded again.
@@ -93,31 +82,25 @@ def _pages(document: pypdfium2.PdfDocument) -> Iterator[_Page]:
         said += [read.text, read.printed]
         limits.check_length(*said)
         yield read
-    if kind == raw.FORMTYPE_XFA_FOREGROUND and not is_filled:
-        raise UserError(_XFA)  # its answers may lie in the XFA data alone
 
 
 def _form(page: pypdfium2.PdfPage, fields: Sequence[PdfField]) -> _Page:
-    known, others = known_forms.render_known_form(fields)
     # A square that is printed under a field is only that field's frame.
-    drawn = [] if known else _drawn_fields(page, [field.area for field in fields])
-    fields, others = [*fields, *drawn], [*others, *drawn]
+    fields = [*fields, *_drawn_fields(page, [field.area for field in fields])]
     boxes = [field.area for field in fields if field.ticked is not None]
-    found = form_text.read_filled_form(others, pdf_page.phrases(page, boxes))
+    found = form_text.read_filled_form(fields, pdf_page.phrases(page, boxes))
     is_letter = sum(len(phrase.text) for phrase in found.printed) > _PRINT_PER_FIELD * len(fields)
     is_letter |= len(boxes) == len(fields)  # with no field to write in, the story can only be in the print
     is_filled = any(field.is_filled for field in fields)
     # Few fields over a picture are a stamp or a signature on a scan, and no form whose print is the picture.
-    is_scan = not known and len(fields) < _FEW_FIELDS and _is_scan(page)
-    lines = [
-        *known,
-        *(form_text.with_print(found) if is_letter and not is_scan else form_text.in_reading_order(found.lines)),
-    ]
-    text = "\n".join(lines)
+    is_scan = len(fields) < _FEW_FIELDS and _is_scan(page)
+    printed = "" if is_letter else "\n".join(form_text.in_reading_order((), found.printed))
+    lines = form_text.with_print(found) if is_letter and not is_scan else form_text.in_reading_order(found.lines)
+    text = "\n".join((*lines, *printed_words.told_deaths(printed)))
     says_something = any(not line.startswith(plain_text.EMPTY_BOX) for line in text.splitlines())
     return _Page(
         text if says_something else "",
-        "" if is_letter else "\n".join(form_text.in_reading_order((), found.printed)),
+        printed,
         is_scan=is_scan,
         is_blank_form=not is_filled,
         has_picture=any(field.is_comment and not field.value for field in fields),
