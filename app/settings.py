@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from app.case import numbering
 from app.case.model import Code, Reporter
+from app.receivers import GENERAL
 from inference.analysis import DateOrder
 
 # Which cases need a second person's approval.
@@ -40,12 +41,39 @@ class Product(Struct, frozen=True, omit_defaults=True):
     reactions: tuple[LabelledReaction, ...] = ()
 
 
+class Contact(Struct, frozen=True, omit_defaults=True):
+    """The person who answers for what the site sends."""
+
+    department: str | None = None
+    title: str | None = None
+    given_name: str | None = None
+    family_name: str | None = None
+    street: str | None = None
+    city: str | None = None
+    state: str | None = None
+    postcode: str | None = None
+    telephone: str | None = None
+    fax: str | None = None
+    email: str | None = None
+
+
+class Account(Struct, frozen=True, omit_defaults=True):
+    """How the site stands with one of the receivers."""
+
+    receiver: str
+    sender_id: str | None = None  # where that receiver knows the site by another id than its usual one
+    testing: bool = False  # files go to the receiver's test system
+    foreign: Literal["all", "serious", "none"] = "all"  # which cases from abroad are due
+    own_deadlines: bool = False  # the site's profile holds in place of the receiver's
+    details: dict[str, str] = {}  # the receiver's own fields on the sender, by name
+
+
 class Settings(Struct, frozen=True, omit_defaults=True):
     organisation: str | None = None  # C.3.2
     country: str | None = None  # C.3.4.5
     sender_type: str | None = None  # C.3.1, of SENDER_TYPES
-    sender_id: str | None = None  # N.1.3
-    receiver_id: str | None = None  # N.1.4
+    sender_id: str | None = None  # N.1.3, and part of each case's id
+    receiver_id: str | None = None  # N.1.4, of the general receiver
     # How to read 04/05/2023 where nothing else settles it.
     date_order: DateOrder | None = None
     important_events: tuple[str, ...] = ()  # the site's own, beside the bundled list
@@ -57,8 +85,21 @@ class Settings(Struct, frozen=True, omit_defaults=True):
     pack: str | None = None  # the name of an installed model pack, in place of the bundled one
     previous_pack: str | None = None  # the installed pack to go back to
     schema: str | None = None  # the path of the ICH XSD
+    watched_folder: str | None = None  # what lands there is imported while a window is open
     case_numbers: str = numbering.USUAL  # the pattern for new cases
     approval: ApprovalRule = "none"  # only an administrator changes it
+    contact: Contact = Contact()  # C.3.3 and C.3.4
+    receivers: tuple[Account, ...] = ()
+
+    @property
+    def accounts(self) -> tuple[Account, ...]:
+        """The receivers in use, the site's own first. Until it sets any, that is the general one."""
+        return self.receivers or (Account(GENERAL),)
+
+    def account(self, receiver: str | None = None) -> Account:
+        """Also of a receiver that is not in use, since a draft needs no settings."""
+        found = (each for each in self.accounts if receiver in (None, each.receiver))
+        return next(found, None) or Account(receiver or GENERAL)
 
 
 SENDER_TYPES = ("company", "regulator", "health_professional", "regional_centre", "who_centre", "other", "patient")

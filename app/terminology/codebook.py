@@ -24,12 +24,16 @@ class Question(NamedTuple):
         return f"{self.kind}/{fold_key(self.wording)[:_KEY_CHARACTERS]}"
 
 
+def lies_in(country: str, region: str) -> bool:
+    return country == region or (region == "EU" and country in _EEA)
+
+
 class Authorisation(Struct, frozen=True, array_like=True):
     number: str
     country: str | None
 
     def holds_in(self, country: str) -> bool:
-        return self.country in (None, country) or (self.country == "EU" and country in _EEA)
+        return self.country is None or lies_in(country, self.country)
 
 
 class Coding(Struct, frozen=True, omit_defaults=True):
