@@ -19,7 +19,9 @@ Session = Any
 CORES = min(len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1, 8)
 
 
-def cpu_session(graph: Path | bytes, threads: int = 1) -> Session:
+def cpu_session(graph: Path | bytes, threads: int = 1, keep_memory: bool = True) -> Session:
+    """Without `keep_memory`, what a run needed is given back after it."""
     options = onnxruntime.SessionOptions()
+    options.enable_cpu_mem_arena = keep_memory
     options.intra_op_num_threads = threads
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

@@ -45,6 +45,7 @@ _COLOURS = {
     "warning": ("#8a5a00", "#f0b849"),
     "good": ("#17754a", "#5fcf96"),
     "lit": ("#ffe94d", "#6b6100"),
+    "marker": ("#ffe94d", "#ffe94d"),  # on a scanned page, which is white in both
     "Reactions": ("#c44a00", "#ff8f4d"),
     "Drugs": ("#0066a8", "#56b4e9"),
     "History": ("#a1457c", "#e39ac4"),

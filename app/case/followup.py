@@ -99,6 +99,7 @@ class Merger:
             for name in ("sections", "notes")
         }
         self._seriousness, self._kept = self._first.seriousness, self._first.kept
+        self._scans = {(each.file, each.page): each for each in self._first.scans}
         for version in later:
             self.add(version)
 
@@ -106,6 +107,7 @@ class Merger:
     def case(self) -> Case:
         changes: dict[str, Any] = self._singles | {name: tuple(parts.values()) for name, parts in self._lists.items()}
         changes |= {name: {k: each.text for k, each in texts.items()} for name, texts in self._labelled.items()}
+        changes["scans"] = tuple(self._scans.values())
         return replace(
             self._first, narrative=self._narrative.text, seriousness=self._seriousness, kept=self._kept, **changes
         )
@@ -127,6 +129,9 @@ class Merger:
         self._seriousness = self._seriousness | later.seriousness | {n: True for n, held in before[1].items() if held}
         self._kept = later.kept or self._kept
         new = self._narrative.add(later.narrative) | (before != (self._singles, self._seriousness, self._kept))
+        for page in later.scans:
+            new |= page.read != "whole" and (page.file, page.page) not in self._scans
+            self._scans[page.file, page.page] = page
         for name, parts in self._lists.items():
             for key, part in keyed_blocks(getattr(later, name)):
                 known = parts.get(key)

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from app.case.scans import ScannedPage
 from inference.analysis import Quantity
 
 CRITERIA = ("death", "life_threatening", "hospitalisation", "disability", "congenital_anomaly", "medically_important")
@@ -237,6 +238,8 @@ class Case(Part, frozen=True):
     other_reporters: tuple[Reporter, ...] = ()
     # H.1, as drafted or edited in review. Only a case on its way out has one, and it goes in place of `narrative`.
     own_narrative: str | None = None
+    # The pages that came as pictures. What was read from them is part of `narrative`.
+    scans: tuple[ScannedPage, ...] = ()
 
     @property
     def reporters(self) -> tuple[Reporter, ...]:

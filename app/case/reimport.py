@@ -84,6 +84,8 @@ def is_same_report(stored: Case, new: Case) -> bool:
         new.seriousness.get("death") and not stored.seriousness.get("death")
     ):
         return False
+    if {page.file for page in stored.scans} != {page.file for page in new.scans}:
+        return False  # two pictures may differ in what could not be read
     if stored.kept or new.kept:
         return _elements(stored) == _elements(new)
     if has_more_text(stored, new) or any(stored.notes.get(label, text) != text for label, text in new.notes.items()):

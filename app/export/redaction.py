@@ -101,6 +101,7 @@ def _rewrite(case: Case, change: Callable[[str, str], str]) -> Case:
         narrative=narrative,
         sections=sections,
         notes={},
+        scans=(),
         reporter=_anonymous(case.reporter),
         other_reporters=tuple(map(_anonymous, case.other_reporters)),
         patient=structs.replace(case.patient, initials=None, record_number=None, birth_date=None, age=_age(case)),

@@ -10,7 +10,7 @@ from app.case.followup import Merger
 from app.case.model import SENDER, UNREAD_FILES, Arrival
 from app.case.originals import Original
 from app.case.records import Failure, Record
-from app.intake import mail, plain_text, printed_words
+from app.intake import mail, plain_text, printed_words, scans
 from app.intake.receipts import Receipt
 from app.io import limits
 from app.io.sources import Source
@@ -22,6 +22,10 @@ def read(
     source: Source, read_files: Callable[[Sequence[Source]], Iterable[Record | Failure]]
 ) -> Iterator[Record | Failure]:
     message = mail.read(source)
+    # A telephone puts the photograph of a page into the body, where a signature has its logo.
+    pages = list(filter(scans.is_page_sized, message.pictures))
+    others = [each for each in message.pictures if each not in pages]
+    message = replace(message, attached=[*message.attached, *pages], pictures=others)
     files = [(each.name, originals.whole_file(each.name, each.content())) for each in message.attached]
     documents, unread, failed_pictures = list[Record](), dict[str, None](), []
     by_name, pictures = dict(files), {name for name, file in files if file.media_type.startswith("image/")}
@@ -33,7 +37,7 @@ def read(
         elif isinstance(item, Failure):
             if item.origin in by_name:
                 unread[by_name[item.origin].name] = None
-            # A photograph is no report that failed. Any other file may be one, so its failure is told.
+            # A damaged picture is only named in the case. Any other file may be a report, so its failure is told.
             if item.origin in pictures:
                 failed_pictures.append(item)
             else:
@@ -85,7 +89,8 @@ def _joined(parts: Sequence[Record], message: mail.Mail, name: str) -> Record:
         for each in parts
         for text in each.warnings
     )
-    apart = tuple(row for each in parts for row in each.rows or (each,))
+    # No earlier release made a case of a picture without text.
+    apart = tuple(row for each in parts for row in each.rows or (each,) if row.case.narrative or not row.case.scans)
     return Record(plain_text.with_id(case, "Text"), name, warnings=warnings, rows=apart)
 
 

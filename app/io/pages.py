@@ -4,6 +4,7 @@ import io
 import logging
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from math import prod
 from threading import RLock
 
 import pypdfium2
@@ -19,6 +20,7 @@ Size = tuple[float, float]
 _PDFIUM = RLock()
 _PICTURES = ("JPEG", "PNG", "TIFF", "GIF", "BMP", "WEBP")
 _ORIENTATION, _ON_ITS_SIDE = 0x0112, (5, 6, 7, 8)
+_TOO_LARGE = f"It is too large, with over {limits.PIXELS // 1_000_000} million pixels in a picture. Scan it at 300 dpi."
 
 
 @contextmanager
@@ -46,6 +48,10 @@ class PdfPages:
 
     def draw(self, index: int, size: tuple[int, int]) -> Image.Image:
         with open_pdf(self._content) as document, closing(document[index]) as page:
+            # PDFium unpacks each picture whole, however small the page is drawn.
+            for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
+                if prod(picture.get_px_size()) > limits.PIXELS:
+                    raise UserError(_TOO_LARGE)
             with closing(page.render(size[0] / self.sizes[index][0])) as bitmap:
                 drawn: Image.Image = bitmap.to_pil().convert("RGB")
             return drawn
@@ -80,9 +86,9 @@ class PicturePages:
             with Image.open(io.BytesIO(self._content), formats=_PICTURES) as picture:
                 yield picture
         except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
-            raise UserError("The picture is too large to be shown.") from error
+            raise UserError(_TOO_LARGE) from error
         except (OSError, ValueError, EOFError, SyntaxError, TypeError) as error:  # what Pillow's readers raise
-            raise UserError("It is damaged, or is a kind of picture that cannot be shown.") from error
+            raise UserError("It is damaged, or is a kind of picture that Caselight cannot open.") from error
 
 
 Pages = PdfPages | PicturePages

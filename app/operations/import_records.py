@@ -138,12 +138,12 @@ def originals_of(connection: Connection, number: int) -> tuple[Original, ...]:
 
 
 def _next_batch(items: Iterator[Record | Failure]) -> list[Record | Failure]:
-    """It ends early where its originals are large, since they are held until it is stored."""
+    """It ends early where its originals are large, since they are held until it is stored, and after a slow scan."""
     batch, size = [], 0
     for item in islice(items, BATCH):
         batch.append(item)
         size += sum(len(each.content) for each in item.originals) if isinstance(item, Record) else 0
-        if size > _BATCH_BYTES:
+        if size > _BATCH_BYTES or (isinstance(item, Record) and item.case.scans):
             break
     return batch
 

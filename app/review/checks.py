@@ -7,6 +7,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from app import assessment
+from app.case import scans
 from app.case.fields import FIELDS, display_name
 from app.case.model import UNREAD_FILES
 from app.case.problems import Problem
@@ -27,6 +28,10 @@ _DEPENDENT = (*scheme.DRUG_ATTRIBUTES, "test_result", "severity", "body_site")
 _SUBJECTS = {
     "several_patients": "The report tells of several patients (“{}”). Each needs a case of their own.",
     "mother_and_child": "The report tells of a mother and a child (“{}”). Each who had a reaction needs a case.",
+}
+_UNREAD_PAGE = {
+    "nothing": "No text could be read on page {page} of {file}. Read the page yourself.",
+    "part": "Not all of page {page} of {file} could be read. Read the page yourself.",
 }
 
 
@@ -115,6 +120,8 @@ def other_patients(review: Review) -> Iterator[Problem]:
 def _unread_files(review: Review) -> Iterator[Problem]:
     if names := review.imported.notes.get(UNREAD_FILES):
         yield _caution(f"No text was read from these attachments, so look at them yourself: {names}.", "original")
+    for page in scans.unread(review.imported.scans):
+        yield _caution(_UNREAD_PAGE[page.read].format(page=page.page + 1, file=page.name), "original")
 
 
 def _serious_words(review: Review) -> Iterator[Problem]:

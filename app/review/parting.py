@@ -85,7 +85,7 @@ def _new_patient(review: Review, narrative: str) -> Case:
     report = replace(case.report, **_IDS, **_OF_ONE_PATIENT, kept={})
     # What a form lists as suspect is the report's subject. Any other drug is one patient's.
     drugs = tuple(drug for drug in review.imported.drugs if drug.role in ("suspect", "interacting"))
-    new = Case(_derived(case), case.id, narrative, report=report, drugs=drugs, notes=case.notes)
+    new = Case(_derived(case), case.id, narrative, report=report, drugs=drugs, notes=case.notes, scans=case.scans)
     return replace(new, reporter=case.reporter, other_reporters=case.other_reporters)
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+from app.case import scans
 from app.case.fields import age_in_years, display_name, format_value
 from app.case.model import CRITERIA
 from app.case.states import SIGNED, CaseStatus, Stage
@@ -172,6 +173,8 @@ def _priority(review: Review) -> tuple[float, str]:
     if not review.seriousness_confirmed:
         if review.stage == Stage.FAILED:
             return MAYBE_DEATH, "analysis failed"
+        if scans.unread(pages := review.imported.scans):
+            return MAYBE_DEATH, "scan partly read" if any(page.words for page in pages) else "scan not read"
         if not review.imported.narrative.strip():
             return MAYBE_DEATH, display_name(held[0]) if held else "no narrative"
         if triage and not triage.assessed:

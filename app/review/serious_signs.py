@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from app.assessment import facts
+from app.case import scans
 from app.case.fields import display_name
 from app.case.states import Stage
 from app.review.state import Review
@@ -19,6 +20,8 @@ def serious_signs(review: Review) -> Iterator[str]:
             yield f"It may be serious: {display_name(name)}."
     if any(version.report.serious or facts.criteria(version) for version in review.versions):
         yield "The source reported it as serious."
+    if scans.unread(review.imported.scans):
+        yield "Not all of its scanned pages could be read."
     if not review.imported.narrative.strip():
         yield "It has no narrative to judge it by."
     elif review.stage != Stage.ANALYSED or not review.triage:

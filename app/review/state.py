@@ -10,6 +10,7 @@ import msgspec
 from app.assessment import contradictions
 from app.case.followup import merged_case
 from app.case.model import Case
+from app.case.scans import ScannedText
 from app.case.states import CaseStatus, Stage
 from app.review import brands, coding, seriousness
 from app.review.assembly import Items, assemble
@@ -51,6 +52,15 @@ class Review:
     @cached_property
     def text(self) -> ReviewText:
         return ReviewText.of(self.versions)
+
+    @cached_property
+    def scanned(self) -> ScannedText:
+        return ScannedText(self.imported.scans)
+
+    def is_scanned_number(self, span: ReviewedSpan) -> bool:
+        """A misread digit makes a dose or a date that looks as right as any, so only the page can confirm it."""
+        is_number = span.type in ("dose", "date") or any(map(str.isdigit, span.words))
+        return is_number and self.scanned.holds(span.words)
 
     @cached_property
     def status(self) -> Status:
@@ -217,11 +227,11 @@ class Review:
         return min((*map(self.score, waiting), *unsure), default=1.0)
 
     def score(self, span: ReviewedSpan) -> float:
-        """The model's, but even odds for a value that is contradicted, or words read as a reaction and as history."""
+        """The model's, but even odds for a contradicted or scanned value, or for a reaction also read as history."""
         torn = span.id in self._contradicted or (
             span.type in FINDINGS and span.words.casefold() in self._read_both_ways
         )
-        return min(span.entity.score or 1.0, 0.5 if torn else 1.0)
+        return min(span.entity.score or 1.0, 0.5 if torn or self.is_scanned_number(span) else 1.0)
 
     @cached_property
     def _contradicted(self) -> set[str]:

@@ -38,10 +38,16 @@ class CaseView(QWidget):
         self.setLayout(box := column(self.header, halves, gap=0))
         box.setStretchFactor(halves, 1)
         session.problem_wanted.connect(self.case_side.reveal)
-        for name in ("text", "case"):
-            session.opened.connect(partial(session.tab_wanted.emit, name))
+        session.opened.connect(partial(_turn_to_first_tabs, session))
 
     @property
     def key_panels(self) -> tuple[QWidget, ...]:
         """Where a letter is a command, since nothing is typed there."""
         return self.side.case, self.left.list, self.case_side.strip, self.text_side.strip
+
+
+def _turn_to_first_tabs(session: ReviewSession) -> None:
+    """A scan that gave no text has only its picture to show."""
+    case = session.review.imported if session.review else None
+    session.tab_wanted.emit("original" if case and case.scans and not case.narrative else "text")
+    session.tab_wanted.emit("case")

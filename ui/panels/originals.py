@@ -3,11 +3,11 @@
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from PySide6.QtCore import QLocale, Qt
+from PySide6.QtCore import QLocale, QRectF, Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QPlainTextEdit, QStackedWidget, QTableWidget, QTableWidgetItem
 
-from app.case import originals
+from app.case import originals, scans
 from app.errors import UserError
 from app.intake.viewing import view
 from app.io.atomic_files import portable_name
@@ -81,6 +81,7 @@ class OriginalsPage(CasePage):
         self.setLayout(box := column(self.lacking, self.list, tools, self._views, margin=theme.GAP))
         box.setStretchFactor(self._views, 1)
         self.setFocusProxy(self.list)
+        session.selected.connect(self._follow_selection)
 
     @property
     def file(self) -> CaseFile | None:
@@ -91,6 +92,8 @@ class OriginalsPage(CasePage):
         before, chosen = (self.files, self.file) if review.number == self._number else ([], None)
         self.files, self._number = case_files.files_of(self._session.workspace, review), review.number
         chosen = next((each for each in self.files if each not in before), chosen)
+        if not before and (pages := scans.unread(review.imported.scans) or review.imported.scans):
+            chosen = next((each for each in self.files if each.digest == pages[0].file), chosen)
         sent = attachments.chosen(review)
         self.list.blockSignals(True)
         self.list.setRowCount(len(self.files))
@@ -108,12 +111,35 @@ class OriginalsPage(CasePage):
         self.lacking.set_text(_TYPED if review.imported.source.startswith("entered") else _NONE_KEPT)
         self.lacking.setVisible(not any(each.kind == "original" and not each.follow_up for each in self.files))
         self._chosen()
+        if not before:
+            self._follow_selection()
 
     def showEvent(self, event: QShowEvent) -> None:
+        self._follow_selection()
         self._load()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.jobs.stop()
+
+    def _places(self) -> list[scans.Place]:
+        """Where the selected words stand on a scanned page."""
+        review, span = self._session.review, self._session.span
+        if not (review and review.number == self._number and self.isVisible()):
+            return []
+        ranges = self._session.highlighted or ([(span.entity.start, span.entity.end)] if span else [])
+        return [place for each in ranges if (place := review.scanned.place_of(review.text.text, *each))]
+
+    def _follow_selection(self) -> None:
+        digests = [each.digest for each in self.files]
+        if (places := self._places()) and places[0].page.file in digests:
+            self.list.setCurrentCell(digests.index(places[0].page.file), 0)
+        self._light(places)
+
+    def _light(self, places: list[scans.Place]) -> None:
+        places = [each for each in places if self._shown and each.page.file == self._shown.digest]
+        words = (word for each in places if each.page is places[0].page for word in each.words)
+        corners = ((each / scans.GRID for each in (w.left, w.top, w.right - w.left, w.bottom - w.top)) for w in words)
+        self.pages.light(places[0].page.page if places else 0, [QRectF(*each) for each in corners])
 
     def _chosen(self) -> None:
         file = self.file
@@ -142,11 +168,13 @@ class OriginalsPage(CasePage):
     def _present(self, file: CaseFile | None, shown: Pages | str | UserError) -> None:
         pages = None if isinstance(shown, str | UserError) else shown
         self._shown = file
-        self.pages.show_pages(pages)
+        scanned = self._session.review.imported.scans if self._session.review else ()
+        self.pages.show_pages(pages, {each.page: each.turns for each in scanned if file and each.file == file.digest})
         self.text.setPlainText(shown if isinstance(shown, str) else "")
         self.notice.set_text(str(shown) if isinstance(shown, UserError) else "")
         self._views.setCurrentWidget(self.pages if pages else self.text if self.text.toPlainText() else self.notice)
         self._page_tools.setVisible(bool(pages))
+        self._light(self._places())
 
     def _show_place(self) -> None:
         self.place.set_text(f"Page {self.pages.page + 1:,} of {self.pages.count:,} · {self.pages.zoom:.0%} ")

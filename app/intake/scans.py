@@ -1,0 +1,101 @@
+"""A report whose pages are pictures: a fax, a scan or a photograph. See `docs/scans.md`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import msgspec
+
+from app.case import originals
+from app.case.model import Case
+from app.case.records import Record
+from app.case.scans import ScannedPage
+from app.errors import UserError
+from app.intake import plain_text
+from app.io import limits
+from app.io.pages import Pages, PdfPages, PicturePages
+from app.io.sources import Source
+from app.progress import Progress
+
+SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".gif", ".webp")
+_HEADER = "Fax header"
+_WARNINGS = {
+    "nothing": "No text could be read on these pages, so look at them in the Original tab: {}.",
+    "part": "Not all could be read on these pages, so look at them in the Original tab: {}.",
+}
+# A small picture is enlarged no more than this, and a long one drawn no longer than this.
+_MOST_ENLARGED, _LONGEST_SIDE = 2.5, 6_000
+# A smaller picture in the body of an e-mail is a logo or a banner.
+_LEAST_PAGE_PIXELS = 200_000
+
+
+@dataclass(frozen=True)
+class Scan:
+    """What was read from the scanned pages of one file."""
+
+    texts: Mapping[int, str] = field(default_factory=dict)  # by page, from 0
+    pages: tuple[ScannedPage, ...] = ()
+    headers: tuple[str, ...] = ()
+
+    def record(self, text: str, origin: str, notes: Mapping[str, str], warnings: tuple[str, ...] = ()) -> Record:
+        """`text` is that of all the file's pages. A scan is a case even without any."""
+        notes = {**notes, _HEADER: "\n".join(self.headers)} if self.headers else dict(notes)
+        if not self.pages:
+            return plain_text.record(text, origin, notes, warnings)
+        case = plain_text.record(text, origin).case if text.strip() else Case("text", "", "")
+        case = plain_text.with_id(msgspec.structs.replace(case, id="", notes=notes, scans=self.pages), "Text")
+        for read, warning in _WARNINGS.items():
+            if numbers := ", ".join(str(page.page + 1) for page in self.pages if page.read == read):
+                warnings += (warning.format(numbers),)
+        # Another processor may read a letter otherwise, so the file itself tells whether it is known.
+        return Record(case, origin, warnings=warnings, raw=self.pages[0].file)
+
+
+def read(source: Source, progress: Progress) -> Record:
+    content = source.content()
+    pages = PicturePages(content)
+    scan = _read_pages(source.name, content, pages, range(len(pages.sizes)), progress)
+    return scan.record("\n\n".join(filter(None, scan.texts.values())), source.name, {})
+
+
+def is_page_sized(source: Source) -> bool:
+    try:
+        width, height = PicturePages(source.content()).sizes[0]
+    except UserError:
+        return False
+    return width * height >= _LEAST_PAGE_PIXELS
+
+
+def read_pdf(name: str, content: bytes, scanned: Sequence[int], progress: Progress) -> Scan:
+    return _read_pages(name, content, PdfPages(content), scanned, progress) if scanned else Scan()
+
+
+def _read_pages(name: str, content: bytes, pages: Pages, scanned: Sequence[int], progress: Progress) -> Scan:
+    if len(scanned) > limits.SCANNED_PAGES:
+        raise UserError(
+            f"It has more than {limits.SCANNED_PAGES} scanned pages. Save each report as a file of its own."
+        )
+    # Only a scan pays for loading the recogniser.
+    from app.intake import scan_page
+    from inference.ocr.page import PIXELS
+
+    found = {}
+    for done, index in enumerate(scanned):
+        progress(done, len(scanned))
+        width, height = pages.sizes[index]
+        scale = min((PIXELS / (width * height)) ** 0.5, _LONGEST_SIDE / max(width, height))
+        scale = min(scale, _MOST_ENLARGED) if isinstance(pages, PicturePages) else scale
+        picture = pages.draw(index, (max(round(width * scale), 1), max(round(height * scale), 1)))
+        found[index] = scan_page.read(picture, partial(progress, done, len(scanned)))
+    file = originals.whole_file(name, content)
+    # The empty back of a sheet hides nothing, but a file with nothing else may be a fax that was fed in face down.
+    is_empty = len(found) == len(pages.sizes) and all(each.read == "blank" for each in found.values())
+    kept = (
+        ScannedPage(
+            file.digest, file.name, index, "nothing" if each.read == "blank" else each.read, each.turns, each.words
+        )
+        for index, each in found.items()
+        if is_empty or each.read != "blank"
+    )
+    headers = tuple(each.header for each in found.values() if each.header)
+    return Scan({index: each.text for index, each in found.items()}, tuple(kept), headers)
