@@ -40,6 +40,7 @@ def _key(text: str) -> str:
 
 
 _UNKNOWN, _NOTHING, _ALIVE = (set(map(_key, _PHRASES[name])) for name in ("unknown", "nothing", "alive"))
+_DEATH_TERMS = set(map(_key, _PHRASES["death_terms"]))
 _LONG_TEXT = re.compile(rf"(?:[^A-Za-z]*+[A-Za-z]){{{max(map(len, _UNKNOWN)) + 1}}}")
 _MEANINGS: dict[str, dict[str, str]] = {
     kind: {_key(phrase): value for value, phrases in table.items() for phrase in (value, *phrases)}
@@ -66,6 +67,10 @@ def is_nothing(text: str) -> bool:
 
 def is_alive(text: str) -> bool:
     return len(text) <= LONGEST and _key(text) in _ALIVE
+
+
+def is_death_term(text: str) -> bool:
+    return len(text) <= LONGEST and _key(text) in _DEATH_TERMS
 
 
 def flag(text: str) -> bool | None:

@@ -82,8 +82,9 @@ class _Mender:
 
 def _rows(source: Source, encoding: str, mender: _Mender) -> Iterator[Row]:
     with decoding.open_text(source, encoding) as stream:
-        for number, line, is_ended in _lines(stream, mender.width):
-            if len(cells := line.split("$")) == mender.width:
+        width = mender.width
+        for number, line, is_ended in _lines(stream, width):
+            if len(cells := line.split("$")) == width:
                 yield Row(number, cells)
             else:
                 yield from mender.rows(number, cells, is_ended)
@@ -99,7 +100,10 @@ def _lines(stream: IO[str], width: int) -> Iterator[tuple[int, str, bool]]:
             continue
         if not line[:1].isdecimal() and (not line.strip("$ \t") or line.strip() == header):
             continue
-        if parts and (marks >= width - 1 or _OPENS_ROW.match(line)):
+        if not parts and line.count("$") >= width - 1 and len(read) <= limits.ROW_CHARACTERS:
+            yield number, line, line != read
+            continue
+        if parts and _OPENS_ROW.match(line):
             yield first, " ".join(parts), True
             parts, length, marks = [], 0, 0
         first, length, marks = first if parts else number, length + len(read), marks + line.count("$")
@@ -107,5 +111,8 @@ def _lines(stream: IO[str], width: int) -> Iterator[tuple[int, str, bool]]:
             raise UserError(f"Its row {first} has more than {limits.ROW_CHARACTERS:,} characters.")
         parts.append(line)
         is_ended = read.endswith(("\n", "\r"))
+        if marks >= width - 1:
+            yield first, " ".join(parts), is_ended
+            parts, length, marks = [], 0, 0
     if parts:
         yield first, " ".join(parts), is_ended

@@ -17,6 +17,7 @@ import msgspec
 from app.e2b import bindings, r2
 from app.intake.columns import LONGEST_HEADER, recognised_targets, words
 from inference.analysis import DateOrder
+from inference.text.folding import fold_key
 from inference.text.rule_files import merged
 
 ORIGINAL_ONLY = "original_only"
@@ -145,8 +146,8 @@ def _any_header(headers: Sequence[str]) -> re.Pattern[str]:
 @lru_cache(maxsize=8192)
 def _code_key(code: str) -> str:
     """A spreadsheet drops a code's leading zeros, and a data frame adds a decimal."""
-    bare = code.removesuffix(".0")
-    return (bare.lstrip("0") or "0") if bare.isdecimal() else "".join(code.casefold().split())
+    bare = fold_key(code).replace(" ", "").removesuffix(".0").rstrip(".")
+    return (bare.lstrip("0") or "0") if bare.isdecimal() else bare
 
 
 def _cell_list(own: _ListData, data: _LayoutData) -> CellList:

@@ -16,8 +16,10 @@ from app.errors import UserError
 from app.intake.listings.report import Line, ListedTable, Report, check_length
 from app.io import limits, sources
 from app.io.delimited import Row
+from inference.text.folding import unaccented
 
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
+_GROUPED = re.compile(r"\d{1,3}(?:[,. ]\d{3})+")
 _HELD_ROW = msgspec.json.Decoder(tuple[int, str, list[str], list[str]])
 # A row's number, its key, its cells and its warnings.
 KeyedRow = tuple[int, str, list[str], Sequence[str]]
@@ -32,13 +34,13 @@ class TableError(Exception):
 
 def checked_id(text: str) -> str:
     """As a data frame or a spreadsheet may have saved it."""
-    if not (text := text.strip().removesuffix(".0")):
+    if not (text := unaccented(text).strip().removesuffix(".0")):
         raise UserError("It has no report number.")
     if not text.isdecimal() and _ROUNDED.fullmatch(text):
         raise UserError(
             f"A spreadsheet rounded its report number to {text[:20]}. Import the file as it was downloaded."
         )
-    return text
+    return re.sub(r"\D", "", text) if _GROUPED.fullmatch(text) else text
 
 
 def is_remark(row: Row) -> bool:

@@ -25,14 +25,18 @@ _action = partial(cells.choice, "action")
 
 
 def grouped(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
-    """Each drug's entries, by its number. One that the listing does not number gets a key of its own."""
+    """Each named drug's entries, by its number. One that the listing does not number gets a key of its own."""
     found: dict[str, list[Entry]] = {}
+    named = set()
     for at, entry in enumerate(entries):
         values = entry.values
         is_named = "drug" in values or "substance" in values
         if is_named or ("drug_number" in values and "reaction_number" not in values):
-            found.setdefault(number_key(values.get("drug_number", f"#{at}")), []).append(entry)
-    return found
+            number = number_key(values["drug_number"]) if "drug_number" in values else f"#{at}"
+            found.setdefault(number, []).append(entry)
+            if is_named:
+                named.add(number)
+    return {number: group for number, group in found.items() if number in named}
 
 
 def number_key(number: str) -> str:
@@ -61,10 +65,7 @@ def of_suspect_lists(entry: Entry, unknown: frozenset[str]) -> list[Entry]:
     return [Entry(drug | {"role": "suspect"}) for drug in drugs]
 
 
-def drug(entries: Sequence[Entry], values: Values) -> Drug | None:
-    """None where no row names it."""
-    if not any("drug" in entry.values or "substance" in entry.values for entry in entries):
-        return None
+def drug(entries: Sequence[Entry], values: Values) -> Drug:
     said: dict[str, str] = {}
     role = action = None
     substances: dict[str, None] = {}
@@ -127,8 +128,7 @@ def _dosage(entry: Entry, values: Values) -> Dosage:
 
 def _interval(entry: Entry, values: Values) -> Quantity | None:
     """Three doses in a day are one every eight hours."""
-    interval = values.measure(entry, "interval", listed_values.period)
-    if not interval:
+    if "interval" not in entry.values or not (interval := values.measure(entry, "interval", listed_values.period)):
         return None
     count = number_key(entry.values.pop("doses_in_interval", "1"))
     if count == "1":
@@ -164,4 +164,4 @@ def once_each(drugs: Sequence[tuple[Drug, Entry]]) -> tuple[Drug, ...]:
         entry.notes += [("Other indication", each) for each in indications[1:]]
         dosages = tuple({msgspec.json.encode(dosage): dosage for each in same for dosage in each.dosages}.values())
         found.append(replace(first, indication=next(iter(indications), None), dosages=dosages))
-    return tuple(found)
+    return tuple(sorted(found, key=lambda each: each.role not in ("suspect", "interacting")))

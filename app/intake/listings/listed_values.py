@@ -9,6 +9,7 @@ from app.case.dates import from_digits
 from app.case.fields import TIME_UNITS, age_in_years
 from app.e2b.units import DOSE_UNITS, ich_spelling
 from app.intake import cells
+from app.intake.columns import words
 from app.intake.listings.layout import Layout
 from app.intake.listings.report import Entry
 from inference.analysis import Quantity
@@ -66,7 +67,9 @@ class Values:
         return None
 
     def one_of(self, entry: Entry, target: str, choices: Collection[str]) -> str | None:
-        return self.read(entry, target, lambda text: text.lower() if text.lower() in choices else None)
+        return self.read(
+            entry, target, lambda text: word if (word := words(text).replace(" ", "_")) in choices else None
+        )
 
     def keep(self, entry: Entry, target: str, text: str, quiet: bool = False) -> None:
         entry.notes.append((label_of(target), text))
@@ -76,14 +79,14 @@ class Values:
     def day(self, entry: Entry, target: str) -> str | None:
         if (text := entry.values.pop(target, None)) is None:
             return None
-        if not (day := self._reader.date(label_of(target), _as_iso(text), self._dates)):
+        if not (day := _past_day(text) or self._reader.date(label_of(target), _as_iso(text), self._dates)):
             entry.notes.append((label_of(target), text))
         return day
 
     def noted(self, label: str, text: str) -> str:
         """A note in plain words."""
         if label in self.layout.dated_notes:
-            return cells.CellReader().date(label, _as_iso(text), self._dates) or text
+            return _past_day(text) or cells.CellReader().date(label, _as_iso(text), self._dates) or text
         return self.layout.meaning(label, text)
 
     def measure(self, entry: Entry, target: str, make: Callable[[float, str], Quantity | None]) -> Quantity | None:
@@ -101,6 +104,11 @@ class Values:
 
 
 @lru_cache(maxsize=16384)
+def _past_day(text: str) -> str | None:
+    """A date in digits alone is the same in every order of dates, so it is read once."""
+    return cells.CellReader().date("", _as_iso(text), ()) if _DIGITS.fullmatch(text) else None
+
+
 def _as_iso(text: str) -> str:
     """201507 is a month here, which elsewhere could be a day with a short year."""
     digits = _DIGITS.fullmatch(text)

@@ -20,9 +20,7 @@ from app.intake.listings.listed_values import Values, label_of
 from app.intake.listings.report import Entry, Report
 from app.intake.vaers_case import MEDDRA_VERSION
 from app.io import decoding, limits
-from inference.text.rule_files import merged
 
-_DEATH_TERMS = frozenset(merged("cells")["death_terms"])
 _BETWEEN_CRITERIA = re.compile(r"[;,]|\s-\s?")
 _OF_REPORT = frozenset(
     (
@@ -108,8 +106,8 @@ class _Reading:
                 self._criteria(entry)
         groups = listed_drugs.grouped(self._entries)
         named = [(number, group, listed_drugs.drug(group, values)) for number, group in groups.items()]
-        drugs = {number: (drug, group[0]) for number, group, drug in named if drug}
-        self._about |= {id(entry): drug.name for _, group, drug in named if drug for entry in group}
+        drugs = {number: (drug, group[0]) for number, group, drug in named}
+        self._about |= {id(entry): drug.name for _, group, drug in named for entry in group}
         assessments = self._assessments({number: drug.name for number, (drug, _) in drugs.items()}, reactions)
         if not (drugs or reactions or any(self._answers.values()) or "narrative" in own.values):
             raise UserError("It has no drug or reaction.")
@@ -194,10 +192,11 @@ class _Reading:
         """By their numbers, where the listing has any."""
         found, values = {}, self.values
         for at, entry in enumerate(self._entries):
-            if not (name := entry.values.pop("reaction", None) or entry.values.pop("local_term", None)):
+            if "reaction" not in entry.values and "local_term" not in entry.values:
                 continue
+            name = entry.values.pop("reaction", None) or entry.values.pop("local_term")
             outcome, held = self._outcome(entry), self._criteria(entry)
-            if outcome == "fatal" or name.casefold() in _DEATH_TERMS:
+            if outcome == "fatal" or cells.is_death_term(name):
                 outcome = "fatal" if outcome in (None, "unknown") else outcome
                 held.add("death")
                 self._answers["death"] = True

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
+from operator import attrgetter
 from typing import NamedTuple
 
 from app.errors import UserError
@@ -12,6 +13,7 @@ from app.io.delimited import Row
 from inference.values.dates import Preferences
 
 _DASHES = str.maketrans("–—‐‑", "----")
+_HEADER = attrgetter("header")
 _LONGEST_ITEM = 4_000
 
 
@@ -38,8 +40,8 @@ class Line(NamedTuple):
     warnings: Sequence[str] = ()
 
     @property
-    def filled(self) -> list[tuple[str, str]]:
-        return [(column.header, cell) for column, cell in zip(self.columns, self.cells, strict=False) if cell]
+    def filled(self) -> Iterator[tuple[str, str]]:
+        return compress(zip(map(_HEADER, self.columns), self.cells, strict=False), self.cells)
 
 
 @dataclass(slots=True)

@@ -356,6 +356,11 @@ def test_daen(cases):
     assert drugs(other) == [("Why", "concomitant", "ypsilon")]
 
 
+def test_a_case_number_with_thousands_marks_is_the_same_case(cases):
+    rows = [DAEN[0], *([number, *DAEN[1][1:]] for number in ("410,000", "410\xa0000", "410000.0"))]
+    assert {case.id for case in cases({"a.csv": as_csv(rows)})} == {"410000"}
+
+
 def test_dates_that_a_spreadsheet_turned_round(cases):
     found = cases({"a.csv": as_csv(DAEN).replace("03/02/", "2/3/").replace("04/02/", "2/24/")})
     assert [case.report.received for case in found] == ["2021-02-03", "2021-02-24"]
