@@ -5,6 +5,7 @@ from pathlib import Path
 FOLDER = Path(__file__).parent
 PACK = FOLDER / "pack"
 DEMO = FOLDER / "demo.csv"
+DEMO_HISTORY = FOLDER / "demo_history.toml"
 ICON = FOLDER / "icon.svg"
 ICONS = FOLDER / "icons"
 STYLE = FOLDER / "style.qss"

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 import resources
 from app import error_reporting
-from app.operations import demo
+from app.operations import demo, demo_history
 from app.store import location
 from app.store.login import Login
 from app.store.workspace import Workspace
@@ -46,6 +46,7 @@ def main() -> None:
             folder = Path(stack.enter_context(TemporaryDirectory(prefix="caselight-", ignore_cleanup_errors=True)))
             workspace = stack.enter_context(Workspace(folder, Login(passphrase=secrets.token_hex()), create=True))
             demo.fill(workspace)
+            demo_history.add(workspace)
             launcher.show(workspace, demo=True)
         else:
             launcher.enter(location.locate(arguments.workspace))

@@ -81,6 +81,10 @@ def read(paths: Iterable[Path], choices: ImportOptions) -> Iterator[Record | Fai
     yield from _read_all(found, choices, 0)
 
 
+def read_sources(found: Sequence[Source]) -> Iterator[Record | Failure]:
+    return _read_all(found, ImportOptions(), 0)
+
+
 def read_pasted(text: str) -> Iterator[Record | Failure]:
     try:
         original = originals.Original("Pasted text", originals.TEXT, text.encode(errors="replace"))

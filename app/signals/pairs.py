@@ -1,6 +1,6 @@
 """A case as it is counted: a few facts about it, and one line for each suspect drug with each reaction."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from app.assessment import facts, labelling, time_course, vigigrade
@@ -24,9 +24,12 @@ class CaseFacts(NamedTuple):
     serious: bool
     died: bool
     completeness: float
-    # A `Counted.line` each. They repeat the pairs, so that all cases can be counted without reading those.
+    # The rest repeats the pairs, so that all cases can be screened without reading those. First `Counted.line`s.
     drugs: str
     reactions: str
+    # A line is a drug, a tab, and then one of its lots, or the `Counted.line` of a serious and unexpected reaction.
+    lots: str
+    unlabelled: str
 
 
 class Pair(NamedTuple):
@@ -44,7 +47,8 @@ class Pair(NamedTuple):
     dechallenge: bool | None  # whether the reaction abated
 
 
-def case_facts(case: Case) -> CaseFacts:
+def case_facts(case: Case, pairs: Sequence[Pair] = ()) -> CaseFacts:
+    unlabelled = (each for each in pairs if each.serious and each.expected is False)
     return CaseFacts(
         case.report.received,
         case.report.day_zero,
@@ -56,6 +60,8 @@ def case_facts(case: Case) -> CaseFacts:
         vigigrade.completeness(case).score,
         as_lines(map(_drug, facts.suspects(case))),
         as_lines(map(_reaction, facts.reactions(case))),
+        "\n".join({f"{each.drug}\t{lot}": None for each in pairs if each.lots for lot in each.lots.split("\n")}),
+        "\n".join(f"{each.drug}\t{Counted(each.reaction, each.reaction_code).line}" for each in unlabelled),
     )
 
 
@@ -118,7 +124,7 @@ def _lines(case: Case, settings: Settings) -> Iterator[tuple[tuple[str, str], Pa
 
 
 def _drug(drug: Drug) -> Counted:
-    return Counted.of(drug.name, drug.code)
+    return Counted(Counted.of(drug.name, drug.code).name)
 
 
 def _reaction(reaction: Reaction) -> Counted:

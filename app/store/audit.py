@@ -15,7 +15,7 @@ from app.store import site
 from app.store.tables import audit, cases
 
 # A `link` changes two cases at once, so neither can undo it alone. An `approval` or a `comment` is never undone.
-Kind = Literal["import", "edit", "undo", "redo", "link", "approval", "comment", "export", "answer", "site"]
+Kind = Literal["import", "edit", "undo", "redo", "link", "approval", "comment", "export", "answer", "signal", "site"]
 # The kinds that change a case.
 CHANGING = ("import", "edit", "undo", "redo", "link", "approval", "comment", "answer")
 # A key, its old value and its new one.

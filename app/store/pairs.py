@@ -71,8 +71,9 @@ def add(connection: Connection, derived: Sequence[Derived]) -> None:
 
 def _rows(number: int, case: Case, settings: Settings, signed_at: str | None, latest: bool) -> Rows:
     key = {"case": number, "signed": signed_at is not None}
-    lines = [key | {"place": place} | pair._asdict() for place, pair in enumerate(pairs_of(case, settings))]
-    return Rows(key | {"latest": latest, "signed_at": signed_at} | case_facts(case)._asdict(), lines)
+    found = pairs_of(case, settings)
+    lines = [key | {"place": place} | pair._asdict() for place, pair in enumerate(found)]
+    return Rows(key | {"latest": latest, "signed_at": signed_at} | case_facts(case, found)._asdict(), lines)
 
 
 def _standing_signatures(connection: Connection, numbers: Collection[int]) -> dict[int, Status]:

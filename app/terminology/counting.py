@@ -9,6 +9,9 @@ from app.settings import Product
 from app.terminology import products
 from app.terminology.hierarchy import Meddra
 from inference.text.folding import fold_key, fold_words
+from inference.text.rule_files import word_list
+
+_SALTS = frozenset(word_list("salts"))
 
 
 class Counted(NamedTuple):
@@ -57,7 +60,9 @@ class Vocabulary:
             code = products.coding(drug.name, self.register).sure if self.register else None
             return Counted.of(drug.name, code)
 
-        return _joined(stored, {each: substance(each) for each in stored})
+        read = {each: substance(each) for each in stored}
+        known = {term.key: term for term in read.values()}
+        return _joined(stored, {each: known.get(_without_salt(term.key), term) for each, term in read.items()})
 
     def reactions(self, stored: Mapping[Counted, int]) -> dict[Counted, Counted]:
         return _joined(stored, {each: self._preferred(each) for each in stored})
@@ -68,6 +73,14 @@ class Vocabulary:
         named = None if reaction.code else self.meddra.named(reaction.name)
         term = self.meddra.preferred(named.code if named else reaction.code)
         return Counted(term.term, term.code) if term and term.term else reaction
+
+
+def _without_salt(key: str) -> str | None:
+    """FAERS names a substance with its salt. None where there is none, or it is the drug, as in magnesium sulfate."""
+    words = key.split()
+    while len(words) > 1 and words[-1] in _SALTS:
+        words.pop()
+    return None if (base := " ".join(words)) == key or base in _SALTS else base
 
 
 def _joined(stored: Mapping[Counted, int], read: Mapping[Counted, Counted]) -> dict[Counted, Counted]:

@@ -27,6 +27,7 @@ _KINDS = {
     "approval comment": "Approvals and comments",
     "import": "Imports",
     "export answer": "Exports and their answers",
+    "signal": "Assessments of signals",
     "site": "Settings and access",
 }
 _LATEST, _ROWS = 300, 2000

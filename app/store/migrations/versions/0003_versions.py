@@ -101,6 +101,8 @@ def _add_pairs() -> None:
         sa.Column("serious", sa.Boolean(), nullable=False),
         sa.Column("died", sa.Boolean(), nullable=False),
         sa.Column("completeness", sa.Float(), nullable=False),
+        sa.Column("lots", sa.Text(), nullable=False),
+        sa.Column("unlabelled", sa.Text(), nullable=False),
         sa.Column("drugs", sa.Text(), nullable=False),
         sa.Column("reactions", sa.Text(), nullable=False),
         sqlite_with_rowid=False,
