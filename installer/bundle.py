@@ -12,7 +12,7 @@ import PyInstaller.__main__
 import resources
 from installer import FOLDER, ROOT, BuildError, contents, icons, inventory, notices
 
-MOST_BYTES = 250_000_000
+MOST_BYTES = 350_000_000
 WORK, DIST = ROOT / "build" / "bundle", ROOT / "dist"
 VERSION = contents.PROJECT["project"]["version"]
 SYSTEM = {"linux": "linux", "win32": "windows", "darwin": "macos"}[sys.platform]

@@ -12,6 +12,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs
 
+from inference.ocr import models as ocr_models
 from installer import ROOT, BuildError, Entry
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
@@ -24,6 +25,8 @@ _FONTS = {
 }
 # Required by tokenizers, which would use it only to download.
 _UNUSED_PACKAGES = {"huggingface-hub"}
+# Only its models are used. Its code stays out, and with that OpenCV and all else that it requires.
+_MODELS_ONLY = {ocr_models.PACKAGE}
 # Readline is under the GPL. Nothing here uses Qt's network library.
 _UNUSED_MODULES = ["readline", "curses", "tkinter", "PySide6.QtNetwork"]
 # PyInstaller takes every Qt plug-in, among them a VNC server and a touch input that listens on the network.
@@ -57,7 +60,7 @@ def unwanted_modules() -> list[str]:
         for module, owners in metadata.packages_distributions().items()
         if not wanted & set(map(canonicalize_name, owners)) and module not in sys.stdlib_module_names
     ]
-    return [TRAINING, *_UNUSED_MODULES, *others]
+    return [TRAINING, *_UNUSED_MODULES, *_MODELS_ONLY, *others]
 
 
 def allowed() -> set[str]:
@@ -76,7 +79,8 @@ def _requirements() -> set[str]:
         if name not in _UNUSED_PACKAGES and (not needed.marker or needed.marker.evaluate({"extra": extra})):
             new = {(name, each) for each in ("", *needed.extras)} - found
             found |= new
-            waiting += [(further, each) for _, each in new for further in metadata.requires(name) or ()]
+            required = () if name in _MODELS_ONLY else metadata.requires(name) or ()
+            waiting += [(further, each) for _, each in new for further in required]
     return {name for name, _ in found}
 
 
@@ -85,8 +89,12 @@ def data() -> list[tuple[str, str]]:
     own = [path for path in _own_files() if path.suffix != ".py" or "migrations" in path.parts]
     found = [(str(ROOT / path), str(path.parent)) for path in own]
     found += collect_data_files("reportlab", includes=["fonts/Vera.ttf"])
-    (about,) = (path for path in metadata.files("caselight") or () if path.name == "METADATA")
-    found.append((str(about.locate()), str(about.parent)))
+    for model in (ocr_models.FINDER, ocr_models.READER):
+        found.append((str(ocr_models.path_of(model)), str(PurePath(ocr_models.PACKAGE, model).parent)))
+    # The models are found by their package's record, as the version is.
+    for name in ("caselight", ocr_models.PACKAGE):
+        (about,) = (path for path in metadata.files(name) or () if path.name == "METADATA")
+        found.append((str(about.locate()), str(about.parent)))
     for package, font in _FONTS.items() if sys.platform == "linux" else ():
         if not font.is_file():
             raise BuildError(f"The bundle needs {font}. Install the package {package}.")

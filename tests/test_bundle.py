@@ -22,7 +22,7 @@ from lxml import etree
 from msgspec.structs import replace
 from openpyxl import load_workbook
 from packaging.utils import canonicalize_name
-from PIL import ImageGrab
+from PIL import Image, ImageDraw, ImageGrab
 
 import resources
 from app.store import queue
@@ -170,7 +170,7 @@ def test_the_checksums_cover_the_download_and_every_file_in_it(archive, bundle):
     (listing,) = archive.parent.glob("*.sha256")
     assert checked(listing) == files_in(archive.parent)
     assert checked(bundle / "SHA256SUMS") == files_in(bundle)
-    assert archive.stat().st_size < 250e6
+    assert archive.stat().st_size < 350e6
 
 
 def test_the_bill_names_the_package_of_every_frozen_module_and_none_for_training(bundle, bill):
@@ -183,6 +183,7 @@ def test_the_bill_names_the_package_of_every_frozen_module_and_none_for_training
         assert {*listed, "caselight"} & set(map(canonicalize_name, owners[module])), module
     assert {"onnxruntime", "pyside6-essentials", "sqlcipher3", "psycopg-binary", "CPython"} <= listed
     assert not listed & {"torch", "transformers", "onnx", "scipy", "scikit-learn", "huggingface-hub", "pytest"}
+    assert "rapidocr" in listed and not listed & {"opencv-python-headless", "opencv-python", "requests"}
 
 
 @pytest.mark.skipif(sys.platform == "darwin", reason="an app's files are spread over two folders")
@@ -207,6 +208,16 @@ def test_the_trace_notices_an_internet_socket(station):
         station.running(sys.executable, "-c", "import socket; socket.socket().close()") as process,
     ):
         process.communicate()
+
+
+def test_a_fax_is_read(station):
+    page = Image.new("1", (900, 200), 1)
+    ImageDraw.Draw(page).text((60, 80), "The patient died on 12/03/2024.", font_size=36)
+    page.save(station.home / "fax.tif", compression="group4")
+    station.cli("import", "-w", "faxes", "fax.tif")
+    (case,) = station.cases("faxes")
+    assert (case["narrative"], case["concern"]) == ("The patient died on 12/03/2024.", "death")
+    assert not list((station.home / "tmp").iterdir())
 
 
 def test_reports_go_in_are_analysed_and_come_out_in_every_draft_format(station):

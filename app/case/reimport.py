@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from app.case.fields import FIELDS
 from app.case.followup import LIST_SECTIONS, SINGLE_SECTIONS, keyed_blocks, known_values, plain_sentences
 from app.case.model import Case, Dosage, Drug, Part
+from app.case.scans import unread
 from inference.values import read_date
 
 P = TypeVar("P", bound=Part)
@@ -41,10 +42,10 @@ def complete_reading(stored: Case, new: Case, dates_only: bool) -> Case:
         )
     if (case := replace(stored, **changes)) == stored:
         return stored
-    unread = {
+    notes = {
         k: text for k, text in stored.notes.items() if k in new.notes or (dates_only and not read_date(text, None))
     }
-    return replace(case, notes=unread)
+    return replace(case, notes=notes)
 
 
 def _filled(stored: P, new: P, dates_only: bool) -> P:
@@ -84,7 +85,7 @@ def is_same_report(stored: Case, new: Case) -> bool:
         new.seriousness.get("death") and not stored.seriousness.get("death")
     ):
         return False
-    if {page.file for page in stored.scans} != {page.file for page in new.scans}:
+    if {page.file for page in unread(stored.scans)} != {page.file for page in unread(new.scans)}:
         return False  # two pictures may differ in what could not be read
     if stored.kept or new.kept:
         return _elements(stored) == _elements(new)

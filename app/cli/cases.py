@@ -1,6 +1,7 @@
 """Commands that bring cases into a workspace and take them out."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -47,9 +48,14 @@ def import_(
     with open_workspace(where, create=True, encrypt=encryption) as workspace:
         usual = import_files.default_options(workspace)
         choices = replace(usual, date_order=date_order or usual.date_order, encoding=encoding)
-        with progress("Importing") as bar:
+        with progress("Importing") as bar, progress("Reading scans", unit="pages") as pages:
             summary = import_files.import_paths(
-                workspace, files, choices, day_zero, lambda summary: update_bar(bar, summary.total)
+                workspace,
+                files,
+                choices,
+                day_zero,
+                lambda so_far: update_bar(bar, so_far.total),
+                partial(update_bar, pages),
             )
         print_problems([f"{failure.origin}: {failure.cause}" for failure in summary.failures], None)
         print_problems(summary.warnings)

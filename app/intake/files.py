@@ -21,6 +21,7 @@ from app.intake import (
     pdf_forms,
     plain_text,
     receipts,
+    scans,
     sheet,
     tables,
     vaers,
@@ -33,6 +34,7 @@ from app.intake.listings import listing_case, openfda
 from app.io import limits, sources
 from app.io.decoding import ENCODINGS
 from app.io.sources import FILE_ERRORS, Source
+from app.progress import Progress, no_progress
 from inference.analysis import DateOrder
 from inference.values.dates import ORDERS
 
@@ -40,12 +42,12 @@ __all__ = ["ENCODINGS", "SUFFIXES", "TARGETS", "ImportOptions", "Preview", "prev
 
 SUFFIXES = (
     *(*tables.SUFFIXES, ".zip", ".xml", ".sgm", ".ack", ".docx", ".pdf"),
-    *(*documents.SUFFIXES, *mail.SUFFIXES, *openfda.SUFFIXES),
+    *(*documents.SUFFIXES, *mail.SUFFIXES, *openfda.SUFFIXES, *scans.SUFFIXES),
 )
 _ADVICE = {
     (".xlsb", ".numbers", ".cell"): "Save it as .xlsx or .csv.",
     (".odt", ".pages"): "Save it as .docx or PDF.",
-    (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".heic"): "Run text recognition (OCR) on it, or type the report in.",
+    (".heic", ".heif"): "Save the picture as JPEG.",
 }
 _PREVIEW_ROWS = 20
 _FORMS = {".pdf": pdf_forms.to_map, ".docx": docx.to_map}
@@ -58,6 +60,8 @@ class ImportOptions:
     date_order: DateOrder | None = None
     # A header's target, of TARGETS, or None to keep the column as a note. Other headers are guessed.
     columns: Mapping[str, str | None] | None = None
+    # Is told how many of a file's scanned pages are read, since each takes seconds.
+    page_progress: Progress = no_progress
 
 
 @dataclass(frozen=True)
@@ -199,7 +203,10 @@ def _read_one(
         case ".docx":
             yield docx.read(source, choices.columns or {}, choices.date_order)
         case ".pdf":
-            yield from pdf_forms.read(source, choices.columns or {}, choices.date_order, partial(pdf.read, source))
+            pages = partial(pdf.read, source, progress=choices.page_progress)
+            yield from pdf_forms.read(source, choices.columns or {}, choices.date_order, pages)
+        case suffix if suffix in scans.SUFFIXES:
+            yield scans.read(source, choices.page_progress)
         case suffix if suffix in documents.SUFFIXES:
             yield documents.read(source)
         case ".eml" | ".msg":

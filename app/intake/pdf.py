@@ -7,7 +7,9 @@ from dataclasses import dataclass
 import pypdfium2
 from pypdfium2 import raw
 
+from app.case import originals
 from app.case.records import Failure, Record
+from app.case.scans import ScannedWord
 from app.errors import UserError
 from app.intake import form_text, pdf_fields, pdf_page, plain_text, printed_words, scans
 from app.intake.form_answers import BLANK
@@ -36,21 +38,29 @@ class _Page:
     printed: str = ""  # a form's own words, which are not facts
     is_scan: bool = False
     is_blank_form: bool = False
-    has_picture: bool = False  # beside text that was read
+    has_picture: bool = False  # beside its text, and large enough to be a scan
+    has_drawing: bool = False
+    recognised: tuple[ScannedWord, ...] = ()  # its text, where another program read that from its picture
     unlabelled: int = 0
 
 
 def read(source: Source, left_out: Collection[int], progress: Progress = no_progress) -> Iterator[Record | Failure]:
     with open_pdf(content := source.content()) as document:
         pages = list(_pages(document, left_out))
-    scan = scans.read_pdf(source.name, content, [at for at, page in enumerate(pages) if page.is_scan], progress)
-    text = "\n\n".join(part for at, page in enumerate(pages) for part in (scan.texts.get(at), page.text) if part)
+    scan = scans.read_pdf(
+        originals.whole_file(source.name, content),
+        whole=[at for at, page in enumerate(pages) if page.is_scan],
+        beside_text=[at for at, page in enumerate(pages) if page.has_picture],
+        recognised={at: page.recognised for at, page in enumerate(pages) if page.recognised},
+        progress=progress,
+    )
+    text = "\n\n".join(part for at, page in enumerate(pages) for part in (page.text, scan.texts.get(at)) if part)
     if not (text or scan.pages) and any(page.unlabelled for page in pages):
         raise UserError("It is a form with only ticks, whose labels cannot be read. Type the report in.")
     if not (text or scan.pages) and any(page.is_blank_form for page in pages):
         raise UserError(BLANK)
     unread = {
-        "Pages with pictures or drawings that were not read": _numbers([page.has_picture for page in pages]),
+        "Pages with pictures or drawings that were not read": _numbers([page.has_drawing for page in pages]),
         "Pages with ticks whose labels could not be read": _numbers([page.unlabelled > 0 for page in pages]),
     }
     notes = {label: listed for label, listed in unread.items() if listed}
@@ -103,7 +113,7 @@ def _form(page: pypdfium2.PdfPage, fields: Sequence[PdfField]) -> _Page:
         printed,
         is_scan=is_scan,
         is_blank_form=not is_filled,
-        has_picture=any(field.is_comment and not field.value for field in fields),
+        has_drawing=any(field.is_comment and not field.value for field in fields),
         unlabelled=found.unlabelled,
     )
 
@@ -117,7 +127,9 @@ def _printed(page: pypdfium2.PdfPage) -> _Page:
         if found.lines:
             text = "\n".join(form_text.with_print(found))
             unlabelled = found.unlabelled
-    return _Page(text, has_picture=_unread_share(page) > _PICTURE, unlabelled=unlabelled)
+    recognised = pdf_page.recognised_words(page)
+    has_picture = not recognised and _unread_share(page) > _PICTURE
+    return _Page(text, has_picture=has_picture, recognised=recognised, unlabelled=unlabelled)
 
 
 def _drawn_fields(page: pypdfium2.PdfPage, taken: Sequence[Area] = ()) -> list[PdfField]:

@@ -1,6 +1,7 @@
 """What a PDF page shows, and where: its words, pictures and drawn tick boxes. Lengths are in points."""
 
 import ctypes
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from typing import NamedTuple
 import pypdfium2
 from pypdfium2 import raw
 
+from app.case.scans import GRID, ScannedWord
 from app.intake.plain_text import SYMBOLS
 
 # PDFium marks a hyphen at a line's end with one of the first two. It gives a symbol font's own codes.
@@ -90,6 +92,30 @@ def phrases(page: pypdfium2.PdfPage, boxes: Sequence[Area] = ()) -> list[Phrase]
 
 def pictures(page: pypdfium2.PdfPage) -> list[Area]:
     return [area for _, area in _objects(page, raw.FPDF_PAGEOBJ_IMAGE)]
+
+
+def recognised_words(page: pypdfium2.PdfPage) -> tuple[ScannedWord, ...]:
+    """The invisible text that a scanner's own recognition lays over the picture of a page."""
+    modes = map(raw.FPDFTextObj_GetTextRenderMode, page.get_objects([raw.FPDF_PAGEOBJ_TEXT]))
+    if not pictures(page) or raw.FPDF_TEXTRENDERMODE_INVISIBLE not in modes:
+        return ()
+
+    def on_grid(x: float, y: float) -> tuple[int, int]:
+        across, down = ctypes.c_int(), ctypes.c_int()
+        raw.FPDF_PageToDevice(page, 0, 0, GRID, GRID, 0, x, y, across, down)
+        return across.value, down.value
+
+    found = []
+    for phrase in phrases(page):
+        area, step = phrase.area, phrase.area.width / len(phrase.text)
+        for word in re.finditer(r"\S+", phrase.text):
+            corners = (
+                on_grid(area.left + step * word.start(), area.top),
+                on_grid(area.left + step * word.end(), area.bottom),
+            )
+            (left, right), (top, bottom) = map(sorted, zip(*corners, strict=True))
+            found.append(ScannedWord(word[0], left, top, right, bottom))
+    return tuple(found)
 
 
 def count_drawings(page: pypdfium2.PdfPage) -> int:

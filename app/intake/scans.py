@@ -1,15 +1,16 @@
 """A report whose pages are pictures: a fax, a scan or a photograph. See `docs/scans.md`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import msgspec
 
 from app.case import originals
 from app.case.model import Case
+from app.case.originals import Original
 from app.case.records import Record
-from app.case.scans import ScannedPage
+from app.case.scans import ScannedPage, ScannedWord
 from app.errors import UserError
 from app.intake import plain_text
 from app.io import limits
@@ -54,7 +55,7 @@ class Scan:
 def read(source: Source, progress: Progress) -> Record:
     content = source.content()
     pages = PicturePages(content)
-    scan = _read_pages(source.name, content, pages, range(len(pages.sizes)), progress)
+    scan = _read_pages(originals.whole_file(source.name, content), pages, range(len(pages.sizes)), progress)
     return scan.record("\n\n".join(filter(None, scan.texts.values())), source.name, {})
 
 
@@ -66,11 +67,21 @@ def is_page_sized(source: Source) -> bool:
     return width * height >= _LEAST_PAGE_PIXELS
 
 
-def read_pdf(name: str, content: bytes, scanned: Sequence[int], progress: Progress) -> Scan:
-    return _read_pages(name, content, PdfPages(content), scanned, progress) if scanned else Scan()
+def read_pdf(
+    file: Original,
+    whole: Sequence[int],
+    beside_text: Sequence[int],
+    recognised: Mapping[int, tuple[ScannedWord, ...]],
+    progress: Progress,
+) -> Scan:
+    """Pages that are pictures as a whole, pages with a picture beside their text, and pages that were read already."""
+    scanned = sorted((*whole, *beside_text))
+    scan = _read_pages(file, PdfPages(file.content, beside_text), scanned, progress) if scanned else Scan()
+    known = (ScannedPage(file.digest, file.name, at, "whole", words=words) for at, words in recognised.items())
+    return replace(scan, pages=tuple(sorted((*scan.pages, *known), key=lambda each: each.page)))
 
 
-def _read_pages(name: str, content: bytes, pages: Pages, scanned: Sequence[int], progress: Progress) -> Scan:
+def _read_pages(file: Original, pages: Pages, scanned: Sequence[int], progress: Progress) -> Scan:
     if len(scanned) > limits.SCANNED_PAGES:
         raise UserError(
             f"It has more than {limits.SCANNED_PAGES} scanned pages. Save each report as a file of its own."
@@ -87,15 +98,14 @@ def _read_pages(name: str, content: bytes, pages: Pages, scanned: Sequence[int],
         scale = min(scale, _MOST_ENLARGED) if isinstance(pages, PicturePages) else scale
         picture = pages.draw(index, (max(round(width * scale), 1), max(round(height * scale), 1)))
         found[index] = scan_page.read(picture, partial(progress, done, len(scanned)))
-    file = originals.whole_file(name, content)
-    # The empty back of a sheet hides nothing, but a file with nothing else may be a fax that was fed in face down.
+    # The empty back of a sheet hides nothing, but a fax's empty page may have been fed in face down.
     is_empty = len(found) == len(pages.sizes) and all(each.read == "blank" for each in found.values())
     kept = (
         ScannedPage(
             file.digest, file.name, index, "nothing" if each.read == "blank" else each.read, each.turns, each.words
         )
         for index, each in found.items()
-        if is_empty or each.read != "blank"
+        if is_empty or each.header or each.read != "blank"
     )
     headers = tuple(each.header for each in found.values() if each.header)
     return Scan({index: each.text for index, each in found.items()}, tuple(kept), headers)

@@ -2,7 +2,7 @@
 
 import io
 import logging
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import closing, contextmanager
 from math import prod
 from threading import RLock
@@ -41,8 +41,8 @@ def open_pdf(content: bytes) -> Iterator[pypdfium2.PdfDocument]:
 
 
 class PdfPages:
-    def __init__(self, content: bytes) -> None:
-        self._content = content
+    def __init__(self, content: bytes, without_text: Container[int] = ()) -> None:
+        self._content, self._without_text = content, without_text
         with open_pdf(content) as document:
             self.sizes: list[Size] = [document.get_page_size(index) for index in range(len(document))]
 
@@ -52,6 +52,8 @@ class PdfPages:
             for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
                 if prod(picture.get_px_size()) > limits.PIXELS:
                     raise UserError(_TOO_LARGE)
+            for text in page.get_objects([raw.FPDF_PAGEOBJ_TEXT]) if index in self._without_text else ():
+                raw.FPDFTextObj_SetTextRenderMode(text, raw.FPDF_TEXTRENDERMODE_INVISIBLE)
             with closing(page.render(size[0] / self.sizes[index][0])) as bitmap:
                 drawn: Image.Image = bitmap.to_pil().convert("RGB")
             return drawn

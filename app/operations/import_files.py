@@ -13,6 +13,7 @@ from app.errors import UserError, reporting_partial_work
 from app.intake import files
 from app.intake.receipts import Receipt
 from app.operations.import_records import ImportSummary, store
+from app.progress import Progress, no_progress
 from app.review.verbs import status
 from app.store import site
 from app.store.tables import exported, exports
@@ -25,8 +26,9 @@ def import_paths(
     choices: files.ImportOptions | None = None,
     day_zero: str | None = None,
     progress: Callable[[ImportSummary], object] = lambda summary: None,
+    page_progress: Progress = no_progress,
 ) -> ImportSummary:
-    choices = choices or default_options(workspace)
+    choices = replace(choices or default_options(workspace), page_progress=page_progress)
     receipts: list[Receipt] = []
 
     def reports() -> Iterator[Record | Failure]:

@@ -5,7 +5,7 @@ rapidocr's own code is never imported. It would download a missing model, and ne
 
 import unicodedata
 from functools import cache
-from importlib.util import find_spec
+from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,10 +31,8 @@ class Character(NamedTuple):
     chance: float
 
 
-def folder() -> Path:
-    found = find_spec(PACKAGE)
-    assert found and found.submodule_search_locations, "rapidocr is a dependency"
-    return Path(next(iter(found.submodule_search_locations)))
+def path_of(model: str) -> Path:
+    return Path(str(metadata.distribution(PACKAGE).locate_file(f"{PACKAGE}/{model}")))
 
 
 def line_cores(page: Image.Image, scale: float) -> Image.Image:
@@ -91,4 +89,4 @@ def _usual(character: str) -> str:
 
 @cache
 def _session(model: str) -> Session:
-    return cpu_session(folder() / model, keep_memory=False)
+    return cpu_session(path_of(model), keep_memory=False)

@@ -2,18 +2,21 @@
 
 import shutil
 import sys
+from pathlib import Path
 
+import numpy
 import pytest
 
 pytest.importorskip("PyInstaller", reason="install the bundle extra")
 
-from installer import BuildError, bundle, inventory, libraries
+import resources
+from installer import BuildError, bundle, contents, inventory, libraries, notices
 
 
-def test_an_archive_of_250_mb_is_refused(tmp_path):
+def test_an_archive_of_350_mb_is_refused(tmp_path):
     with (archive := tmp_path / "caselight.tar.gz").open("wb") as file:
-        file.truncate(250_000_000)
-    with pytest.raises(BuildError, match="must stay under 250"):
+        file.truncate(350_000_000)
+    with pytest.raises(BuildError, match="must stay under 350"):
         bundle.check_size(archive)
 
 
@@ -30,3 +33,15 @@ def test_a_library_that_neither_the_bundle_nor_every_desktop_has_is_missed():
     plugin = f"{QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath)}/platforms/libqxcb.so"
     with pytest.raises(BuildError, match=r"libqxcb\.so needs libQt6XcbQpa"):
         libraries.needed([("PySide6/Qt/plugins/platforms/libqxcb.so", plugin, "BINARY")])
+
+
+def test_the_models_for_scans_go_in_with_their_notices_and_without_opencv(tmp_path):
+    data = [
+        (str(Path(folder, Path(file).name)), file, "DATA") for file, folder in contents.data() if "rapidocr" in folder
+    ]
+    assert sum(name.endswith(".onnx") for name, _, _ in data) == 2
+    assert {"rapidocr", "cv2", "shapely", "omegaconf"} <= set(contents.unwanted_modules())
+    own = ("resources/demo.csv", str(resources.DEMO), "DATA")
+    binary = ("numpy/core.so", numpy._core._multiarray_umath.__file__, "EXTENSION")
+    inventory.write(tmp_path / "inventory.json", [], [own, binary, *data])
+    assert "copyright\nBaidu" in notices.notices(inventory.read(tmp_path / "inventory.json"))

@@ -55,7 +55,7 @@ class ImportExportCommands:
     ) -> None:
         def work(progress: Progress) -> import_records.ImportSummary:
             return import_files.import_paths(
-                self._session.workspace, paths, choices, day_zero, lambda summary: progress(summary.total, 0)
+                self._session.workspace, paths, choices, day_zero, lambda summary: progress(summary.total, 0), progress
             )
 
         def done(summary: import_records.ImportSummary) -> None:
