@@ -165,7 +165,7 @@ class _Grid:
     def add(self, row: Row) -> None:
         pages, bold, indent = self._pages, row.style in ("group", "total"), _INDENT * (row.style == "member")
         cells = [
-            _lines(as_text(cell), width - 2 * _PAD - indent * (not place), _SIZE, bold, 6 * (self._table.lines > 1))
+            _lines(as_text(cell), width - 2 * _PAD - indent * (not place), _SIZE, bold, 5 * (self._table.lines > 1))
             for place, (cell, width) in enumerate(zip(row.cells, self._widths, strict=True))
         ]
         count, start = max(1, *map(len, cells)), 0

@@ -15,9 +15,9 @@ from app.terminology.counting import Counted, key_of
 
 _CASE = (
     Column("Case", 15),
-    Column("Day zero", 13),
-    Column("Source", 16),
-    Column("Patient", 11),
+    Column("Day zero", 15),
+    Column("Source", 21),
+    Column("Patient", 12),
     Column("Suspect drugs, dose and dates", 38),
     Column("Reactions, onset and outcome", 44),
     Column("Seriousness", 18),
@@ -74,7 +74,7 @@ def _cells(selection: Selection, label: str, case: Case) -> Sequence[Cell]:
     return (
         _lines(label, case.report.worldwide_id or case.id),
         _date(case.report.day_zero),
-        _lines(_source(case), display_name(case.reporter.qualification or ""), country),
+        _lines(", ".join(filter(None, (_source(case), country))), display_name(case.reporter.qualification or "")),
         _lines(format_value(patient.age) or patient.age_group, patient.sex),
         _lines(*map(_drug, facts.suspects(case))),
         _lines(*(_reaction(selection, case, each, each in serious) for each in facts.reactions(case))),

@@ -1,7 +1,7 @@
 """A report: its contents, what it says of itself, and the id that its figures give it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
 
@@ -86,7 +86,13 @@ def build(request: Request, snapshot: Snapshot, basis: Basis) -> Report:
     until = min(request.until or day, day)
     by = request.by if request.kind == "summary" else "ward"
     selection = Selection(msgspec.structs.replace(request, until=until, by=by), snapshot, basis)
-    return Report(selection, _CONTENTS[request.kind](selection))
+    contents = _CONTENTS[request.kind](selection)
+    if request.product and not selection.of_product:
+        unknown = (
+            f"No signed case has “{request.product}” as a suspect drug. Check its spelling, and the product register."
+        )
+        contents = replace(contents, needs=unknown)
+    return Report(selection, contents)
 
 
 def period_of(request: Request, cut_off: CutOff) -> str:

@@ -18,9 +18,9 @@ from app.terminology.counting import Counted, Vocabulary, key_of
 from app.terminology.hierarchy import Meddra
 
 _LEFT_OUT = {
-    "nullified": "Left out: nullified",
-    "duplicate": "Left out: duplicates",
-    "closed": "Left out: closed after signing",
+    "nullified": "Nullified, left out",
+    "duplicate": "Duplicates, left out",
+    "closed": "Closed after signing, left out",
 }
 METHOD = (
     "Each case counts once, as it was last signed at the cut-off. Duplicates, nullified cases and cases that were not "
@@ -89,7 +89,14 @@ class Selection:
     def of_product(self) -> list[SignedCase]:
         """Of any day and standing, oldest first."""
         product, cases = self.request.product, self.snapshot.cases.values()
-        matches = cache(lambda drug: is_product(drug, product or "", self.basis.register))
+        register = self.basis.register
+        counted = substances(cases, register) if product else {}
+
+        @cache
+        def matches(drug: Suspect) -> bool:
+            readings = (drug, replace(drug, counted=counted[drug.counted]))
+            return any(is_product(each, product or "", register) for each in readings)
+
         found = [case for case in cases if not product or any(map(matches, case.drugs))]
         return sorted(found, key=lambda case: (case.day, case.number))
 

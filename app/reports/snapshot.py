@@ -1,8 +1,10 @@
 """Every case at a cut-off, in the few facts that reports count."""
 
+import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
@@ -12,6 +14,8 @@ from app.case.dates import PartialDate
 from app.case.model import Case, Drug
 from app.reports.request import CutOff
 from app.terminology.counting import Counted
+from inference.text.folding import fold_words
+from inference.text.rule_files import any_word
 
 T = TypeVar("T", bound=Hashable)
 Source = Literal["spontaneous", "solicited", "trial"]
@@ -73,7 +77,7 @@ class Condenser:
             day_zero is not None,
             source_of(case),
             once(criteria_of(case)),
-            once(_known(reporter.department)),
+            once(_known(_ward(case))),
             once(_known(name)),
             once(reporter.qualification),
             once(tuple(once(_suspect(drug)) for drug in facts.suspects(case))),
@@ -96,6 +100,17 @@ def source_of(case: Case) -> Source:
     if report.report_type == "study" or (report.study_type and not report.report_type):
         return "trial" if report.study_type == "trial" else "solicited"
     return "spontaneous"
+
+
+def _ward(case: Case) -> str | None:
+    """A sheet's column for it is kept among the notes. A department that was typed in review comes first."""
+    noted = (text for heading, text in case.notes.items() if _is_ward_heading(heading))
+    return case.reporter.department or next(noted, None)
+
+
+@lru_cache(maxsize=1024)
+def _is_ward_heading(heading: str) -> bool:
+    return bool(re.fullmatch(any_word("ward_heading"), fold_words(heading)))
 
 
 def _suspect(drug: Drug) -> Suspect:

@@ -7,6 +7,7 @@ from datetime import date
 from app.case.dates import months_between
 from app.case.fields import display_name
 from app.case.model import CRITERIA
+from app.reports.request import Term
 from app.reports.selection import METHOD, Selection, substances
 from app.reports.snapshot import SignedCase
 from app.reports.tables import Column, Contents, Figure, Row, Table
@@ -17,7 +18,7 @@ _FIGURES = tuple(Column(heading, 12, "number") for heading in ("Cases", "Serious
 _NOT_STATED, _EMPTY = "Not stated", "No signed case matches."
 _METHOD = (
     "The figures count cases. Fatal cases are among the serious ones. A case with several suspect drugs, reactions or "
-    "criteria stands under each, and once in a total. The ward is the primary reporter's department."
+    "criteria stands under each, and once in a total. The ward is the reporter's department, or else the source's."
 )
 _NO_WARD = "No case names its ward. Fill in the reporter's department, or group by reporter."
 _Names = Callable[[SignedCase], Iterable[str | None]]
@@ -40,7 +41,7 @@ def contents(selection: Selection) -> Contents:
     tables = [
         _table(f"By {who.lower()} and drug", f"{who} and suspect drug", rows, cases, (who, "Suspect drug")),
         _flat("By drug", "Suspect drug", _grouped(cases, drugs), cases),
-        _flat("By reaction", "Reaction", _grouped(cases, lambda c: (t.name for t in selection.terms(c))), cases),
+        _by_reaction(selection),
         _flat("By seriousness", "Criterion", [*criteria, ("None", [c for c in cases if not c.criteria])], cases),
         _flat("By profession", "Reporter's profession", professions, cases),
     ]
@@ -70,6 +71,20 @@ def _grouped(cases: Sequence[SignedCase], names: _Names) -> list[tuple[str, list
             spellings[key][name] += 1
     order = sorted(groups, key=lambda key: (not key, -len(groups[key]), key))
     return [(spellings[key].most_common(1)[0][0], groups[key]) for key in order]
+
+
+def _by_reaction(selection: Selection) -> Table:
+    """By each reaction's own seriousness, or the nausea of a patient who died would read as fatal."""
+    found: dict[Term, dict[int, bool]] = defaultdict(dict)
+    for case in selection.interval:
+        for term, serious in selection.terms(case).items():
+            found[term][case.number] = serious
+    rows = []
+    for term, cases in sorted(found.items(), key=lambda each: (-len(each[1]), key_of(each[0].name))):
+        parts = (Figure.of(number for number in cases if cases[number] == serious) for serious in (True, False))
+        rows.append(Row((term.name, Figure.of(cases), *parts)))
+    columns = (Column(heading, 16, "number") for heading in ("Cases", "Serious reaction", "Not serious"))
+    return Table("By reaction", (Column("Reaction", 44), *columns), rows, _EMPTY)
 
 
 def _by_month(selection: Selection) -> list[tuple[str, list[SignedCase]]]:

@@ -86,7 +86,8 @@ def test_a_product_is_found_by_its_names_and_its_substance(workspace, product, e
     workspace.change_settings(replace(workspace.settings, products=register))
     for drug in ("THINEX 20 mg", "clotaban", Drug("Thinex forte", "interacting"), "Duothin", "Aspirin 100mg"):
         signed(workspace, "rash", drugs=(drug,))
-    assert counts(made(workspace, "listing", product))[IN_PERIOD] == expected
+    report = made(workspace, "listing", product)
+    assert (counts(report)[IN_PERIOD], "spelling" in report.contents.needs) == (expected, not expected)
 
 
 def test_a_line_says_what_was_signed_and_names_nobody(workspace):
@@ -106,7 +107,7 @@ def test_a_line_says_what_was_signed_and_names_nobody(workspace):
         [
             f"{workspace.review(1).case_number}\nX1",
             "5 Mar 2024",
-            "Spontaneous\npharmacist\nFR",
+            "Spontaneous, FR\npharmacist",
             "75 years\nmale",
             "warfarin: 5 mg once daily, oral, 10 Jan – 1 Mar 2024, lot L7, withdrawn",
             "melena: serious, 29 Feb 2024 (after 50 d), fatal\nnausea: outcome unknown",
@@ -121,7 +122,7 @@ def test_a_line_says_what_was_signed_and_names_nobody(workspace):
 
 
 def test_the_summary_joins_spellings_of_a_ward_and_counts_a_case_once(workspace):
-    signed(workspace, serious("bleed", "death"), drugs=("warfarin", "aspirin"), ward="Cardiology")
+    signed(workspace, serious("bleed", "death"), "rash", drugs=("warfarin", "aspirin"), ward="Cardiology")
     signed(workspace, "rash", ward="CARDIOLOGY ")
     signed(workspace, "rash", ward="Cardiology", day="2024-01-20")
     signed(workspace, serious("rash"), ward="unknown")
@@ -135,7 +136,14 @@ def test_the_summary_joins_spellings_of_a_ward_and_counts_a_case_once(workspace)
         ["All cases", 4, 2, 1, 2],
     ]
     assert [row[:2] for row in grid(report, "By month")[:3]] == [["Jan 2024", 1], ["Feb 2024", 0], ["Mar 2024", 3]]
+    assert grid(report, "By reaction") == [["rash", 4, 1, 3], ["bleed", 1, 1, 0]]
     assert grid(made(workspace, "summary", by="reporter"))[0][:2] == ["Not stated", 4]
+
+
+def test_the_ward_is_read_from_a_sheets_own_column(workspace):
+    for heading in ("WARD", "Service déclarant", "진료과", "Département", "Ward of the court"):
+        signed(workspace, "rash", notes={heading: "B2"})
+    assert [row[:2] for row in grid(made(workspace, "summary"))[::2]][:2] == [["B2", 3], ["Not stated", 2]]
 
 
 def test_a_case_without_day_zero_is_placed_by_its_import_and_named(workspace):
@@ -169,10 +177,10 @@ def test_a_report_comes_out_the_same_whatever_happens_to_its_cases(with_meddra, 
     site.change_settings(replace(site.settings, products=()))
 
     assert [row[:1] + row[5:6] for row in grid(now)[1:3]] == [["Gout", 2], ["Vertigo", 2]]
-    assert {label: cases for label, cases in counts(now).items() if ":" in label or "," in label} == {
+    assert {label: cases for label, cases in counts(now).items() if "," in label} == {
         UNSIGNED: [5],
-        "Left out: nullified": [4],
-        "Left out: duplicates": [3],
+        "Nullified, left out": [4],
+        "Duplicates, left out": [3],
         "Under review again, counted as last signed": [2],
     }
     for kind, report in first.items():
@@ -205,7 +213,7 @@ def test_a_case_that_its_sender_nullified_is_left_out_from_then_on(workspace, tm
     signed(workspace, "rash", id="N")
     make_report.write(workspace, report := made(workspace, "listing"), tmp_path / "report.xlsx")
     imported(workspace, "rash", id="N", narrative="Withdrawn.", kept={"C.1.11.1": "1"})
-    assert counts(made(workspace, "listing"))["Left out: nullified"] == [1]
+    assert counts(made(workspace, "listing"))["Nullified, left out"] == [1]
     assert counts(ReportMaker(Coder(workspace)).again(report.id))[IN_PERIOD] == [1]
 
 

@@ -1,0 +1,234 @@
+"""The Reports page: which report, for what product and period, its preview, and its files."""
+
+from collections.abc import Callable
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QCompleter, QLineEdit, QStackedWidget
+
+from app.errors import UserError
+from app.operations import make_report
+from app.progress import Progress
+from app.reports import periods
+from app.reports.report import Report, subject_of
+from app.reports.request import TITLES, Request
+from app.reports.selection import product_names
+from app.reports.tables import as_text
+from app.store.saved_reports import SavedReport
+from ui import theme
+from ui.dialogs.file_choosers import choose_target
+from ui.panels.report_preview import ReportPreview
+from ui.panels.top_bar import Page
+from ui.session import ReviewSession
+from ui.widgets.basic import STRETCH, PlainLabel, button, column, combo_box, container, row
+from ui.widgets.dialog import PickerDialog
+from ui.widgets.empty_state import EmptyState
+from ui.widgets.tab_strip import TabStrip
+
+_COUNTING, _OTHER_DAYS = "Counting for the report", "Other days"
+_Making = Callable[[Progress], Report]
+
+
+class ReportsPage(Page):
+    def __init__(self, session: ReviewSession) -> None:
+        super().__init__()
+        self._session, self._maker = session, make_report.ReportMaker(session.coder)
+        self._waiting: _Making | None = None
+        self._answered = False  # whether the last count came to its end
+        # What the fields held when the report was last asked for, and the earlier report that they were filled from.
+        self._asked: tuple[str, ...] = ()
+        self._earlier: SavedReport | None = None
+        self.kinds = TabStrip("Kind of report", dict(TITLES.items()))
+        self.product = combo_box("Product", {"": ""})
+        self.product.setEditable(True)
+        self.product.setInsertPolicy(self.product.InsertPolicy.NoInsert)
+        self.period = combo_box("Period", {name: name for name in (*periods.usual(date.today()), _OTHER_DAYS)})
+        self.since, self.until, self.as_of = (QLineEdit(placeholderText=e) for e in ("First case", "Cut-off", "Now"))
+        self.by = combo_box("Grouping", {"ward": "By ward", "reporter": "By reporter"})
+        self.preview, self.empty, self._stack = ReportPreview(), EmptyState("clipboard-list"), QStackedWidget()
+        self.excel = button("Excel…", partial(self._choose_file, ".xlsx"), "file-spreadsheet")
+        self.pdf = button("PDF…", partial(self._choose_file, ".pdf"), "file-text", primary=True)
+        self._lay_out()
+        self._take_period()
+        self._connect()
+
+    def enter(self) -> None:
+        self.setFocus()
+        self.refresh()
+
+    def refresh(self) -> None:
+        self._asked = self._fields()
+        self.by.setVisible(self.kinds.current == "summary")
+        if self._earlier:
+            self._make(partial(self._maker.again, self._earlier.id))
+            return
+        kind, product, since, until, as_of, by = self._asked
+        order = self._session.workspace.settings.date_order
+
+        def make(progress: Progress) -> Report:
+            days = periods.typed_day(since, order), periods.typed_day(until, order, last=True)
+            request = Request(kind, product or None, *days, by)  # type: ignore[arg-type]
+            return self._maker.make(request, periods.typed_day(as_of, order, last=True), progress)
+
+        self._make(make)
+
+    def write(self, report: Report, target: Path) -> None:
+        said = f"Report {report.id} is written to {target}"
+        work = partial(make_report.write, self._session.workspace, report, target)
+        start = partial(self._session.jobs.run, "Writing the report", work)
+        self._session.attempt(partial(start, lambda _: self._session.message_posted.emit(said, "quiet")))
+
+    def _lay_out(self) -> None:
+        digit = self.fontMetrics().horizontalAdvance("0")
+        for part, width in ((self.product, 30), (self.period, 21), (self.by, 16)):
+            part.setFixedWidth(width * digit)
+        for field, name in ((self.since, "From"), (self.until, "To"), (self.as_of, "Cut-off")):
+            field.setAccessibleName(name)
+            field.setFixedWidth(13 * digit)
+        self.as_of.setToolTip("Count the cases as they were at the end of this day")
+        if typed := self.product.lineEdit():
+            typed.setPlaceholderText("All products")
+        if completer := self.product.completer():
+            completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+        earlier = button("Earlier reports…", lambda: self._session.attempt(self._offer_earlier), "history")
+        files = row(earlier, self.excel, self.pdf, margin=theme.TIGHT, gap=theme.GAP)
+        kinds = row(self.kinds, STRETCH, files)
+        kinds.setContentsMargins(theme.TIGHT, 0, theme.GAP, 0)
+        named = (
+            row(PlainLabel(label, "quiet"), *parts, gap=theme.GAP)
+            for label, *parts in (
+                ("Product", self.product),
+                ("Period", self.period, self.since, PlainLabel("to", "quiet"), self.until),
+                ("Cut-off", self.as_of),
+            )
+        )
+        choices = row(*named, self.by, STRETCH, gap=theme.WIDE)
+        choices.setContentsMargins(theme.MARGIN, theme.GAP, theme.MARGIN, theme.GAP)
+        for each in (self.empty, self.preview):
+            self._stack.addWidget(each)
+        self.setLayout(box := column(theme.styled(container(kinds), "bar"), choices, self._stack, gap=0))
+        box.setStretchFactor(self._stack, 1)
+
+    def _connect(self) -> None:
+        self.kinds.currentChanged.connect(self._changed)
+        self.period.activated.connect(self._take_period)
+        for box in (self.product, self.period, self.by):
+            box.activated.connect(self._changed)
+        for field in (self.since, self.until):
+            field.textEdited.connect(lambda: self.period.setCurrentText(_OTHER_DAYS))
+        for typed in filter(None, (self.since, self.until, self.as_of, self.product.lineEdit())):
+            typed.editingFinished.connect(self._changed)
+        self.preview.case_opened.connect(lambda number: self._session.attempt(partial(self._session.open, number)))
+        # The runner says that a job has finished before that job's own handlers have run.
+        self._session.jobs.finished.connect(lambda: QTimer.singleShot(0, self, self._start))
+
+    def _fields(self) -> tuple[str, ...]:
+        typed = (self.product.currentText(), self.since.text(), self.until.text(), self.as_of.text())
+        return self.kinds.current, *(each.strip() for each in typed), self.by.currentData()
+
+    def _take_period(self) -> None:
+        if days := periods.usual(date.today()).get(self.period.currentText()):
+            self.since.setText(as_text(days[0]))
+            self.until.setText(as_text(days[1]))
+
+    def _changed(self) -> None:
+        if self._fields() != self._asked:
+            self._earlier = None
+            self.refresh()
+
+    def _make(self, making: _Making) -> None:
+        """It takes the place of a count that is under way, and waits for any other job."""
+        self._waiting, job = making, self._session.jobs.job
+        self._offer_files(False)
+        if job and job.title == _COUNTING:
+            self._session.jobs.cancel()
+        elif job:
+            self._say("Waiting", f"{job.title} is under way. The report follows when that is done.")
+        self._start()
+
+    def _start(self) -> None:
+        if not (making := self._waiting) or self._session.jobs.job or not self.isVisible():
+            return
+
+        def work(progress: Progress) -> tuple[Report, list[str]] | UserError:
+            try:
+                report = making(progress)
+            except UserError as error:
+                return error
+            return report, product_names(report.selection.snapshot, report.selection.basis.register)
+
+        self._waiting, self._answered = None, False
+        if self._stack.currentWidget() is self.empty:
+            self._say("Counting the signed cases", "")
+        self._session.jobs.run(_COUNTING, work, self._show, lambda: QTimer.singleShot(0, self, self._ended))
+
+    def _ended(self) -> None:
+        """No figures stay under choices that they were not made for."""
+        if not (self._waiting or self._session.jobs.job or self._answered):
+            self._say("The counting was stopped", "Turn to this page again, or change a choice, to count anew.")
+
+    def _show(self, result: tuple[Report, list[str]] | UserError) -> None:
+        self._answered = True
+        if self._waiting:
+            return
+        if isinstance(result, UserError):
+            self._say("This report cannot be made", str(result))
+            return
+        report, names = result
+        self._offer_products(names)
+        if not report.selection.snapshot.cases:
+            self._say("No signed cases", "A report counts the cases that were signed off at its cut-off, and none was.")
+            return
+        self._stack.setCurrentWidget(self.preview)
+        self.preview.show_report(report)
+        self._offer_files(True)
+        if self.hasFocus():
+            self.preview.table.setFocus()
+
+    def _say(self, title: str, hint: str) -> None:
+        self.empty.title.set_text(title)
+        self.empty.hint.set_text(hint)
+        self._stack.setCurrentWidget(self.empty)
+
+    def _offer_products(self, names: list[str]) -> None:
+        if ["", *names] != [self.product.itemText(place) for place in range(self.product.count())]:
+            typed = self.product.currentText()
+            self.product.clear()
+            self.product.addItems(["", *names])
+            self.product.setEditText(typed)
+
+    def _offer_files(self, offered: bool) -> None:
+        self.excel.setEnabled(offered)
+        self.pdf.setEnabled(offered)
+
+    def _choose_file(self, suffix: str) -> None:
+        report = self.preview.report
+        assert report
+        choose_target(self, Path(make_report.suggested_name(report, suffix)), partial(self.write, report))
+
+    def _offer_earlier(self) -> None:
+        if not (saved := make_report.saved(self._session.workspace)):
+            raise UserError("No report has been written yet. Each one that you save as Excel or PDF is listed here.")
+        options = [(_described(each), partial(self._open_earlier, each)) for each in saved]
+        PickerDialog(self, "Make an earlier report again", options).resize(820, 440)
+
+    def _open_earlier(self, saved: SavedReport) -> None:
+        request = saved.request
+        self.kinds.blockSignals(True)
+        self.kinds.choose(request.kind)
+        self.kinds.blockSignals(False)
+        self.product.setEditText(request.product or "")
+        self.period.setCurrentText(_OTHER_DAYS)
+        for field, day in ((self.since, request.since), (self.until, request.until), (self.as_of, saved.cut_off.day)):
+            field.setText(as_text(day))
+        self.by.setCurrentIndex(self.by.findData(request.by))
+        self._earlier = saved
+        self.refresh()
+
+
+def _described(saved: SavedReport) -> str:
+    written = as_text(date.fromisoformat(saved.at[:10]))
+    parts = TITLES[saved.request.kind], subject_of(saved.request, saved.cut_off), written, saved.by, saved.id
+    return " · ".join(parts)
