@@ -27,6 +27,8 @@ from app.store.value_changes import of_decisions, value_changes
 
 # As a day zero: the date that the file gives as received is when this organisation got the report.
 AS_RECEIVED = "received"
+# The date in these listings is the regulator's own, so it is never when this organisation got the report.
+_DATED_BY_REGULATOR = ("FAERS", "EudraVigilance", "DAEN")
 _FINISHED = ("status", "change", "acknowledgement")
 
 
@@ -44,6 +46,7 @@ class Addition:
 
 def with_receipt_date(case: Case, day: str | None, follow_up: bool = False) -> Case:
     """With the day on which the site got it. For a follow-up that is its latest information, and never day zero."""
+    day = None if day == AS_RECEIVED and case.source in _DATED_BY_REGULATOR else day
     report, as_received = case.report, day == AS_RECEIVED
     first = report.day_zero or (report.received if as_received else day)
     latest = report.latest_information or (e2b.latest_information(case) if as_received else None)

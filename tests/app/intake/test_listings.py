@@ -475,6 +475,12 @@ def test_a_later_quarter_follows_up_its_cases(workspace, saved):
     assert imported(quarter()) == "0 new, 0 updated, 2 skipped, 0 failed"
 
 
+def test_a_regulators_date_is_never_day_zero(workspace, saved):
+    found = files.read([saved({"a.csv": as_csv(DAEN)})], ImportOptions())
+    numbers = import_records.store(workspace, found, "received").new
+    assert [workspace.review(number).case.report.day_zero for number in numbers] == [None, None]
+
+
 def test_a_listing_asks_for_no_columns(saved):
     folder = saved(
         quarter("{}.txt") | {"d.csv": as_csv(DAEN), "k.xlsx": as_workbook(KAERS), "e.json": json.dumps(EVENT)}
