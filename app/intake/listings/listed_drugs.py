@@ -19,7 +19,7 @@ _NO_DOSAGE = Dosage()
 _OF_DOSAGE = frozenset(
     ("dose", "dose_text", "frequency", "interval", "drug_start", "drug_end", "duration", "route", "form", "lot")
 )
-_OF_DRUG = frozenset(("drug", "indication", "authorisation_number"))
+_OF_DRUG = frozenset(("drug", "indication"))
 _BETWEEN_SUBSTANCES = re.compile(r" ?[\\;] ?")
 _action = partial(cells.choice, "action")
 
@@ -91,7 +91,6 @@ def drug(entries: Sequence[Entry], values: Values) -> Drug:
         name,
         role=role,
         code=Code(values.layout.source, term=substance) if substance.casefold() not in ("", name.casefold()) else None,
-        authorisation_number=said.get("authorisation_number"),
         indication=said.get("indication"),
         action=action,
         dosages=_with_periods(dosages),

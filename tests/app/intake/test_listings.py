@@ -201,7 +201,7 @@ def test_a_faers_quarter_joins_its_tables(cases):
         Dosage(dose, interval, "2022-12-03", "2023-01", weeks, "oral", "TABLET", "L77", '"15 MG, BID'),
     )
     assert first.drugs[1].dosages == (Dosage(Quantity(0.125, "mg", "administration"), Quantity(2, "wk")),)
-    assert first.notes["About XARELTO"] == "Dechallenge: negative"
+    assert first.notes["About XARELTO"] == "Application number: 202439; Dechallenge: negative"
     assert (second.patient.age, second.seriousness) == (Quantity(5, "mo"), {})
     assert drugs(second) == [("BACTRIM", "interacting", "SULFAMETHOXAZOLE + TRIMETHOPRIM")]
     assert second.drugs[0].dosages == (Dosage(text="5 %"),)
