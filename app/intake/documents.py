@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from app.case.records import Record
-from app.intake import doc, hwp, plain_text, rtf
+from app.intake import doc, empty_fields, hwp, plain_text, rtf
+from app.io import limits
 from app.io.sources import Source
 
 _READERS: dict[str, Callable[[bytes], str]] = {".doc": doc.text, ".rtf": rtf.text, ".hwp": hwp.text, ".hwpx": hwp.text}
@@ -17,4 +18,5 @@ def text(source: Source) -> str:
 
 
 def read(source: Source) -> Record:
-    return plain_text.record(text(source), source.name)
+    limits.check_length(said := text(source))
+    return plain_text.record(empty_fields.removed(said), source.name)

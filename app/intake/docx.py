@@ -8,7 +8,7 @@ from lxml import etree
 
 from app.case.records import Record
 from app.errors import UserError
-from app.intake import form_records, form_text, known_forms, plain_text, word_form
+from app.intake import empty_fields, form_records, form_text, known_forms, plain_text, word_form
 from app.intake.form_answers import BLANK, Answer
 from app.intake.form_case import Cell
 from app.io import limits, sources
@@ -77,10 +77,11 @@ def _read(source: Source) -> _Document:
         body = _parsed(package.read(_BODY))
         margins = [_said(_parsed(package.read(name))) for name in sorted(filter(_MARGINS.fullmatch, names))]
     document = _Document(has_pictures=any(name.startswith("word/media/") for name in names))
-    said = _said(body)
-    if document.has_pictures and not said:
-        raise UserError("It holds only pictures, as a scan does. Save them as a PDF or as pictures, and import that.")
+    said = "".join(_pieces(body))
     limits.check_length(said)
+    said = empty_fields.removed(said).strip()
+    if document.has_pictures and not _said(body):
+        raise UserError("It holds only pictures, as a scan does. Save them as a PDF or as pictures, and import that.")
     document.text = "\n\n".join(dict.fromkeys(filter(None, (said, *margins))))
     document.margins = "\n".join(dict.fromkeys(filter(None, margins)))
     values = list(_field_values(body))
@@ -189,7 +190,7 @@ def _pieces(parent: Element) -> Iterator[str]:
         elif name == "tc":
             yield _said(element) + "\t"
         elif name == "tr":
-            yield "".join(_pieces(element)).rstrip() + "\n"
+            yield "".join(_pieces(element)).removesuffix("\t") + "\n"
         elif name not in _UNSEEN:
             yield from _pieces(element)
             if name == "p":

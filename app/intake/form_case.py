@@ -73,7 +73,9 @@ class _Reading:
             reporter=replace(case.reporter, **_texts("reporter", own)),
             seriousness=case.seriousness | seriousness,
             reactions=(*reactions, *case.reactions),
-            drugs=row_merging.listed_once([*sorted(drugs, key=lambda each: each.role != "suspect"), *case.drugs]),
+            drugs=row_merging.listed_once(
+                [*sorted(drugs, key=lambda each: each.role not in ("suspect", "interacting")), *case.drugs]
+            ),
             assessments=(*case.assessments, *assessments),
             notes=dict(sorted((notes | case.notes).items())),
         ), list(dict.fromkeys(self._warnings))

@@ -1,5 +1,6 @@
 """A form as a report: a known one by its layout, and any other by its labels and the site's choices."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace as with_fields
 
@@ -102,9 +103,8 @@ def mapped(record: Record, answers: Sequence[Answer], chosen: Chosen, order: Dat
         if not answer.is_filled or target in (None, "narrative") or not (header in chosen or _is_plain(target, text)):
             continue
         if target in columns.SECTION_OF:
-            narrative = (
-                "\n".join(filter(None, map(str.strip, narrative.split(answer.line, 1)))) if answer.line else narrative
-            )
+            line = rf"(?:^|(?<=\t)){re.escape(answer.label)}[:\s]*{re.escape(answer.value)}[ ]*(?:[\n\t]|\Z)"
+            narrative = re.sub(line, "", narrative, count=1, flags=re.MULTILINE).strip()
         given.append(Cell(header, target, text, _drug_of(header, target, drugs)))
     case, warnings = form_case.read(given, order)
     # A value that could not be read is in the narrative already.
@@ -112,7 +112,7 @@ def mapped(record: Record, answers: Sequence[Answer], chosen: Chosen, order: Dat
     case = replace(_filled(record.case, case), id=case.id or record.case.id, narrative=narrative, sections=sections)
     raw = repeated_rows.digest(form_case.SOURCE, record.case.narrative, [(a.name, a.is_filled) for a in answers])
     told = (warning.removesuffix(" It is kept as a note.") for warning in warnings)
-    return with_fields(record, case=case, warnings=(*record.warnings, *told), raw=raw)
+    return with_fields(record, case=case, warnings=(*record.warnings, *told), raw=record.raw or raw)
 
 
 def _cell_text(answer: Answer, target: str | None) -> str:

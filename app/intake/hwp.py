@@ -22,7 +22,15 @@ _TAB = re.compile(rb"\t\0.{12}\t\0", re.DOTALL)
 def text(content: bytes) -> str:
     try:
         return _of_package(content) if content.startswith(b"PK") else _of_binary(content)
-    except (OSError, struct.error, ValueError, IndexError, RecursionError, etree.XMLSyntaxError) as error:
+    except (
+        OSError,
+        struct.error,
+        ValueError,
+        IndexError,
+        OverflowError,
+        RecursionError,
+        etree.XMLSyntaxError,
+    ) as error:
         raise UserError(_DAMAGED) from error
 
 
@@ -42,7 +50,7 @@ def _of_binary(content: bytes) -> str:
     from hwpkit import records
     from olefile import OleFileIO
 
-    parts, room = [], limits.MARKUP_BYTES
+    parts, room = list[str](), limits.MARKUP_BYTES
     with OleFileIO(io.BytesIO(content)) as ole:
         (flags,) = struct.unpack_from("<I", ole.openstream("FileHeader").read(), 36)
         if flags & _PROTECTIONS:

@@ -10,7 +10,7 @@ from html.parser import HTMLParser
 
 from app.case import originals
 from app.errors import UserError
-from app.intake import outlook, plain_text
+from app.intake import empty_fields, outlook, plain_text
 from app.io import sources
 from app.io.sources import Source
 
@@ -121,7 +121,7 @@ def _body(part: EmailMessage) -> str:
         text = _bytes(part).decode(charset, "replace")
     except LookupError as error:
         raise UserError(f"Its character set, {charset}, is unknown.") from error
-    return html_text(text) if part.get_content_subtype() == "html" else text
+    return empty_fields.removed(html_text(text)) if part.get_content_subtype() == "html" else text
 
 
 def html_text(html: str) -> str:

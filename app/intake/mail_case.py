@@ -10,7 +10,7 @@ from app.case.followup import Merger
 from app.case.model import SENDER, UNREAD_FILES, Arrival
 from app.case.originals import Original
 from app.case.records import Failure, Record
-from app.intake import mail, plain_text, printed_words, scans
+from app.intake import form_case, mail, plain_text, printed_words, scans
 from app.intake.receipts import Receipt
 from app.io import limits
 from app.io.sources import Source
@@ -46,6 +46,10 @@ def read(
             documents.append(item)
         else:
             yield item
+    # Each form is about one patient, so several are as many cases.
+    if len(forms := [each for each in documents if each.case.source == form_case.SOURCE]) > 1:
+        documents = [each for each in documents if each.case.source != form_case.SOURCE]
+        yield from forms
     cover = _cover(message, source.name)
     # A gateway's few words around its acknowledgement are no report.
     if cover and receipts and not (documents or unread or printed_words.may_be_report(cover.case.narrative)):

@@ -33,7 +33,8 @@ def as_email(content: bytes) -> EmailMessage:
 
 
 def _message(storage: Any) -> EmailMessage:
-    from oxmsg import Attachment, Message
+    from oxmsg import Message
+    from oxmsg.attachment import Attachment
 
     given, message = Message(storage), EmailMessage()
     if (kind := given.message_class.rstrip("\0").lower()).endswith(".smime"):
@@ -62,8 +63,8 @@ def _message(storage: Any) -> EmailMessage:
         # A signed message is whole inside its one attachment.
         name = "signed.eml" if is_signed else " ".join(name.replace("\0", "").split())
         main, _, sub = (file.mime_type or "").rstrip("\0").partition("/")
-        is_shown = main == "image" and (file.properties.str_prop_value(_CONTENT_ID) or "").rstrip("\0")
-        is_shown = is_shown and (not html or f"cid:{is_shown}" in html)
+        shown_as = (file.properties.str_prop_value(_CONTENT_ID) or "").rstrip("\0")
+        is_shown = main == "image" and bool(shown_as) and (not html or f"cid:{shown_as}" in html)
         message.add_attachment(
             file.file_bytes or b"",
             *(("image", sub) if is_shown else ("application", "octet-stream")),

@@ -8,7 +8,7 @@ from app.intake.form_case import Cell
 
 FOOTER = re.compile(r"Case .+, version \d+\. Page 1 of \d+\.")
 _PARTS = {
-    "Start": "onset",
+    "Onset": "onset",
     "Outcome": "outcome",
     "Serious": "serious",
     "Date of death": "death_date",
@@ -48,7 +48,7 @@ def _summary(description: str) -> Iterator[Cell]:
             about = ("reaction", int(reaction[1][:6]), 0)
             yield Cell("Reaction", "reaction", reaction[2], about)
         for label, _, value in (part.partition(": ") for part in parts):
-            if label in _PARTS and (about or label not in ("Start", "Outcome", "Serious")):
+            if label in _PARTS and (about or label not in ("Onset", "Outcome", "Serious")):
                 yield Cell(label, _PARTS[label], value, about)
 
 

@@ -72,7 +72,7 @@ def read(source: Source, chosen: Chosen, order: DateOrder | None, pages: ReadPag
 def to_map(source: Source) -> list[Answer]:
     """The fields of a form that has no layout."""
     with open_pdf(source.content()) as document:
-        form = _forms(document)[0]
+        form = _Form() if document.get_formtype() == raw.FORMTYPE_NONE else _forms(document)[0]
     return [] if form.layout else form.answers
 
 
@@ -89,7 +89,7 @@ def _record(form: _Form, origin: str, chosen: Chosen, order: DateOrder | None, b
         record = form_records.known(form.layout, form.answers, origin, order, more, beside)
     else:
         lines = [*(each.line for each in form.answers if each.line), *form.told]
-        text = "\n\n".join(filter(None, (beside and beside.case.narrative, "\n".join(lines))))
+        text = "\n\n".join(filter(None, (beside.case.narrative if beside else "", "\n".join(lines))))
         if not (any(each.is_filled for each in form.answers) or form.told or beside):
             raise UserError(BLANK)
         record = form_records.mapped(form_records.with_text(beside, text, origin), form.answers, chosen, order)
@@ -160,7 +160,10 @@ def _printed(document: pypdfium2.PdfDocument) -> Iterator[_Form]:
         if known_forms.layout_of(answers):
             if printed.is_own:
                 answers, more = own_cioms.taken_apart(answers)
-            yield _Form(answers, printed.pages, printed.layout, more)
+            outside = "\n".join(printed.outside)
+            more += [Cell("Printed over the form", None, outside)] if outside else []
+            told = printed_words.told_deaths(outside)
+            yield _Form(answers, printed.pages, printed.layout, more, told, has_drawings=printed.has_drawings)
 
 
 def _is_void(document: pypdfium2.PdfDocument, index: int, layout: Layout | None) -> bool:

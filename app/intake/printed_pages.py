@@ -1,14 +1,15 @@
 """Gives each printed word of a known form's pages to the numbered box that it stands in."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 
 import pypdfium2
 
-from app.intake import own_cioms, pdf_page, plain_text, printed_forms
+from app.intake import own_cioms, pdf_fields, pdf_page, plain_text, printed_forms
 from app.intake.known_forms import Box, Layout
+from app.intake.pdf_fields import PdfField
 from app.intake.pdf_page import Area, Phrase
 
 _NUMBERED_LABEL = re.compile(r"^\W*\d\d?(?:[a-d]|\s?[-+]\s?\d\d?)?\W{1,2}[A-Z]", re.MULTILINE)
@@ -24,6 +25,8 @@ class PrintedForm:
     pages: list[int]
     is_own: bool
     contents: printed_forms.Contents = field(default_factory=dict)
+    outside: list[str] = field(default_factory=list)  # what stands over its first boxes
+    has_drawings: bool = False
     last: Box | None = None  # the box that the last further page ended in
 
 
@@ -35,18 +38,28 @@ def forms(document: pypdfium2.PdfDocument) -> list[PrintedForm]:
             follows = bool(found) and found[-1].pages[-1] == index - 1
             if not follows and len(_NUMBERED_LABEL.findall(pdf_page.text_of(page))) < _FEWEST_LABELS:
                 continue
-            squares = pdf_page.drawn_boxes(page)
-            phrases = pdf_page.phrases(page, squares)
+            fields = pdf_fields.fields(document, page)
+            ticks = {each.area: each.ticked for each in fields if each.ticked is not None}
+            squares = [each for each in pdf_page.drawn_boxes(page) if not any(each.holds(tick) for tick in ticks)]
+            phrases = pdf_page.phrases(page, [*squares, *ticks])
+            whole, written = Area(*page.get_bbox()), [_as_print(each) for each in fields if each.ticked is None]
             if layout := printed_forms.layout_of(each.text for each in phrases):
-                found.append(
-                    PrintedForm(layout, [index], any(own_cioms.FOOTER.fullmatch(each.text) for each in phrases))
-                )
-                _mark_ticks(page, squares, phrases)
-                _fill(found[-1], phrases, Area(*page.get_bbox()), None)
+                found.append(PrintedForm(layout, [index], any(own_cioms.FOOTER.fullmatch(p.text) for p in phrases)))
+                _mark_ticks(ticks | {square: pdf_page.is_ticked(page, square) for square in squares}, phrases)
+                _fill(found[-1], [*phrases, *(each for each in written if each.text)], whole, None)
             elif follows and _continues(found[-1], phrases):
                 found[-1].pages.append(index)
-                found[-1].last = _fill(found[-1], phrases, Area(*page.get_bbox()), found[-1].last)
+                found[-1].last = _fill(found[-1], [*phrases, *(p for p in written if p.text)], whole, found[-1].last)
+            else:
+                continue
+            found[-1].has_drawings |= any(each.is_comment and not each.value for each in fields)
     return found
+
+
+def _as_print(written: PdfField) -> Phrase:
+    """A field or a comment counts as one short line at its middle, since its top may reach over its label."""
+    left, middle = written.area.left, written.area.centre[1]
+    return Phrase(written.value, Area(left, middle - _LEVEL, left + 2 * _BEFORE, middle + _LEVEL))
 
 
 def _continues(form: PrintedForm, phrases: Sequence[Phrase]) -> bool:
@@ -54,8 +67,8 @@ def _continues(form: PrintedForm, phrases: Sequence[Phrase]) -> bool:
     return has_label or (bool(form.last) and any(printed_forms.is_print(form.layout, None, p.text) for p in phrases))
 
 
-def _mark_ticks(page: pypdfium2.PdfPage, squares: Sequence[Area], phrases: Sequence[Phrase]) -> None:
-    for square in squares:
+def _mark_ticks(squares: Mapping[Area, bool], phrases: Sequence[Phrase]) -> None:
+    for square, ticked in squares.items():
         near = [
             each
             for each in phrases
@@ -63,7 +76,7 @@ def _mark_ticks(page: pypdfium2.PdfPage, squares: Sequence[Area], phrases: Seque
             and abs(each.area.centre[1] - square.centre[1]) < square.height
         ]
         if label := max(near, key=lambda each: each.area.top, default=None):
-            label.text = plain_text.box_line(label.text, pdf_page.is_ticked(page, square))
+            label.text = plain_text.box_line(label.text, ticked)
 
 
 def _fill(form: PrintedForm, phrases: Sequence[Phrase], whole: Area, carried: Box | None) -> Box | None:
@@ -80,10 +93,13 @@ def _fill(form: PrintedForm, phrases: Sequence[Phrase], whole: Area, carried: Bo
             others.append(each)
     is_first = len(form.pages) == 1
     for each in others:
-        # What stands over the first page's boxes is its heading.
         box = _box_of(each.area, labels) or carried or (None if is_first else next(iter(labels), None))
-        if box and not printed_forms.is_print(form.layout, box, each.text):
+        if printed_forms.is_print(form.layout, box, each.text):
+            continue
+        if box:
             inside[box].append(each)
+        else:
+            form.outside.append(each.text)
     margin = min((each.area.left for each in phrases), default=0) - whole.left
     for box, held in inside.items():
         lines = form.contents.setdefault(box.field, [])

@@ -23,7 +23,7 @@ def told_deaths(printed: str) -> list[str]:
 
 def _tells_of_death(sentence: str) -> bool:
     said = columns.words(sentence)
-    if sentence.endswith(("?", ":")) or re.search("[☐□☒]", sentence) or _pattern("instruction").search(said):
+    if sentence.endswith(("?", ":")) or re.search("[☐□☒]", sentence) or is_instruction(sentence):
         return False
     label, _, answer = map(str.strip, sentence.rstrip(".").partition(":"))
     target = columns.target_of(label) if answer else None
@@ -38,6 +38,10 @@ def _tells_of_death(sentence: str) -> bool:
     # "Patient died" alone labels a box. With a full stop or a date it is a statement.
     is_label = len(said.split()) <= _LABEL_WORDS and not re.search(r"\.$|\D\d", sentence)
     return not is_label and bool(_pattern("died").search(said))
+
+
+def is_instruction(text: str) -> bool:
+    return bool(_pattern("instruction").search(columns.words(text)))
 
 
 def is_prompt(value: str) -> bool:

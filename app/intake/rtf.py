@@ -30,10 +30,10 @@ def text(content: bytes) -> str:
     source = _with_signs(_STRUCK_OUT.sub("", source))
     try:
         asides = (rtf_to_text("{" + source[at.end() : at.end() + 100_000], errors="replace") for at in _asides(source))
-        parts = [rtf_to_text(source, errors="replace"), *asides]
+        parts = [rtf_to_text(source, errors="replace"), *map(str.strip, asides)]
     except (ValueError, LookupError, TypeError, OverflowError) as error:
         raise UserError("It is damaged.") from error
-    return "\n\n".join(dict.fromkeys(parts)).replace("|", "\t").translate(_SIGNS)
+    return "\n\n".join(dict.fromkeys(parts)).replace("|\n", "\n").replace("|", "\t").translate(_SIGNS)
 
 
 def _asides(source: str) -> list[re.Match[str]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from app.intake import columns, form_text, plain_text, printed_forms, printed_words
+from app.intake import columns, empty_fields, form_text, plain_text, printed_forms, printed_words
 from app.intake.form_answers import Answer
 from app.intake.known_forms import Box, Layout
 
@@ -11,7 +11,7 @@ Rows = Sequence[Sequence[str]]
 _BOX = re.compile(r"([☒☑☐□])")
 _ANSWERED = re.compile(r"([^\W\d][^:：]{0,80}?)\s*[:：](?!\d)\s*(.*)", re.DOTALL)
 _BLANKS = " \t\n_.…\u2002"
-_LABEL_WORDS = 6
+_LABEL_WORDS, _PRINT_PER_FIELD = 6, 20
 
 
 def known(rows: Rows) -> tuple[Layout, list[Answer], str] | None:
@@ -19,7 +19,7 @@ def known(rows: Rows) -> tuple[Layout, list[Answer], str] | None:
     if not (layout := printed_forms.layout_of(cell.partition("\n")[0] for row in rows for cell in row)):
         return None
     contents: printed_forms.Contents = {}
-    outside, above = [], dict[int, Box]()
+    outside, above = list[str](), dict[int, Box]()
     for row in rows:
         opened = {}
         for at, cell in enumerate(row):
@@ -40,7 +40,7 @@ def answers(rows: Rows) -> list[Answer]:
     headers: Sequence[str] = ()
     count = 0
     for row in rows:
-        if len(row) > 1 and sum(map(_is_known, row)) >= max(2, len(row) - len(row) // 3):
+        if empty_fields.is_header(row):
             headers, count = row, 0
         elif len(row) == len(headers) and not any(map(_is_known, row)):
             count += 1
@@ -57,9 +57,11 @@ def is_blank(rows: Rows, found: Sequence[Answer], fields: int, filled: int) -> b
     text = "\n".join(cell for row in rows for cell in row)
     if filled or plain_text.TICKED_BOX in text or any(each.is_filled for each in found):
         return False
-    # Without fields, any longer text may be the report.
-    has_story = any(len(line.split()) > 2 * _LABEL_WORDS for line in text.split("\n"))
-    is_form = fields >= 3 or (sum(bool(columns.target_of(each.label)) for each in found) >= 3 and not has_story)
+    # A letter may have been typed around the fields of its template.
+    sentences = [line for line in re.split("[\n\t]", text) if len(line.split()) > 2 * _LABEL_WORDS]
+    story = sum(len(line) for line in sentences if not printed_words.is_instruction(line))
+    asks = max(fields, sum(bool(columns.target_of(each.label)) for each in found))
+    is_form = asks >= 3 and story <= _PRINT_PER_FIELD * fields
     return is_form and not printed_words.told_deaths(text)
 
 

@@ -116,7 +116,8 @@ def _field(element: Element, path: list[str], printed: str) -> _Field:
         own.on, own.is_box = _on(element), True
         if form_text.is_answer(own.label):
             question = printed if printed.endswith(("?", ":")) else form_text.label_from(path[-1])
-            own.on, own.choices, own.label = None, {"0": "", _off(element): "", own.on: own.label}, question
+            own.choices = {"0": "", _off(element): "", _on(element): own.label}
+            own.on, own.label = None, question
     elif lists := element.findall("{*}items"):
         stored = next((each for each in lists if each.get("save") == "1"), lists[0])
         shown = next((each for each in lists if each is not stored), stored)

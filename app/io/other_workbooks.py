@@ -6,13 +6,17 @@ from contextlib import contextmanager
 from datetime import date
 from typing import Any
 
+from lxml import etree
+
 from app.errors import UserError
 from app.io import limits, sources
 from app.io.delimited import Row
 from app.io.sources import Source
 
+Merges = list[tuple[tuple[int, int], tuple[int, int]]]  # the first and the last cell of each, by row and column
 SUFFIXES = (".xls", ".ods")
-_DAMAGED = "It is damaged, or is not the workbook that its name says. Open it in its program, and save it as .xlsx."
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_DAMAGED = "It is damaged, or is not the workbook that its name says. Save it as .xlsx in its own program."
 
 
 def sheets(source: Source) -> dict[str, list[Row]]:
@@ -20,24 +24,56 @@ def sheets(source: Source) -> dict[str, list[Row]]:
     from python_calamine import CalamineWorkbook, SheetTypeEnum
 
     content = source.content()
-    if is_packed := content.startswith(b"PK"):
-        sources.open_archive(io.BytesIO(content), limits.WORKBOOK_BYTES).close()
     found, cells = {}, 0
+    spans = _open_document_merges(content) if content.startswith(b"PK") else None
     with _naming_faults(), CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
         for about in book.sheets_metadata:
             if about.typ == SheetTypeEnum.WorkSheet:
-                sheet = book.get_sheet_by_name(about.name)
+                sheet = book.get_sheet_by_name(about.name, load_merged_cells=spans is None)
                 last_row, last_column = sheet.end or (0, 0)
-                if (cells := cells + (last_row + 1) * (last_column + 1)) > limits.WORKBOOK_CELLS:
-                    raise UserError(f"It has more than {limits.WORKBOOK_CELLS:,} cells. Save it as .xlsx or .csv.")
-                # The library does not tell an `.ods` file's merged cells.
-                merges = [] if is_packed else sheet.merged_cell_ranges
+                _check_cells(cells := cells + (last_row + 1) * (last_column + 1))
+                merges = sheet.merged_cell_ranges if spans is None else spans.get(about.name, [])
                 found[about.name] = list(_rows(sheet.to_python(skip_empty_area=False), merges))
     return found
 
 
 def rows(sheet: list[Row], header: Row | None) -> Generator[Row, None, None]:
     yield from sheet
+
+
+def _check_cells(count: int) -> None:
+    if count > limits.WORKBOOK_CELLS:
+        raise UserError(f"It has more than {limits.WORKBOOK_CELLS:,} cells. Save it as .xlsx or .csv.")
+
+
+def _open_document_merges(content: bytes) -> dict[str, Merges]:
+    """The library tells none. It also spells out repeated cells until memory runs out, so they are counted first."""
+    found, cells = dict[str, Merges](), 0
+    merges, at, height, width = Merges(), 0, 0, 0
+    with sources.open_archive(io.BytesIO(content), limits.WORKBOOK_BYTES) as package, _naming_faults():
+        if "content.xml" not in package.namelist():
+            raise UserError(_DAMAGED)
+        tags = (f"{_TABLE}table", f"{_TABLE}table-row")
+        for _, element in etree.iterparse(package.open("content.xml"), tag=tags, resolve_entities=False):
+            if element.tag == tags[0]:
+                found[element.get(f"{_TABLE}name", "")], cells = merges, cells + height * width
+                merges, at, height, width = [], 0, 0, 0
+                continue
+            column, repeats = 0, _count(element, "number-rows-repeated")
+            for cell in element.iterchildren(etree.Element):
+                if (span := _count(cell, "number-rows-spanned")) > 1:
+                    merges.append(((at, column), (at + span - 1, column)))
+                column += _count(cell, "number-columns-repeated")
+                if len(cell) or any(str(name).endswith("}value-type") for name in cell.attrib):
+                    height, width = at + repeats, max(width, column)
+            at += repeats
+            _check_cells(cells + height * width)
+            element.clear()
+    return found
+
+
+def _count(element: etree._Element, name: str) -> int:
+    return max(int(element.get(_TABLE + name, 1)), 1)
 
 
 @contextmanager
@@ -50,12 +86,15 @@ def _naming_faults() -> Iterator[None]:
         raise UserError("It has a password. Save a copy without one.") from error
     except BaseException as error:
         # A Rust library's panic is no Exception, and its class cannot be imported.
-        if isinstance(error, CalamineError | ValueError | OverflowError) or type(error).__name__ == "PanicException":
+        if (
+            isinstance(error, CalamineError | ValueError | OverflowError | etree.XMLSyntaxError)
+            or type(error).__name__ == "PanicException"
+        ):
             raise UserError(_DAMAGED) from error
         raise
 
 
-def _rows(values: list[list[Any]], merges: list[tuple[tuple[int, int], tuple[int, int]]]) -> Iterator[Row]:
+def _rows(values: list[list[Any]], merges: Merges) -> Iterator[Row]:
     opening: dict[int, dict[int, int]] = {}
     for (first, column), (last, _) in merges:
         opening.setdefault(first, {})[column] = last

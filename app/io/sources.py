@@ -13,7 +13,7 @@ from app.errors import UserError
 from app.io import limits
 
 # What reading a file raises when the file is at fault.
-FILE_ERRORS = (UserError, OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError)
+FILE_ERRORS = (UserError, OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError, UnicodeDecodeError)
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
 

@@ -9,7 +9,7 @@ from ui.widgets.empty_state import EmptyState
 
 _KINDS = (
     "Drop files here, or paste a report's text.\n"
-    "VAERS downloads, E2B XML, Excel and CSV sheets, Word, PDF, e-mails and folders all go in."
+    "Sheets, letters, forms, e-mails, E2B, FHIR, regulators’ downloads and folders all go in."
 )
 
 

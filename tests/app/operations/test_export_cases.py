@@ -1,6 +1,7 @@
 """A case's way out of the workspace, and its receiver's answer."""
 
 import zipfile
+from email.message import EmailMessage
 from itertools import product
 from typing import get_args, get_type_hints
 
@@ -20,6 +21,7 @@ from app.operations.update_cases import AS_RECEIVED
 from app.review.verbs import criteria, form, status
 from app.store import audit
 from app.store.workspace import Workspace
+from tests.app.intake.test_documents import zipped
 
 pytestmark = pytest.mark.both_databases
 
@@ -88,6 +90,21 @@ def test_an_acknowledgement_stops_the_clock_only_when_it_accepts(workspace, tmp_
     summary = import_files.import_paths(workspace, [tmp_path / "answer.xml"])
     assert (summary.updated, workspace.review(1).status.name) == (1, state)
     assert ("Unknown substance" in " ".join(summary.warnings)) == (code == "02")
+
+
+@pytest.mark.parametrize("holder", ["inbox", "inbox/a.zip", "inbox/a.eml"])
+def test_an_acknowledgement_is_found_inside_a_folder_zip_or_mail(workspace, tmp_path, holder):
+    signed(workspace)
+    (sent,) = export(workspace, tmp_path / "out.xml", "e2b-r2").written
+    batch = etree.parse(tmp_path / "out.xml").findtext(".//messagenumb")
+    answer, mail = ANSWER.format(batch=batch, id=sent["message_id"], code="01").encode(), EmailMessage()
+    mail["Subject"] = "Gateway: your message was processed"
+    mail.add_attachment(answer, "application", "xml", filename="answer.ack")
+    contents = {"inbox/a.zip": zipped({"answer.xml": answer}), "inbox/a.eml": mail.as_bytes()}
+    (tmp_path / "inbox").mkdir()
+    (tmp_path / (holder if holder in contents else "inbox/answer.xml")).write_bytes(contents.get(holder, answer))
+    summary = import_files.import_paths(workspace, [tmp_path / holder])
+    assert (str(summary), workspace.review(1).status.name) == ("0 new, 1 updated, 0 skipped, 0 failed", "submitted")
 
 
 def test_zipped_e2b_goes_in_and_its_follow_up_restarts_the_clock(workspace, tmp_path):
