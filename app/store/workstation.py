@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from app.io.atomic_files import atomic_write
 from app.settings import Settings
 
-_OWN = ("device", "pack", "previous_pack", "schema")
+_OWN = ("device", "pack", "previous_pack", "schema", "watched_folder")
 _FILE = "workstation.json"
 
 

@@ -432,6 +432,14 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot, tmp_path):
         window.analysis_progress.move_to("Analysing", 1, 2)
         window.work.move_to("Importing", 1, 2)
 
+    def with_a_watched_folder(tour, gone=False):
+        window, folder = on_a_case(tour, "fresh"), tour.new_folder()
+        (folder / "broken.pdf").write_text("No PDF.")
+        store = window.session.workspace
+        store.change_settings(replace(store.settings, watched_folder=str(folder / "gone" if gone else folder)))
+        monkeypatch.setattr("app.intake.watched_files.SETTLE", 0.001)
+        qtbot.waitUntil(lambda: window.watch.task.trigger() or window.watch.isVisible(), timeout=60_000)
+
     def at_the_door(tour, name):
         tour.clear()
         with monkeypatch.context() as without:
@@ -468,6 +476,8 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot, tmp_path):
         "awaiting approval": awaiting_approval,
         "beside the list": beside_the_list,
         "work is under way": while_analysing,
+        "a watched file failed": with_a_watched_folder,
+        "the watched folder is gone": partial(with_a_watched_folder, gone=True),
         "a site's pack": with_other_packs,
         "locked": partial(at_the_door, name="workspace"),
         "in a synchronised folder": partial(at_the_door, name="Dropbox/workspace"),

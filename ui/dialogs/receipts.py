@@ -1,10 +1,11 @@
 """What became of an import or an export."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from app.case.gaps import GapLog
 from app.case.problems import Problem
+from app.case.records import Failure
 from app.operations.export_cases import ExportReceipt, ExportRequest
 from app.operations.import_records import ImportSummary
 from app.review.checks import locate_problem
@@ -16,8 +17,12 @@ _MOST = 1000
 
 def import_lines(summary: ImportSummary) -> Iterator[Line]:
     yield Line(str(summary), "danger" if summary.failures else "good", heading=True)
-    yield from _capped([Line(failure.origin, "danger", note=failure.cause) for failure in summary.failures])
-    yield from _capped([Line(warning, "warning") for warning in summary.warnings])
+    yield from notice_lines(summary.failures, summary.warnings)
+
+
+def notice_lines(failures: Sequence[Failure], warnings: Sequence[str]) -> Iterator[Line]:
+    yield from _capped([Line(failure.origin, "danger", note=failure.cause) for failure in failures])
+    yield from _capped([Line(warning, "warning") for warning in warnings])
 
 
 def export_lines(session: ReviewSession, request: ExportRequest, receipt: ExportReceipt) -> Iterator[Line]:

@@ -11,10 +11,11 @@ from app.assessment import PROFILES
 from app.case import numbering
 from app.case.fields import FIELDS, REPORT_TYPES, Field
 from app.errors import UserError
+from app.operations import watch_folder
 from app.review.items import Entry
 from app.settings import SENDER_TYPES, Profile, Settings
 from ui.dialogs.dictionaries import DictionariesEditor
-from ui.dialogs.file_choosers import choose_file, path_field
+from ui.dialogs.file_choosers import choose_file, choose_folder, path_field
 from ui.dialogs.import_options import DATE_ORDERS
 from ui.dialogs.products import ProductsEditor
 from ui.session import ReviewSession
@@ -58,6 +59,9 @@ class SettingsDialog(Dialog):
         self._show_profile(old.profile)
         self.region.currentIndexChanged.connect(lambda: self._show_profile(PROFILES[self.region.currentData()]))
         self.schema = QLineEdit(old.schema or "", placeholderText="None")
+        self._workspace = session.workspace
+        self.watched = QLineEdit(old.watched_folder or "", placeholderText="None")
+        self.watched.setAccessibleName("Watched folder")
         self.events = QPlainTextEdit("\n".join(old.important_events), tabChangesFocus=True)
         self.events.setAccessibleName("Important events")
         self.products = ProductsEditor(session, old.products)
@@ -75,6 +79,7 @@ class SettingsDialog(Dialog):
         schema = path_field(
             self.schema, lambda chosen: choose_file(self, "ICH schema", "MCCI_IN200100UV01.xsd (*.xsd)", chosen)
         )
+        watched = path_field(self.watched, lambda chosen: choose_folder(self, "Watched folder", chosen))
         pages = {
             "Organisation": (site, STRETCH),
             "Reporter": (
@@ -94,6 +99,14 @@ class SettingsDialog(Dialog):
                 self.events,
             ),
             "Dictionaries": (DictionariesEditor(session),),
+            "Import": (
+                form(("Watched folder", watched)),
+                _hint(
+                    "What is in this folder, and what lands there, is imported while the window is open on this "
+                    "computer. The files are left as they are. Their day zero stays unknown until you enter it."
+                ),
+                STRETCH,
+            ),
             "Models": (
                 form(("Device", self.device), ("ICH schema", schema)),
                 _hint("With the schema, each E2B(R3) export is checked against it too."),
@@ -110,6 +123,8 @@ class SettingsDialog(Dialog):
         schema = self.schema.text().strip() or None
         if schema and not Path(schema).is_file():
             raise UserError(f"There is no file {schema}.")
+        if (watched := self.watched.text().strip() or None) and watched != self._old.watched_folder:
+            watch_folder.check_folder(self._workspace, Path(watched))
         numbering.check(self.numbers.text())
         days = {name: box.value() or None for name, box in self.days.items()}
         self._save(
@@ -123,6 +138,7 @@ class SettingsDialog(Dialog):
                 products=self.products.value(),
                 device=self.device.currentData(),
                 schema=schema,
+                watched_folder=watched,
                 case_numbers=self.numbers.text().strip(),
             ),
             replace(self._old, products=self.products.seen),
