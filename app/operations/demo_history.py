@@ -74,6 +74,8 @@ def _cases(draw: Random) -> Iterator[Case]:
         for _ in range(drug["cases"]):
             usual = islice(dealt, draw.choice((1, 1, 2)))
             drawn.append((draw.randrange(3, _DAYS), name, drug, list(dict.fromkeys(usual))))
+        # And once each, two reactions that are typical of other drugs.
+        drawn += [(draw.randrange(3, _DAYS), name, drug, [term]) for term in drug["stray"]]
         for planted in drug.get("planted", ()):
             days = (draw.randrange(*planted["days_ago"]) for _ in range(planted["cases"]))
             drawn += [(ago, name, drug | planted, [planted["reaction"]]) for ago in days]

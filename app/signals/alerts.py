@@ -6,12 +6,14 @@ from enum import IntFlag, auto
 import numpy as np
 
 from app.signals import gamma
+from app.signals.gamma import Floats
 from app.signals.measures import FEWEST_CASES
 from app.signals.population import Listed, Population
 
 # With fewer cases on a drug's other lots, there is nothing to hold a cluster against.
 _ENOUGH_TO_COMPARE = 10
-_BY_CHANCE = 0.001
+_BY_CHANCE = 0.005
+_TAIL_TERMS = 100
 
 
 class Alert(IntFlag):
@@ -31,14 +33,29 @@ def lot_clusters(cases: Population, lots: Listed) -> Iterator[tuple[str, int, st
     lot, reaction = np.divmod(cells, width)
     pair = np.unique(drug[lot] * width + reaction, return_inverse=True)[1]
     on_lot = np.bincount(lots.term, minlength=len(lots.terms))
-    elsewhere = np.bincount(drug, on_lot)[drug[lot]] - on_lot[lot]
-    expected = on_lot[lot] * (np.bincount(pair, n)[pair] - n + 0.5) / (elsewhere + 1)
     found = np.flatnonzero(n >= FEWEST_CASES)
-    unlikely = gamma.cdf(n[found].astype(np.float64), expected[found]) < _BY_CHANCE
-    for at in found[unlikely | (elsewhere[found] < _ENOUGH_TO_COMPARE)]:
+    size, total = on_lot[lot[found]], np.bincount(drug, on_lot)[drug[lot[found]]]
+    chance = _fisher(n[found].astype(np.float64), size.astype(np.float64), np.bincount(pair, n)[pair[found]], total)
+    for at in found[(chance < _BY_CHANCE) | (total - size < _ENOUGH_TO_COMPARE)]:
         yield str(names[drug[lot[at]]]), int(reaction[at]), lots.terms[lot[at]].code or "", int(n[at])
 
 
 def lot_key(lot: str) -> str:
     """Reporters space, hyphenate and capitalise one lot in many ways."""
     return "".join(filter(str.isalnum, lot)).upper()
+
+
+def _fisher(both: Floats, lot: Floats, reaction: Floats, total: Floats) -> Floats:
+    """The chance that a lot has this many of the drug's cases of the reaction, or more. 1 where it has no excess."""
+
+    def ways(of: Floats, chosen: Floats) -> Floats:
+        return gamma.log_gamma(of + 1) - gamma.log_gamma(chosen + 1) - gamma.log_gamma(of - chosen + 1)
+
+    excess = both * total > lot * reaction
+    term = excess * np.exp(ways(reaction, both) + ways(total - reaction, lot - both) - ways(total, lot))
+    tail = term + ~excess
+    for step in range(_TAIL_TERMS):
+        n = both + step
+        term = term * (reaction - n) * (lot - n) / ((n + 1) * (total - reaction - lot + n + 1))
+        tail += term
+    return tail

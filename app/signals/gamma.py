@@ -11,6 +11,7 @@ Floats = NDArray[np.float64]
 _SHIFT = 8
 _TERMS_AT_ONCE = 8
 _MOST_STEPS = 100
+_REACH = 600  # of a logarithm, which keeps a very flat distribution from overflowing
 
 
 def log_gamma(x: Floats) -> Floats:
@@ -31,19 +32,14 @@ def digamma(x: Floats) -> Floats:
     return found
 
 
-def cdf(shape: Floats, x: Floats) -> Floats:
-    """At rate 1. It is also the chance of a Poisson count of at least `shape`, where `x` are expected."""
-    return _cdf(shape, x, np.exp(shape * np.log(x) - x - log_gamma(shape)))
-
-
 def quantile(chance: float, weights: Floats, shapes: Floats, rates: Floats) -> Floats:
     """Of mixtures. Each array has a row for each component, and a column for each mixture."""
     means = digamma(shapes) - np.log(rates)
     centre = (weights * means).sum(axis=0)
     spread = np.sqrt((weights * (1 / shapes + 0.5 / shapes**2 + (means - centre) ** 2)).sum(axis=0))
     # Newton's method on the logarithm, which halves the bracket wherever a step would leave it.
-    found = centre + NormalDist().inv_cdf(chance) * spread
-    low, high = centre - 8 * spread, centre + 8 * spread  # Chebyshev: under 2% lies beyond
+    # By Chebyshev, under 2% lies beyond eight deviations.
+    found, low, high = (np.clip(centre + z * spread, -_REACH, _REACH) for z in (NormalDist().inv_cdf(chance), -8, 8))
     logs, left = log_gamma(shapes), np.arange(len(found))
     for _ in range(_MOST_STEPS):
         if not len(left):
@@ -56,7 +52,7 @@ def quantile(chance: float, weights: Floats, shapes: Floats, rates: Floats) -> F
         step = excess / np.maximum((weight * density).sum(axis=0), 1e-200)
         inside = (low[left] <= at - step) & (at - step <= high[left])
         found[left] = np.where(inside, at - step, (low[left] + high[left]) / 2)
-        left = left[~inside | (np.abs(step) > 1e-4 * np.minimum(spread[left], 1))]
+        left = left[~inside | (np.abs(excess) > 2e-5)]
     return np.exp(found)
 
 

@@ -52,9 +52,9 @@ class Tables:
     odds: tuple[Floats, Floats, Floats, Floats]  # sums of ad/N and bc/N, and of each times (b+c)/N
 
     @classmethod
-    def of_cells(cls, a: Floats, b: Floats, c: Floats, d: Floats) -> Self:
-        """With a row for each table and, where there are strata, a column for each."""
-        a, b, c, d = (np.asarray(each if each.ndim > 1 else each[:, None], np.float64) for each in (a, b, c, d))
+    def of_cells(cls, *cells: Floats | Integers) -> Self:
+        """From a, b, c and d, with a row for each table and, where there are strata, a column for each."""
+        a, b, c, d = (np.asarray(each if each.ndim > 1 else each[:, None], np.float64) for each in cells)
         drug, reaction, total = a + b, a + c, np.maximum(a + b + c + d, 1)
         chance = drug * reaction / total
         margins = np.array([each.sum(axis=1) for each in (chance, chance * drug / total, chance * reaction / total)])
@@ -106,7 +106,8 @@ class Tables:
         if measure == Measure.PRR:
             above, below, spread = self.risk
             above, below = _positive(above), _positive(below)
-            return _ratio(above / below, spread / (above * below))
+            # Where every case of the drug has the reaction, the formula would give bounds that are far too narrow.
+            return _ratio(above / below, np.where(self.odds[1] > _ROUNDING, spread / (above * below), np.nan))
         if measure == Measure.ROR:  # the variance is Robins, Breslow and Greenland's, and for one stratum Woolf's
             ad, bc, ad_off, bc_off = _positive(self.odds[0]), _positive(self.odds[1]), *self.odds[2:]
             return _ratio(ad / bc, ((ad - ad_off) / ad**2 + (bc - bc_off + ad_off) / (ad * bc) + bc_off / bc**2) / 2)

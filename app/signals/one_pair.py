@@ -1,7 +1,6 @@
 """One pair looked at closely: its measures over time and in subgroups."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from app.signals.population import SEXES, Restriction
 from app.signals.prior import Prior
 from app.signals.screening import Screening
 
-_MOST_QUARTERS = 24
+_MOST_QUARTERS, _MOST_YEARS, _LONGEST_MONTH = 24, 80, 31
 SUBGROUPS = {
     "all": Restriction(),
     "female": Restriction(sex=SEXES[1]),
@@ -22,56 +21,55 @@ SUBGROUPS = {
 }
 
 
-class Period(NamedTuple):
-    year: int
-    quarter: int | None
-
-
 @dataclass(frozen=True)
 class Measured:
     """Several tables of one pair. EBGM takes the prior of the whole screening."""
 
-    n: Integers
+    reports: dict[str, Integers]  # by each table's name, the numbers of those with both drug and reaction
     estimates: dict[Measure, Estimate]
 
 
-def over_time(screening: Screening, row: int) -> tuple[list[Period], Measured]:
-    """With all reports up to the end of each period, from that of the pair's first. Undated reports are left out."""
-    month, (drug, reaction) = screening.reports.month, screening.sides(row)
-    dated = month >= 0
-    if not (both := month[drug & reaction & dated]).size:
-        return [], _measured(np.zeros((4, 0, 1)), screening.prior)
-    reports = screening.reports
-    by_year = (
-        month.max() - both.min() > 3 * _MOST_QUARTERS or (reports.last - reports.first > 92)[drug & reaction].any()
-    )
-    months = 12 if by_year else 3
-    first, last = int(both.min()) // months, int(month.max()) // months
-    cells = _cells(screening, drug, reaction, dated, np.maximum(month // months - first, 0), last - first + 1)
-    periods = [Period(at, None) if by_year else Period(at // 4, at % 4 + 1) for at in range(first, last + 1)]
-    return periods, _measured(cells.cumsum(axis=1), screening.prior)
+@dataclass(frozen=True)
+class PairStudy:
+    # The numbers of the reports with both, the drug only, the reaction only, and neither.
+    cells: list[Integers]
+    subgroups: Measured
+    # With all dated reports up to the end of each quarter or year, from that of the pair's first.
+    over_time: Measured
 
 
-def in_subgroups(screening: Screening, row: int) -> Measured:
-    """In the order of SUBGROUPS."""
-    (drug, reaction), one = screening.sides(row), np.zeros(len(screening.reports), np.int64)
-    cells = [_cells(screening, drug, reaction, each.keeps(screening.reports), one, 1) for each in SUBGROUPS.values()]
-    return _measured(np.concatenate(cells, axis=1), screening.prior)
+def study(screening: Screening, row: int) -> PairStudy:
+    reports, (drug, reaction) = screening.reports, screening.sides(row)
+    cell, kept = 2 * ~drug + ~reaction, {name: each.keeps(reports) for name, each in SUBGROUPS.items()}
+    counts = np.concatenate([_counts(screening, cell, some, 0, 1) for some in kept.values()], axis=1)
+    numbers = {name: reports.number[some & (cell == 0)] for name, some in kept.items()}
+    cells = [reports.number[cell == each] for each in range(4)]
+    return PairStudy(cells, _measured(numbers, counts, screening.prior), _over_time(screening, cell))
 
 
-def two_by_two(screening: Screening, row: int) -> list[Integers]:
-    """The numbers of the reports with both, the drug only, the reaction only, and neither."""
-    drug, reaction = screening.sides(row)
-    return [screening.reports.number[(drug == d) & (reaction == r)] for d in (True, False) for r in (True, False)]
+def _over_time(screening: Screening, cell: Integers) -> Measured:
+    reports, month = screening.reports, screening.reports.month
+    if not (both := (cell == 0) & (month >= 0)).any():
+        return _measured({}, np.zeros((4, 0, 1), np.int64), screening.prior)
+    only_the_year = reports.last - reports.first > _LONGEST_MONTH
+    by_year = month.max() - month[both].min() > 3 * _MOST_QUARTERS or only_the_year[both].any()
+    period = month // (12 if by_year else 3)
+    # A mistyped year, such as 0201, joins the first period that is shown.
+    last = int(period.max())
+    first = max(int(period[both].min()), last - _MOST_YEARS)
+    counts = _counts(screening, cell, month >= 0, np.maximum(period - first, 0), last - first + 1)
+    numbers, when = reports.number[both], period[both]
+    named = {str(at) if by_year else f"{at // 4} Q{at % 4 + 1}": numbers[when <= at] for at in range(first, last + 1)}
+    return _measured(named, counts.cumsum(axis=1), screening.prior)
 
 
-def _cells(screening: Screening, drug: Flags, reaction: Flags, kept: Flags, table: Integers, tables: int) -> np.ndarray:
-    """The counts a, b, c and d, by table and stratum."""
+def _counts(screening: Screening, cell: Integers, kept: Flags, table: Integers | int, tables: int) -> Integers:
+    """By cell, table and stratum."""
     layers = int(screening.strata.max()) + 1
-    places = ((2 * ~drug + ~reaction) * tables + table) * layers + screening.strata
+    places = (cell * tables + table) * layers + screening.strata
     return np.bincount(places[kept], minlength=4 * tables * layers).reshape(4, tables, layers)
 
 
-def _measured(cells: np.ndarray, prior: Prior) -> Measured:
-    tables = Tables.of_cells(*cells)
-    return Measured(tables.n.astype(np.int64), {measure: tables.estimate(measure, prior) for measure in Measure})
+def _measured(reports: dict[str, Integers], counts: Integers, prior: Prior) -> Measured:
+    tables = Tables.of_cells(*counts)
+    return Measured(reports, {measure: tables.estimate(measure, prior) for measure in Measure})

@@ -1,10 +1,11 @@
 """Many reports as arrays: what each is restricted and stratified by, and the terms that it has."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
+from itertools import count
 from typing import Self
 
 import numpy as np
@@ -31,10 +32,10 @@ class Listed:
     @classmethod
     def of_lines(cls, lists: Sequence[str]) -> Self:
         """From each report's `as_lines`."""
-        lines = "\n".join(filter(None, lists)).split("\n") if any(lists) else []
-        places = {line: place for place, line in enumerate(dict.fromkeys(lines))}
+        places = defaultdict[str, int](count().__next__)
+        term = np.array([places[line] for each in lists if each for line in each.split("\n")], np.int64)
         report = np.repeat(np.arange(len(lists)), [each.count("\n") + 1 if each else 0 for each in lists])
-        return cls(list(map(Counted.from_line, places)), report, np.fromiter(map(places.get, lines), np.int64))
+        return cls(list(map(Counted.from_line, places)), report, term)
 
     @classmethod
     def stacked(cls, parts: Sequence[Self], sizes: Sequence[int]) -> Self:
@@ -52,8 +53,8 @@ class Listed:
 
     def frequencies(self) -> Counter[Counted]:
         found = Counter[Counted]()
-        for term, count in zip(self.terms, np.bincount(self.term, minlength=len(self.terms)).tolist(), strict=True):
-            found[term] += count
+        for term, times in zip(self.terms, np.bincount(self.term, minlength=len(self.terms)).tolist(), strict=True):
+            found[term] += times
         return found
 
     def regrouped(self, groups_of: Callable[[Counted], Iterable[Counted]]) -> Self:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from app.signals.measures import SCREENS, Flags, Integers, Measure, passes
 from app.signals.population import Listed, Population, Restriction
 from app.signals.verdicts import Subject, Verdict
 from app.terminology.counting import Counted, Vocabulary, key_of
+from inference.text.folding import fold_words
 
 
 class Basis(StrEnum):
@@ -123,16 +125,25 @@ class Screening:
         within = {term for term in set(self._terms.values()) if subject.reaction in self._groups_of(term)}
         return drugs, {stored for stored, term in self._terms.items() if term in within}
 
+    def row_of(self, subject: Subject) -> int | None:
+        """Also where its words have been coded since."""
+        (drugs, reactions), reaction = self._aliases, subject.reaction
+        drug, term = drugs.get(key_of(subject.drug)), reactions.get(reaction.code or "") or reactions.get(reaction.key)
+        same = subject.level == self.options.level
+        return self._row(drug, self._reaction_places[term]) if drug and term and same else None
+
+    def named(self, words: str) -> Flags:
+        """The rows that have each of the words in their drug or their reaction."""
+        found = np.ones(len(self), bool)
+        for word in fold_words(words).split():
+            drugs, reactions = (np.array([word in key for key in keys], bool) for keys in self._folded_names)
+            found &= drugs[self.drug] | reactions[self.reaction]
+        return found
+
     def take_verdicts(self, verdicts: Sequence[Verdict]) -> None:
-        """A verdict follows its words when they are coded later. One that finds no row leaves its pair unassessed."""
-        drugs = {each.key: term.name for stored, term in self._drugs.items() for each in (stored, term)}
-        terms = {term: term for term in self._reaction_places} | (self._terms if self.options.level == Level.PT else {})
-        found = {name: term for stored, term in terms.items() for name in (stored.code, stored.key) if name}
         self.verdicts = {}
-        for verdict in (each for each in verdicts if each.subject.level == self.options.level):
-            drug, reaction = drugs.get(key_of(verdict.subject.drug)), verdict.subject.reaction
-            term = found.get(reaction.code or "") or found.get(reaction.key)
-            if drug and term and (row := self._row(drug, self._reaction_places[term])) is not None:
+        for verdict in verdicts:
+            if (row := self.row_of(verdict.subject)) is not None:
                 self.verdicts.setdefault(row, []).append(verdict)
         for row, given in self.verdicts.items():
             self.new_cases[row] = len(self.all_cases(row) - given[-1].cases)
@@ -146,9 +157,20 @@ class Screening:
         return np.where(self.assessed, self.new_cases > 0, self.alerts > 0)
 
     def ranked(self) -> Integers:
-        """What awaits a look first, and then by IC025."""
+        """What awaits a look first: pairs with new cases, then those raised for several reasons. Then by IC025."""
         low = np.nan_to_num(self.estimates[Measure.IC].low, nan=-np.inf)
-        return np.lexsort((-self.n, -low, self.new_cases == 0, ~self.to_look_at))
+        return np.lexsort((-self.n, -low, np.bitwise_count(self.alerts) < 2, self.new_cases == 0, ~self.to_look_at))
+
+    @cached_property
+    def _folded_names(self) -> list[list[str]]:
+        return [[term.key for term in listed.terms] for listed in (self.reports.drugs, self.reports.reactions)]
+
+    @cached_property
+    def _aliases(self) -> tuple[dict[str, str], dict[str, Counted]]:
+        """The drugs and the reactions, by every key and code under which they are stored."""
+        terms = (self._terms if self.options.level == Level.PT else {}) | {term: term for term in self._reaction_places}
+        drugs = {each.key: term.name for stored, term in self._drugs.items() for each in (stored, term)}
+        return drugs, {name: term for stored, term in terms.items() for name in (stored.code, stored.key) if name}
 
     def _among(self, reports: Population) -> Integers:
         """How many of these reports each row has."""

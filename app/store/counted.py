@@ -1,6 +1,7 @@
 """Reads the counted cases for screening: all of them in outline, or some with their pairs."""
 
 from collections.abc import Collection, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection, and_, func, select
@@ -20,8 +21,12 @@ _AT_ONCE = 2000
 def own_cases(connection: Connection, include_unreviewed: bool) -> OwnCases:
     rest = counted_cases.c["age", "sex", "serious", "drugs", "reactions", "signed", "lots", "unlabelled"]
     query = select(counted_cases.c.case, _DAY, *rest).where(counts(include_unreviewed)).order_by(counted_cases.c.case)
-    rows = connection.execute(query).all()
-    *outline, signed, lots, unlabelled = zip(*rows, strict=True) if rows else [()] * (2 + len(rest))
+    columns: list[list[Any]] = [[] for _ in query.selected_columns]
+    # A few at a time, so that the garbage collector never has 200,000 rows to walk.
+    for rows in connection.execute(query.execution_options(yield_per=_AT_ONCE)).partitions():
+        for column, values in zip(columns, zip(*rows, strict=True), strict=True):
+            column += values
+    *outline, signed, lots, unlabelled = columns
     return OwnCases(Population.of(*outline), np.array(signed, bool), Listed.of_lines(lots), Listed.of_lines(unlabelled))
 
 

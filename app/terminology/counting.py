@@ -62,7 +62,7 @@ class Vocabulary:
 
         read = {each: substance(each) for each in stored}
         known = {term.key: term for term in read.values()}
-        return _joined(stored, {each: known.get(_without_salt(term.key), term) for each, term in read.items()})
+        return _joined(stored, {each: known.get(without_salt(term.key), term) for each, term in read.items()})
 
     def reactions(self, stored: Mapping[Counted, int]) -> dict[Counted, Counted]:
         return _joined(stored, {each: self._preferred(each) for each in stored})
@@ -75,7 +75,7 @@ class Vocabulary:
         return Counted(term.term, term.code) if term and term.term else reaction
 
 
-def _without_salt(key: str) -> str | None:
+def without_salt(key: str) -> str | None:
     """FAERS names a substance with its salt. None where there is none, or it is the drug, as in magnesium sulfate."""
     words = key.split()
     while len(words) > 1 and words[-1] in _SALTS:

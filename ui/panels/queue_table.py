@@ -15,7 +15,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QFont, QGuiApplication, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from app.store.queue import QueueFilter, QueueLine
@@ -224,18 +224,21 @@ class _Painter(QStyledItemDelegate):
                 painter.fillRect(area.adjusted(0, 0, 3 - area.width(), 0), theme.colour("accent"))
             _draw_box(painter, area, "check" * chosen)
             return
-        cell = self._model.cell(index)
-        area.adjust(theme.GAP, 0, -theme.TIGHT, -1)
-        if cell.icon:
-            theme.draw_icon(painter, QRect(area.x(), area.y(), 14, area.height()), cell.icon, cell.tone, 14)
-            area.adjust(14 + theme.TIGHT + 2, 0, 0, 0)
-        if cell.chip:
-            theme.draw_chip(painter, area, option.font, cell.words, cell.tone)
-        elif cell.words:
-            painter.setFont(theme.scaled(option.font, bold=cell.bold))
-            painter.setPen(theme.colour(cell.tone))
-            shown = painter.fontMetrics().elidedText(cell.words, Qt.TextElideMode.ElideRight, area.width())
-            painter.drawText(area, _LEFT | Qt.TextFlag.TextSingleLine, shown)
+        draw_cell(painter, area, option.font, self._model.cell(index))
+
+
+def draw_cell(painter: QPainter, area: QRect, font: QFont, cell: Cell) -> None:
+    area = area.adjusted(theme.GAP, 0, -theme.TIGHT, -1)
+    if cell.icon:
+        theme.draw_icon(painter, QRect(area.x(), area.y(), 14, area.height()), cell.icon, cell.tone, 14)
+        area.adjust(14 + theme.TIGHT + 2, 0, 0, 0)
+    if cell.chip:
+        theme.draw_chip(painter, area, font, cell.words, cell.tone)
+    elif cell.words:
+        painter.setFont(theme.scaled(font, bold=cell.bold))
+        painter.setPen(theme.colour(cell.tone))
+        shown = painter.fontMetrics().elidedText(cell.words, Qt.TextElideMode.ElideRight, area.width())
+        painter.drawText(area, _LEFT | Qt.TextFlag.TextSingleLine, shown)
 
 
 def _draw_box(painter: QPainter, area: QRect, mark: str) -> None:

@@ -14,6 +14,9 @@ class Page(QWidget):
     def enter(self) -> None:
         """The reviewer has turned to this page, which now reads what it shows and takes the keyboard."""
 
+    def stop(self) -> None:
+        """Ends any work that the page does beside the window."""
+
 
 class TopBar(QWidget):
     def __init__(self, pages: Sequence[QAction], search: QLineEdit, actions: Mapping[str, QAction]) -> None:
