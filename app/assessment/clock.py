@@ -7,7 +7,9 @@ from typing import Literal
 from app.assessment import facts
 from app.case.dates import PartialDate, end_of_month, is_before
 from app.case.model import Case
-from app.settings import Profile
+from app.receivers import RECEIVERS, Receiver
+from app.settings import Account, Profile, Settings
+from app.terminology.codebook import lies_in
 
 PROFILES = {
     profile.name: profile
@@ -39,6 +41,18 @@ class Clock:
 
 
 INITIAL = Clock()
+
+
+def profile_for(case: Case, account: Account, settings: Settings) -> Profile:
+    if account.own_deadlines or not (name := RECEIVERS[account.receiver].deadlines):
+        return settings.profile
+    return PROFILES["Trials" if facts.is_of_trial(case) else name]
+
+
+def is_foreign(case: Case, receiver: Receiver) -> bool:
+    """By where it occurred, else by its reporter's country. A case from nowhere counts as domestic."""
+    country = case.report.country or case.reporter.country
+    return bool(country and receiver.home) and not lies_in(str(country).upper(), receiver.home)
 
 
 def deadline(case: Case, profile: Profile, decided: bool, clock: Clock = INITIAL) -> Deadline:

@@ -130,3 +130,7 @@ def last_dose(drug: Drug) -> str | None:
     """Unknown while any regimen has no end."""
     ends = [dosage.end for dosage in drug.dosages]
     return latest(*ends) if all(map(PartialDate.parse, ends)) else None
+
+
+def is_of_trial(case: Case) -> bool:
+    return (case.report.report_type, case.report.study_type) == ("study", "trial")

@@ -11,6 +11,7 @@ from app.errors import UserError
 from app.receivers import LISTS, RECEIVERS, Element
 from inference import scheme
 from inference.analysis import DateOrder, Quantity
+from inference.particulars.fields import value_of
 from inference.values import ROUTES, read_date, read_value
 
 Value = str | bool | Quantity | Code | None
@@ -70,6 +71,11 @@ _REPORTER = (
     Field("postcode", "Postcode"),
     Field("city", "City"),
     Field("state", "State or province"),
+)
+# The sender's contact, in the settings.
+CONTACT_FIELDS = (
+    *(spec for spec in _REPORTER if spec.name not in ("qualification", "organisation", "country")),
+    Field("fax", "Fax"),
 )
 
 FIELDS: dict[str, tuple[Field, ...]] = {
@@ -174,7 +180,7 @@ FIELDS: dict[str, tuple[Field, ...]] = {
 
 
 def _regional(receiver: str, element: Element) -> Field:
-    if element.kind == "several" or element.kind == "missing":  # noqa: PLR1714 (it narrows the type)
+    if element.kind == "several" or element.kind == "missing":
         return Field(element.name, element.label, example="one; another", receiver=receiver)
     choices = tuple(LISTS[element.list].codes) if element.kind == "choice" else ()
     return Field(element.name, element.label, element.kind, choices, receiver=receiver)
@@ -190,6 +196,7 @@ REGIONAL_FIELDS = {
     )
     for section in (*FIELDS, "account")
 }
+REGIONAL_NAMES = frozenset(spec.name for specs in REGIONAL_FIELDS.values() for spec in specs)
 FIELD_BY_NAME = {
     section: {spec.name: spec for spec in (*specs, *REGIONAL_FIELDS[section])} for section, specs in FIELDS.items()
 }
@@ -247,6 +254,8 @@ def parse_value(field: Field, typed: str, order: DateOrder | None = None) -> Val
             return parse_date(typed, order)
         case "quantity":
             return _quantity(field, typed)
+        case "country" if named := value_of("reporter.country", typed):
+            return named
         case "country" if not re.fullmatch("[A-Za-z]{2}", typed):
             raise UserError("Give the country's two letters, such as FR, KR or US.")
         case "country":

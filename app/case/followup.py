@@ -185,6 +185,8 @@ def _overlay(earlier: P, later: P, kind: str | None) -> P:
     outcome = getattr(earlier, "outcome", None)
     if kind and outcome and (outcome == "fatal" or values.get("outcome") == "unknown"):
         values["outcome"] = outcome
+    if later.regional:
+        values["regional"] = earlier.regional | later.regional
     if kind and "criteria" in values:
         values["criteria"] = tuple(dict.fromkeys((*known_values(earlier).get("criteria", ()), *values["criteria"])))
     if kind == "letter" and isinstance(earlier, Drug) and isinstance(later, Drug):

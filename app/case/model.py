@@ -36,6 +36,8 @@ class Part(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     # What an E2B file said of this block beyond the fields below. Review hands it through to the export untouched.
     kept: dict[str, Any] = {}
+    # The fields that only one receiver has, by the names in `fields.REGIONAL_FIELDS`. None is one that was cleared.
+    regional: dict[str, str | bool | None] = {}
 
 
 class Report(Part, frozen=True):

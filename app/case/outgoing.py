@@ -26,3 +26,4 @@ class OutgoingCase:
     case_number: str | None = None  # in the site's pattern
     approved_by: str | None = None
     approved_at: str | None = None
+    sent_before: bool = False  # the file's receiver has had the case

@@ -13,6 +13,7 @@ from app.cli.dictionaries import propose_codes
 from app.cli.options import Order, Output, Where
 from app.errors import UserError, reporting_partial_work
 from app.operations.export_formats import FORMATS
+from app.receivers import RECEIVERS
 
 if TYPE_CHECKING:
     from app.store.workspace import Workspace
@@ -90,6 +91,9 @@ def export(
     draft: Annotated[bool, typer.Option("--draft", help="Every case as it stands, marked as a draft.")] = False,
     case: Annotated[list[str] | None, typer.Option(help="Only the case with this id. May be repeated.")] = None,
     masked: Annotated[bool, typer.Option("--eu-masking", help="Apply the EU masking profile to E2B.")] = False,
+    receiver: Annotated[  # type: ignore[valid-type]
+        Literal[*RECEIVERS] | None, typer.Option(help="Whom E2B is written for.", show_default="the workspace's own")
+    ] = None,
 ) -> None:
     """Export the cases that are signed off and not yet submitted."""
     from app.cli.workspace_login import open_workspace
@@ -98,7 +102,7 @@ def export(
 
     with open_workspace(where) as workspace, progress("Exporting") as bar:
         request = export_cases.ExportRequest(
-            kind, output, draft, queue.with_ids(workspace, case) if case else None, masked
+            kind, output, draft, queue.with_ids(workspace, case) if case else None, masked, receiver=receiver
         )
         receipt = export_cases.export(workspace, request, lambda done, total: update_bar(bar, done, total))
     print_problems(receipt.gaps.lines(), None)

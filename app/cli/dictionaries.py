@@ -49,6 +49,24 @@ def load_products(
         propose_codes(coder)
 
 
+@commands.command("load-codes")
+def load_codes(
+    file: Annotated[Path, typer.Argument(help="A sheet with a column of names and one of codes.")],
+    workspace: Where,
+    kind: Annotated[
+        Literal["edqm_routes", "edqm_forms", "mfds_products", "mfds_substances"], typer.Option(help="What it lists.")
+    ],
+    version: Annotated[str | None, typer.Option(show_default="the sheet's own, or today's date")] = None,
+) -> None:
+    """Load a list that a receiver codes routes, forms or drugs by."""
+    from app.cli.workspace_login import open_workspace
+    from app.operations import code_lists
+
+    with open_workspace(workspace) as opened:
+        table = code_lists.load(opened, file, kind, version)
+    print(f"{table.size:,} codes, version {table.version}")
+
+
 def propose_codes(coder: "Coder") -> None:
     with progress("Coding") as bar:
         coder.catch_up(lambda done, total: update_bar(bar, done, total))

@@ -5,12 +5,14 @@ from app.e2b.batch import Batch, message_id
 from app.e2b.reader import read
 from app.e2b.schema import check_schema
 from app.e2b.to_case import latest_information, standard_notes
-from app.e2b.writer import check, write_r2, write_r3
+from app.e2b.writer import Checked, check, check_for, write_r2, write_r3
 
 __all__ = [
     "Acknowledgement",
     "Batch",
+    "Checked",
     "check",
+    "check_for",
     "check_schema",
     "is_acknowledgement",
     "latest_information",

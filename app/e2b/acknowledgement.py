@@ -1,7 +1,7 @@
 """What a receiver answers, in E2B(R3) or E2B(R2)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from app.e2b import xml_stream
 from app.e2b.xml_tree import Element
@@ -15,6 +15,7 @@ class Acknowledgement:
     accepted: bool
     reason: str | None = None
     reference: str | None = None  # the receiver's own number for the case
+    in_faulty_batch: bool = field(default=False, compare=False)  # something in its batch was refused
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,11 @@ def read_acknowledgement(path: xml_stream.File) -> list[Acknowledgement]:
         # Nothing of a refused batch was loaded, whatever is said of single cases.
         reasons = [reason, *(f"{answer.message_id}: {answer.reason}" for answer in answers if answer.reason)]
         return [Acknowledgement(None, number, verdict == "accepted", "\n".join(filter(None, reasons)) or None)]
-    return [answer if answer.accepted else replace(answer, reason=answer.reason or reason) for answer in answers]
+    faulty = verdict == "in part" or not all(answer.accepted for answer in answers)
+    return [
+        replace(answer, in_faulty_batch=faulty, reason=answer.reason if answer.accepted else answer.reason or reason)
+        for answer in answers
+    ]
 
 
 def _verdicts(path: xml_stream.File, layout: _Layout) -> Iterator[tuple[str | None, str, str | None, str | None]]:

@@ -1,11 +1,14 @@
 """What the cases of one file share, and the id under which each is sent."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
 from app.case.outgoing import OutgoingCase
-from app.settings import Settings
+from app.receivers import GENERAL, RECEIVERS, Receiver
+from app.settings import Account, Settings
+from app.terminology.code_tables import CodeTables
 
 
 @dataclass(frozen=True)
@@ -14,7 +17,21 @@ class Batch:
     created: datetime
     settings: Settings
     draft: bool = False
-    masked: bool = False  # the EU masking profile
+    masked: bool = False  # the EU masking profile, for a receiver that does not always get it
+    to: str = GENERAL
+    tables: CodeTables = field(default_factory=dict)
+
+    @cached_property
+    def receiver(self) -> Receiver:
+        return RECEIVERS[self.to]
+
+    @cached_property
+    def account(self) -> Account:
+        return self.settings.account(self.to)
+
+    @property
+    def sender_id(self) -> str | None:
+        return self.account.sender_id or self.settings.sender_id
 
 
 def message_id(outgoing: OutgoingCase, settings: Settings) -> str:

@@ -12,8 +12,9 @@ from app.case.dates import from_digits, to_digits
 from app.case.model import CRITERIA, Code
 from app.e2b.blocks import Block, ich_code
 from app.e2b.elements import RULES
-from app.e2b.r3 import CODE_LIST, MEDDRA, NAMESPACE
+from app.e2b.hl7 import CODE_LIST, MEDDRA, NAMESPACE
 from app.e2b.units import ich_spelling
+from app.receivers import meaning_of
 from inference.analysis import Quantity
 from inference.scheme import CATEGORIES
 
@@ -52,7 +53,6 @@ _ROUTE_CODES = {route: code for code, route in ROUTE_NAMES.items()}
 _SITUATIONS = dict(zip(("2", "7", "8", "9", "11", "10"), fields.SITUATIONS, strict=True))
 _RESULTS = {"1": "positive", "2": "negative", "3": "borderline", "4": "inconclusive"}
 _MAILTO = "mailto:"
-_KOREAN_WHO_UMC = "2.16.840.1.113883.3.989.5.1.10.1.5"
 
 
 @dataclass(frozen=True)
@@ -194,7 +194,7 @@ def with_situations(block: Block, names: tuple[str, ...]) -> None:
         block["G.k.10"] = others + [{"G.k.10.r": code} for code, name in _SITUATIONS.items() if name in names]
 
 
-def _result(block: Block) -> Quantity | None:
+def result(block: Block) -> Quantity | None:
     """A result above or below a limit is an interval that is open at its other end."""
     for key, unit in (("F.r.3.2", "F.r.3.3"), ("F.r.3.2.plain", "F.r.3.2.plain@unit")):
         if (amount := number(block.get(key))) is not None:
@@ -226,8 +226,8 @@ def _judged(field: str, element: str) -> Binding:
 
     def read(block: Block) -> str | None:
         said = words(block, element, f"{element}.words", f"{element}.code@name")
-        if not said and block.get(f"{element}.code@system") == _KOREAN_WHO_UMC:
-            return _numbered(CATEGORIES).get(block.get(f"{element}.code", ""))
+        if not said and (meaning := meaning_of(block.get(f"{element}.code@system"), block.get(f"{element}.code"))):
+            return fields.display_name(meaning)
         return said.casefold() if said and field == "result" and said.casefold() in CATEGORIES else said
 
     return Binding(field, (element, f"{element}.code", f"{element}.words"), read, lambda text: {element: text})
@@ -338,7 +338,7 @@ TEST = (
         lambda block: words(block, "F.r.3.4") or _RESULTS.get(ich_code(block, "F.r.3.1")),
         lambda text: {"F.r.3.4": text},
     ),
-    Binding("value", RESULT_VALUES, _result, _write_result),
+    Binding("value", RESULT_VALUES, result, _write_result),
 )
 TEST_CODE = (_term("code", "F.r.2.2"),)
 DRUG = (

@@ -11,8 +11,8 @@ from app.case.model import CRITERIA
 from app.e2b import bindings
 from app.e2b.blocks import Block, clear, ich_code, is_stated, prune, walk
 from app.e2b.elements import NEEDS, RULES, UNITS, ElementRule, element_label, is_personal
+from app.e2b.hl7 import MEDDRA
 from app.e2b.message import FormItem, Message, describe_fields
-from app.e2b.r3 import MEDDRA
 from app.e2b.units import ich_spelling
 
 # Files often give a language in two letters.
@@ -121,7 +121,7 @@ def _values(message: Message, block: Block, today: str) -> None:
         if key not in block or element not in RULES or element in _UNCHECKED:
             continue
         rule = RULES[element]
-        if companion == "null" and (block[key] not in rule.nulls or element in block):
+        if companion == "null" and (block[key] not in rule.nulls + message.nulls.get(element, ()) or element in block):
             # It says nothing that its absence does not.
             del block[key]
         elif not companion and (problem := _problem(rule, block, element, today)):
@@ -188,7 +188,7 @@ def _mandatory(message: Message) -> None:
         message.gap("C.1.11.2", "A nullification or an amendment needs its reason.")
     if "C.2.r.3" not in report["_reporter"]:
         message.gap("C.2.r.3", "Give the reporter's country.", report["_reporter"])
-    known = any(element in report or report.get(f"{element}@null") == "MSK" for element in _IDENTIFYING)
+    known = any(element in report or report.get(f"{element}@null") in ("MSK", "NA") for element in _IDENTIFYING)
     if not known and report.get("C.1.11.1") != "1":
         message.gap("D.1", "Give the patient's initials, age, age group, sex, date of birth or record number.")
     if "H.1" not in report:

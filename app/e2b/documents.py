@@ -4,6 +4,7 @@ import base64
 import binascii
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 
 from app.case import originals
 from app.case.model import Case
@@ -25,6 +26,7 @@ def add_to(report: Block, outgoing: OutgoingCase) -> None:
                 "C.1.6.1.r.2": base64.b64encode(each.content).decode(),
                 "C.1.6.1.r.2@mediaType": each.media_type,
                 "C.1.6.1.r.2@representation": "B64",
+                "_chosen": True,
             }
         )
         clear(report, "C.1.6.1")
@@ -32,6 +34,20 @@ def add_to(report: Block, outgoing: OutgoingCase) -> None:
     named = {each.get("C.1.10.r") for each in report.get("C.1.10", ())}
     if linked := [{"C.1.10.r": each} for each in outgoing.linked if each not in named]:
         report.setdefault("C.1.10", []).extend(linked)
+
+
+def unpack(report: Block) -> None:
+    """Leaves each imported file in base64 and not compressed, unless it cannot be unpacked."""
+    for holder, _, element in _HOLDERS:
+        for block in report.get(holder, ()):
+            if element in block and (
+                f"{element}@compression" in block or block.get(f"{element}@representation") != "B64"
+            ):
+                with suppress(binascii.Error, zlib.error, ValueError):
+                    block[element] = base64.b64encode(_unpacked(block, element)).decode()
+                    block[f"{element}@representation"] = "B64"
+                    block.setdefault(f"{element}@mediaType", originals.TEXT)
+                    block.pop(f"{element}@compression", None)
 
 
 def embedded_files(case: Case) -> Iterator[Original]:

@@ -1,16 +1,35 @@
 """Who sends a report, to whom, when, and under which ids."""
 
+from functools import lru_cache
+
+from app.case.fields import CONTACT_FIELDS
 from app.case.outgoing import OutgoingCase
 from app.case.problems import Problem, export_gap
 from app.e2b.batch import Batch, message_id
+from app.e2b.bindings import telephone
 from app.e2b.blocks import Block, clear
 from app.e2b.elements import RULES
 from app.e2b.message import Message
-from app.settings import SENDER_TYPES, Settings
+from app.receivers import RECEIVERS
+from app.settings import SENDER_TYPES, Contact
 
 _CHANGES = {"nullification": "1", "amendment": "2"}
 # These sources' ids mean something to others. Any other is made by Caselight or local to a sheet.
 _KNOWN_ELSEWHERE = ("E2B", "VAERS", "FAERS", "EudraVigilance", "DAEN", "KAERS")
+# Each part of the sender's contact: its element, its length, and the scheme that it is written with.
+_CONTACT = {
+    "department": ("C.3.3.1", 60, ""),
+    "title": ("C.3.3.2", 50, ""),
+    "given_name": ("C.3.3.3", 60, ""),
+    "family_name": ("C.3.3.5", 60, ""),
+    "street": ("C.3.4.1", 100, ""),
+    "city": ("C.3.4.2", 35, ""),
+    "state": ("C.3.4.3", 40, ""),
+    "postcode": ("C.3.4.4", 15, ""),
+    "telephone": ("C.3.4.6", 33, "tel"),
+    "fax": ("C.3.4.7", 33, "fax"),
+    "email": ("C.3.4.8", 100, "mailto"),
+}
 
 
 def timestamp(batch: Batch) -> str:
@@ -23,13 +42,13 @@ def address(message: Message, outgoing: OutgoingCase, batch: Batch, *, verbatim:
     identifier, now = message_id(outgoing, settings), timestamp(batch)
     earlier, sender = report.get("C.1.1", case.id), report.get("C.3.2") or report.get("N.2.r.2")
     report["_version"] = str(outgoing.version)
-    if settings.sender_id or settings.organisation or not verbatim:
+    if batch.sender_id or settings.organisation or not verbatim:
         for key in [key for key in report if key.startswith(("N.", "C.3.", "C.1.2", "R2.sender", "R2.receiver"))]:
             del report[key]
         clear(report, "C.1.1", "R2.safetyreportversion")
         ours = {
             "N.2.r.1": identifier,
-            "N.2.r.2": settings.sender_id,
+            "N.2.r.2": batch.sender_id,
             "N.2.r.4": now,
             "C.1.1": identifier,
             "C.1.2": now,
@@ -39,14 +58,14 @@ def address(message: Message, outgoing: OutgoingCase, batch: Batch, *, verbatim:
             "C.3.2": settings.organisation,
             "C.3.4.5": settings.country,
         }
-        report.update({element: value for element, value in ours.items() if value})
+        report.update({element: value for element, value in ours.items() if value} | _contact(settings.contact))
         if case.source in _KNOWN_ELSEWHERE and earlier != identifier:
             others = report["C.1.9.1.r"]
             if all(each.get("C.1.9.1.r.2") != earlier for each in others):
                 others.append({"C.1.9.1.r.1": (sender or case.source)[:100], "C.1.9.1.r.2": earlier})
     report.setdefault("N.2.r.4", now)
     if settings.receiver_id:
-        report["N.2.r.3"] = settings.receiver_id
+        message.batch_receiver = report["N.2.r.3"] = settings.receiver_id
     if "C.1.8.1" not in report and not verbatim:
         clear(report, "C.1.8.1", "C.1.8.2")
         report["C.1.8.1"] = identifier
@@ -60,6 +79,12 @@ def address(message: Message, outgoing: OutgoingCase, batch: Batch, *, verbatim:
             report["C.1.11.2"] = outgoing.change[1]
 
 
+@lru_cache(maxsize=1)
+def _contact(contact: Contact) -> Block:
+    given = ((element, getattr(contact, name), scheme) for name, (element, _, scheme) in _CONTACT.items())
+    return {element: telephone(value, scheme) if scheme else value for element, value, scheme in given if value}
+
+
 def _other_ids(report: Block, imported: list[Block] | None) -> None:
     others = [each for each in report["C.1.9.1.r"] if "C.1.9.1.r.2" in each]
     if imported is None or len(others) != sum("C.1.9.1.r.2" in each for each in imported):
@@ -69,8 +94,8 @@ def _other_ids(report: Block, imported: list[Block] | None) -> None:
             each.setdefault("C.1.9.1.r.1", "Not stated")
 
 
-def site_gaps(settings: Settings, case_id: str | None) -> list[Problem]:
-    gaps = []
+def site_gaps(batch: Batch, case_id: str | None) -> list[Problem]:
+    settings, receiver, gaps = batch.settings, batch.receiver, []
     for element, name, rule in (
         ("N.1.3", "sender_id", RULES["N.2.r.2"]),
         ("N.1.4", "receiver_id", RULES["N.2.r.3"]),
@@ -78,10 +103,27 @@ def site_gaps(settings: Settings, case_id: str | None) -> list[Problem]:
         ("C.3.2", "organisation", RULES["C.3.2"]),
         ("C.3.4.5", "country", RULES["C.3.4.5"]),
     ):
-        value = getattr(settings, name)
+        if name == "receiver_id" and receiver.channels:
+            continue
+        value = batch.sender_id if name == "sender_id" else getattr(settings, name)
         if not value and (name, settings.sender_type) != ("organisation", "patient"):
             gaps.append(export_gap(case_id, element, f"Give the {rule.name} in the settings.", "settings", field=name))
         elif value and not (value in SENDER_TYPES if name == "sender_type" else rule.allows(value)):
             allowed = f"at most {rule.length} characters" if rule.length else rule.expected
             gaps.append(export_gap(case_id, element, f"The {rule.name} must be {allowed}.", "settings", field=name))
+    return gaps + [export_gap(case_id, *gap) for gap in _contact_gaps(settings.contact, batch.to)]
+
+
+@lru_cache(maxsize=8)
+def _contact_gaps(contact: Contact, to: str) -> list[tuple[str, str, str, str]]:
+    receiver, labels = RECEIVERS[to], {spec.name: spec.label.lower() for spec in CONTACT_FIELDS}
+    gaps = [
+        (element, f"The sender's {labels[name]} must be at most {length} characters.", "settings", name)
+        for name, (element, length, _) in _CONTACT.items()
+        if len(getattr(contact, name) or "") > length
+    ]
+    if lacking := [name for name in receiver.sender_needs if not getattr(contact, name)]:
+        names = ", ".join(labels[name] for name in lacking)
+        text = f"{receiver.title} needs these of the sender, in the settings: {names}."
+        gaps.append((_CONTACT[lacking[0]][0], text, "settings", lacking[0]))
     return gaps

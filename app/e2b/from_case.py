@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 import resources
 from app.assessment import deadline, facts
+from app.assessment.clock import profile_for
 from app.case.dates import latest
 from app.case.fields import display_name, format_value
 from app.case.model import ABOUT_PARENT, CRITERIA, Case, Dosage, Drug, Part, Reaction, Reporter
 from app.case.outgoing import OutgoingCase
-from app.e2b import bindings, envelope
+from app.e2b import bindings, envelope, regional
 from app.e2b.batch import Batch
 from app.e2b.bindings import SERIOUSNESS, Binding
 from app.e2b.blocks import Block, clear, copy_block, first_block, is_stated, link, new_id, pop_elements, prune, set_link
@@ -39,6 +40,7 @@ def compose(outgoing: OutgoingCase, batch: Batch, *, verbatim: bool) -> Message:
     composer.assessments()
     composer.texts()
     envelope.address(composer.message, outgoing, batch, verbatim=verbatim)
+    regional.enter(composer.message, outgoing, batch)
     prune(composer.report)
     return composer.message
 
@@ -100,12 +102,12 @@ class _Composer:
         if clock.latest_information and not clock.day_zero:
             self.put([bindings.LATEST], clock, report, _REPORT)
         if not self.verbatim and "C.1.7" not in report and all(name in case.seriousness for name in CRITERIA):
-            due = deadline(case, batch.settings.profile, decided=True)
+            due = deadline(case, profile := profile_for(case, batch.account, batch.settings), decided=True)
             if due.expedited is not None:
                 clear(report, "C.1.7")
                 report["C.1.7"] = "true" if due.expedited else "false"
                 expedited = format_value(due.expedited)
-                text = f"Expedited is sent as “{expedited}”, by the {batch.settings.profile.name} profile."
+                text = f"Expedited is sent as “{expedited}”, by the {profile.name} profile."
                 self.message.gap("C.1.7", text, blocking=False)
         self.unknown(report, "C.1.7", "NI")
         if self.completes and "C.1.6.1" not in report:

@@ -1,5 +1,6 @@
 """The EU's masking of personal data: the closed lists of GVP module VI, addendum II. Nothing else may be masked."""
 
+from app.e2b.bindings import mailbox
 from app.e2b.blocks import Block, clear
 
 _REPORTER = (
@@ -15,12 +16,15 @@ _SENDER_NUMBERS = (
 )
 
 
-def mask(report: Block) -> None:
+def mask(report: Block, *, sender: bool = True) -> None:
     for reporter in report.get("C.2.r", ()):
+        if mailbox(reporter):
+            reporter["_email_withheld"] = True
         clear(reporter, "C.2.r.2.contacts")
         _mask(reporter, _REPORTER)
     _mask(report, _PATIENT_AND_PARENT)
-    clear(report, *_SENDER, *_SENDER_NUMBERS)
+    if sender:
+        clear(report, *_SENDER, *_SENDER_NUMBERS)
 
 
 def _mask(block: Block, elements: tuple[str, ...]) -> None:

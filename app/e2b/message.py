@@ -1,6 +1,6 @@
 """One report on its way out: its block, where each value came from, and what there is to say about it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -28,6 +28,8 @@ class Message:
     case: Case
     report: Block
     gaps: list[Problem] = field(default_factory=list)
+    batch_receiver: str | None = None  # N.1.4 of a file that may hold it
+    nulls: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # that the receiver allows beyond ICH's
 
     def put(self, table: Sequence[Binding], part: Part, block: Block, place: FormItem) -> list[str]:
         """Writes the fields that differ from what the block was imported with. Returns the ones it cannot carry."""

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from app.e2b.bindings import ROUTE_LIST, telephone, words
 from app.e2b.blocks import Block, clear, ich_code
 from app.e2b.elements import RULES, is_personal
+from app.e2b.hl7 import MEDDRA
 from app.e2b.message import Message
-from app.e2b.r3 import MEDDRA
 from app.e2b.units import ich_spelling
 from app.e2b.xml_tree import Element, escape, tag_of
 

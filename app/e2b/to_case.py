@@ -12,6 +12,7 @@ from app.e2b import bindings
 from app.e2b.bindings import Binding, values, words
 from app.e2b.blocks import Block, ich_code, link, pop_elements, walk
 from app.e2b.elements import RULES, UNITS, element_label
+from app.e2b.regional import fields as regional
 from app.e2b.units import ich_spelling
 from app.errors import UserError
 from app.io import limits
@@ -39,6 +40,7 @@ _SHOWN = {
     "H.3.r.1b": "Sender's diagnosis",
     "H.5.r.1a": "Summary in the native language",
 }
+_BLOCKS: dict[type[Part], str] = {model.Reporter: "C.2.r", Reaction: "E.i", Drug: "G.k", Dosage: "G.k.4.r"}
 _CHANGES = {"1": "nullifies", "2": "amends"}
 
 
@@ -78,10 +80,15 @@ def record(report: Block, unread: dict[str, str], origin: str) -> Record:
             **_literature(report),
             **_study(report),
             **_first(bindings.LINKED, report, "C.1.10"),
+            regional=regional.values_of("report", report),
         ),
         reporter=reporter,
         other_reporters=tuple(other_reporters),
-        patient=model.Patient(**values(bindings.PATIENT, report), **_first(bindings.CAUSE, report, "D.9.2.r")),
+        patient=model.Patient(
+            **values(bindings.PATIENT, report),
+            **_first(bindings.CAUSE, report, "D.9.2.r"),
+            regional=regional.values_of("patient", report),
+        ),
         parent=model.Parent(**values(bindings.PARENT, report)),
         seriousness=report.pop("_seriousness", {}) | {name: True for each in reactions for name in each.criteria},
         history=tuple(_part(model.Condition, bindings.CONDITION, each) for each in report.pop("D.7.1.r", ())),
@@ -92,11 +99,14 @@ def record(report: Block, unread: dict[str, str], origin: str) -> Record:
         notes=notes,
         kept=report | {"_country": country, "_reactions": [each.kept.get("reaction") for each in reactions]},
     )
+    parts = (case.report, case.patient, *case.reporters, *reactions, *drugs, *(row for d in drugs for row in d.dosages))
+    case = replace(case, notes=notes | regional.notes(parts))
     return Record(case, origin, follows_up=True, warnings=tuple(warnings))
 
 
 def _part(kind: type[P], table: Sequence[Binding], block: Block, **more: Any) -> P:
-    return kind(**values(table, block), **more, kept=block)
+    own = regional.values_of("D.8.r" if "_past" in block else _BLOCKS.get(kind, ""), block)
+    return kind(**values(table, block), **more, kept=block, regional=own)
 
 
 def _held(table: Sequence[Binding], block: Block, marker: str) -> dict[str, Any]:
@@ -160,6 +170,8 @@ def _drugs(report: Block) -> tuple[tuple[Drug, ...], list[Block]]:
             block.update(role)
         else:
             report.setdefault("G.k.roles", []).append(role)
+    for role in report.pop("FDA.G.k.roles", ()):
+        by_id.get(link(role, "drug"), {}).update(role)
     drugs, rechallenges = [], []
     for block in blocks:
         owner = {key: block[key] for key in ("drug", "drug@extension") if key in block}

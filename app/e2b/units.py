@@ -1,5 +1,7 @@
 """The units that ICH lists, and other spellings of them."""
 
+import re
+
 # Code list 25, version 2.3 (ICH, in Regenstrief's UCUM), without its units of time.
 _DOSE_UNITS = """
 % 10*6.[iU] 10*6/kg Bq Ci GBq L L/kg MBq M[iU] [arb'U] [drp] [hp_C] [hp_M] [hp_Q] [hp_X] [iU] [iU]/g [iU]/g{Hb}
@@ -33,3 +35,16 @@ _SPELLINGS = {
 def ich_spelling(unit: str) -> str:
     amount, slash, per = unit.partition("/")
     return _SPELLINGS.get(amount, amount) + slash + _SPELLINGS.get(per, per)
+
+
+# The units of UCUM that laboratories use. One that is missing here only makes its result leave as text.
+_METRIC = r"(?:da|[GMkhdcmunpf])?(?:mol|osm|kat|eq|Hz|Pa|Bq|Ci|Gy|cal|g%|m\[Hg]|m\[H2O]|\[iU]|\[IU]|[gLlmsUVJW])"
+_OTHER = r"10[*^]-?\d+|%|\d+|min|mo|wk|Cel|deg|[had]|\[(?:pH|degF|HPF|LPF|ppm|arb'U|lb_av|in_i)]"
+_NOTE = r"\{[!-z|~]*}"
+_FACTOR = rf"(?:(?:{_METRIC})(?:-?\d)?|{_OTHER})(?:{_NOTE})?|{_NOTE}"
+_PRODUCT = rf"(?:{_FACTOR})(?:[./](?:{_FACTOR}))*"
+_UCUM = re.compile(rf"/?{_PRODUCT}(?:/\({_PRODUCT}\))?")
+
+
+def is_ucum(unit: str) -> bool:
+    return bool(_UCUM.fullmatch(unit))

@@ -5,7 +5,7 @@ from app.e2b import r2
 from app.e2b.bindings import digits, number, words
 from app.e2b.blocks import Block, new_id, prune
 from app.e2b.elements import RULES
-from app.e2b.r3 import MEDDRA
+from app.e2b.hl7 import MEDDRA
 from app.e2b.xml_tree import Element
 
 _DOSE = ("G.k.4.r.1a", "G.k.4.r.1b", "G.k.4.r.8")

@@ -1,14 +1,15 @@
 """Checks cases, and writes them one at a time into a batch file."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
-from typing import BinaryIO
+from itertools import chain, islice
+from typing import BinaryIO, NamedTuple
 
 from app.case.gaps import GapLog
 from app.case.outgoing import OutgoingCase
 from app.case.problems import Problem
-from app.e2b import business_rules, documents, envelope, r2, r3
+from app.e2b import business_rules, documents, envelope, hl7, r2, r3, regional
 from app.e2b.batch import Batch
 from app.e2b.blocks import Block, prune, walk
 from app.e2b.downgrade import to_r2
@@ -16,7 +17,9 @@ from app.e2b.elements import element_label
 from app.e2b.from_case import compose
 from app.e2b.masking import mask
 from app.e2b.message import Message
+from app.receivers import GENERAL
 from app.settings import Settings
+from app.terminology.code_tables import CodeTables
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _DRAFT = "<!-- DRAFT: not for submission. Its cases may be unreviewed and may break ICH's rules. -->\n"
@@ -24,50 +27,82 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _CONTROLS = bytes(code for code in range(128) if _NOT_XML.match(chr(code)))
 
 
-def check(outgoing: OutgoingCase, settings: Settings) -> list[Problem]:
-    """What ICH's rules say of the case. A blocking gap keeps it out of a final export."""
-    message = _checked(outgoing, Batch("", datetime.now().astimezone(), settings))
-    return envelope.site_gaps(settings, outgoing.case.id) + message.gaps
+class Checked(NamedTuple):
+    """A case that has been through the check. A writer takes it in place of the case, and need not check it again."""
+
+    outgoing: OutgoingCase
+    message: Message
+    batch: Batch
+
+    @property
+    def gaps(self) -> list[Problem]:
+        return envelope.site_gaps(self.batch, self.outgoing.case.id) + self.message.gaps
 
 
-def write_r3(cases: Iterable[OutgoingCase], out: BinaryIO, batch: Batch) -> GapLog:
-    header = _header(batch)
-    before, after = (
-        "".join(node.written(header) for node in nodes) for nodes in (r3.BEFORE_MESSAGES, r3.AFTER_MESSAGES)
-    )
-    return _write(cases, out, batch, f"{r3.OPENING}\n{before}", _r3_report, f"{after}\n</{r3.ROOT}>")
+def check(
+    outgoing: OutgoingCase, settings: Settings, to: str = GENERAL, tables: CodeTables | None = None
+) -> list[Problem]:
+    """What ICH's rules and the receiver's say of the case. A blocking gap keeps it out of a final export."""
+    return check_for(outgoing, Batch("", datetime.now().astimezone(), settings, to=to, tables=tables or {})).gaps
 
 
-def write_r2(cases: Iterable[OutgoingCase], out: BinaryIO, batch: Batch) -> GapLog:
-    return _write(cases, out, batch, r2.header(_header(batch)), to_r2, f"</{r2.ROOT}>")
+def check_for(outgoing: OutgoingCase, batch: Batch, first: Checked | None = None) -> Checked:
+    """`first` is the file's first case, which says whom it is addressed to."""
+    return Checked(outgoing, _checked(outgoing, batch, first.message if first else None), batch)
 
 
-def _header(batch: Batch) -> Block:
-    settings = batch.settings
+def write_r3(cases: Iterable[OutgoingCase | Checked], out: BinaryIO, batch: Batch) -> GapLog:
+    def ends(header: Block) -> tuple[str, str]:
+        before, after = (
+            "".join(node.written(header) for node in nodes) for nodes in (r3.BEFORE_MESSAGES, r3.AFTER_MESSAGES)
+        )
+        return f"{r3.opening(batch.receiver.schema_location)}\n{versioned(before)}", f"{after}\n</{r3.ROOT}>"
+
+    def versioned(xml: str) -> str:
+        version = batch.receiver.list_version
+        return hl7.with_list_version(xml, version) if version else xml
+
+    return _write(cases, out, batch, ends, lambda message: versioned(_r3_report(message)))
+
+
+def write_r2(cases: Iterable[OutgoingCase | Checked], out: BinaryIO, batch: Batch) -> GapLog:
+    return _write(cases, out, batch, lambda header: (r2.header(header), f"</{r2.ROOT}>"), to_r2)
+
+
+def _header(batch: Batch, first: Message | None) -> Block:
     number = f"DRAFT-{batch.number.removeprefix('DRAFT-')}" if batch.draft else batch.number
     header = {
         "N.1.2": number,
-        "N.1.3": settings.sender_id,
-        "N.1.4": settings.receiver_id,
+        "N.1.3": batch.sender_id,
+        "N.1.4": first.batch_receiver if first else batch.settings.receiver_id,
         "N.1.5": envelope.timestamp(batch),
     }
     return {element: value for element, value in header.items() if value}
 
 
+def _all_checked(cases: Iterable[OutgoingCase | Checked], batch: Batch) -> Iterator[tuple[OutgoingCase, Message]]:
+    first = None
+    for each in cases:
+        outgoing, message = each[:2] if isinstance(each, Checked) else (each, _checked(each, batch, first))
+        first = first or message
+        yield outgoing, message
+
+
 def _write(
-    cases: Iterable[OutgoingCase],
+    cases: Iterable[OutgoingCase | Checked],
     out: BinaryIO,
     batch: Batch,
-    opening: str,
+    ends: Callable[[Block], tuple[str, str]],
     written: Callable[[Message], str],
-    closing: str,
 ) -> GapLog:
-    gaps = GapLog(envelope.site_gaps(batch.settings, None))
+    gaps, messages = GapLog(envelope.site_gaps(batch, None)), _all_checked(cases, batch)
+    first = list(islice(messages, 1))
+    opening, closing = ends(_header(batch, first[0][1] if first else None))
     out.write(_encoded(f"{_DECLARATION}{_DRAFT * batch.draft}{opening}\n")[0])
-    for outgoing in cases:
-        message = _checked(outgoing, batch)
+    for outgoing, message in chain(first, messages):
         if batch.draft and outgoing.case.kept:
-            message.report = _composed(outgoing, batch, verbatim=True).report
+            regional.complete(as_it_came := _composed(outgoing, batch, verbatim=True), batch)
+            message.report = as_it_came.report
         data, replaced = _encoded(f"{written(message)}\n")
         if replaced:
             message.gap("text", f"{replaced} control characters, which XML cannot hold, became spaces.", blocking=False)
@@ -90,22 +125,31 @@ def _encoded(xml: str) -> tuple[bytes, int]:
 def _composed(outgoing: OutgoingCase, batch: Batch, *, verbatim: bool) -> Message:
     message = compose(outgoing, batch, verbatim=verbatim)
     documents.add_to(message.report, outgoing)
-    if batch.masked:
-        mask(message.report)
+    if batch.masked or batch.receiver.masks:
+        mask(message.report, sender=not batch.receiver.sender_needs)
         if outgoing.documents:
             message.gap("C.1.6.1.r.2", "Nothing is masked in the files that go out with it.", blocking=False)
     return message
 
 
-def _checked(outgoing: OutgoingCase, batch: Batch) -> Message:
+def _checked(outgoing: OutgoingCase, batch: Batch, first: Message | None) -> Message:
     message = _composed(outgoing, batch, verbatim=False)
     business_rules.enforce(message, batch.created.date())
+    if batch.receiver.channels:
+        regional.complete(message, batch)
+        regional.check(message, batch.receiver)
+    if first and first.batch_receiver != message.batch_receiver and not batch.receiver.mixes_channels:
+        text = f"This file goes to {first.batch_receiver}, and the case to {message.batch_receiver}."
+        message.gap("N.1.4", f"{text} Export it in a file of its own.")
     return message
 
 
 def _r3_report(message: Message) -> str:
     """Even a draft is valid against the schema, so what the schema refuses is left out and named."""
     only_r2 = []
+    regional.set_roles_apart(message)
+    for test in message.report.get("F.r", ()):
+        test.setdefault("F.r.2.2b@system", hl7.MEDDRA)  # by which receivers find a test, coded or not
     for block in walk(message.report):
         for key in list(block):
             if key.startswith("R2."):

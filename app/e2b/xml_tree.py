@@ -24,7 +24,7 @@ _STRUCTURE = {
     tag: attributes
     for attributes, tags in {
         'classCode="OBS" moodCode="EVN"': "observation observationEvent causalityAssessment actReference "
-        "adverseEffectReference investigationCharacteristic",
+        "adverseEffectReference investigationCharacteristic characteristic",
         'classCode="OBS" moodCode="EVN.CRT"': "observationRange",
         'classCode="SBADM" moodCode="EVN"': "substanceAdministration productUseReference",
         'classCode="INVSTG" moodCode="EVN"': "investigationEvent adverseEventAssessment relatedInvestigation",
@@ -36,7 +36,11 @@ _STRUCTURE = {
         'classCode="CNTRCT" moodCode="EVN"': "approval",
         'classCode="DEV" determinerCode="INSTANCE"': "device",
         'classCode="PSN" determinerCode="INSTANCE"': "player1 associatedPerson assignedPerson",
-        'classCode="ORG" determinerCode="INSTANCE"': "representedOrganization playingOrganization",
+        'classCode="ORG" determinerCode="INSTANCE"': "representedOrganization playingOrganization "
+        "manufacturerOrganization",
+        'classCode="DEV" determinerCode="KIND"': "partProduct",
+        'classCode="DEV"': "partDeviceInstance",
+        'classCode="PART"': "part",
         'classCode="COUNTRY" determinerCode="INSTANCE"': "governingPlace locatedPlace location",
         'classCode="NAT" determinerCode="INSTANCE"': "territory",
         'classCode="MMAT" determinerCode="KIND"': "kindOfProduct ingredientSubstance",
@@ -201,10 +205,12 @@ class Node:
                 child.read(element, block, seen)
 
     def _read_text(self, element: Element, key: str, block: Block, seen: Seen) -> None:
-        """The EU marks the parts of a product's name. They are kept, and the name is the text around them."""
-        parts = [["", element.text or ""]]
+        """A name may come in parts. They are kept, and the name is the text around them."""
+        parts, qualified = [["", element.text or ""]], []
         for child in element:
-            if child.tag in _NAME_PARTS and self.tags[-1] == "name":
+            if self.children and self.tags[-1] == "name" and child.get("qualifier"):
+                qualified.append(child.text or "")  # a node of its own reads it
+            elif child.tag in _NAME_PARTS and self.tags[-1] == "name":
                 seen[child] = frozenset()
                 parts.append([tag_of(child), child.text or ""])
             elif isinstance(child, etree._Entity):
@@ -215,6 +221,8 @@ class Node:
             block[key], block[f"{key}@parts"] = text.strip() or " ".join(marked), parts
         elif text.strip():
             block[key] = text
+        elif qualified:
+            block[key] = " ".join(qualified)
 
 
 def _attribute(key: str, block: Block) -> str:

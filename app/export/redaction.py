@@ -71,7 +71,7 @@ def identifiers(case: Case) -> list[Redaction]:
 
 
 def deidentify(case: Case, redactions: Sequence[Redaction]) -> Case:
-    """The case with those redactions made, and without the structured identifiers, `notes` and `kept`."""
+    """The case with those redactions made, and without the structured identifiers, `notes`, `kept` and `regional`."""
     texts = free_texts(case)
     by_field = defaultdict(list)
     for redaction in redactions:
@@ -118,7 +118,7 @@ def _rewrite(case: Case, change: Callable[[str, str], str]) -> Case:
             inner = {
                 key: walk(item, f"{path}{key}.", key, key in worded) for key, item in structs.asdict(value).items()
             }
-            return structs.replace(value, **inner | {"kept": {}})
+            return structs.replace(value, **inner | {"kept": {}, "regional": {}})
         return change(path[:-1], value) if free and value else value
 
     rewritten: Case = walk(anonymous, "", "", False)

@@ -9,7 +9,7 @@ from datetime import date, datetime
 from fnmatch import fnmatch
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO, NamedTuple, cast
 
 from sqlalchemy import Connection, select
 
@@ -23,11 +23,14 @@ from app.errors import UserError
 from app.export.redaction import Redaction, deidentify, identifiers
 from app.io.atomic_files import atomic_write
 from app.io.sources import Source
+from app.operations import code_lists
 from app.operations.export_formats import FORMATS, Contents
 from app.progress import Progress, no_progress
-from app.review import attachments, case_narrative, links
+from app.receivers import GENERAL, RECEIVERS
+from app.review import attachments, case_narrative, deliveries, links
 from app.review.actions import Action
 from app.review.state import Review
+from app.settings import Settings
 from app.store import audit, audit_rows, originals, queue, tables
 from app.store.local.disk import OWN_FILES
 from app.store.workspace import Workspace
@@ -44,6 +47,7 @@ class ExportRequest:
     masked: bool = False
     # For a de-identified export: each case's redactions, as the reviewer left them. Any other case gets the rules'.
     redactions: Mapping[int, Sequence[Redaction]] | None = None
+    receiver: str | None = None  # in place of the site's own
 
 
 @dataclass
@@ -52,6 +56,13 @@ class ExportReceipt:
     # The cases that were left out, by number and id, with the reasons.
     refused: list[tuple[int, str, list[Problem]]] = field(default_factory=list)
     gaps: GapLog = field(default_factory=GapLog)
+    addressed_to: str | None = None  # an E2B file's N.1.4
+
+
+class _Admitted(NamedTuple):
+    review: Review
+    case: OutgoingCase
+    checked: e2b.Checked | None
 
 
 def suggested_name(kind: str, draft: bool) -> str:
@@ -64,8 +75,23 @@ def default_cases(workspace: Workspace, kind: str, draft: bool) -> list[int]:
     return queue.with_status(workspace, *statuses)
 
 
-def outgoing_case(review: Review) -> OutgoingCase:
+def receiver_of(kind: str, settings: Settings, wanted: str | None) -> str:
+    """The one that a file of this format is written for."""
+    if not FORMATS[kind].is_e2b:
+        if wanted:
+            raise UserError("Only E2B is written for a receiver. Choose that format, or no receiver.")
+        return GENERAL
+    names = [wanted] if wanted else [each.receiver for each in settings.accounts]
+    if not (takers := [name for name in names if RECEIVERS[name].takes_r2 or not FORMATS[kind].is_r2]):
+        raise UserError(f"{RECEIVERS[names[0]].title} gets only E2B(R3). Choose that format, or the receiver “ich”.")
+    return takers[0]
+
+
+def outgoing_case(review: Review, receiver: str = GENERAL) -> OutgoingCase:
     status, change = review.status, review.decisions.get("change")
+    sent_before = deliveries.held_by(review, receiver) is not None
+    if change and change[0] == "amendment" and review.settings.receivers and not sent_before:
+        change = None  # to this receiver it is a first report
     signed = (status.by, status.at) if status.signed else (None, None)
     case = case_narrative.outgoing(review)
     outgoing = OutgoingCase(
@@ -73,7 +99,7 @@ def outgoing_case(review: Review) -> OutgoingCase:
     )
     if status.approval:
         outgoing = replace(outgoing, approved_by=status.approval.by, approved_at=status.approval.at)
-    return replace(outgoing, case_number=review.case_number or None)
+    return replace(outgoing, case_number=review.case_number or None, sent_before=sent_before)
 
 
 def export(workspace: Workspace, request: ExportRequest, progress: Progress = no_progress) -> ExportReceipt:
@@ -97,9 +123,12 @@ def export(workspace: Workspace, request: ExportRequest, progress: Progress = no
         )
     now, receipt = datetime.now().astimezone(), ExportReceipt()
     number = f"{'DRAFT-' * request.draft}{now:%Y%m%d%H%M%S}-{uuid.uuid4().hex[:6].upper()}"
-    batch = e2b.Batch(number, now, workspace.settings, request.draft, request.masked)
-    admitted = _exportable(workspace, numbers, request, receipt, progress)
+    to = receiver_of(request.format, settings := workspace.settings, request.receiver)
+    batch = e2b.Batch(number, now, settings, request.draft, request.masked, to, code_lists.loaded(workspace))
+    admitted = _exportable(workspace, numbers, request, batch, receipt, progress)
     if (first := next(admitted, None)) is None:
+        if not receipt.refused:
+            raise UserError(f"None of the signed-off cases is still due to {batch.receiver.title}.")
         return receipt
     recorded = False
 
@@ -146,32 +175,41 @@ def _exportable(
     workspace: Workspace,
     numbers: Sequence[int],
     request: ExportRequest,
+    batch: e2b.Batch,
     receipt: ExportReceipt,
     progress: Progress,
-) -> Iterator[tuple[Review, OutgoingCase]]:
+) -> Iterator[_Admitted]:
     """Each case that may leave, as it will leave."""
-    sent_as = _first_ids(workspace)
+    sent_as, is_e2b, first = _first_ids(workspace), FORMATS[request.format].is_e2b, None
+    only_due = is_e2b and request.numbers is None and not request.draft and batch.account in batch.settings.receivers
     for done, review in enumerate(queue.reviews(workspace, numbers)):
         progress(done, len(numbers))
-        case, reasons = replace(outgoing_case(review), sent_as=sent_as.get(review.number)), []
+        if only_due and batch.account not in deliveries.waiting(review):
+            continue
+        case, reasons, checked = outgoing_case(review, batch.to), [], None
+        if review.number in sent_as:
+            case = replace(case, sent_as=sent_as[review.number])
         if request.redactions is not None:
             chosen = request.redactions.get(review.number)
             case = replace(case, case=deidentify(case.case, identifiers(case.case) if chosen is None else chosen))
-        elif FORMATS[request.format].is_e2b:
-            case = replace(case, documents=_documents(workspace, review))
-        if FORMATS[request.format].is_e2b:
-            case = replace(case, linked=_linked_ids(workspace, review, sent_as))
+        elif is_e2b and (documents := _documents(workspace, review)):
+            case = replace(case, documents=documents)
+        if is_e2b and (linked := _linked_ids(workspace, review, sent_as)):
+            case = replace(case, linked=linked)
         if not request.draft and not review.status.is_final:
             cause = "It awaits approval." if review.status.signed else "It is not signed off."
             reasons = [export_gap(case.case.id, "status", cause)]
-        elif not request.draft and FORMATS[request.format].is_e2b:
-            reasons = [gap for gap in e2b.check(case, review.settings) if gap.blocking]
+        elif is_e2b:
+            checked = e2b.check_for(case, batch, first)
+            reasons = [] if request.draft else [gap for gap in checked.gaps if gap.blocking]
         if reasons:
             receipt.refused.append((review.number, case.case.id, reasons))
         else:
             sent = {"case": review.number, "version": case.version, "signed_at": case.signed_at}
             receipt.written.append(sent | {"message_id": e2b.message_id(case, review.settings)})
-            yield review, case
+            if checked and not first:
+                first, receipt.addressed_to = checked, checked.message.batch_receiver
+            yield _Admitted(review, case, checked)
 
 
 def _documents(workspace: Workspace, review: Review) -> tuple[Original, ...]:
@@ -183,7 +221,8 @@ def _documents(workspace: Workspace, review: Review) -> tuple[Original, ...]:
 
 def _linked_ids(workspace: Workspace, review: Review, sent_as: Mapping[int, str]) -> tuple[str, ...]:
     """The worldwide id of each linked case, unless that one is closed and so will never be sent."""
-    numbers = [link.number for link in links.links_of(review) if link.kind in links.SENT]
+    if not (numbers := [link.number for link in links.links_of(review) if link.kind in links.SENT]):
+        return ()
     return tuple(
         other.case.report.worldwide_id
         or e2b.message_id(replace(outgoing_case(other), sent_as=sent_as.get(other.number)), other.settings)
@@ -204,7 +243,7 @@ def _write(
     workspace: Workspace,
     request: ExportRequest,
     batch: e2b.Batch,
-    admitted: Iterator[tuple[Review, OutgoingCase]],
+    admitted: Iterator[_Admitted],
     receipt: ExportReceipt,
     out: BinaryIO,
 ) -> GapLog:
@@ -215,12 +254,13 @@ def _write(
                 rows = list(audit_rows.rows(connection, audit.entries_of(connection, [sent["case"] for sent in some])))
             yield from rows
 
-    cases, reviews = (case for _, case in admitted), (review for review, _ in admitted)
-    return FORMATS[request.format].write(Contents(workspace, batch, cases, reviews, trail_rows()), out) or GapLog()
+    cases, reviews = (each.case for each in admitted), (each.review for each in admitted)
+    contents = Contents(workspace, batch, cases, reviews, trail_rows(), (e.checked for e in admitted if e.checked))
+    return FORMATS[request.format].write(contents, out) or GapLog()
 
 
 def _record(workspace: Workspace, request: ExportRequest, batch: e2b.Batch, receipt: ExportReceipt) -> None:
-    receiver = batch.settings.receiver_id if FORMATS[request.format].is_e2b else None
+    receiver = receipt.addressed_to
     row = {
         "at": batch.created.isoformat(),
         "file": str(request.target),

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, BinaryIO
 if TYPE_CHECKING:
     from app.case.gaps import GapLog
     from app.case.outgoing import OutgoingCase
-    from app.e2b import Batch
+    from app.e2b import Batch, Checked
     from app.review.state import Review
     from app.store.audit_rows import AuditRow
     from app.store.workspace import Workspace
@@ -20,13 +20,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Contents:
-    """A writer reads either `cases` or `reviews`, once. `trail` is of the cases that it has read."""
+    """A writer reads one of `cases`, `reviews` and `checked`, once. `trail` is of the cases that it has read."""
 
     workspace: Workspace
     batch: Batch
     cases: Iterator[OutgoingCase]
     reviews: Iterator[Review]
     trail: Iterator[AuditRow]
+    checked: Iterator[Checked]
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Format:
     # It has a receiver, can be masked, must pass ICH's rules, and fixes the id under which a case is sent.
     is_e2b: bool = False
     has_schema: bool = False
+    is_r2: bool = False
     # It takes submitted cases too, and has no draft and no de-identified form.
     for_training: bool = False
     most_cases: int | None = None
@@ -45,13 +47,13 @@ class Format:
 def _write_r3(contents: Contents, out: BinaryIO) -> GapLog:
     from app.e2b import write_r3
 
-    return write_r3(contents.cases, out, contents.batch)
+    return write_r3(contents.checked, out, contents.batch)
 
 
 def _write_r2(contents: Contents, out: BinaryIO) -> GapLog:
     from app.e2b import write_r2
 
-    return write_r2(contents.cases, out, contents.batch)
+    return write_r2(contents.checked, out, contents.batch)
 
 
 def _write_workbook(contents: Contents, out: BinaryIO) -> GapLog | None:
@@ -74,7 +76,7 @@ def _write_annotations(contents: Contents, out: BinaryIO) -> None:
 
 FORMATS = {
     "e2b-r3": Format("E2B(R3) XML", ".xml", _write_r3, is_e2b=True, has_schema=True),
-    "e2b-r2": Format("E2B(R2) XML", ".xml", _write_r2, is_e2b=True),
+    "e2b-r2": Format("E2B(R2) XML", ".xml", _write_r2, is_e2b=True, is_r2=True),
     "xlsx": Format("Excel workbook", ".xlsx", _write_workbook),
     # ReportLab holds a PDF whole until it is saved.
     "cioms": Format("CIOMS I forms", ".pdf", _write_cioms, most_cases=10_000),

@@ -5,18 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 import msgspec
-from sqlalchemy import select
 
-from app import e2b
 from app.case.records import Failure, Record
 from app.errors import UserError, reporting_partial_work
 from app.intake import files
 from app.intake.receipts import Receipt
+from app.operations.answers import record_answers
 from app.operations.import_records import ImportSummary, store
 from app.progress import Progress, no_progress
-from app.review.verbs import status
 from app.store import site
-from app.store.tables import exported, exports
 from app.store.workspace import Workspace
 
 
@@ -42,8 +39,7 @@ def import_paths(
     for receipt in receipts:
         try:
             with reporting_partial_work(summary.so_far):
-                for answer in receipt.answers:
-                    _acknowledge(workspace, answer, receipt.origin, summary)
+                record_answers(workspace, receipt.answers, receipt.origin, summary)
         except UserError as error:
             summary.failures.append(Failure(receipt.origin, str(error)))
     return summary
@@ -60,29 +56,3 @@ def remember_columns(workspace: Workspace, columns: Mapping[str, str | None]) ->
     known = default_options(workspace).columns or {}
     with workspace.database.writing() as connection:
         site.put(connection, "columns", {**known, **columns})
-
-
-def _acknowledge(workspace: Workspace, answer: e2b.Acknowledgement, origin: str, summary: ImportSummary) -> None:
-    query = select(exported).join(exports).where(~exports.c.draft).order_by(exports.c.number)
-    with workspace.database.reading() as connection:
-        in_batch = connection.execute(query.where(exports.c.batch == answer.batch)).all()
-        named = connection.execute(query.where(exported.c.message_id == answer.message_id)).all()
-    sent = ([row for row in named if row in in_batch] or named)[-1:] if answer.message_id else in_batch
-    if not sent:
-        summary.failures.append(
-            Failure(origin, f"It answers {answer.message_id or answer.batch}, which was not exported from here.")
-        )
-    for row in sent:
-        review = workspace.review(row.case)
-        # An answer to an earlier version must not stop the clock of the one that is still to be sent.
-        if review.status.at != row.signed_at:
-            verdict = "accepted" if answer.accepted else f"refused ({answer.reason})"
-            summary.warnings.append(f"{origin}: {row.message_id} was {verdict}, but the case has changed since.")
-            summary.skipped += 1
-            continue
-        change = status.acknowledge(review, answer.accepted, answer.reason, answer.reference)
-        changed = workspace.apply(review, change, kind="answer") is not review
-        summary.updated += changed
-        summary.skipped += not changed
-        if not answer.accepted:
-            summary.warnings.append(f"{origin}: {row.message_id} was refused: {answer.reason or 'no reason was given'}")

@@ -4,7 +4,7 @@
 |---|---|
 | `stop` | Prevents the sign-off |
 | `warn` | Is still to settle: the case would go out without it, would not be valid, or would be refused at export |
-| `caution` | Is to be read before signing. There may be nothing to change |
+| `caution` | Is to be read before signing, as a receiver's rule that stops nothing is. There may be nothing to change |
 | `note` | Would keep the case out of a final E2B file, at a site that has not set E2B up |
 """
 
@@ -15,10 +15,11 @@ from msgspec.structs import replace as amended
 
 from app import assessment, e2b
 from app.case.model import Case
+from app.case.originals import Original
 from app.case.problems import Problem
 from app.case.states import SIGNED, CaseStatus
 from app.operations.export_cases import outgoing_case
-from app.review import checks
+from app.review import attachments, checks, deliveries
 from app.review.assembly import Items
 from app.review.state import Review
 
@@ -64,15 +65,19 @@ def asked_at_sign_off(left: list[Problem], has_meddra: bool) -> list[Problem]:
 
 
 def _refusals(review: Review, case: Case, items: Items, invalid: list[Problem]) -> list[Problem]:
-    """Why a final export would leave the case out."""
-    outgoing = outgoing_case(review)
-    case = amended(case, own_narrative=outgoing.case.own_narrative)
-    gaps = [gap for gap in e2b.check(replace(outgoing, case=case), review.settings) if gap.blocking]
+    """Why a final export would leave the case out, and what else a receiver that awaits it may object to."""
+    settings, gaps = review.settings, []
+    # Their kinds matter here, and not their contents.
+    files = tuple(Original(each.name, each.media_type, b"") for each in attachments.chosen(review).values())
+    for account in deliveries.waiting(review):
+        outgoing = outgoing_case(review, account.receiver)
+        outgoing = replace(outgoing, case=amended(case, own_narrative=outgoing.case.own_narrative), documents=files)
+        gaps += [e for e in e2b.check(outgoing, settings, account.receiver, review.code_tables) if e.level != "note"]
     lacking = {each.section for each in invalid}
-    level = "warn" if review.settings.sender_id or review.settings.receiver_id else "note"
+    level = "warn" if settings.sender_id or settings.receiver_id or settings.receivers else "note"
     found = [
-        amended(checks.locate_problem(review, gap, items), level=level)
-        for gap in gaps
+        amended(checks.locate_problem(review, gap, items), level=level if gap.blocking else "caution")
+        for gap in dict.fromkeys(gaps)
         if (review.seriousness_confirmed or gap.element not in _FOLLOW_SERIOUSNESS)
         and not (gap.element in _FOLLOW_VALIDITY and gap.section in lacking)
     ]
@@ -92,5 +97,7 @@ def _once(problems: list[Problem]) -> list[Problem]:
     """Two rules may ask for one field. The first says it."""
     found: dict[object, Problem] = {}
     for each in problems:
-        found.setdefault((each.section, each.ids, each.field) if each.field else (each.message, each.ids), each)
+        # A receiver's rule that stops nothing must not hide another's that does.
+        by_field = each.field and not (each.level == "caution" and each.element)
+        found.setdefault((each.section, each.ids, each.field) if by_field else (each.message, each.ids), each)
     return list(found.values())

@@ -11,6 +11,8 @@ from app.receivers.record import (
     Element,
     Receiver,
     Rule,
+    addressed,
+    meaning_of,
     rules_of,
 )
 
@@ -25,5 +27,7 @@ __all__ = [
     "Element",
     "Receiver",
     "Rule",
+    "addressed",
+    "meaning_of",
     "rules_of",
 ]

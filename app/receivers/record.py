@@ -140,3 +140,14 @@ def rules_of(name: str) -> Rules:
 _PATHS = sorted(_FOLDER.glob("*.toml"), key=lambda path: (path.stem != GENERAL, path.stem))
 RECEIVERS = {path.stem: convert(_read(path) | {"name": path.stem}, Receiver) for path in _PATHS}
 LISTS = {name: each for receiver in RECEIVERS.values() for name, each in receiver.lists.items()}
+_MEANINGS = {(each.system, code): word for each in LISTS.values() if each.system for word, code in each.codes.items()}
+
+
+def meaning_of(system: str | None, code: str | None) -> str | None:
+    """The word for a code of one of the receivers' lists."""
+    return _MEANINGS.get((system or "", code or ""))
+
+
+def addressed(identifier: str | None) -> Receiver:
+    """The receiver that has this id, or else the general one."""
+    return next((each for each in RECEIVERS.values() if each.has_id(identifier)), RECEIVERS[GENERAL])

@@ -7,10 +7,14 @@ from typing import Any
 
 from msgspec import Struct
 
-from app.case.fields import FIELDS, display_name
+from app.case.fields import FIELD_BY_NAME, display_name
 
 WORDING = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
-_LABELS = {f"{section}.{spec.name}": spec.label.lower() for section, specs in FIELDS.items() for spec in specs}
+_LABELS = {
+    f"{section}.{name}": spec.label if spec.receiver else spec.label.lower()
+    for section, specs in FIELD_BY_NAME.items()
+    for name, spec in specs.items()
+}
 
 
 class Action(Struct, frozen=True, omit_defaults=True):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from app import assessment
 from app.case import scans
-from app.case.fields import FIELDS, display_name
+from app.case.fields import FIELD_BY_NAME, display_name
 from app.case.model import UNREAD_FILES
 from app.case.problems import Problem
 from app.case.states import CaseStatus, Stage
@@ -191,7 +191,7 @@ def _outcome_left_out(review: Review, span: ReviewedSpan) -> Iterator[Problem]:
 
 def disagreements(review: Review) -> Iterator[Problem]:
     for item in review.all_items():
-        for spec in FIELDS[item.section]:
+        for spec in FIELD_BY_NAME[item.section].values():
             if (entry := item.entries.get(spec.name)) and entry.conflict:
                 other = "the follow-up" if entry.conflict.origin == "imported" else "the narrative"
                 other += " also" * bool(entry.others)

@@ -1,17 +1,20 @@
 """Which clock a case is on, and what the reviewer says of a follow-up to a case that was sent."""
 
+from datetime import date
 from typing import Any, NamedTuple
 
 import msgspec
 
-from app.assessment.clock import Clock, Deadline, deadline
+from app.assessment.clock import Clock, Deadline, deadline, profile_for
 from app.case import dates
 from app.case.fields import display_name
 from app.case.states import CaseStatus
 from app.errors import UserError
+from app.review import deliveries
 from app.review.actions import Action
 from app.review.decisions import Change, FieldDecision, decision_at
 from app.review.state import Review
+from app.settings import Account
 
 # The place of the follow-up before which an unsent case was confirmed as not serious.
 NOT_SERIOUS_BEFORE = "not_serious_before"
@@ -32,7 +35,19 @@ class FollowUp(NamedTuple):
 
 
 def case_deadline(review: Review) -> Deadline:
-    return deadline(review.case, review.settings.profile, review.seriousness_confirmed, clock_of(review))
+    """The earliest of those of the receivers that are still to get the case."""
+    accounts = deliveries.waiting(review) or review.settings.accounts * (review.status.name == CaseStatus.SUBMITTED)
+    none = Deadline(None, None, "It is due to none of the site's receivers.", "no_clock")
+    # A clock that is unknown may have run out already.
+    found = (deadline_for(review, each) for each in accounts)
+    return min(found, key=lambda each: each.due or (date.min if each.lacking == "unknown" else date.max), default=none)
+
+
+def deadline_for(review: Review, account: Account) -> Deadline:
+    held = deliveries.held_by(review, account.receiver)
+    clock = clock_of(review if held is review.submission else review.seen_by(held))
+    profile = profile_for(review.case, account, review.settings)
+    return deadline(review.case, profile, review.seriousness_confirmed, clock)
 
 
 def unsent_follow_ups(review: Review) -> list[FollowUp]:

@@ -12,6 +12,7 @@
 | `sent_back` | The signer to whom the case was sent back |
 | `change` | A nullification or amendment, and its reason |
 | `acknowledgement` | Whether the receiver accepted the case, and why not |
+| `delivery/RECEIVER`, `excused/RECEIVER` | Where the site has set receivers: a `Delivery`, and that it is not due |
 | `follow_up/NUMBER` | `Significance`, for a follow-up to a case that was sent |
 | `not_serious_before` | The version before which an unsent case was confirmed as not serious |
 | `narrative` | `NarrativeDecision`: its language, and its text once that is edited |

@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from app.case.dates import may_be_same
-from app.case.fields import FIELDS, Field, Value, age_in_years
+from app.case.fields import FIELDS, REGIONAL_FIELDS, Field, Value, age_in_years
 from app.case.model import Code, Part
 from app.review.code_slots import Slot
 from app.review.decisions import Decisions, FieldDecision, decisions_under
@@ -142,6 +142,8 @@ class Overrides:
     def fill(self, item: Item, narrative: Found) -> Item:
         """Settles each field: what was typed, else a corrected span, else the import, else the narrative."""
         touched = not self._fields.keys().isdisjoint(item.ids)
+        if touched or (item.imported and item.imported.regional):
+            self._fill_regional(item)
         if not touched and not narrative:
             for spec in FIELDS[item.section]:
                 if (given := getattr(item.imported, spec.name, None)) is not None:
@@ -153,11 +155,7 @@ class Overrides:
             imported, found = Entry(getattr(item.imported, spec.name, None), "imported"), narrative.get(spec.name)
             spans = found.spans if found else ()
             if touched and (typed := self.of(item.ids, spec.name)):
-                value = stored_value(spec, typed.value)
-                outdated = imported.value not in (None, value, stored_value(spec, typed.over))
-                item.entries[spec.name] = Entry(
-                    value, "entered", spans, imported if outdated else None, typed.refers_to
-                )
+                item.entries[spec.name] = _entered(spec, typed, imported, spans)
             elif imported.value is None:
                 if found:
                     item.entries[spec.name] = _with_contradictions(spec, found)
@@ -168,6 +166,20 @@ class Overrides:
             else:
                 item.entries[spec.name] = Entry(imported.value, "imported", conflict=found)
         return item
+
+    def _fill_regional(self, item: Item) -> None:
+        for spec in REGIONAL_FIELDS[item.section]:
+            given = item.imported.regional.get(spec.name) if item.imported else None
+            if typed := self.of(item.ids, spec.name):
+                item.entries[spec.name] = _entered(spec, typed, Entry(given, "imported"), ())
+            elif given is not None:
+                item.entries[spec.name] = Entry(given, "imported")
+
+
+def _entered(spec: Field, typed: FieldDecision, imported: Entry, spans: tuple[ReviewedSpan, ...]) -> Entry:
+    value = stored_value(spec, typed.value)
+    outdated = imported.value not in (None, value, stored_value(spec, typed.over))
+    return Entry(value, "entered", spans, imported if outdated else None, typed.refers_to)
 
 
 def values_agree(spec: Field, one: Value, other: Value) -> bool:

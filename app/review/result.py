@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from app.case.fields import REGIONAL_NAMES
 from app.case.followup import SINGLE_SECTIONS
 from app.case.model import Assessment, Case, Condition, Dosage, Drug, Investigation, Part, Reaction, Reporter
 from app.review.assembly import Items
@@ -44,6 +45,8 @@ def resulting_case(imported: Case, items: Items, criteria: dict[str, Criterion])
 
 def _block(item: Item, **more: object) -> Any:
     values = {name: entry.value for name, entry in item.entries.items()}
+    if not REGIONAL_NAMES.isdisjoint(values):
+        more["regional"] = {name: values.pop(name) for name in list(values) if name in REGIONAL_NAMES}
     return replace(item.imported or _BLANK[item.section], **values | more)
 
 

@@ -1,6 +1,7 @@
 """One case under review: everything stored about it, and all that follows from that."""
 
 from collections.abc import Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import itemgetter
@@ -21,6 +22,7 @@ from app.review.result import resulting_case
 from app.review.reviewed_spans import ReviewedLink, ReviewedSpan, ReviewedSpans, span_id
 from app.review.text import ReviewText
 from app.settings import Settings
+from app.terminology.code_tables import CodeTables
 from app.terminology.codebook import Codebook, Coding, Question
 from inference.analysis import DateOrder, Extraction, Triage
 from inference.scheme import FINDINGS
@@ -44,6 +46,7 @@ class Review:
     submission: Submission | None = None
     case_number: str = ""  # in the site's pattern, such as 2027-00042
     codebook: Codebook = field(default_factory=Codebook)
+    code_tables: CodeTables = field(default_factory=dict, compare=False, repr=False)
 
     @cached_property
     def imported(self) -> Case:
@@ -165,6 +168,12 @@ class Review:
     def proposed(self) -> Case:
         """What an export would hold if every suggestion were accepted."""
         return resulting_case(self.imported, self.items, self.criteria)
+
+    def seen_by(self, holder_of: Submission | None) -> "Review":
+        """For a receiver that holds another version than the one last submitted. All that is worked out stays so."""
+        seen = copy(self)
+        object.__setattr__(seen, "submission", holder_of)
+        return seen
 
     def after(self, change: Change) -> "Review":
         """The review as this change would leave it. Nothing is stored."""

@@ -13,13 +13,14 @@ from app.case.model import Case
 from app.case.states import CaseStatus, Stage
 from app.errors import UserError
 from app.review.state import Review
-from app.store import codings, site, tables
+from app.store import code_tables, codings, site, tables
 from app.store.submissions import last_submitted
 from inference.analysis import Extraction, Triage
 
 
 def load(connection: Connection, numbers: Sequence[int]) -> list[Review]:
     settings = site.settings(connection)
+    lists = code_tables.loaded(connection)
     stored, decisions = defaultdict(list), defaultdict[int, dict[str, Any]](dict)
     latest: dict[tuple[int, str], Any] = {}
     for row in connection.execute(
@@ -51,6 +52,7 @@ def load(connection: Connection, numbers: Sequence[int]) -> list[Review]:
             sent and replace(sent, versions=max(filter(None, places[: sent.versions]))),
             row.case_number or "",
             codebook=codebooks[row.number],
+            code_tables=lists,
         )
     if missing := [number for number in numbers if number not in reviews]:
         raise UserError(f"There is no case number {missing[0]}.")

@@ -16,7 +16,7 @@ from app.case.fields import display_name
 from app.case.states import CaseStatus
 from app.errors import UserError, reporting_partial_work
 from app.progress import Progress, no_progress
-from app.review import approval
+from app.review import approval, deliveries
 from app.review.actions import Action
 from app.review.decisions import Change, ReasonNeeded
 from app.review.state import Review
@@ -30,7 +30,7 @@ from app.store.value_changes import of_decisions, value_changes
 
 # These say what became of a case, and are no change to what was signed.
 _AFTERMATH = {"status", "acknowledgement", "distinct", "assignee", "letter", "file", "linked"}
-_AFTERMATH |= {approval.COMMENT, approval.SENT_BACK}
+_AFTERMATH |= {approval.COMMENT, approval.SENT_BACK, deliveries.DELIVERY, deliveries.EXCUSED}
 # While new settings are being applied: the last case number that has them.
 _RESTATED = "restated"
 _DAY_ZERO = "field/report/day_zero"
@@ -175,7 +175,8 @@ class Workspace:
             if old.products != new.products:
                 codings.start_edition(connection, "drug/")
             labels = [[each for each in settings.products if each.label_version] for settings in (old, new)]
-            if (old.profile, old.date_order, labels[0]) != (new.profile, new.date_order, labels[1]):
+            clocks = [(settings.profile, settings.date_order, settings.receivers) for settings in (old, new)]
+            if clocks[0] != clocks[1] or labels[0] != labels[1]:
                 site.put(connection, _RESTATED, 0)
         with reporting_partial_work(
             lambda: "The settings are saved, and the remaining deadlines follow when it is next opened."
@@ -239,7 +240,7 @@ def _event(seen: Review, change: Change, reason: str | None, kind: audit.Kind) -
     if seen.status.name != CaseStatus.TO_REVIEW and any(key.partition("/")[0] not in _AFTERMATH for key in values):
         question = question or "This case is no longer under review, and the change reopens it. Why is it needed?"
         values.setdefault("status", None)
-    if seen.status.name == CaseStatus.SUBMITTED and values.get("status", True) is None:
+    if values.get("status", True) is None and (seen.status.name == CaseStatus.SUBMITTED or deliveries.has_left(seen)):
         values.setdefault("change", ("amendment", reason))
     if not (changes := audit.differences(seen.decisions, values)):
         return None

@@ -2,6 +2,8 @@
 
 import csv
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -20,17 +22,23 @@ class KindNeededError(UserError):
 
 def load(path: Path, kind: str | None = None) -> Dictionary:
     """`kind` is "reaction" or "drug". Only a plain sheet needs it: a published list has its own."""
-    try:
+    with naming_faults(path):
         dictionary = _read(path, kind)
         if not dictionary.terms:
             raise UserError("It holds no terms.")
+    return dictionary
+
+
+@contextmanager
+def naming_faults(path: Path) -> Iterator[None]:
+    try:
+        yield
     except UserError as error:
         raise type(error)(f"“{path.name}” was not loaded. {error}") from None
     except OSError as error:
         raise UserError(f"“{path.name}” could not be read: {error.strerror or 'it is damaged'}.") from error
     except _DAMAGE as error:
         raise UserError(f"“{path.name}” is damaged, or is not the kind of file that its name says.") from error
-    return dictionary
 
 
 def _read(path: Path, kind: str | None) -> Dictionary:

@@ -33,9 +33,13 @@ def coding(wording: str, products: Sequence[Product]) -> Coding:
     authorisations = (
         Authorisation(each.authorisation_number, each.authorisation_country)
         for each in own
-        if each.authorisation_number and folded != fold_words(each.substance)
+        if each.authorisation_number and not is_substance(wording, each)
     )
     return Coding(tuple(substances.values()), len(substances) == 1, tuple(dict.fromkeys(authorisations)))
+
+
+def is_substance(wording: str, product: Product) -> bool:
+    return fold_words(wording) == fold_words(product.substance)
 
 
 def products_of(drug: Drug, products: Sequence[Product]) -> list[Product]:

@@ -7,15 +7,18 @@ from datetime import datetime
 
 import pytest
 from lxml import etree
+from msgspec.structs import replace
 
 from app import e2b
 from app.case.outgoing import OutgoingCase
+from app.receivers import addressed
 from app.review.state import Review
-from app.settings import Settings
+from app.settings import Contact, Settings
 
 PREFIXES = {"h": "urn:hl7-org:v3", "xsi": "http://www.w3.org/2001/XMLSchema-instance"}
 SITE = Settings("Centre", "FR", "regional_centre", "CENTRE", "AGENCY")
 NOBODY = Settings()
+FDA_PRODUCTS = "2.16.840.1.113883.3.989.5.1.2.1.1.7"
 
 
 @pytest.fixture(scope="module")
@@ -31,10 +34,10 @@ def sample(samples, name):
     return next(case for path, case in samples.items() if path.name.startswith(name))
 
 
-def written(cases, write=e2b.write_r3, site=NOBODY, draft=True):
+def written(cases, write=e2b.write_r3, site=NOBODY, draft=True, to="ich"):
     out = io.BytesIO()
     outgoing = (OutgoingCase(case, number, 1, "to_review") for number, case in enumerate(cases, 1))
-    gaps = write(outgoing, out, e2b.Batch("B", datetime.now().astimezone(), site, draft))
+    gaps = write(outgoing, out, e2b.Batch("B", datetime.now().astimezone(), site, draft, to=to))
     return etree.fromstring(out.getvalue()), gaps
 
 
@@ -56,6 +59,10 @@ def test_every_element_of_every_r3_sample_survives_a_draft(shared, samples):
     for path, case in samples.items():
         if "r3" in path.parts:
             before, (after, _) = etree.parse(path, etree.XMLParser(remove_comments=True)), written([case])
+            # The parts of a name are the EU's own, and the list of test and reference drugs is FDA's.
+            for each in before.xpath(f"//*[@codeSystem='{FDA_PRODUCTS}']"):
+                each.getparent().remove(each)
+            etree.strip_elements(before, "{*}delimiter", with_tail=False)
             for row in rows:
                 # An element that holds nothing is not written.
                 old, new = ([v for v in said(tree, row["xpath"]) if v != "|None|None"] for tree in (before, after))
@@ -92,14 +99,73 @@ def test_an_ema_case_shows_its_death_and_its_links(samples):
 def test_regional_elements_are_kept_as_notes_and_named_on_export(samples):
     case = sample(samples, "FAERS2022Scenario1")
     assert any(label.startswith("Race") for label in case.notes)
-    assert any("Race (code C17049" in gap.message for gap in written([case])[1])
+    assert any("Race" in gap.message for gap in written([case])[1])
 
 
 def test_fdas_test_drug_is_no_special_situation(samples):
     case = sample(samples, "FAERS2022Scenario6")
-    xpath = "//h:value[@codeSystem='2.16.840.1.113883.3.989.5.1.2.1.1.7']/@code"
-    sent = [written([case], site=SITE, draft=draft)[0].xpath(xpath, namespaces=PREFIXES) for draft in (True, False)]
-    assert sent == [["1"], []]
+    xpath = f"//h:value[@codeSystem='{FDA_PRODUCTS}']/@code"
+    sent = [written([case], draft=False, to=to)[0].xpath(xpath, namespaces=PREFIXES) for to in ("faers", "ich")]
+    assert sent == [["1"], []] and "overdose" not in case.drugs[0].situations
+
+
+def regulators(samples):
+    """FDA's and EMA's samples, each with the receiver that it is addressed to."""
+    found = [(path, case, addressed(case.kept.get("N.2.r.3")).name) for path, case in samples.items()]
+    found = [each for each in found if each[2] != "ich" and "r3" in each[0].parts]
+    assert Counter(name for _, _, name in found) == {"faers": 5, "eudravigilance": 6}
+    return found
+
+
+REGIONAL = (
+    *(f"//*[h:code/@code='{code}']/h:value" for code in ("C54588", "C156384", "C17049", "C16564", "C94031")),
+    "//h:observation[h:code/@codeSystem='2.16.840.1.113883.3.989.5.1.2.2.1.3']/h:value",
+    "//h:studyRegistration/h:id",
+    "//h:kindOfProduct/h:code | //h:ingredientSubstance/h:code",
+    "//h:name/h:delimiter",
+    "//h:partProduct//*[not(*)][not(self::h:code and ../h:value)] | //h:partDeviceInstance//*[not(*)]",
+    "//*[starts-with(@codeSystem, '2.16.840.1.113883.3.989.5.1.')][not(self::h:code and ../h:value)]",
+    "//*[starts-with(@codeSystem, '0.4.0.127.0.16.')][@code]",
+    "//h:relatedInvestigation//h:telecom[starts-with(@value, 'mailto')]",
+    "//h:substanceAdministration/h:performer//h:country",
+)
+
+
+@pytest.mark.parametrize("draft", [True, False])
+def test_regional_elements_survive_the_way_back_to_their_receiver(samples, r3_schema, draft):
+    def values(tree, xpath):
+        names = ("code", "codeSystem", "value", "root", "extension", "qualifier", "nullFlavor")
+        found = tree.xpath(xpath, namespaces=PREFIXES)
+        return Counter((each.tag, (each.text or "").strip(), *map(each.get, names)) for each in found)
+
+    counted = Counter()
+    for path, case, to in regulators(samples):
+        before, (after, _) = etree.parse(path), written([case], site=SITE, draft=draft, to=to)
+        r3_schema.assertValid(after)
+        for xpath in REGIONAL:
+            assert (path.name, xpath, values(before, xpath) - values(after, xpath)) == (path.name, xpath, Counter())
+            counted[xpath] += values(before, xpath).total()
+    assert all(counted.values())
+
+
+def test_the_regulators_samples_pass_their_own_receivers_rules(samples):
+    """docs/receivers.md explains each difference."""
+    site = replace(SITE, contact=Contact(*"abcdefghijk"))
+    found = {}
+    for path, case, to in regulators(samples):
+        ours = replace(case, report=replace(case.report, day_zero=case.report.received))
+        checked = e2b.check_for(OutgoingCase(ours, 1, 1, "signed_off"), e2b.Batch("B", datetime.now(), site, to=to))
+        assert checked.message.report["N.2.r.3"] == {"EVTEST": "EVHUMAN", "EVCTMTEST": "EVCTMPROD"}.get(
+            case.kept["N.2.r.3"], case.kept["N.2.r.3"]
+        )
+        # EMA's were coded years ago.
+        gaps = [gap for gap in checked.gaps if gap.level != "note" and gap.element != "E.i.2.1a"]
+        found |= {path.stem: [(gap.level, gap.element) for gap in gaps]} if gaps else {}
+    assert found == {
+        "04_US-EMA-TESTCASE04": [("stop", "C.1.7")],
+        "FAERS2022Scenario4": [("caution", "D.1")],
+        "FAERS2022Scenario6": [("stop", "D.9.1"), ("stop", "E.i.7")],
+    }
 
 
 def test_a_final_export_says_no_criterion_is_false(samples):

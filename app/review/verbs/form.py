@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from app.case.fields import FIELDS, Value
+from app.case.fields import FIELD_BY_NAME, FIELDS, Value
 from app.case.followup import SINGLE_SECTIONS
 from app.case.model import Reaction
 from app.errors import UserError
@@ -36,9 +36,10 @@ def set_fields(review: Review, item: Item, typed: Mapping[str, Value], accept_re
     for name, value in typed.items():
         named = [other for other in review.items[_NAMES[name]] if value == other.title] if name in _NAMES else []
         words = wording_of(item, name, typed) if name in WORDED_BY else None
-        decision = FieldDecision(value, getattr(item.imported, name, None), tuple(named[0].ids) if named else (), words)
+        over = getattr(item.imported, name, item.imported.regional.get(name)) if item.imported else None
+        decision = FieldDecision(value, over, tuple(named[0].ids) if named else (), words)
         values |= {f"field/{each}/{name}": decision for each in item.ids}
-    names = tuple(f"{item.section}.{spec.name}" for spec in FIELDS[item.section] if spec.name in typed)
+    names = tuple(f"{item.section}.{name}" for name in FIELD_BY_NAME[item.section] if name in typed)
     what = item.title or (owner.title if owner else item.section)
     return Change(Action.of("set_fields", fields=names, what=what) if names else Action.of("accept", what=what), values)
 

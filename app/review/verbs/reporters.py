@@ -1,6 +1,6 @@
 """Choosing which of a case's reporters is the primary source for regulatory purposes."""
 
-from app.case.fields import FIELDS
+from app.case.fields import FIELD_BY_NAME
 from app.errors import UserError
 from app.review.actions import Action
 from app.review.decisions import Change
@@ -14,7 +14,7 @@ def make_primary(review: Review, other: Item) -> Change:
     (primary,) = review.items["reporter"]
     if any(item.imported and item.imported.kept for item in (primary, other)):
         raise UserError("The E2B file names this case's primary reporter, and only its sender can name another.")
-    was, now = ({spec.name: item.value(spec.name) for spec in FIELDS["reporter"]} for item in (primary, other))
+    was, now = ({name: item.value(name) for name in FIELD_BY_NAME["reporter"]} for item in (primary, other))
     changing = [name for name in was if was[name] != now[name]]
     promoted = set_fields(review, primary, {name: now[name] for name in changing})
     if any(was.values()):

@@ -300,10 +300,10 @@ def test_masking_withholds_the_parents_name_and_leaves_the_city(write, draft, im
 
 @WRITERS
 def test_a_code_of_another_list_fills_no_field_and_is_not_sent_as_ichs(write, saved):
-    ichs, fdas = b'"2.16.840.1.113883.3.989.2.1.1.%d"', b'"2.16.840.1.113883.3.989.5.1.2.1.1.7"'
+    ichs, other = b'"2.16.840.1.113883.3.989.2.1.1.%d"', b'"2.16.840.1.113883.3.989.5.1.99"'
     xml = written(changed(CASE, "drugs", 0, situations=("overdose",)))[0]
     assert next(e2b.read(saved(xml))).case.drugs[0].situations == ("overdose",)
-    (record,) = e2b.read(saved(xml.replace(ichs % 17, fdas).replace(ichs % 15, fdas)))
+    (record,) = e2b.read(saved(xml.replace(ichs % 17, other).replace(ichs % 15, other)))
     assert (record.case.drugs[0].situations, record.case.drugs[0].action) == ((), None)
     assert sum("not ICH's" in warning for warning in record.warnings) == 2
     for draft in (True, False):
@@ -602,9 +602,9 @@ ODD_CASES = st.builds(
             maybe(("suspect", "past", "treatment", "not_administered")),
             CODES,
             maybe(ANYTHING),
-            maybe(ANYTHING),
-            CODES,
-            maybe(("restarted", "reduced")),
+            indication=maybe(ANYTHING),
+            indication_code=CODES,
+            action=maybe(("restarted", "reduced")),
             dosages=some(st.builds(Dosage, AMOUNTS, AMOUNTS, route=maybe(ANYTHING))),
         )
     ),

@@ -27,6 +27,7 @@ BATCH = e2b.Batch("1", datetime(2025, 1, 1, tzinfo=UTC), Settings(organisation="
 
 NO_DATA = {
     "kept": "An imported E2B file's own elements, which the round trips in test_messages.py cover.",
+    "regional": "Each of these fields goes to its own receiver alone, which tests/app/e2b/test_receivers.py covers.",
     "arrival": "It says how a stored version is merged, and the merged case has none.",
     "scans": "It says where the narrative's words stand on the original's pages.",
 }
