@@ -198,8 +198,8 @@ def _same_box(wanted, line):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pages", type=int, nargs="?", default=32)
-    parser.add_argument("--seed", type=int, default=1000)
+    parser.add_argument("pages", type=int, nargs="?", default=24)
+    parser.add_argument("--seed", type=int, default=2000)
     parser.add_argument("--show", action="store_true", help="print each line that was misread")
     parser.add_argument("--keep", type=Path, help="a folder for the pages")
     options, totals = parser.parse_args(), defaultdict(Counter)

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import filterfalse
 
 import pypdfium2
 from pypdfium2 import raw
@@ -11,7 +12,7 @@ from app.case import originals
 from app.case.records import Failure, Record
 from app.case.scans import ScannedWord
 from app.errors import UserError
-from app.intake import form_text, pdf_fields, pdf_page, plain_text, printed_words, scans
+from app.intake import fax_header, form_text, pdf_fields, pdf_page, plain_text, printed_words, scans
 from app.intake.form_answers import BLANK
 from app.intake.pdf_fields import PdfField
 from app.intake.pdf_page import Area
@@ -37,6 +38,7 @@ class _Page:
     text: str = ""
     printed: str = ""  # a form's own words, which are not facts
     is_scan: bool = False
+    header: str = ""  # that a fax machine stamped on a scan
     is_blank_form: bool = False
     has_picture: bool = False  # beside its text, and large enough to be a scan
     has_drawing: bool = False
@@ -49,11 +51,12 @@ def read(source: Source, left_out: Collection[int], progress: Progress = no_prog
         pages = list(_pages(document, left_out))
     scan = scans.read_pdf(
         originals.whole_file(source.name, content),
-        whole=[at for at, page in enumerate(pages) if page.is_scan],
-        beside_text=[at for at, page in enumerate(pages) if page.has_picture],
+        scanned=[at for at, page in enumerate(pages) if page.is_scan or page.has_picture],
+        with_text={at for at, page in enumerate(pages) if page.text or page.header},
         recognised={at: page.recognised for at, page in enumerate(pages) if page.recognised},
         progress=progress,
     )
+    scan = replace(scan, headers=(*filter(None, (page.header for page in pages)), *scan.headers))
     text = "\n\n".join(part for at, page in enumerate(pages) for part in (page.text, scan.texts.get(at)) if part)
     if not (text or scan.pages) and any(page.unlabelled for page in pages):
         raise UserError("It is a form with only ticks, whose labels cannot be read. Type the report in.")
@@ -120,7 +123,9 @@ def _form(page: pypdfium2.PdfPage, fields: Sequence[PdfField]) -> _Page:
 
 def _printed(page: pypdfium2.PdfPage) -> _Page:
     if _is_scan(page):
-        return _Page(is_scan=True)
+        lines = [] if pdf_page.recognised_words(page) else form_text.in_reading_order((), pdf_page.phrases(page))
+        stamp, header = ("\n".join(pick(fax_header.is_one, lines)) for pick in (filterfalse, filter))
+        return _Page(stamp, is_scan=True, header=header)
     text, unlabelled = pdf_page.text_of(page), 0
     if fields := _drawn_fields(page):
         found = form_text.read_filled_form(fields, pdf_page.phrases(page, [field.area for field in fields]))

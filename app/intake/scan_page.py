@@ -1,6 +1,5 @@
 """The text of one scanned page, and how much of what is on it was read."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
@@ -9,10 +8,10 @@ from typing import Literal
 from PIL import Image
 
 from app.case.scans import GRID, ScannedWord
+from app.intake import fax_header
 from app.intake.scan_layout import rows_of, text_of
 from inference.ocr import page as ocr
 from inference.ocr.lines import Word
-from inference.text.rule_files import any_word
 
 # Shares of the page's height and width: where a fax machine prints its header, and a scanner leaves shadows.
 _HEADER, _RIM = 0.055, 0.04
@@ -35,7 +34,7 @@ class PageText:
 def read(picture: Image.Image, pause: Callable[[], object]) -> PageText:
     page = ocr.read(picture, pause)
     stamp = _fax_header(page)
-    header = text_of([word for phrase in sorted(stamp, key=lambda each: each[0].area.left) for word in phrase])
+    header = _in_line(stamp)
     phrases = [each for each in page.phrases if each not in stamp and not _is_dirt(page, each)]
     words = [word for phrase in phrases for word in phrase]
     if not words:
@@ -55,26 +54,25 @@ def read(picture: Image.Image, pause: Callable[[], object]) -> PageText:
     )
 
 
+def _in_line(phrases: Sequence[list[Word]]) -> str:
+    return text_of([word for phrase in sorted(phrases, key=lambda each: each[0].area.left) for word in phrase])
+
+
 def _placed(page: ocr.Page, word: Word) -> ScannedWord:
     left, top, right, bottom = (round(each * GRID) for each in page.on_original(word.area))
     return ScannedWord(text_of([word]), left, top, right, bottom)
 
 
 def _fax_header(page: ocr.Page) -> list[list[Word]]:
-    """The line along an edge that has a time of day and a machine's words."""
+    """A page may be fed in either way round, so it may lie along the bottom too."""
     places = [(phrase, page.on_original(phrase[0].area)) for phrase in page.phrases]
     is_sideways, found = round(page.angle / 90) % 2, []
     for edge in (0, 1):
         offsets = [(abs((place.x if is_sideways else place.y) - edge), phrase) for phrase, place in places]
         near = [phrase for offset, phrase in sorted(offsets, key=itemgetter(0)) if offset < _HEADER]
         line = [each for each in near if abs(each[0].area.y - near[0][0].area.y) < 2 * page.letter]
-        found += line if _is_fax_header([word for each in line for word in each]) else []
+        found += line if fax_header.is_one(_in_line(line)) else []
     return found
-
-
-def _is_fax_header(words: Sequence[Word]) -> bool:
-    text = text_of(words).casefold()
-    return bool(re.search(r"\d:\d\d", text) and re.search(any_word("fax_header"), text))
 
 
 def _is_dirt(page: ocr.Page, phrase: Sequence[Word]) -> bool:

@@ -1,6 +1,6 @@
 """A report whose pages are pictures: a fax, a scan or a photograph. See `docs/scans.md`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -12,14 +12,13 @@ from app.case.originals import Original
 from app.case.records import Record
 from app.case.scans import ScannedPage, ScannedWord
 from app.errors import UserError
-from app.intake import plain_text
+from app.intake import fax_header, plain_text
 from app.io import limits
 from app.io.pages import Pages, PdfPages, PicturePages
 from app.io.sources import Source
 from app.progress import Progress
 
 SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".gif", ".webp")
-_HEADER = "Fax header"
 _WARNINGS = {
     "nothing": "No text could be read on these pages, so look at them in the Original tab: {}.",
     "part": "Not all could be read on these pages, so look at them in the Original tab: {}.",
@@ -40,7 +39,7 @@ class Scan:
 
     def record(self, text: str, origin: str, notes: Mapping[str, str], warnings: tuple[str, ...] = ()) -> Record:
         """`text` is that of all the file's pages. A scan is a case even without any."""
-        notes = {**notes, _HEADER: "\n".join(self.headers)} if self.headers else dict(notes)
+        notes = {fax_header.NOTE: "\n".join(self.headers), **notes} if self.headers else dict(notes)
         if not self.pages:
             return plain_text.record(text, origin, notes, warnings)
         case = plain_text.record(text, origin).case if text.strip() else Case("text", "", "")
@@ -69,19 +68,20 @@ def is_page_sized(source: Source) -> bool:
 
 def read_pdf(
     file: Original,
-    whole: Sequence[int],
-    beside_text: Sequence[int],
+    scanned: Sequence[int],
+    with_text: Container[int],
     recognised: Mapping[int, tuple[ScannedWord, ...]],
     progress: Progress,
 ) -> Scan:
-    """Pages that are pictures as a whole, pages with a picture beside their text, and pages that were read already."""
-    scanned = sorted((*whole, *beside_text))
-    scan = _read_pages(file, PdfPages(file.content, beside_text), scanned, progress) if scanned else Scan()
+    """Only the pictures are read, since a page's own text is known. `recognised` were read by another program."""
+    scan = _read_pages(file, PdfPages(file.content, scanned), scanned, progress, with_text) if scanned else Scan()
     known = (ScannedPage(file.digest, file.name, at, "whole", words=words) for at, words in recognised.items())
     return replace(scan, pages=tuple(sorted((*scan.pages, *known), key=lambda each: each.page)))
 
 
-def _read_pages(file: Original, pages: Pages, scanned: Sequence[int], progress: Progress) -> Scan:
+def _read_pages(
+    file: Original, pages: Pages, scanned: Sequence[int], progress: Progress, with_text: Container[int] = ()
+) -> Scan:
     if len(scanned) > limits.SCANNED_PAGES:
         raise UserError(
             f"It has more than {limits.SCANNED_PAGES} scanned pages. Save each report as a file of its own."
@@ -105,7 +105,7 @@ def _read_pages(file: Original, pages: Pages, scanned: Sequence[int], progress: 
             file.digest, file.name, index, "nothing" if each.read == "blank" else each.read, each.turns, each.words
         )
         for index, each in found.items()
-        if is_empty or each.header or each.read != "blank"
+        if is_empty or each.header or index in with_text or each.read != "blank"
     )
     headers = tuple(each.header for each in found.values() if each.header)
     return Scan({index: each.text for index, each in found.items()}, tuple(kept), headers)

@@ -89,7 +89,7 @@ class PicturePages:
                 yield picture
         except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
             raise UserError(_TOO_LARGE) from error
-        except (OSError, ValueError, EOFError, SyntaxError, TypeError) as error:  # what Pillow's readers raise
+        except (OSError, ValueError, EOFError, SyntaxError, TypeError, KeyError) as error:  # as Pillow does
             raise UserError("It is damaged, or is a kind of picture that Caselight cannot open.") from error
 
 
@@ -99,7 +99,9 @@ Pages = PdfPages | PicturePages
 def _as_seen(picture: Image.Image) -> Size:
     """A fax's dots may be twice as high as they are wide, and a camera may have been held on its side."""
     _check_size(picture)
-    across, down = (float(each) for each in picture.info.get("dpi", (1, 1)))
+    if not (picture.width and picture.height):
+        raise ValueError
+    across, down = (float(each) if getattr(each, "denominator", 1) else 1 for each in picture.info.get("dpi", (1, 1)))
     width, height = picture.width, picture.height * (across / down if down and 0.25 < across / down < 4 else 1)
     # Pillow gives a TIFF's size as it is seen.
     turned = picture.format != "TIFF" and picture.getexif().get(_ORIENTATION) in _ON_ITS_SIDE

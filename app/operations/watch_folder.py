@@ -71,7 +71,9 @@ class FolderWatcher:
         """Nobody is there to say when a report was first held, so its day zero stays unknown."""
         paths = [file.path for file in files]
         try:
-            return import_files.import_paths(self._workspace, paths, None, None, lambda done: progress(done.total, 0))
+            return import_files.import_paths(
+                self._workspace, paths, None, None, lambda done: progress(done.total, 0), progress
+            )
         except (UserError, OSError):  # the workspace's fault, so the files are tried again
             raise
         except Exception as error:

@@ -19,6 +19,7 @@ _NARROW, _WIDE = 0.85, 1.15
 _SHORT, _WIDEST = 6, 4000  # in heights, and in pixels
 # Print is read with chances near 1. A word is illegible below the first on average, or with a digit below the second.
 _SURE_WORD, _SURE_DIGIT = 0.9, 0.9
+_SURE_SPACE = 0.985
 # A line of this many letters whose average is below this is handwriting, where each letter must reach the last.
 _ENOUGH_LETTERS, _PRINT, _SURE_BY_HAND = 12, 0.965, 0.98
 # With more of its width illegible, the rest of a line is not believed either.
@@ -85,10 +86,10 @@ def read(page: Image.Image, writing: Image.Image, line: Line) -> list[Word]:
         return []
     picture = line.picture(page)
     is_short = picture.width <= _SHORT * picture.height
-    found = characters(picture, 1 if is_short else _NARROW)
+    found = _with_commas(characters(picture, 1 if is_short else _NARROW), ink)
     spans = _spans(found, core, len(ink))
     if _illegible(spans) and (is_short or _illegible(spans) <= _MOST_ILLEGIBLE) and not _is_shaky(found):
-        spans = min(spans, _spans(characters(picture, _WIDE), core, len(ink)), key=_illegible)
+        spans = min(spans, _spans(_with_commas(characters(picture, _WIDE), ink), core, len(ink)), key=_illegible)
     if _illegible(spans) > _MOST_ILLEGIBLE:
         spans = [(None, spans[0][1], spans[-1][2])]
     start, margin = line.area.left, 0.12 * line.area.height
@@ -99,7 +100,9 @@ def _spans(found: Sequence[Character], core: Mask, height: int) -> list[_Span]:
     """A line to write on is no word, but the reader did see it."""
     width, inked = core.shape[1], core.any(axis=0)
     unseen = _passed_over(core, [each.place * width for each in found if not each.text.isspace()], height)
-    spans = sorted((*_words(_without_filler(found), width, height), *unseen), key=lambda span: span[1])
+    spans = sorted(
+        (*_words(_without_filler(_with_whole_numbers(found)), width, height), *unseen), key=lambda span: span[1]
+    )
     return [(text, *_trimmed(inked, left, right)) for text, left, right in spans]
 
 
@@ -112,6 +115,27 @@ def _illegible(spans: Sequence[_Span]) -> float:
     """As a share of the words' width."""
     whole = sum(right - left for _, left, right in spans)
     return sum(right - left for text, left, right in spans if text is None) / max(whole, 1)
+
+
+def _with_whole_numbers(found: Sequence[Character]) -> list[Character]:
+    """A 1 is narrow, and the room beside it looks a little like a space."""
+    text = "".join(each.text[0] for each in found)
+    inside = {match.start() for match in re.finditer(r"(?<=1) (?=\d)|(?<=\d) (?=1)", text)}
+    return [each for at, each in enumerate(found) if at not in inside or each.chance >= _SURE_SPACE]
+
+
+def _with_commas(found: Sequence[Character], ink: Mask) -> list[Character]:
+    """The reader takes the slight decimal comma of a serif font for a point, but only a comma hangs below its digits."""
+    patches, height = Patches(ink), len(ink)
+    middles, bottoms = (patches.bounds[:, 0] + patches.bounds[:, 2]) / 2, patches.bounds[:, 3]
+    is_low = (patches.bounds[:, 1] > 0.5 * height) & (patches.bounds[:, 1] < 0.8 * height)
+    is_digit, checked = patches.heights > 0.35 * height, list(found)
+    for at in (match.start() for match in re.finditer(r"(?<=\d)\.(?=\d)", "".join(each.text[0] for each in found))):
+        apart = abs(middles - found[at].place * ink.shape[1])
+        marks, digits = is_low & (apart < 0.25 * height), is_digit & (apart < 0.6 * height)
+        if marks.any() and digits.any() and bottoms[marks].max() - bottoms[digits].min() > 0.07 * height:
+            checked[at] = found[at]._replace(text=",")
+    return checked
 
 
 def _without_filler(found: Sequence[Character]) -> list[Character]:

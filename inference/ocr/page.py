@@ -58,7 +58,7 @@ def read(picture: Image.Image, pause: Callable[[], object] = lambda: None) -> Pa
     across, level_ink = marks.level_rules(ink, letter, shortest=6, gap=30, walls=down)
     boxes, box_ink = marks.tick_boxes(ink & ~level_ink & ~plumb_ink.T, letter, partial(_is_letter, page, letter))
     # A line under words stays, since taking it out would cut the tails of their letters.
-    erased = plumb_ink.T | grown(box_ink | specks)
+    erased = plumb_ink.T | grown(box_ink) | (grown(specks) & ~ink)
     page = Image.fromarray(np.where(erased, np.uint8(255), np.asarray(page)))
     ink &= ~erased & ~level_ink
     scale = min(_SOUGHT_LETTER / letter, (_SOUGHT_PIXELS / (picture.width * picture.height)) ** 0.5)
@@ -85,7 +85,10 @@ def _ink(page: Image.Image) -> tuple[Mask, Mask, float]:
     letters = patches.heights[(patches.heights >= 8) & (patches.heights < 150) & (patches.areas >= 20)]
     letter = float(np.percentile(letters, 80)) if len(letters) else 20.0
     is_speck = patches.areas <= min(4, letter**2 / 100)
-    return patches.only(~is_speck), patches.only(is_speck), letter
+    # What lies hard by a letter broke off it, as a comma's tail does in a fax.
+    ink, specks = patches.only(~is_speck), patches.only(is_speck)
+    near = grown(grown(ink))
+    return ink | (specks & near), specks & ~near, letter
 
 
 def _is_letter(page: Image.Image, letter: float, square: Rect) -> bool:

@@ -115,9 +115,9 @@ def test_word_gives_what_the_page_shows(read):
 
 def test_a_pdf_gives_its_form_fields_and_names_its_scanned_pages(read):
     assert "The patient died" in read("a.pdf", pdf("Outcome:", field="The patient died"))[0].case.narrative
-    record, failure = read("a.pdf", pdf(TEXT, None))
-    assert (record.case.narrative, record.case.notes) == (TEXT, {"Scanned pages that were not read": "2"})
-    assert (failure.origin, "OCR" in failure.cause) == ("a.pdf, page 2", True)
+    (record,) = read("a.pdf", pdf(TEXT, None))
+    assert record.case.narrative == f"{TEXT}\n\nFax 1/1"
+    assert [(each.page, each.read) for each in record.case.scans] == [(1, "nothing")]
 
 
 def test_an_e_mail_and_its_attachments(read):
@@ -139,7 +139,6 @@ def test_the_subject_of_an_e_mail_without_a_body_is_kept(read):
 
 
 REFUSED = {
-    "scan.pdf": (pdf(None), "scan"),
     "locked.pdf": (pdf(TEXT, encrypt="secret"), "password"),
     "wrong.pdf": (b"Rash.", "not a PDF"),
     "empty.csv": (b"", "empty"),

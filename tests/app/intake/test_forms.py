@@ -182,8 +182,8 @@ def test_a_letter_with_a_field_keeps_its_text(read):
 
 
 def test_the_cioms_form_is_known_by_its_fields(shared, read):
-    found = lines(read((shared / "inbox/faults/cioms_died.pdf").read_bytes()))
-    assert {"☒ Patient died", "☐ Life-threatening", "Age: 67 years"} <= set(found)
+    case = read((shared / "inbox/faults/cioms_died.pdf").read_bytes())[0].case
+    assert (case.seriousness, case.patient.age.amount, len(case.drugs)) == ({"death": True}, 67, 2)
     assert "none of its fields" in read((shared / "inbox/formats/real/cioms_form_blank.pdf").read_bytes())[0].cause
 
 
@@ -202,17 +202,18 @@ def test_a_scan_under_a_fax_header_is_never_taken_for_its_header(read, area, gro
         page.gen_content()
         packed.save(out)
         content = out.getvalue()
-    (failure,) = read(content)
-    assert "is a scan" in failure.cause
+    (record,) = read(content)
+    assert (record.case.narrative, [each.read for each in record.case.scans]) == ("", ["nothing"])
 
 
 def test_text_beside_a_picture_is_read_and_a_large_picture_is_named(read):
-    for area, notes in (((50, 780, 60, 40), []), ((50, 100, 500, 300), ["1"])):
+    for area, unread in (((50, 780, 60, 40), []), ((50, 100, 500, 300), ["nothing"])):
         form = Form()
         form.print(50, 600, "Rash after cefaclor, see below.")
         form.picture(*area)
         (record,) = read(form)
-        assert (record.case.narrative, list(record.case.notes.values())) == ("Rash after cefaclor, see below.", notes)
+        assert record.case.narrative == "Rash after cefaclor, see below."
+        assert [each.read for each in record.case.scans] == unread
 
 
 def test_a_box_takes_the_label_above_it_where_none_is_beside_it(read):
