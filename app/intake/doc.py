@@ -13,6 +13,7 @@ from itertools import pairwise
 
 from app.errors import UserError
 from app.intake import plain_text
+from app.intake.word_form import CELL_END, ROW_END
 from app.io import limits
 
 Format = dict[int, int]
@@ -25,7 +26,7 @@ _FIELD_MARK = re.compile("([\x13\x14\x15])")
 _SYMBOL_FIELD = re.compile(r'SYMBOL (\d{2,3}) \\f "(?:Symbol|Wingdings)"')
 # This marks a form field's answer among its instructions.
 _ANSWER = "\uffff"
-_SIGNS = dict.fromkeys(range(32), "") | {9: "\t", 7: "\t", 11: "\n", 12: "\n", 13: "\n", 28: "\n", 30: "-"}
+_SIGNS = dict.fromkeys(range(32), "") | {9: "\t", 7: CELL_END, 11: "\n", 12: "\n", 13: "\n", 28: ROW_END, 30: "-"}
 _SIGNS |= {int(code, 16): sign for code, sign in plain_text.SYMBOLS.items()}
 
 
@@ -82,7 +83,7 @@ def _with_row_ends(run: str, start: int, width: int, row_ends: set[int]) -> Iter
 def _without_instructions(marked: str) -> str:
     """A field is its instruction and then its result. A box, a list and a symbol have only the first."""
     said, instructions = [], list[str | None]()
-    for part in _FIELD_MARK.split(marked.replace("\x07\x1c", "\r")):
+    for part in _FIELD_MARK.split(marked.replace("\x07\x1c", "\x1c")):
         if part == "\x13":
             instructions.append("")
         elif part in ("\x14", "\x15") and instructions:

@@ -2,18 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 
 from lxml import etree
 
-from app.case.records import Record
 from app.errors import UserError
-from app.intake import empty_fields, form_records, form_text, known_forms, plain_text, word_form
-from app.intake.form_answers import BLANK, Answer
-from app.intake.form_case import Cell
+from app.intake import empty_fields, form_text, plain_text
+from app.intake.word_form import Document
 from app.io import limits, sources
 from app.io.sources import Source
-from inference.analysis import DateOrder
 
 Element = etree._Element
 _BODY = "word/document.xml"
@@ -22,73 +18,29 @@ _MARGINS = re.compile(r"word/(header\d*|footer\d*|footnotes|endnotes|comments)\.
 _UNSEEN = ("del", "moveFrom", "Fallback", "pPr")
 _SIGNS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _SYMBOL_FONTS = ("Symbol", "Wingdings")
-# Fewer answers than this, in a file without fields, are a letter's heading.
-_FEWEST_ANSWERS = 3
 
 
-@dataclass
-class _Document:
-    text: str = ""
-    margins: str = ""
-    has_pictures: bool = False
-    rows: list[list[str]] = field(default_factory=list)
-    fields: int = 0  # for text
-    filled: int = 0
-    is_form: bool = False
-
-
-def read(source: Source, chosen: form_records.Chosen, order: DateOrder | None) -> Record:
-    document = _read(source)
-    warnings = ("It has pictures, which were not read.",) if document.has_pictures else ()
-    if (known := word_form.known(document.rows)) and known_forms.layout_of(known[1]):
-        layout, answers, outside = known
-        more = [Cell("Beside the form", "comments", outside), Cell("In its margins", None, document.margins)]
-        record = form_records.known(layout, answers, source.name, order, [cell for cell in more if cell.text])
-        return replace(record, warnings=(*warnings, *record.warnings))
-    answers = _answers(document)
-    if word_form.is_blank(document.rows, answers, document.fields, document.filled):
-        raise UserError(BLANK)
-    record = plain_text.record(document.text, source.name, warnings=warnings)
-    return form_records.mapped(record, answers, chosen, order) if answers else record
-
-
-def text(source: Source) -> str:
-    return _read(source).text
-
-
-def to_map(source: Source) -> list[Answer]:
-    """The fields of a form that has no layout."""
-    document = _read(source)
-    return [] if word_form.known(document.rows) else _answers(document)
-
-
-def _answers(document: _Document) -> list[Answer]:
-    answers = word_form.answers(document.rows) if document.is_form else []
-    if len(answers) > limits.FORM_FIELDS or (len(answers) < _FEWEST_ANSWERS and not document.fields):
-        return []
-    return answers
-
-
-def _read(source: Source) -> _Document:
+def opened(source: Source) -> Document:
     with source.open() as stream, sources.open_archive(stream, limits.DOCUMENT_BYTES) as package:
         names = package.namelist()
         if _BODY not in names:
             raise UserError("It is not a Word document.")
         body = _parsed(package.read(_BODY))
         margins = [_said(_parsed(package.read(name))) for name in sorted(filter(_MARGINS.fullmatch, names))]
-    document = _Document(has_pictures=any(name.startswith("word/media/") for name in names))
-    said = "".join(_pieces(body))
-    limits.check_length(said)
-    said = empty_fields.removed(said).strip()
-    if document.has_pictures and not _said(body):
+    has_pictures, said = any(name.startswith("word/media/") for name in names), "".join(_pieces(body))
+    if has_pictures and not said.strip():
         raise UserError("It holds only pictures, as a scan does. Save them as a PDF or as pictures, and import that.")
-    document.text = "\n\n".join(dict.fromkeys(filter(None, (said, *margins))))
-    document.margins = "\n".join(dict.fromkeys(filter(None, margins)))
+    limits.check_length(said)
     values = list(_field_values(body))
-    document.fields, document.filled = len(values), sum(map(bool, values))
-    document.is_form = bool(values) or any(True for _ in body.iter("{*}tbl", "{*}checkBox", "{*}checkbox"))
-    document.rows = list(_rows(body)) if document.is_form else []
-    return document
+    is_form = bool(values) or any(True for _ in body.iter("{*}tbl", "{*}checkBox", "{*}checkbox"))
+    return Document(
+        "\n\n".join(dict.fromkeys(filter(None, (empty_fields.removed(said).strip(), *margins)))),
+        list(_rows(body)) if is_form else [],
+        "\n".join(dict.fromkeys(filter(None, margins))),
+        has_pictures,
+        len(values),
+        sum(map(bool, values)),
+    )
 
 
 def _parsed(xml: bytes) -> Element:

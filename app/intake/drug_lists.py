@@ -11,8 +11,10 @@ from inference.values import read_value
 # A drug's number, and that of its regimen. "1.5 mg" has neither.
 _NUMBERED = re.compile(r"(?:^|(?<=\s))#\s?(\d\d?)(?:\.(\d\d?))?\s?[).:]?\s+|^(\d\d?)\s?(?:\)\s*|[.:]\s+)", re.MULTILINE)
 _AFTER_NAME = re.compile(
-    r"[\s,(]+(?=\d[\d.,]*\s?(?:[mµμnk]?g|mcg|ml|iu|ui|%)(?!\w))|\s*[{\[]|[\s,(]+(?=(?:lot|batch)\b)", re.I
+    r"[\s,(]+(?=\d[\d.,]*\s?(?:[mµμnk]?g|mcg|ml|iu|ui|%)(?!\w))|(?<=\))\s+(?![+/&(])|\s*[{\[]|[\s,(]+(?=(?:lot|batch)\b)",
+    re.I,
 )
+_LOT = re.compile(r"\b(?:lot|batch)(?: no\.?| number)?\W{1,4}([a-z-]{0,10}\d[\w-]*)", re.IGNORECASE)
 _NAME_WORDS = 8
 
 Items = dict[tuple[int, int], str]
@@ -28,6 +30,8 @@ def by_drug(boxes: Sequence[Cell]) -> Iterator[Cell]:
                 if name := name_in(text):
                     names[number, 0] = name
                     yield Cell(f"{box.label} {number}", "drug", name, ("suspect", number, 0))
+                if name and (lot := _LOT.search(text)):
+                    yield Cell(f"Lot {number}", "lot", lot[1], ("suspect", number, 0))
                 if name != text:
                     yield Cell(f"{box.label} {number}, as written", None if name else "comments", text)
     for box in boxes:

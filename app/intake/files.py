@@ -13,7 +13,6 @@ from app.case.records import Failure, Record
 from app.errors import UserError
 from app.intake import (
     documents,
-    docx,
     form_records,
     mail,
     mail_case,
@@ -41,7 +40,7 @@ from inference.values.dates import ORDERS
 __all__ = ["ENCODINGS", "SUFFIXES", "TARGETS", "ImportOptions", "Preview", "preview", "read", "read_pasted"]
 
 SUFFIXES = (
-    *(*tables.SUFFIXES, ".zip", ".xml", ".sgm", ".ack", ".docx", ".pdf"),
+    *(*tables.SUFFIXES, ".zip", ".xml", ".sgm", ".ack", ".pdf"),
     *(*documents.SUFFIXES, *mail.SUFFIXES, *openfda.SUFFIXES, *scans.SUFFIXES),
 )
 _ADVICE = {
@@ -50,7 +49,7 @@ _ADVICE = {
     (".heic", ".heif"): "Save the picture as JPEG.",
 }
 _PREVIEW_ROWS = 20
-_FORMS = {".pdf": pdf_forms.to_map, ".docx": docx.to_map}
+_FORMS = {".pdf": pdf_forms.to_map, **dict.fromkeys(documents.SUFFIXES, documents.to_map)}
 
 
 @dataclass(frozen=True)
@@ -72,6 +71,7 @@ class Preview:
     encoding: str | None  # None for a workbook
     # The values of `Choices.date_order` under which a date stays ambiguous, as 04/05/2023 does under year first.
     unsettling_orders: set[DateOrder | None]
+    is_form: bool = False  # its headers are the labels of its fields
 
 
 def read(paths: Iterable[Path], choices: ImportOptions) -> Iterator[Record | Failure]:
@@ -106,7 +106,8 @@ def preview(path: Path, choices: ImportOptions) -> Preview | None:
         if to_map := _FORMS.get(path.suffix.lower()):
             fields = form_records.by_header(to_map(sources.on_disk(path, path.name)))
             row = [each.value or plain_text.TICKED_BOX * each.is_filled for each in fields.values()]
-            return Preview(list(fields), [row], form_records.targets(fields, chosen), None, set()) if fields else None
+            meant = form_records.targets(fields, chosen)
+            return Preview(list(fields), [row], meant, None, set(), is_form=True) if fields else None
         if listings.is_dollar_file(source := sources.on_disk(path, path.name)):
             return None
         with tables.open_tables(source, choices.encoding, chosen) as found:
@@ -200,15 +201,13 @@ def _read_one(
             yield receipts.read(source)
         case ".xml" | ".sgm" | ".ack":
             yield from e2b.read(source)
-        case ".docx":
-            yield docx.read(source, choices.columns or {}, choices.date_order)
         case ".pdf":
             pages = partial(pdf.read, source, progress=choices.page_progress)
             yield from pdf_forms.read(source, choices.columns or {}, choices.date_order, pages)
         case suffix if suffix in scans.SUFFIXES:
             yield scans.read(source, choices.page_progress)
         case suffix if suffix in documents.SUFFIXES:
-            yield documents.read(source)
+            yield documents.read(source, choices.columns or {}, choices.date_order)
         case ".eml" | ".msg":
             yield from mail_case.read(source, lambda attached: _read_all(attached, choices, depth + 1))
         case ".zip":

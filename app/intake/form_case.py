@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from app.case.fields import RECHALLENGES
 from app.case.model import Assessment, Case, Drug, Reaction
 from app.intake import cells, columns, joined_cells, row_merging, sheet_case
 from app.intake.layout import Layout
@@ -15,6 +14,7 @@ from inference.text.rule_files import either, merged
 from inference.values.dates import preferences
 
 SOURCE = "form"
+_RECHALLENGES = {"Yes": "recurred", "No": "did_not_recur", "Not applicable": "not_done"}
 _WORDS = merged("forms")
 _FROM = re.compile(rf"^{either(_WORDS['from'])}\b:?\s*", re.IGNORECASE)
 _TO = re.compile(rf"(?:^|\s){either(_WORDS['to'])}\b:?\s*|\s*[-–—/~;,]\s*|\n", re.IGNORECASE)
@@ -61,8 +61,12 @@ class _Reading:
                 names = [cell for cell in self._groups.get((role, number, 0), ()) if regimen and cell.target == "drug"]
                 part = self._row([*names, *group], role)
                 drugs += [replace(each, **_texts("drug", group)) for each in part.drugs]
-                answers = [cell.text for cell in group if cell.target == "rechallenge" and cell.text in RECHALLENGES]
-                assessments += [Assessment(drug=each.name, rechallenge=said) for each in part.drugs for said in answers]
+                answers = [cell.text for cell in group if cell.target == "rechallenge" and cell.text in _RECHALLENGES]
+                assessments += [
+                    Assessment(drug=each.name, rechallenge=_RECHALLENGES[said])
+                    for each in part.drugs
+                    for said in answers
+                ]
             notes |= part.notes
             own += [Cell(heading, "comments", text) for heading, text in part.sections.items()]
         case = self._row(own)
@@ -103,7 +107,7 @@ class _Reading:
 def _is_set_directly(cell: Cell) -> bool:
     if cell.target == "reporter.country":
         return cells.country(cell.text) is not None
-    return "." in (cell.target or "") or (cell.target == "rechallenge" and cell.text in RECHALLENGES)
+    return "." in (cell.target or "") or (cell.target == "rechallenge" and cell.text in _RECHALLENGES)
 
 
 def _texts(part: str, group: Sequence[Cell]) -> dict[str, Any]:

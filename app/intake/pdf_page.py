@@ -15,6 +15,9 @@ from app.intake.plain_text import SYMBOLS
 
 # PDFium marks a hyphen at a line's end with one of the first two. It gives a symbol font's own codes.
 _CHARACTERS = {0xFFFE: "-", 0x02: "-"} | {int(code, 16): sign for code, sign in SYMBOLS.items()}
+_TYPED_BOXES = {"☐": False, "□": False, "☒": True, "☑": True}
+# A program may write all the boxes of a line before its words, since they are in another font.
+_BOXES_IN_A_RUN = re.compile(f"[{''.join(_TYPED_BOXES)}]\\s*" * 2)
 _BOX_SIDES = (5.5, 20)
 _BOX_SEGMENTS = (4, 5)
 _MOST_BOXES = 300
@@ -131,11 +134,23 @@ def drawn_boxes(page: pypdfium2.PdfPage) -> list[Area]:
         is_square &= whole.joined(area) == whole
         if is_square and len(found) < _MOST_BOXES and _is_outline(path) and not any(box.holds(area) for box in found):
             found.append(area)
-    return found
+    return found + list(_typed_boxes(page))[:_MOST_BOXES] if _BOXES_IN_A_RUN.search(text_of(page)) else found
+
+
+def _typed_boxes(page: pypdfium2.PdfPage) -> dict[Area, bool]:
+    """The boxes that are characters, and whether each is ticked."""
+    with closing(page.get_textpage()) as layer:
+        if not any(box in layer.get_text_range().translate(_CHARACTERS) for box in _TYPED_BOXES):
+            return {}
+        signs = ((at, chr(min(raw.FPDFText_GetUnicode(layer, at), 0xFFFF))) for at in range(layer.count_chars()))
+        boxes = ((at, _TYPED_BOXES.get(sign.translate(_CHARACTERS))) for at, sign in signs)
+        return {Area(*layer.get_charbox(at)): ticked for at, ticked in boxes if ticked is not None}
 
 
 def is_ticked(page: pypdfium2.PdfPage, box: Area) -> bool:
     """A tick may be a character, a stroke or a picture, so the box's inside is looked at."""
+    if (typed := _typed_boxes(page).get(box)) is not None:
+        return typed
     rotation = page.get_rotation()
     page.set_rotation(0)
     whole, rim = Area(*page.get_bbox()), 0.28 * box.width

@@ -1,9 +1,11 @@
 """The text of a Rich Text file."""
 
+import codecs
 import re
 
 from app.errors import UserError
 from app.intake import plain_text
+from app.intake.word_form import CELL_END, ROW_END
 from app.io import limits
 
 OPENING = b"{\\rtf"
@@ -23,7 +25,7 @@ _SIGNS = {int(code, 16): sign for code, sign in plain_text.SYMBOLS.items()}
 def text(content: bytes) -> str:
     from striprtf.striprtf import rtf_to_text
 
-    if not content.lstrip().startswith(OPENING):
+    if not (content := content.removeprefix(codecs.BOM_UTF8).lstrip()).startswith(OPENING):
         raise UserError("It is not a Rich Text file.")
     source = _HEX_DATA.sub("", content.decode("cp1252", "replace"))
     limits.check_size(len(source), limits.MARKUP_BYTES)
@@ -33,7 +35,9 @@ def text(content: bytes) -> str:
         parts = [rtf_to_text(source, errors="replace"), *map(str.strip, asides)]
     except (ValueError, LookupError, TypeError, OverflowError) as error:
         raise UserError("It is damaged.") from error
-    return "\n\n".join(dict.fromkeys(parts)).replace("|\n", "\n").replace("|", "\t").translate(_SIGNS)
+    said = "\n\n".join(dict.fromkeys(parts)).translate(_SIGNS)
+    # The library ends each cell with a bar.
+    return said.replace("|\n", ROW_END).replace("|", CELL_END) if "\\cell" in source else said
 
 
 def _asides(source: str) -> list[re.Match[str]]:

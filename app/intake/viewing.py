@@ -4,7 +4,7 @@ from lxml import etree
 
 from app.case import originals
 from app.errors import UserError
-from app.intake import documents, docx, mail
+from app.intake import documents, mail, xfa
 from app.io import decoding, sources
 from app.io.pages import Pages, PdfPages, PicturePages
 
@@ -15,15 +15,13 @@ def view(media_type: str, content: bytes) -> Pages | str:
     """Nothing in it is run or fetched. Raises UserError where it cannot be shown."""
     source = sources.in_memory(originals.with_suffix("file", media_type), content)
     if media_type == originals.PDF or content.startswith(b"%PDF-"):
-        return PdfPages(content)
+        return _shortened(xfa.as_text(content)) or PdfPages(content)
     if media_type.startswith("image/"):
         return PicturePages(content)
     if source.suffix in mail.SUFFIXES:
         return _shortened(_mail(mail.read(source)))
     if source.suffix in documents.SUFFIXES:
         return _shortened(documents.text(source))
-    if source.suffix == ".docx":
-        return _shortened(docx.text(source))
     if media_type == originals.XML:
         return _shortened(_indented(content) or decoding.text_of(source))
     if media_type.startswith("text/") or source.suffix == ".json":

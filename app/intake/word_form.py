@@ -2,21 +2,43 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from app.intake import columns, empty_fields, form_text, plain_text, printed_forms, printed_words
 from app.intake.form_answers import Answer
-from app.intake.known_forms import Box, Layout
+from app.intake.known_forms import Box, Layout, layouts
 
 Rows = Sequence[Sequence[str]]
+# These part a table in the text of a file that has no markup.
+CELL_END, ROW_END = "\x1f", "\x1e"
 _BOX = re.compile(r"([☒☑☐□])")
 _ANSWERED = re.compile(r"([^\W\d][^:：]{0,80}?)\s*[:：](?!\d)\s*(.*)", re.DOTALL)
 _BLANKS = " \t\n_.…\u2002"
+_ROWS = 500  # among which a known form is sought
 _LABEL_WORDS, _PRINT_PER_FIELD = 6, 20
+
+
+@dataclass(frozen=True)
+class Document:
+    text: str
+    rows: Rows  # none, if it has no table and no field
+    margins: str = ""
+    has_pictures: bool = False
+    fields: int = 0  # Word's own, for text
+    filled: int = 0
+
+
+def opens_a_box(cell: str) -> bool:
+    return any(printed_forms.box_opened_by(each, line) for each in layouts() for line in cell.split("\n")[-50:])
 
 
 def known(rows: Rows) -> tuple[Layout, list[Answer], str] | None:
     """A known form's answers, and the text outside its boxes. A label alone in its row has its value in the next."""
-    if not (layout := printed_forms.layout_of(cell.partition("\n")[0] for row in rows for cell in row)):
+    if not (
+        layout := printed_forms.layout_of(
+            line for row in rows[:_ROWS] for cell in row for line in cell.split("\n")[:50]
+        )
+    ):
         return None
     contents: printed_forms.Contents = {}
     outside, above = list[str](), dict[int, Box]()
@@ -25,7 +47,8 @@ def known(rows: Rows) -> tuple[Layout, list[Answer], str] | None:
         for at, cell in enumerate(row):
             box = above.get(at) if len(row) > 1 or len(above) == 1 else None
             for line in cell.replace("\t", " ").split("\n"):
-                if own := printed_forms.box_opened_by(layout, line):
+                own = printed_forms.box_opened_by(layout, line)
+                if own and (own.field not in contents or "continued" in line.lower()):
                     box, line = own, printed_forms.after_label(own, line)
                     opened[at] = own
                     contents.setdefault(box.field, [])
@@ -52,10 +75,9 @@ def answers(rows: Rows) -> list[Answer]:
     return found
 
 
-def is_blank(rows: Rows, found: Sequence[Answer], fields: int, filled: int) -> bool:
-    """`fields` counts Word's own fields for text, of which some are `filled`."""
-    text = "\n".join(cell for row in rows for cell in row)
-    if filled or plain_text.TICKED_BOX in text or any(each.is_filled for each in found):
+def is_blank(document: Document, found: Sequence[Answer]) -> bool:
+    text, fields = "\n".join(cell for row in document.rows for cell in row), document.fields
+    if document.filled or plain_text.TICKED_BOX in text or any(each.is_filled for each in found):
         return False
     # A letter may have been typed around the fields of its template.
     sentences = [line for line in re.split("[\n\t]", text) if len(line.split()) > 2 * _LABEL_WORDS]

@@ -3,7 +3,7 @@
 import ctypes
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pypdfium2
 from lxml import etree
@@ -13,6 +13,7 @@ from app.errors import UserError
 from app.intake import cells, form_text, plain_text, printed_words
 from app.intake.form_answers import Answer, plain_name
 from app.io import limits
+from app.io.pages import open_pdf
 
 Element = etree._Element
 _NO_ANSWERS = ("button", "imageEdit", "signature", "barcode", "passwordEdit")
@@ -50,6 +51,14 @@ def answers(document: pypdfium2.PdfDocument) -> list[Answer]:
         unused.pop(id(own), None)
         found += [_answer(own, value)] if own.is_answer else []
     return found + [_answer(each, "") for each in unused.values() if each.is_answer]
+
+
+def as_text(content: bytes) -> str:
+    """Of a dynamic form, whose pages only ask for another viewer. Empty for any other PDF."""
+    with open_pdf(content) as document:
+        found = answers(document) if document.get_formtype() == raw.FORMTYPE_XFA_FULL else []
+    named = (replace(each, label=each.label or each.name) for each in found)
+    return "\n".join(each.line for each in named if each.line)
 
 
 def _answer(own: _Field, value: str) -> Answer:

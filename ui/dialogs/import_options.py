@@ -95,8 +95,9 @@ class ImportDialog(Dialog):
             for each in found
             for at, header in enumerate(each.headers)
         }
+        unmapped = "Keep in the text" if all(each.is_form for each in found) else "Keep as a note"
         self.targets = {
-            header: combo_box(header, {None: "Keep as a note", **files.TARGETS}, target)
+            header: combo_box(header, {None: unmapped, **files.TARGETS}, target)
             for header, target in self._guessed.items()
         }
         self.table.setRowCount(len(self.targets))

@@ -1,5 +1,7 @@
 """A drug, from the resource that says it was given, ordered or taken."""
 
+import re
+
 from app.case.model import Dosage, Drug
 from app.intake import cells
 from app.intake.fhir.elements import Node, nodes, text, texts, wording
@@ -8,6 +10,7 @@ from app.intake.listings import listed_values
 from inference.analysis import Quantity
 
 KINDS = ("Medication", "MedicationAdministration", "MedicationRequest", "MedicationStatement", "Immunization")
+_DECIMAL = re.compile(r"[0-9]{1,12}(?:\.[0-9]{1,20})?(?:[eE][+-]?0?[0-9])?")
 _NOT_GIVEN = ("not-done", "not-taken")
 
 
@@ -42,6 +45,8 @@ def day(reader: cells.CellReader, label: str, node: object, *paths: str) -> str 
 
 
 def quantity_words(node: object) -> str:
+    if not text(node, "value"):
+        return ""
     return f"{text(node, 'comparator')}{text(node, 'value')} {text(node, 'unit', 'code')}".strip()
 
 
@@ -78,4 +83,4 @@ def _interval(given: Node) -> Quantity | None:
 
 
 def _number(written: str) -> float | None:
-    return float(written) if len(written) < 20 and written.isascii() and written.replace(".", "", 1).isdigit() else None
+    return float(written) if _DECIMAL.fullmatch(written) else None

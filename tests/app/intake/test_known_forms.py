@@ -10,7 +10,7 @@ from reportlab.pdfgen.canvas import Canvas
 from app.assessment import facts
 from app.case.model import Case, Dosage, Drug, Patient, Reaction, Report
 from app.export.cioms import write_cioms
-from app.intake import files, printed_words
+from app.intake import files, printed_words, viewing
 from app.intake.files import ImportOptions
 from app.operations import analyse_cases, import_files
 from app.settings import Settings
@@ -18,7 +18,7 @@ from inference.analysis import Quantity
 from tests.app.export.test_cioms import signed
 from tests.app.intake.test_documents import word
 from tests.app.intake.test_forms import Form
-from tests.app.intake.test_office_files import damaged
+from tests.app.intake.test_office_files import SAVED, damaged
 
 TEMPLATES = "http://www.xfa.org/schema/xfa-template/3.3/"
 
@@ -223,6 +223,7 @@ def test_any_xfa_form_gives_each_answer_with_its_label(read, whole):
         "Then shock.",
     ]
     assert (record.case.drugs[0].name, facts.died(record.case)) == ("céfazoline", False)
+    assert viewing.view(record.originals[0].media_type, record.originals[0].content) == record.case.narrative
 
 
 def own(*cases):
@@ -400,6 +401,15 @@ def test_cioms_in_word_fills_the_case(read, died):
     assert case.patient == Patient(initials="EF", birth_date="1961-05-04", age=Quantity(63, "a"), sex="male")
     assert [(drug.name, drug.role) for drug in case.drugs] == [("isoniazid", "suspect"), ("pyridoxine", "concomitant")]
     assert (case.drugs[0].dosages[0].dose, case.seriousness["hospitalisation"]) == (mg(300), True)
+
+
+@pytest.mark.parametrize("suffix", ["pdf", "doc", "rtf"])
+def test_cioms_is_the_same_case_however_its_word_processor_saved_it(read, suffix):
+    wanted, case = (read((SAVED / f"cioms.{each}").read_bytes(), f"a.{each}")[0].case for each in ("docx", suffix))
+    assert (case.id, case.seriousness) == ("DE-ACME-2024-0099", {"life_threatening": True, "hospitalisation": True})
+    assert (case.patient, case.report, case.drugs) == (wanted.patient, wanted.report, wanted.drugs)
+    assert (case.narrative.split(), case.sections) == (wanted.narrative.split(), wanted.sections)
+    assert (case.notes["Abated after stopping the drug"], case.drugs[0].dosages[0].lot) == ("No", "4471")
 
 
 def test_a_site_maps_a_form_once_and_the_choice_stays_with_that_form(workspace, tmp_path):
