@@ -1,10 +1,22 @@
 """A case as an export's writer is given it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import date
+from typing import NamedTuple
 
 from app.case.model import Case
 from app.case.originals import Original
 from app.case.states import CaseStatus
+
+
+class Timing(NamedTuple):
+    """When a report of the case was due, and when it was submitted."""
+
+    due: date | None = None
+    submitted: date | None = None
+    days_late: int | None = None  # 0 where it was on time
+    reason: str | None = None
+    receiver: str | None = None
 
 
 @dataclass(frozen=True)
@@ -27,3 +39,5 @@ class OutgoingCase:
     approved_by: str | None = None
     approved_at: str | None = None
     sent_before: bool = False  # the file's receiver has had the case
+    timing: Timing = field(default_factory=Timing)  # of the case as it stands
+    submissions: tuple[Timing, ...] = ()  # each report that was sent

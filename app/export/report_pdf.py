@@ -73,6 +73,7 @@ class _Pages:
         self.canvas.setCreator("Caselight")
         self.width, self.top = size[0] - 2 * _MARGIN, size[1] - _MARGIN
         self.y = self.top
+        self._colour: Color | None = None
         footer = f"{report.title} {report.id}   ·   Cut-off {as_text(report.cut_off.day)}   ·   {report.subject}"
         self._footer = _lines(footer, self.width - 90, 7)[0][1]
 
@@ -81,12 +82,12 @@ class _Pages:
         return self.y - _MARGIN - 6
 
     def text(self, x: float, y: float, line: str, size: float, colour: Color = _INK, bold: bool = False) -> None:
-        self.canvas.setFillColor(colour)
+        self._dip(colour)
         draw(self.canvas, x, y, line, size, bold)
 
     def fill(self, x: float, width: float, height: float, colour: Color) -> None:
         """From the pen downwards."""
-        self.canvas.setFillColor(colour)
+        self._dip(colour)
         self.canvas.rect(x, self.y - height, width, height, stroke=0, fill=1)
 
     def rule(self, colour: Color = _LINE, weight: float = 0.4) -> None:
@@ -136,7 +137,7 @@ class _Pages:
         page: Any = canvas._doc.Pages[-1]  # type: ignore[attr-defined]
         packed: Any = zlib.compress(page.stream.encode("latin-1"), 3)
         page.Contents, page.stream = PDFStream(PDFDictionary({"Filter": PDFName("FlateDecode")}), packed), None
-        self.y = self.top
+        self.y, self._colour = self.top, None
 
     def save(self) -> None:
         count = self.canvas.getPageNumber()
@@ -145,6 +146,11 @@ class _Pages:
         self.text(self._count_at, _MARGIN - 14, f"{count:,}", 7, _QUIET)
         self.canvas.endForm()
         self.canvas.save()
+
+    def _dip(self, colour: Color) -> None:
+        if colour is not self._colour:
+            self.canvas.setFillColor(colour)
+            self._colour = colour
 
     @property
     def _count_at(self) -> float:
@@ -181,8 +187,8 @@ class _Grid:
                 pages.fill(_MARGIN, pages.width, self._height(shown), _SHADE)
             if row.style == "total":
                 pages.rule(_NAVY, 0.5)
-            for place, (cell, lines) in enumerate(zip(row.cells, cells, strict=True)):
-                self._cell(place, lines[start : start + shown], _colour(cell), bold, indent * (not place))
+            for place, lines in enumerate(cells):
+                self._cell(place, lines[start : start + shown], _colour(row, place), bold, indent * (not place))
             pages.y -= self._height(shown)
             pages.rule()
             start += shown
@@ -227,7 +233,6 @@ class _Grid:
         return lines * _LEADING + 5.5
 
 
-def _colour(cell: Cell) -> Color:
-    if isinstance(cell, Figure):
-        return _RED if cell.alarming else _INK if cell.value else _FAINT
-    return _INK
+def _colour(row: Row, place: int) -> Color:
+    cell = row.cells[place]
+    return _RED if row.is_alarming(place) else _FAINT if isinstance(cell, Figure) and not cell.value else _INK

@@ -21,6 +21,13 @@ _WIDTHS = {"date": 13, "flag": 13, "country": 11, "choice": 17, "text": 22, "par
 _BLANKS = dict.fromkeys(_WIDTHS, (None,)) | {"quantity": (None,) * 2, "code": (None,) * 3}
 # The blocks that share the row of their case, with the word that keeps their headings apart.
 _CASE_BLOCKS = {"patient": "", "report": "", "reporter": "Reporter: ", "parent": "Parent: "}
+_TIMING = (
+    Column("Due", 13),
+    Column("Submitted", 13),
+    Column("Days late", 11),
+    Column("Reason for the delay", 30, wrap=True),
+    Column("Submitted to"),
+)
 AUDIT = (
     Column("Entry", 9),
     Column("When (UTC)", 20),
@@ -47,6 +54,7 @@ def write_workbook(
         notice.add(("The column “Status” of the sheet “Cases” says which cases a reviewer has signed off.",))
     sheets = {name: SheetWriter(book, name, (*_KEY, *columns), len(_KEY)) for name, columns in _layout().items()}
     trail = SheetWriter(book, "Audit", AUDIT)
+    sheets["Submissions"] = SheetWriter(book, "Submissions", (*_KEY, *_TIMING), len(_KEY))
     for outgoing in cases:
         case = outgoing.case
         for name, row in _rows(outgoing):
@@ -86,6 +94,7 @@ def _layout() -> dict[str, list[Column]]:
             Column("Reason for the change", 30, wrap=True),
             Column("Case narrative", 80, wrap=True),
             Column("Site's case number", 16),
+            *_TIMING,
         ],
         "Reactions": [
             *_columns("reactions"),
@@ -122,6 +131,8 @@ def _rows(outgoing: OutgoingCase) -> Iterator[tuple[str, Sequence[Content]]]:
             yield display_name(block).capitalize(), _cells(block, part)
     for field in (*case.sections.items(), *case.notes.items()):
         yield "Other fields", field
+    for timing in outgoing.submissions:
+        yield "Submissions", timing
 
 
 def _case_row(outgoing: OutgoingCase, case: Case) -> Sequence[Content]:
@@ -146,6 +157,7 @@ def _case_row(outgoing: OutgoingCase, case: Case) -> Sequence[Content]:
         *(outgoing.change or (None, None)),
         case.own_narrative,
         outgoing.case_number,
+        *outgoing.timing,
     )
 
 

@@ -1,5 +1,7 @@
 """Makes a periodic report, writes it as Excel or PDF, and makes an earlier one again."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -14,9 +16,12 @@ from app.reports.report import Report
 from app.reports.request import CutOff, Request
 from app.reports.selection import basis_of
 from app.reports.snapshot import Snapshot
+from app.review import timeliness
 from app.review.actions import Action
 from app.review.decisions import now
+from app.review.timeliness import Sending
 from app.store import saved_reports, snapshot
+from app.store.case_rows import load
 from app.store.saved_reports import SavedReport
 from app.store.workspace import Workspace
 
@@ -32,13 +37,13 @@ class ReportMaker:
 
     def make(self, request: Request, as_of: date | None = None, progress: Progress = no_progress) -> Report:
         """From the cases at the end of the day `as_of`, or else as they are now."""
-        cases = self._snapshot(snapshot.cut_off(self._workspace.database, as_of), progress)
+        cases = self._snapshot(snapshot.cut_off(self._workspace.database, as_of), request, progress)
         return reports.build(request, cases, basis_of(cases, self._workspace.settings, self._coder.meddra()))
 
     def again(self, report_id: str, progress: Progress = no_progress) -> Report:
         with self._workspace.database.reading() as connection:
             record, basis = saved_reports.get(connection, report_id)
-        report = reports.build(record.request, self._snapshot(record.cut_off, progress), basis)
+        report = reports.build(record.request, self._snapshot(record.cut_off, record.request, progress), basis)
         if report.id != record.id:
             raise UserError(
                 f"Report {record.id} no longer comes out with the same figures. Either the workspace is damaged, which "
@@ -46,15 +51,24 @@ class ReportMaker:
             )
         return report
 
-    def _snapshot(self, cut_off: CutOff, progress: Progress) -> Snapshot:
+    def _snapshot(self, cut_off: CutOff, request: Request, progress: Progress) -> Snapshot:
         if not self._last or self._last.cut_off != cut_off:
             self._last = snapshot.read(self._workspace.database, cut_off, progress)
+        if request.kind == "compliance" and self._last.duties is None:
+            self._last = replace(self._last, duties=snapshot.duties(self._workspace.database, cut_off, progress))
         return self._last
 
 
 def saved(workspace: Workspace) -> list[SavedReport]:
     with workspace.database.reading() as connection:
         return saved_reports.listed(connection)
+
+
+def explain_delays(workspace: Workspace, late: Sequence[tuple[int, Sending]], reason: str) -> None:
+    """Gives these reports, each with its case's number, one reason. It is stored for all or for none."""
+    with workspace.database.writing() as connection:
+        for number, sending in late:
+            workspace.apply_within(connection, *load(connection, [number]), timeliness.explain(sending, reason))
 
 
 def suggested_name(report: Report, suffix: str) -> str:
@@ -71,7 +85,7 @@ def check_target(workspace: Workspace, target: Path) -> None:
 def write(workspace: Workspace, report: Report, target: Path, progress: Progress = no_progress) -> None:
     """It is recorded before the file gets its name, so that no report exists that cannot be made again."""
     check_target(workspace, target)
-    if not report.selection.snapshot.cases:
+    if not report.has_cases:
         raise UserError("No case was signed off at the cut-off, and a report counts only signed cases.")
 
     def record() -> None:

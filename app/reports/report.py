@@ -8,7 +8,7 @@ from hashlib import sha256
 import msgspec
 
 from app.errors import UserError
-from app.reports import listing, summary, tabulation
+from app.reports import compliance, listing, summary, tabulation
 from app.reports.request import TITLES, Basis, CutOff, Kind, Request
 from app.reports.selection import Selection
 from app.reports.snapshot import Snapshot
@@ -18,6 +18,7 @@ from app.review import wording
 _CONTENTS: dict[Kind, Callable[[Selection], Contents]] = {
     "listing": listing.contents,
     "tabulation": tabulation.contents,
+    "compliance": compliance.contents,
     "summary": summary.contents,
 }
 
@@ -36,6 +37,12 @@ class Report:
         return self.selection.snapshot.cut_off
 
     @property
+    def has_cases(self) -> bool:
+        """Without any, its zeros would only say that no work has been done yet."""
+        snapshot = self.selection.snapshot
+        return bool(snapshot.cases or (self.request.kind == "compliance" and snapshot.duties))
+
+    @property
     def title(self) -> str:
         return TITLES[self.request.kind]
 
@@ -49,6 +56,10 @@ class Report:
         selection = self.selection
         digest = sha256(msgspec.json.encode((self.request, self.cut_off, selection.basis)))
         digest.update(msgspec.json.encode([(case.number, case.entry) for case in selection.interval]))
+        if self.request.kind == "compliance":
+            digest.update(
+                msgspec.json.encode([(e.number, e.sending, e.reason) for e in selection.snapshot.duties or ()])
+            )
         for figure in self._figures():
             digest.update(msgspec.json.encode((figure.value, figure.cases)))
         return digest.hexdigest()[:10].upper()

@@ -1,7 +1,7 @@
 """The cases of one product and period, and what was left out of them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache, cached_property
@@ -85,19 +85,25 @@ class Selection:
     def in_period(self, day: date) -> bool:
         return (self.request.since or date.min) <= day <= self.until
 
+    def is_about(self, drugs: Sequence[Suspect]) -> bool:
+        return not self.request.product or any(map(self._matches, drugs))
+
     @cached_property
-    def of_product(self) -> list[SignedCase]:
-        """Of any day and standing, oldest first."""
-        product, cases = self.request.product, self.snapshot.cases.values()
-        register = self.basis.register
-        counted = substances(cases, register) if product else {}
+    def _matches(self) -> Callable[[Suspect], bool]:
+        product, register = self.request.product or "", self.basis.register
+        counted = substances(self.snapshot.cases.values(), register)
 
         @cache
         def matches(drug: Suspect) -> bool:
-            readings = (drug, replace(drug, counted=counted[drug.counted]))
-            return any(is_product(each, product or "", register) for each in readings)
+            readings = (drug, replace(drug, counted=counted.get(drug.counted, drug.counted)))
+            return any(is_product(each, product, register) for each in readings)
 
-        found = [case for case in cases if not product or any(map(matches, case.drugs))]
+        return matches
+
+    @cached_property
+    def of_product(self) -> list[SignedCase]:
+        """Of any day and standing, oldest first."""
+        found = (case for case in self.snapshot.cases.values() if self.is_about(case.drugs))
         return sorted(found, key=lambda case: (case.day, case.number))
 
     @cached_property

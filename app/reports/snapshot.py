@@ -13,6 +13,7 @@ from app.assessment import facts
 from app.case.dates import PartialDate
 from app.case.model import Case, Drug
 from app.reports.request import CutOff
+from app.review.timeliness import Sending
 from app.terminology.counting import Counted
 from inference.text.folding import fold_words
 from inference.text.rule_files import any_word
@@ -48,6 +49,15 @@ class SignedCase(Struct, frozen=True, gc=False):
         return self.standing in ("signed", "reopened")
 
 
+class Duty(Struct, frozen=True, gc=False):
+    """A report of a case that was sent, or is still to be sent."""
+
+    number: int
+    sending: Sending
+    drugs: tuple[Suspect, ...]
+    reason: str | None  # why it is late
+
+
 @dataclass(frozen=True)
 class Snapshot:
     cut_off: CutOff
@@ -56,6 +66,7 @@ class Snapshot:
     labels: Mapping[int, str]  # the site's number of every case
     # Reads these of `cases` whole.
     fetch: Callable[[Sequence[int]], Mapping[int, Case]]
+    duties: Sequence[Duty] | None = None  # read only for compliance
 
 
 class Condenser:
@@ -80,9 +91,12 @@ class Condenser:
             once(_known(_ward(case))),
             once(_known(name)),
             once(reporter.qualification),
-            once(tuple(once(_suspect(drug)) for drug in facts.suspects(case))),
+            self.suspects(case),
             tuple(map(once, reactions)),
         )
+
+    def suspects(self, case: Case) -> tuple[Suspect, ...]:
+        return self._once(tuple(self._once(_suspect(drug)) for drug in facts.suspects(case)))
 
     def _once(self, value: T) -> T:
         held: T = self._held.setdefault(value, value)

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Generic, Literal, NamedTuple, Protocol, Self, TypeVar
 
 from app.review import wording
+from app.review.timeliness import Sending
 
 Key = TypeVar("Key")
 _BLOCK = 100
@@ -58,6 +59,12 @@ class Row(NamedTuple):
     # A `group` row holds the subtotals of the `member` rows under it.
     style: Literal["plain", "group", "member", "total"] = "plain"
     case: int | None = None  # where the row is about one
+    late: Sending | None = None  # where it is about a late report, which can be given a reason
+
+    def is_alarming(self, place: int) -> bool:
+        """A count of deaths or of late reports, or the days that one is late."""
+        cell = self.cells[place]
+        return cell.alarming if isinstance(cell, Figure) else bool(self.late) and isinstance(cell, int)
 
 
 class Rows(Protocol):

@@ -13,6 +13,7 @@
 | `change` | A nullification or amendment, and its reason |
 | `acknowledgement` | Whether the receiver accepted the case, and why not |
 | `delivery/RECEIVER`, `excused/RECEIVER` | Where the site has set receivers: a `Delivery`, and that it is not due |
+| `late/RECEIVER/NUMBER` | Why that report to that receiver was late |
 | `follow_up/NUMBER` | `Significance`, for a follow-up to a case that was sent |
 | `not_serious_before` | The version before which an unsent case was confirmed as not serious |
 | `narrative` | `NarrativeDecision`: its language, and its text once that is edited |

@@ -21,6 +21,7 @@ from app.review.items import Item, Overrides
 from app.review.result import resulting_case
 from app.review.reviewed_spans import ReviewedLink, ReviewedSpan, ReviewedSpans, span_id
 from app.review.text import ReviewText
+from app.review.timeliness import Sending, latest
 from app.settings import Settings
 from app.terminology.code_tables import CodeTables
 from app.terminology.codebook import Codebook, Coding, Question
@@ -47,6 +48,7 @@ class Review:
     case_number: str = ""  # in the site's pattern, such as 2027-00042
     codebook: Codebook = field(default_factory=Codebook)
     code_tables: CodeTables = field(default_factory=dict, compare=False, repr=False)
+    sendings: tuple[Sending, ...] = ()  # oldest first
 
     @cached_property
     def imported(self) -> Case:
@@ -77,6 +79,11 @@ class Review:
     @property
     def is_finished(self) -> bool:
         return self.status.name != CaseStatus.TO_REVIEW
+
+    @property
+    def submitted(self) -> Sending | None:
+        """How a submitted case met its deadline. With several receivers, the report that came off worst."""
+        return latest(self.sendings) if self.status.name == CaseStatus.SUBMITTED else None
 
     @cached_property
     def twin_drugs(self) -> dict[str, str]:

@@ -10,11 +10,11 @@ from sqlalchemy import Connection, bindparam, func, select
 
 from app.case.followup import resolve
 from app.case.model import Case
-from app.case.states import CaseStatus, Stage
+from app.case.states import Stage
 from app.errors import UserError
 from app.review.state import Review
-from app.store import code_tables, codings, site, tables
-from app.store.submissions import last_submitted
+from app.store import code_tables, codings, sendings, site, tables
+from app.store.submissions import last_submitted, may_be_sent
 from inference.analysis import Extraction, Triage
 
 
@@ -34,7 +34,8 @@ def load(connection: Connection, numbers: Sequence[int]) -> list[Review]:
     ):
         latest[row.case, row.kind] = row
     codebooks = codings.codebooks(connection, numbers)
-    reviews, submitted = {}, last_submitted(connection, [n for n in stored if _may_be_sent(stored[n], decisions[n])])
+    left = [number for number in stored if may_be_sent(stored[number], decisions[number])]
+    reviews, submitted, sent_out = {}, last_submitted(connection, left), sendings.of_cases(connection, left)
     for row in connection.execute(select(tables.cases).where(tables.cases.c.number.in_(numbers))):
         triage, found = latest.get((row.number, "triage")), latest.get((row.number, "extraction"))
         versions, places = resolve(stored[row.number])
@@ -53,6 +54,7 @@ def load(connection: Connection, numbers: Sequence[int]) -> list[Review]:
             row.case_number or "",
             codebook=codebooks[row.number],
             code_tables=lists,
+            sendings=tuple(sent_out.get(row.number, ())),
         )
     if missing := [number for number in numbers if number not in reviews]:
         raise UserError(f"There is no case number {missing[0]}.")
@@ -61,11 +63,6 @@ def load(connection: Connection, numbers: Sequence[int]) -> list[Review]:
 
 def last_number(connection: Connection) -> int:
     return connection.scalar(select(func.max(tables.cases.c.number))) or 0
-
-
-def _may_be_sent(reports: Sequence[Case], decisions: Mapping[str, Any]) -> bool:
-    """A submitted case is reopened only by a follow-up or as an amendment."""
-    return len(reports) > 1 or "change" in decisions or decisions.get("status", {}).get("name") == CaseStatus.SUBMITTED
 
 
 def write_decisions(connection: Connection, number: int, values: Mapping[str, Any]) -> None:

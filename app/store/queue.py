@@ -79,6 +79,7 @@ class QueueLine:
     drugs: str | None
     reactions: str | None
     signer: str | None
+    days_late: int | None
 
 
 def matching(workspace: Workspace, wanted: QueueFilter) -> list[int]:
@@ -153,6 +154,16 @@ def lines(workspace: Workspace, numbers: Sequence[int]) -> dict[int, QueueLine]:
     query = select(*(cases.c[field.name] for field in fields(QueueLine))).where(cases.c.number.in_(numbers))
     with workspace.database.reading() as connection:
         return {row.number: QueueLine(*row) for row in connection.execute(query)}
+
+
+def due_dates(workspace: Workspace, numbers: Sequence[int]) -> dict[int, date]:
+    """Of those that are still to be sent, and have a deadline."""
+    query, found = select(cases.c.number, cases.c.due).where(cases.c.due.is_not(None)), {}
+    with workspace.database.reading() as connection:
+        for start in range(0, len(numbers), 500):
+            some = connection.execute(query.where(cases.c.number.in_(numbers[start : start + 500])))
+            found |= {number: date.fromisoformat(due) for number, due in some}
+    return found
 
 
 def counts(workspace: Workspace, by: str = "status") -> dict[str, int]:

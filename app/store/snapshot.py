@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, case, or_, select
+from sqlalchemy import Connection, case, or_, select
 
 from app.case.followup import merged_case, resolve
 from app.case.model import Case
@@ -17,26 +17,14 @@ from app.e2b import versions as senders
 from app.errors import UserError
 from app.progress import Progress, no_progress
 from app.reports.request import CutOff
-from app.reports.snapshot import Condenser, SignedCase, Snapshot, Standing
-from app.store import audit, tables
+from app.reports.snapshot import Condenser, Duty, SignedCase, Snapshot, Standing
+from app.store import audit, past, sendings, tables
 from app.store.case_rows import last_number
 from app.store.database import Database
 
 _AT_ONCE = 500
 _TRAIL = tables.audit.c
-
-
-class _Status(msgspec.Struct, gc=False):
-    """A `Status` whose case is decoded only if it is the one that counts."""
-
-    name: CaseStatus = CaseStatus.TO_REVIEW
-    at: str | None = None
-    signed: msgspec.Raw = msgspec.Raw(b"")
-    closed_as: str | None = None
-
-    @property
-    def is_final(self) -> bool:
-        return self.name in (CaseStatus.SIGNED_OFF, CaseStatus.SUBMITTED)
+_CASE = msgspec.json.Decoder(Case)
 
 
 class _Signature(NamedTuple):
@@ -45,17 +33,13 @@ class _Signature(NamedTuple):
     nullifies: bool
 
 
-_CHANGES = msgspec.json.Decoder(list[tuple[str, msgspec.Raw, msgspec.Raw]])
-_STATUS, _CASE = msgspec.json.Decoder(_Status | None), msgspec.json.Decoder(Case)
-
-
 @dataclass
 class _History:
     """One case, replayed entry by entry."""
 
     imported_at: str = ""
     reports: int = 0
-    status: _Status = field(default_factory=_Status)
+    status: past.StoredStatus = field(default_factory=past.StoredStatus)
     nullified: bool = False
     standing: dict[str | None, _Signature] = field(default_factory=dict)  # by when it was signed
     last: _Signature | None = None  # even if it was taken back
@@ -63,13 +47,13 @@ class _History:
     def take(self, entry: int, at: str, kind: str, stored: str | None) -> None:
         self.imported_at = self.imported_at or at
         self.reports += kind == "import"
-        changed = {key: new for key, _, new in _CHANGES.decode(stored)} if stored else {}
+        changed = {key: new for key, _, new in past.CHANGES.decode(stored)} if stored else {}
         if "change" in changed:
             self.nullified = (msgspec.json.decode(changed["change"]) or [None])[0] == "nullification"
         if "status" in changed:
-            self._move(entry, kind, _STATUS.decode(changed["status"]) or _Status())
+            self._move(entry, kind, past.status_in(changed["status"]))
 
-    def _move(self, entry: int, kind: str, new: _Status) -> None:
+    def _move(self, entry: int, kind: str, new: past.StoredStatus) -> None:
         """A follow-up or an amendment leaves a signature standing. Reopening an unsent case, or Undo, takes it back."""
         old, self.status = self.status, new
         amended = kind != "undo" and old.name == CaseStatus.SUBMITTED
@@ -121,8 +105,22 @@ def read(database: Database, at: CutOff, progress: Progress = no_progress) -> Sn
     return Snapshot(at, cases, unsigned, labels, partial(_fetch, database, cases))
 
 
+def duties(database: Database, at: CutOff, progress: Progress = no_progress) -> list[Duty]:
+    """Every report that had been sent at the cut-off, or was then still to be sent."""
+    found: list[Duty] = []
+    condenser = Condenser()
+    with database.reading() as connection:
+        last = last_number(connection)
+    for done in range(0, last, _AT_ONCE):
+        progress(done, last)
+        with database.reading() as connection:
+            entries = sendings.sent_and_waiting(connection, range(done + 1, done + _AT_ONCE + 1), at.entry)
+            found += [Duty(e.number, e.sending, condenser.suspects(e.case), e.reason) for e in entries]
+    return found
+
+
 def _histories(connection: Connection, first: int, last: int, entry: int) -> dict[int, _History]:
-    telling = _changes("status", "change")
+    telling = past.changing("status", "change")
     query = select(_TRAIL.case, _TRAIL.number, _TRAIL.at, _TRAIL.kind, case((telling, _TRAIL.changes)))
     query = query.where(_TRAIL.case.between(first, last), or_(_TRAIL.kind == "import", telling))
     found: dict[int, _History] = defaultdict(_History)
@@ -131,10 +129,6 @@ def _histories(connection: Connection, first: int, last: int, entry: int) -> dic
         if row[0] <= entry:
             found[number].take(*row)
     return found
-
-
-def _changes(*keys: str) -> ColumnElement[bool]:
-    return or_(*(_TRAIL.changes.contains(f'["{key}",') for key in keys))
 
 
 def _nullified_by_sender(connection: Connection, histories: dict[int, _History]) -> Iterator[int]:
@@ -158,8 +152,8 @@ def _fetch(database: Database, cases: dict[int, SignedCase], numbers: Sequence[i
     query = select(_TRAIL.case, _TRAIL.changes).where(_TRAIL.number.in_([cases[each].entry for each in numbers]))
     with database.reading() as connection:
         return {
-            number: _CASE.decode(status.signed)
+            number: _CASE.decode(past.status_in(new).signed)
             for number, stored in connection.execute(query)
-            for key, _, new in _CHANGES.decode(stored)
-            if key == "status" and (status := _STATUS.decode(new))
+            for key, _, new in past.CHANGES.decode(stored)
+            if key == "status"
         }

@@ -1,13 +1,16 @@
 """What the receiver last got of a case. A reopened case no longer says so itself, but its audit trail does."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 import msgspec
 from sqlalchemy import Connection, or_, select
 
+from app.case.model import Case
 from app.case.states import CaseStatus
-from app.review.decisions import Submission
+from app.review.decisions import Submission, decisions_under
+from app.review.deliveries import DELIVERY
 from app.store.tables import audit
 
 
@@ -27,10 +30,17 @@ class _Status(msgspec.Struct):
     signed: _Signed = msgspec.field(default_factory=_Signed)
 
 
-def last_submitted(connection: Connection, numbers: Collection[int]) -> dict[int, Submission]:
-    """Here `versions` counts every stored report, also those that are no version of the case."""
+def may_be_sent(reports: Sequence[Case], decisions: Mapping[str, Any]) -> bool:
+    """A submitted case is reopened only by a follow-up or as an amendment."""
+    submitted = decisions.get("status", {}).get("name") == CaseStatus.SUBMITTED
+    return len(reports) > 1 or "change" in decisions or submitted or any(decisions_under(decisions, DELIVERY))
+
+
+def last_submitted(connection: Connection, numbers: Collection[int], until: int | None = None) -> dict[int, Submission]:
+    """Here `versions` counts every stored report, also those that are no version. `until` is an audit entry."""
     telling = or_(audit.c.kind == "import", audit.c.changes.contains('"submitted"'))
     query = select(audit.c.case, audit.c.kind, audit.c.changes).where(audit.c.case.in_(numbers), telling)
+    query = query if until is None else query.where(audit.c.number <= until)
     reports: Counter[int] = Counter()
     sent: dict[int, dict[str | None, Submission]] = defaultdict(dict)
     for case, kind, changes in connection.execute(query.order_by(audit.c.number)) if numbers else ():

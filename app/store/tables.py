@@ -55,6 +55,7 @@ cases = Table(
     Column("drugs", Text),
     Column("reactions", Text),
     Column("signer", Text),  # of a case that awaits approval or was sent back
+    Column("days_late", Integer),  # of a submitted case
     Index("cases_by_signer", "signer", "status"),
     Index("cases_by_case_number", "case_number", unique=True),
     Index("cases_by_status", "status"),

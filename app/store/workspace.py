@@ -16,7 +16,7 @@ from app.case.fields import display_name
 from app.case.states import CaseStatus
 from app.errors import UserError, reporting_partial_work
 from app.progress import Progress, no_progress
-from app.review import approval, deliveries
+from app.review import approval, deliveries, timeliness
 from app.review.actions import Action
 from app.review.decisions import Change, ReasonNeeded
 from app.review.state import Review
@@ -30,7 +30,7 @@ from app.store.value_changes import of_decisions, value_changes
 
 # These say what became of a case, and are no change to what was signed.
 _AFTERMATH = {"status", "acknowledgement", "distinct", "assignee", "letter", "file", "linked"}
-_AFTERMATH |= {approval.COMMENT, approval.SENT_BACK, deliveries.DELIVERY, deliveries.EXCUSED}
+_AFTERMATH |= {approval.COMMENT, approval.SENT_BACK, deliveries.DELIVERY, deliveries.EXCUSED, timeliness.LATE}
 # While new settings are being applied: the last case number that has them.
 _RESTATED = "restated"
 _DAY_ZERO = "field/report/day_zero"
@@ -222,7 +222,8 @@ class Workspace:
         edited = any(key.partition("/")[0] not in _AFTERMATH for key, _, _ in event.changes)
         values = value_changes(seen, review) if edited else []
         audit.record(connection, self.reviewer, [replace(event, changes=event.changes + values)])
-        if any(key == "status" for key, _, _ in event.changes):  # its last submission is read from the trail
+        # What was sent is read from the trail.
+        if any(key.partition("/")[0] in ("status", deliveries.DELIVERY) for key, _, _ in event.changes):
             review = codings.completed(connection, *load(connection, [seen.number]))
         # An analysis changes no decision, but a case is not finished by someone who has not seen its latest.
         finishing = event.kind == "edit" and seen.status.name == CaseStatus.TO_REVIEW != review.status.name

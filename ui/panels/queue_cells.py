@@ -51,6 +51,8 @@ def seriousness(line: QueueLine) -> Cell:
 
 
 def due(line: QueueLine) -> Cell:
+    if line.days_late:
+        return Cell(f"{line.days_late:,} d late", "danger", hint="It was submitted after its due date.")
     if not line.due:
         unknown = line.serious and line.status == CaseStatus.TO_REVIEW
         return Cell("no date", "warning", hint="Without day zero it may be overdue already.") if unknown else Cell("")
@@ -62,6 +64,8 @@ def due(line: QueueLine) -> Cell:
 def status(line: QueueLine) -> Cell:
     if line.signer and line.status == CaseStatus.TO_REVIEW:
         return Cell("Sent back", "warning", "undo-2", hint=f"It was sent back to {line.signer}.")
+    if line.days_late:
+        return Cell("Submitted late", "danger", "send")
     icon, tone = _FINISHED.get(line.status, ("", "quiet"))
     return Cell(STATUSES[line.status], tone, icon)
 

@@ -88,7 +88,7 @@ class ReportPreview(QSplitter):
         self.opened.set_text(what)
         count = len(figure.cases)
         cases = "1 case" if count == 1 else f"{count:,} cases"
-        self.opened_count.set_text(cases if count == figure.value else f"{figure.value:,} in {cases}")
+        self.opened_count.set_text(cases if count == figure.value else f"{figure.value:,}, in {cases}")
         if self.lower.isHidden():
             self.lower.show()
             self.setSizes([self.height() * 4 // 7, self.height() * 3 // 7])

@@ -179,7 +179,7 @@ class _Painter(QStyledItemDelegate):
         painter.fillRect(area.adjusted(0, area.height() - 1, 0, 0), theme.colour("line"))
         painter.setFont(theme.scaled(self._view.font(), bold=strong))
         tone = "accent" if _is_link(row, place) else "faint" if isinstance(cell, Figure) else "text"
-        tone = "danger" if isinstance(cell, Figure) and cell.alarming else tone
+        tone = "danger" if row.is_alarming(place) else tone
         area = area.adjusted(theme.WIDE * (row.style == "member" and not place), 6, 0, 0)
         metrics, inner = painter.fontMetrics(), area.adjusted(theme.MARGIN, 0, 0, 0)
         words = as_text(cell)[:2000]

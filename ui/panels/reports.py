@@ -18,6 +18,7 @@ from app.reports.selection import product_names
 from app.reports.tables import as_text
 from app.store.saved_reports import SavedReport
 from ui import theme
+from ui.dialogs.delay import DelayDialog
 from ui.dialogs.file_choosers import choose_target
 from ui.panels.report_preview import ReportPreview
 from ui.panels.top_bar import Page
@@ -48,11 +49,18 @@ class ReportsPage(Page):
         self.since, self.until, self.as_of = (QLineEdit(placeholderText=e) for e in ("First case", "Cut-off", "Now"))
         self.by = combo_box("Grouping", {"ward": "By ward", "reporter": "By reporter"})
         self.preview, self.empty, self._stack = ReportPreview(), EmptyState("clipboard-list"), QStackedWidget()
+        self.earlier = button("Earlier reports…", lambda: session.attempt(self._offer_earlier), "history")
         self.excel = button("Excel…", partial(self._choose_file, ".xlsx"), "file-spreadsheet")
         self.pdf = button("PDF…", partial(self._choose_file, ".pdf"), "file-text", primary=True)
+        self.explaining = button("Give a reason…", lambda: session.attempt(self._ask_reason))
         self._lay_out()
         self._take_period()
         self._connect()
+
+    @property
+    def is_counting(self) -> bool:
+        job = self._session.jobs.job
+        return bool(self._waiting or (job and job.title == _COUNTING))
 
     def enter(self) -> None:
         self.setFocus()
@@ -92,8 +100,7 @@ class ReportsPage(Page):
             typed.setPlaceholderText("All products")
         if completer := self.product.completer():
             completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
-        earlier = button("Earlier reports…", lambda: self._session.attempt(self._offer_earlier), "history")
-        files = row(earlier, self.excel, self.pdf, margin=theme.TIGHT, gap=theme.GAP)
+        files = row(self.earlier, self.excel, self.pdf, margin=theme.TIGHT, gap=theme.GAP)
         kinds = row(self.kinds, STRETCH, files)
         kinds.setContentsMargins(theme.TIGHT, 0, theme.GAP, 0)
         named = (
@@ -106,6 +113,7 @@ class ReportsPage(Page):
         )
         choices = row(*named, self.by, STRETCH, gap=theme.WIDE)
         choices.setContentsMargins(theme.MARGIN, theme.GAP, theme.MARGIN, theme.GAP)
+        self.preview.tools.addWidget(self.explaining)
         for each in (self.empty, self.preview):
             self._stack.addWidget(each)
         self.setLayout(box := column(theme.styled(container(kinds), "bar"), choices, self._stack, gap=0))
@@ -166,7 +174,7 @@ class ReportsPage(Page):
 
     def _ended(self) -> None:
         """No figures stay under choices that they were not made for."""
-        if not (self._waiting or self._session.jobs.job or self._answered):
+        if not (self.is_counting or self._answered):
             self._say("The counting was stopped", "Turn to this page again, or change a choice, to count anew.")
 
     def _show(self, result: tuple[Report, list[str]] | UserError) -> None:
@@ -178,11 +186,14 @@ class ReportsPage(Page):
             return
         report, names = result
         self._offer_products(names)
-        if not report.selection.snapshot.cases:
+        if not report.has_cases:
             self._say("No signed cases", "A report counts the cases that were signed off at its cut-off, and none was.")
             return
         self._stack.setCurrentWidget(self.preview)
         self.preview.show_report(report)
+        self.explaining.setVisible(report.request.kind == "compliance")
+        # A reason that is given now is not in a report of an earlier cut-off.
+        self.explaining.setEnabled(not self.as_of.text().strip())
         self._offer_files(True)
         if self.hasFocus():
             self.preview.table.setFocus()
@@ -207,6 +218,13 @@ class ReportsPage(Page):
         report = self.preview.report
         assert report
         choose_target(self, Path(make_report.suggested_name(report, suffix)), partial(self.write, report))
+
+    def _ask_reason(self) -> None:
+        view = self.preview.cases if self.preview.cases.isVisible() else self.preview.table
+        if not (rows := [each for each in view.selected_rows if each.late]):
+            raise UserError("Select the late reports first. They are listed under “Late and overdue”.")
+        late = [(each.case, each.late) for each in rows if each.case and each.late]
+        DelayDialog(self._session, late, self.refresh)
 
     def _offer_earlier(self) -> None:
         if not (saved := make_report.saved(self._session.workspace)):

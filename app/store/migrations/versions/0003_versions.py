@@ -61,6 +61,7 @@ def upgrade() -> None:
     _add_inbox_columns()
     _add_pairs()
     op.add_column("cases", sa.Column("signer", sa.Text()))
+    op.add_column("cases", sa.Column("days_late", sa.Integer()))
     op.create_index("cases_by_signer", "cases", ["signer", "status"])
     _number_cases(connection, last)
     if last:
