@@ -73,10 +73,11 @@ def background(
     remove: Annotated[int | None, typer.Option(help="The number of a background.")] = None,
 ) -> None:
     """Load, remove or list the public reports that signals can be compared with."""
+    from app.case.records import Failure
     from app.cli.workspace_login import open_workspace
     from app.operations import backgrounds
 
-    failures = []
+    failures: list[Failure] = []
     with open_workspace(workspace) as opened:
         if remove is not None:
             backgrounds.remove(opened, remove)

@@ -35,7 +35,7 @@ def lot_clusters(cases: Population, lots: Listed) -> Iterator[tuple[str, int, st
     on_lot = np.bincount(lots.term, minlength=len(lots.terms))
     found = np.flatnonzero(n >= FEWEST_CASES)
     size, total = on_lot[lot[found]], np.bincount(drug, on_lot)[drug[lot[found]]]
-    chance = _fisher(n[found].astype(np.float64), size.astype(np.float64), np.bincount(pair, n)[pair[found]], total)
+    chance = _fisher(*np.array([n[found], size, np.bincount(pair, n)[pair[found]], total], np.float64))
     for at in found[(chance < _BY_CHANCE) | (total - size < _ENOUGH_TO_COMPARE)]:
         yield str(names[drug[lot[at]]]), int(reaction[at]), lots.terms[lot[at]].code or "", int(n[at])
 
@@ -53,7 +53,7 @@ def _fisher(both: Floats, lot: Floats, reaction: Floats, total: Floats) -> Float
 
     excess = both * total > lot * reaction
     term = excess * np.exp(ways(reaction, both) + ways(total - reaction, lot - both) - ways(total, lot))
-    tail = term + ~excess
+    tail: Floats = np.where(excess, term, 1.0)
     for step in range(_TAIL_TERMS):
         n = both + step
         term = term * (reaction - n) * (lot - n) / ((n + 1) * (total - reaction - lot + n + 1))

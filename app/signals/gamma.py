@@ -53,7 +53,8 @@ def quantile(chance: float, weights: Floats, shapes: Floats, rates: Floats) -> F
         inside = (low[left] <= at - step) & (at - step <= high[left])
         found[left] = np.where(inside, at - step, (low[left] + high[left]) / 2)
         left = left[~inside | (np.abs(excess) > 2e-5)]
-    return np.exp(found)
+    quantiles: Floats = np.exp(found)
+    return quantiles
 
 
 def _cdf(shape: Floats, x: Floats, density: Floats) -> Floats:

@@ -159,7 +159,18 @@ class Screening:
     def ranked(self) -> Integers:
         """What awaits a look first: pairs with new cases, then those raised for several reasons. Then by IC025."""
         low = np.nan_to_num(self.estimates[Measure.IC].low, nan=-np.inf)
-        return np.lexsort((-self.n, -low, np.bitwise_count(self.alerts) < 2, self.new_cases == 0, ~self.to_look_at))
+        # An event or a lot goes before a pair whose IC says nothing.
+        low = np.where(self.alerts & ~Alert.DISPROPORTIONATE.value, np.maximum(low, 0), low)
+        return np.lexsort(
+            (
+                -self.n,
+                (self.alerts & Alert.DESIGNATED.value) == 0,
+                -low,
+                np.bitwise_count(self.alerts) < 2,
+                self.new_cases == 0,
+                ~self.to_look_at,
+            )
+        )
 
     @cached_property
     def _folded_names(self) -> list[list[str]]:

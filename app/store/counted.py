@@ -60,4 +60,4 @@ def series(
             if Counted((pair := Pair(*values)).reaction, pair.reaction_code) in reactions:
                 found[number] = joined(found[number], pair) if number in found else pair
         for row in connection.execute(facts.join(cases).where(some).order_by(own.case)):
-            yield Line(*row, pair=found.get(row.case))  # type: ignore[misc]
+            yield Line(*row, pair=found.get(row.case))

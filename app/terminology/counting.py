@@ -62,7 +62,7 @@ class Vocabulary:
 
         read = {each: substance(each) for each in stored}
         known = {term.key: term for term in read.values()}
-        return _joined(stored, {each: known.get(without_salt(term.key), term) for each, term in read.items()})
+        return _joined(stored, {each: known.get(without_salt(term.key) or "", term) for each, term in read.items()})
 
     def reactions(self, stored: Mapping[Counted, int]) -> dict[Counted, Counted]:
         return _joined(stored, {each: self._preferred(each) for each in stored})

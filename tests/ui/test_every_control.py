@@ -274,7 +274,7 @@ def _state(window):
 
 def _busy(top):
     if isinstance(top, Window):
-        return top.session.jobs.job or top.session.coding.job
+        return top.session.jobs.job or top.session.coding.job or top.pages["signals"].busy
     return isinstance(top, JobDialog | CodeWordingsDialog) and top.jobs.job
 
 
@@ -334,6 +334,16 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot, tmp_path):
         if selected:
             window.narrative.find(f"{words} daily")
         return window
+
+    def on_a_signal(tour, tab):
+        window = on_a_case(tour, "signed")
+        page = window.pages["signals"]
+        for tick in (page.controls.unreviewed, *page.controls.strata.values()):
+            tick.setChecked(False)
+        page.controls.view.setCurrentIndex(page.controls.view.findData("all"))
+        page.controls.words.setText("warfarin")
+        page.detail.tabs.choose(tab)
+        window.run("signals")
 
     def beside_a_duplicate(tour):
         compare = on_a_case(tour, "fresh").case_view.header.compare
@@ -474,6 +484,8 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot, tmp_path):
         "the coding tab": on_the_coding_tab,
         "a product is selected": in_the_register,
         "awaiting approval": awaiting_approval,
+        "a signal": partial(on_a_signal, tab="measures"),
+        "a signal's cases": partial(on_a_signal, tab="cases"),
         "beside the list": beside_the_list,
         "work is under way": while_analysing,
         "a watched file failed": with_a_watched_folder,

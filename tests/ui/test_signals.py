@@ -42,7 +42,7 @@ def test_a_signal_is_opened_to_its_cases_assessed_and_returns_with_a_new_case(si
     assert series.isVisible() and series.table.count == 13
     area, part, _ = series.breakdowns["Outcome"].regions[0]
     mouse.click(series.breakdowns["Outcome"], area.center().toPoint())
-    assert listed(series.table, 3) == [(part.label,)] * part.count
+    assert listed(series.table, 3) == [(part.label,)] * part.cases
     page.detail.tabs.choose("measures")
     mouse.click(page.detail.cells[2])
     assert series.table.count == 2

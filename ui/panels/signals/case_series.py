@@ -46,6 +46,7 @@ class CaseSeries(QWidget):
         self.numbers: Integers = np.zeros(0, np.int64)
         self.breakdowns = {name: Breakdown(name, 1.1) for name in _BREAKDOWNS}
         self.total = combo_box("Cases to list", {})
+        self.total.setPlaceholderText("No cases")
         self.table = CellTable(
             "Case series",
             [
@@ -76,15 +77,17 @@ class CaseSeries(QWidget):
         """`lines` are the pair's own. `totals` are the page's others, by name, and the first is listed."""
         self._lines, self._read, self._totals = {line.number: line for line in lines}, read, dict(totals)
         for name, (by, parts) in _BREAKDOWNS.items():
-            found = series.divided(lines, by)
+            found = series.divided([line for line in lines if line.number > 0 or by is series.age_band], by)
             held = [(label, tone, found[key]) for key, (label, tone) in {**parts, **_UNKNOWN}.items() if key in found]
             self._totals |= {f"{name}: {label}": numbers_of(some) for label, _, some in held}
             self.breakdowns[name].plot([Part(label, len(some), f"{name}: {label}", tone) for label, tone, some in held])
+            self.breakdowns[name].setVisible(bool(held))  # a background keeps only the age
         self.total.blockSignals(True)
         self.total.clear()
         for name, numbers in self._totals.items():
             if len(numbers):
                 self.total.addItem(f"{name} ({len(numbers):,})", name)
+        self.total.setCurrentIndex(0)
         self.total.blockSignals(False)
         self._list()
 
@@ -93,7 +96,7 @@ class CaseSeries(QWidget):
 
     def _list(self) -> None:
         self.table.reset_to(0)
-        self.numbers = self._totals[self.total.currentData()]
+        self.numbers = self._totals.get(self.total.currentData(), numbers_of(()))
         self.table.reset_to(len(self.numbers))
 
     def _cell(self, cell: Callable[[Line], Cell], at: int) -> Cell:

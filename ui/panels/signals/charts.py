@@ -23,7 +23,7 @@ _LEAST, _MOST = -4.0, 7.5
 
 class Part(NamedTuple):
     label: str
-    count: int
+    cases: int
     key: object = None
     tone: str = "accent"
 
@@ -109,7 +109,7 @@ class Chart(QWidget):
         self.update()
 
     def hint(self, at: int) -> str:
-        return f"{self.parts[at].label}: {self.parts[at].count:,}"
+        return f"{self.parts[at].label}: {self.parts[at].cases:,}"
 
     def draw(self, painter: QPainter) -> Sequence[QRectF]:
         """Returns the area of each part."""
@@ -125,10 +125,10 @@ class Chart(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         part, hint = self._at(event)
         self.setToolTip(hint and f"<p style='white-space:pre'>{escape(hint)}</p>")
-        self.setCursor(Qt.CursorShape.PointingHandCursor if part and part.count else Qt.CursorShape.ArrowCursor)
+        self.setCursor(Qt.CursorShape.PointingHandCursor if part and part.cases else Qt.CursorShape.ArrowCursor)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if (part := self._at(event)[0]) and part.count and event.button() == Qt.MouseButton.LeftButton:
+        if (part := self._at(event)[0]) and part.cases and event.button() == Qt.MouseButton.LeftButton:
             self.picked.emit(part.key)
 
     def _at(self, event: QMouseEvent) -> tuple[Part | None, str]:
@@ -150,13 +150,13 @@ class ForestPlot(_MeasuredChart):
         rows = [QRectF(0, at * step, self.width(), step) for at in range(len(self.parts) + 1)]
         for at, (part, area) in enumerate(zip(self.parts, rows, strict=False)):
             write(painter, area, part.label)
-            write(painter, area.adjusted(0, 0, 16 * digit - self.width(), 0), f"{part.count:,}", "quiet", RIGHT)
+            write(painter, area.adjusted(0, 0, 16 * digit - self.width(), 0), f"{part.cases:,}", "quiet", RIGHT)
             plot = area.adjusted(18 * digit, 0, -19 * digit, 0)
-            if part.count:
+            if part.cases:
                 draw_interval(painter, plot, self.measure, self.estimate, at, part.tone)
             else:
                 draw_grid(painter, plot, self.measure)
-            write(painter, area, bounded(self.estimate, at) if part.count else NO_VALUE, "text", RIGHT)
+            write(painter, area, bounded(self.estimate, at) if part.cases else NO_VALUE, "text", RIGHT)
         draw_axis(painter, rows[-1].adjusted(18 * digit, 0, -19 * digit, 0), self.measure)
         return rows[:-1]
 
@@ -204,12 +204,12 @@ class Histogram(Chart):
         columns = [QRectF(at * step, 0, step, self.height()) for at in range(len(self.parts))]
         painter.fillRect(QRectF(0, floor, self.width(), 1), theme.colour("edge"))
         for part, area in zip(self.parts, columns, strict=True):
-            height = math.ceil((floor - self.line) * part.count / max(each.count for each in self.parts))
+            height = math.ceil((floor - self.line) * part.cases / max(each.cases for each in self.parts))
             painter.fillRect(QRectF(area.left() + 5, floor - height, step - 10, height), theme.colour(part.tone, 0.8))
             write(painter, QRectF(area.left() - 4, floor, step + 8, self.line), part.label, "quiet", CENTRE)
-            if part.count:
+            if part.cases:
                 above = QRectF(area.left() - 4, floor - height - self.line, step + 8, self.line)
-                write(painter, above, f"{part.count:,}", "text", CENTRE)
+                write(painter, above, f"{part.cases:,}", "text", CENTRE)
         return columns
 
 
@@ -221,16 +221,16 @@ class Breakdown(Chart):
         write(painter, QRectF(0, 0, left, self.height()), self.accessibleName(), "quiet")
         least = [metrics.horizontalAdvance(self.hint(at)) + theme.MARGIN for at in range(len(self.parts))]
         if sum(least) > self.width() - left:
-            least = [metrics.horizontalAdvance(f"{part.count:,}") + theme.GAP for part in self.parts]
-        spare, total = max(self.width() - left - sum(least), 0), sum(part.count for part in self.parts)
+            least = [metrics.horizontalAdvance(f"{part.cases:,}") + theme.GAP for part in self.parts]
+        spare, total = max(self.width() - left - sum(least), 0), sum(part.cases for part in self.parts)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for part, width in zip(self.parts, least, strict=True):
-            areas.append(area := QRectF(left, 0, width + spare * part.count / total, self.height()))
+            areas.append(area := QRectF(left, 0, width + spare * part.cases / total, self.height()))
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.colour(part.tone, 0.16))
             painter.drawRoundedRect(area.adjusted(0, 0, -2, 0), 3, 3)
-            words = f"{part.label}: {part.count:,}"
+            words = f"{part.label}: {part.cases:,}"
             fits = metrics.horizontalAdvance(words) + theme.TIGHT < area.width()
-            write(painter, area.adjusted(0, 0, -2, 0), words if fits else f"{part.count:,}", "text", CENTRE)
+            write(painter, area.adjusted(0, 0, -2, 0), words if fits else f"{part.cases:,}", "text", CENTRE)
             left = area.right()
         return areas

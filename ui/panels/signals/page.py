@@ -83,7 +83,7 @@ class SignalsPage(Page):
         self.controls.view_changed.connect(self._list)
         self.table.pair_chosen.connect(self._study)
         self.table.cases_wanted.connect(self.detail.list_cases)
-        session.jobs.finished.connect(lambda: self.isVisible() and self.refresh())
+        session.jobs.finished.connect(lambda: self.refresh() if self.isVisible() else None)
         self._say("Screening…", "")
 
     @property

@@ -78,7 +78,6 @@ class PairDetail(QWidget):
             note.set_text(missing if np.isnan(screening.estimates[measure].low[at]) else _SCREENS[measure] * passed)
         for cell, numbers in zip(self.cells, study.cells, strict=True):
             cell.setText(f"{len(numbers):,}")
-            cell.setEnabled(len(numbers) > 0)
         totals = (
             dict(zip(_CELLS, study.cells, strict=True)) | _raised_by(screening, at, lines) | self._plot_onsets(lines)
         )

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QRect, QRectF, Signal
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QPainter, QResizeEvent
 
 from app.signals.alerts import Alert
 from app.signals.measures import Integers, Measure
@@ -15,10 +15,11 @@ from app.terminology.counting import Counted
 from ui import theme
 from ui.dialogs.signal_verdict import STATUSES
 from ui.panels.queue_cells import Cell
+from ui.panels.queue_table import draw_cell
 from ui.panels.signals import charts, wording
 from ui.panels.signals.cell_table import CellTable, Column
 
-_COUNT = 2
+_COUNT, _MEASURED_ROWS = 2, 100
 _Key = Callable[[Screening], np.ndarray]
 
 
@@ -33,7 +34,7 @@ class PairTable(CellTable):
         # Each column with what it sorts by.
         columns: list[tuple[Column, _Key]] = [
             (
-                Column("Drug", 15, lambda at: Cell(self._subject(at).drug)),
+                Column("Drug", 15, lambda at: Cell(self._subject(at).drug), draw=self._draw_drug),
                 lambda s: _by_name(s.reports.drugs.terms)[s.drug],
             ),
             (
@@ -56,7 +57,7 @@ class PairTable(CellTable):
         self.horizontalHeader().sectionClicked.connect(self._sort_by)
         self.chosen.connect(lambda at: self.pair_chosen.emit(int(self.rows[at])))
         self.opened.connect(self.cases_wanted)
-        self.clicked.connect(lambda index: index.column() == _COUNT and self.cases_wanted.emit())
+        self.clicked.connect(lambda index: self.cases_wanted.emit() if index.column() == _COUNT else None)
 
     @property
     def current_row(self) -> int | None:
@@ -71,6 +72,7 @@ class PairTable(CellTable):
         self.reset_to(0)
         self.screening, self.rows = screening, rows
         self.reset_to(len(rows))
+        self._fit_drugs()
         if len(rows):
             self.selectRow(int(np.argmax(rows == (screening.row_of(before) if before else None))))
 
@@ -78,6 +80,23 @@ class PairTable(CellTable):
         self.measure = measure
         self.viewport().update()
         self.horizontalHeader().viewport().update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_drugs()
+
+    def _fit_drugs(self) -> None:
+        """They take what the first rows need, up to half of what they share with the reactions."""
+        names = [self._subject(at).drug for at in range(min(self.count, _MEASURED_ROWS))]
+        needed = max(map(self.fontMetrics().horizontalAdvance, [*names, self.columns[0].title])) + 2 * theme.MARGIN
+        shared = self.viewport().width() - sum(map(self.columnWidth, range(_COUNT, len(self.columns))))
+        self.setColumnWidth(0, min(needed, shared // 2))
+
+    def _draw_drug(self, painter: QPainter, area: QRect, at: int) -> None:
+        """Products often differ only at the end of their names, so a long one loses its middle."""
+        room = area.width() - theme.GAP - theme.TIGHT
+        name = self.fontMetrics().elidedText(self._subject(at).drug, Qt.TextElideMode.ElideMiddle, room)
+        draw_cell(painter, area, self.font(), Cell(name))
 
     def _sort_by(self, place: int) -> None:
         self.order = place, not self.order[1] if self.order and self.order[0] == place else place >= _COUNT
