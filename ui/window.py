@@ -24,6 +24,7 @@ from ui.commands.several_cases import IN_THE_INBOX, SeveralCasesCommands
 from ui.commands.spans import SpanCommands
 from ui.commands.workspace import WorkspaceCommands
 from ui.error_display import FAULT
+from ui.folder_watch import FolderWatch
 from ui.job_progress import AnalysisProgress, JobProgress
 from ui.lock import LockScreen
 from ui.panels.audit import AuditPage
@@ -33,6 +34,7 @@ from ui.panels.narrative import NarrativeView
 from ui.panels.open_case import OpenCasePage
 from ui.panels.overview import OverviewPage
 from ui.panels.queue import QueuePanel
+from ui.panels.signals.page import SignalsPage
 from ui.panels.top_bar import Page, TopBar
 from ui.panels.welcome import WelcomePage
 from ui.refresh import RefreshCoordinator
@@ -53,6 +55,7 @@ class _PageRow(NamedTuple):
 _PAGES = {
     "inbox": _PageRow("Inbox", "inbox", "F2", lambda window: window.inbox),
     "case": _PageRow("Case", "file-text", "F5", lambda window: window.open_case),
+    "signals": _PageRow("Signals", "activity", "F8", lambda window: SignalsPage(window.session)),
     "overview": _PageRow("Overview", "chart-column", "F3", lambda window: OverviewPage(window.session)),
     "audit": _PageRow("Audit", "scroll-text", "F4", lambda window: AuditPage(window.session)),
 }
@@ -79,6 +82,7 @@ class Window(QMainWindow):
         self.refresher = RefreshCoordinator(session, self.queue, self.analysis_progress, not demo)
         self.lock = LockScreen(self, session, contents := QWidget(), workspace.database.protected and not demo)
         self.files = ImportExportCommands(session, self.queue, self.refresher.cases_changed)
+        self.watch = FolderWatch(session)
         self.upkeep = WorkspaceCommands(session, self.refresher, self.lock)
         self._menus = self._register()
         self._registered = {command.name: command for menu in self._menus.values() for command in menu}
@@ -117,9 +121,12 @@ class Window(QMainWindow):
     def stop(self) -> None:
         """Ends all the work beside the window."""
         self.session.jobs.stop()
+        self.watch.task.stop()
         self.refresher.stop()
         self.lock.stop()
         self.queue.stop()
+        for page in self.pages.values():
+            page.stop()
         self.case_view.seeking.stop()
 
     def customEvent(self, event: QEvent) -> None:
@@ -210,7 +217,7 @@ class Window(QMainWindow):
         self.setCentralWidget(self.lock)
         self.statusBar().setContentsMargins(6, 0, 0, 0)
         self.statusBar().addWidget(self.message, 1)
-        for part in (self.work, self.analysis_progress, self.analysis_progress.device, self.reviewer):
+        for part in (self.watch, self.work, self.analysis_progress, self.analysis_progress.device, self.reviewer):
             self.statusBar().addPermanentWidget(part)
         side = self.case_view.key_panels
         actions.restrict_shortcuts(self._actions(Scope.PANELS), (self.narrative, self.queue.list, *side))
