@@ -37,7 +37,7 @@ class ReviewSession(QObject):
     problem_wanted = Signal(Problem)  # the tab and field where it is put right
     tab_wanted = Signal(str)  # by its name in case_tabs.py
     focus_wanted = Signal(str)  # that tab, with the keyboard in it
-    settings_wanted = Signal()
+    settings_wanted = Signal(str)  # at this field
     seriousness_wanted = Signal(str)  # the grid, with this criterion to place
 
     def __init__(self, window: QWidget, workspace: Workspace) -> None:
@@ -154,7 +154,7 @@ class ReviewSession(QObject):
         elif check.section == "original":
             self.tab_wanted.emit("original")
         elif check.section == "settings":
-            self.settings_wanted.emit()
+            self.settings_wanted.emit(check.field or "")
         else:
             self.problem_wanted.emit(check)
 

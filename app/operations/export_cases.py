@@ -65,8 +65,10 @@ class _Admitted(NamedTuple):
     checked: e2b.Checked | None
 
 
-def suggested_name(kind: str, draft: bool) -> str:
-    return f"{'DRAFT-' * draft}cases-{date.today()}{FORMATS[kind].suffix}"
+def suggested_name(kind: str, draft: bool, receiver: str | None = None) -> str:
+    return (
+        f"{'DRAFT-' * draft}{'cases' if receiver in (None, GENERAL) else receiver}-{date.today()}{FORMATS[kind].suffix}"
+    )
 
 
 def default_cases(workspace: Workspace, kind: str, draft: bool) -> list[int]:

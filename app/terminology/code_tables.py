@@ -95,13 +95,15 @@ def _table(kind: str, headings: list[str], rows: Rows, version: str | None) -> C
     if code is None or not names:
         return None
     synonyms, found = _columns(headings, "headings", "synonym"), defaultdict[str, set[Entry]](set)
-    shortened = defaultdict[str, set[Entry]](set)
+    reworded = defaultdict[str, set[Entry]](set)
     for row in (row for row in rows if fits(row[code]) and row[names[0]]):
         entry = Entry(KINDS[kind].prefix * row[code].isdecimal() + row[code], row[names[0]])
         for words in (*(row[at] for at in names), *(each for at in synonyms for each in re.split("[|;]", row[at]))):
             found[_key(words)].add(entry)
-            shortened[_key(words.partition("(")[0])].add(entry)
-    entries = {key: min(each, key=str) for key, each in (shortened | found).items() if key and _is_one(each)}
+            # Without what stands in brackets, and "Capsule, hard" as it is spoken.
+            for other in (words.partition("(")[0], " ".join(reversed(words.split(", ", 1)))):
+                reworded[_key(other)].add(entry)
+    entries = {key: min(each, key=str) for key, each in (reworded | found).items() if key and _is_one(each)}
     stated = {row[at] for at in _columns(headings, "headings", "version")[:1] for row in rows} - {""}
     return CodeTable(version or (stated.pop() if len(stated) == 1 else f"{date.today():%Y.%m.%d}"), entries)
 

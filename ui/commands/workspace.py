@@ -30,7 +30,7 @@ class WorkspaceCommands(QObject):
     def __init__(self, session: ReviewSession, refresher: RefreshCoordinator, lock: LockScreen) -> None:
         super().__init__(session)
         self._session, self._refresher, self._lock = session, refresher, lock
-        session.settings_wanted.connect(self.open_settings)
+        session.settings_wanted.connect(lambda name: SettingsDialog(session, self.save_settings).reveal(name))
         backups = partial(BackupsDialog, session, partial(self._when_free, self.restore_wanted.emit))
         self.menu = (
             Command("lock", "Lock, or change reviewer", lock.lock, "Ctrl+L", Scope.KEEPS_TYPING | Scope.NOT_IN_DEMO),

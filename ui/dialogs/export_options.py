@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 from app.errors import UserError
 from app.operations import export_cases
 from app.operations.export_formats import FORMATS
+from app.receivers import RECEIVERS
 from ui.dialogs.file_choosers import choose_target, path_field
+from ui.dialogs.receivers import TITLES
 from ui.dialogs.redaction import RedactionDialog
 from ui.session import ReviewSession
 from ui.widgets.basic import combo_box
@@ -30,6 +32,8 @@ class ExportDialog(Dialog):
         self._chosen = {"selected": list(selected), "listed": list(listed)}
         self._to_replace: Path | None = None
         self.format = combo_box("Format", {name: kind.title for name, kind in FORMATS.items()})
+        self._settings = session.workspace.settings
+        self.receiver = combo_box("Receiver", TITLES, self._settings.account().receiver)
         self.cases = combo_box(
             "Cases",
             {
@@ -44,10 +48,11 @@ class ExportDialog(Dialog):
         self.target.setAccessibleName("File")
         self._suggest()
         self.format.currentIndexChanged.connect(self._suggest)
+        self.receiver.currentIndexChanged.connect(self._suggest)
         self.draft.toggled.connect(self._suggest)
         file = path_field(self.target, lambda chosen: choose_target(self, Path(self.target.text()), self._browsed))
         self.present(
-            form(("Format", self.format), ("Cases", self.cases), ("File", file)),
+            form(("Format", self.format), ("Receiver", self.receiver), ("Cases", self.cases), ("File", file)),
             self.draft,
             self.masked,
             self.bare,
@@ -70,15 +75,20 @@ class ExportDialog(Dialog):
         if target.exists() and target != self._to_replace:
             self._to_replace = target
             raise UserError(f"{target.name} exists. Press Export again to replace it.")
-        request = export_cases.ExportRequest(
-            kind, target, draft, numbers, self.masked.isEnabled() and self.masked.isChecked()
-        )
+        receiver, masked = self._receiver(), self.masked.isEnabled() and self.masked.isChecked()
+        export_cases.receiver_of(kind, self._settings, receiver)
+        # The export itself picks those that are still due to the receiver.
+        chosen = numbers if self.cases.currentData() else None
+        request = export_cases.ExportRequest(kind, target, draft, chosen, masked, receiver=receiver)
         if self.bare.isChecked():
             RedactionDialog(
                 self._session, numbers, lambda redactions: self._start(replace(request, redactions=redactions))
             )
         else:
             self._start(request)
+
+    def _receiver(self) -> str | None:
+        return self.receiver.currentData() if FORMATS[self.format.currentData()].is_e2b else None
 
     def _browsed(self, path: Path) -> None:
         """The system's dialog has asked about replacing it already."""
@@ -94,7 +104,14 @@ class ExportDialog(Dialog):
             if draft
             else f"Signed off{' and not yet submitted' * (not FORMATS[kind].for_training)} ({count:,})",
         )
-        self.masked.setEnabled(FORMATS[kind].is_e2b)
+        receiver = self._receiver()
+        if not draft and any(each.receiver == receiver for each in self._settings.receivers):
+            self.cases.setItemText(0, "Signed off and still due to this receiver")
+        self.receiver.setEnabled(bool(receiver))
+        always_masked = bool(receiver and RECEIVERS[receiver].masks)
+        if always_masked or not self.masked.isEnabled():
+            self.masked.setChecked(always_masked)
+        self.masked.setEnabled(bool(receiver) and not always_masked)
         documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         folder = (
             Path(self.target.text()).parent
@@ -103,4 +120,4 @@ class ExportDialog(Dialog):
             if Path(documents).is_dir()
             else Path.home()
         )
-        self.target.setText(str(folder / export_cases.suggested_name(kind, draft)))
+        self.target.setText(str(folder / export_cases.suggested_name(kind, draft, receiver)))

@@ -1,27 +1,28 @@
 """The workspace's settings, and the short form of them that a new workspace asks for."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit
 
 from app.assessment import PROFILES
 from app.case import numbering
-from app.case.fields import FIELDS, REPORT_TYPES, Field
+from app.case.fields import CONTACT_FIELDS, FIELDS, REPORT_TYPES, Field
 from app.errors import UserError
 from app.operations import watch_folder
-from app.review.items import Entry
-from app.settings import SENDER_TYPES, Profile, Settings
+from app.receivers import GENERAL
+from app.settings import SENDER_TYPES, Contact, Profile, Settings
 from ui.dialogs.dictionaries import DictionariesEditor
 from ui.dialogs.file_choosers import choose_file, choose_folder, path_field
 from ui.dialogs.import_options import DATE_ORDERS
 from ui.dialogs.products import ProductsEditor
+from ui.dialogs.receivers import CodeListsEditor, ReceiversEditor
+from ui.dialogs.setting_fields import editors_for, typed_values
 from ui.session import ReviewSession
 from ui.widgets.basic import STRETCH, PlainLabel, column, combo_box, container
 from ui.widgets.dialog import Dialog, form
-from ui.widgets.field_editor import FieldEditor
 from ui.widgets.no_wheel import SpinBox, Tabs
 
 _SITE = (
@@ -48,7 +49,10 @@ class SettingsDialog(Dialog):
             session.window, "Welcome to Caselight" if first else "Settings", "Save", "Later" if first else "Cancel"
         )
         self._old, self._save = (old := session.workspace.settings), save
-        self.site, self.reporter = _editors(_SITE, old), _editors(FIELDS["reporter"], old.reporter)
+        self.site = editors_for(_SITE, partial(getattr, old))
+        self.reporter = editors_for(FIELDS["reporter"], partial(getattr, old.reporter))
+        self.contact = editors_for(CONTACT_FIELDS, partial(getattr, old.contact))
+        self.receivers = ReceiversEditor(old)
         self.region = combo_box("Region", {name: name for name in PROFILES}, old.profile.name)
         self.order, self.device = (
             combo_box("Dates", DATE_ORDERS, old.date_order),
@@ -73,6 +77,8 @@ class SettingsDialog(Dialog):
         site.addRow("Case numbers", self.numbers)
         self.numbers.setAccessibleName("Case numbers")
         if first:
+            self.receivers.first.currentIndexChanged.connect(self._use_only_first)
+            site.insertRow(len(self.site) - 1, "We send to", self.receivers.first)
             hint = "Only a final E2B export needs the ids. All of this can be changed later, in File ▸ Settings."
             self.present(PlainLabel(hint, "quiet", wrap=True), site, size=(520, 0))
             return
@@ -82,13 +88,19 @@ class SettingsDialog(Dialog):
         watched = path_field(self.watched, lambda chosen: choose_folder(self, "Watched folder", chosen))
         pages = {
             "Organisation": (site, STRETCH),
+            "Contact": (
+                _hint("Who answers for what you send. FDA needs it all. The EU gets the department and e-mail."),
+                form(*((e.spec.label, e) for e in self.contact.values())),
+                STRETCH,
+            ),
+            "Receivers": (self.receivers,),
             "Reporter": (
                 _hint("Filled into each new case that you type in, and proposed where a report names no reporter."),
                 form(*((e.spec.label, e) for e in self.reporter.values())),
                 STRETCH,
             ),
             "Deadlines": (
-                _hint("Calendar days from day zero. The region sets them first."),
+                _hint("Our own deadlines, in calendar days from day zero. The region sets them first."),
                 form(*((_DAYS[n], box) for n, box in self.days.items())),
                 self.quarterly,
                 STRETCH,
@@ -99,6 +111,7 @@ class SettingsDialog(Dialog):
                 self.events,
             ),
             "Dictionaries": (DictionariesEditor(session),),
+            "Code lists": (CodeListsEditor(session),),
             "Import": (
                 form(("Watched folder", watched)),
                 _hint(
@@ -117,7 +130,20 @@ class SettingsDialog(Dialog):
         self.tabs = Tabs()
         for title, parts in pages.items():
             self.tabs.addTab(container(column(*parts, margin=12)), title)
-        self.present(self.tabs, size=(720, 460))
+        self.present(self.tabs, size=(980, 560))
+
+    def reveal(self, name: str) -> None:
+        """Goes to the field that a problem names."""
+        if wanted := (self.receivers.inputs() | self.contact | self.site).get(name):
+            pages = (self.tabs.widget(at) for at in range(self.tabs.count()))
+            self.tabs.setCurrentIndex(next((at for at, e in enumerate(pages) if e and e.isAncestorOf(wanted)), 0))
+            wanted.setFocus()
+
+    def _use_only_first(self) -> None:
+        chosen = self.receivers.first.currentData()
+        for name, each in sorted(self.receivers.accounts.items(), key=lambda pair: pair[0] != chosen):
+            each.used.setChecked(name == chosen)
+        self.site["receiver_id"].setEnabled(chosen == GENERAL)
 
     def submit(self) -> None:
         schema = self.schema.text().strip() or None
@@ -130,8 +156,10 @@ class SettingsDialog(Dialog):
         self._save(
             replace(
                 self._old,
-                **_values(self.site),
-                reporter=replace(self._old.reporter, **_values(self.reporter)),
+                **typed_values(self.site),
+                reporter=replace(self._old.reporter, **typed_values(self.reporter)),
+                contact=Contact(**typed_values(self.contact)),
+                receivers=self.receivers.value(),
                 profile=Profile(self.region.currentData(), **days, quarterly=self.quarterly.isChecked()),
                 date_order=self.order.currentData(),
                 important_events=tuple(filter(None, map(str.strip, self.events.toPlainText().splitlines()))),
@@ -153,22 +181,3 @@ class SettingsDialog(Dialog):
 
 def _hint(words: str) -> PlainLabel:
     return PlainLabel(words, "quiet", wrap=True)
-
-
-def _editors(specs: tuple[Field, ...], values: object) -> dict[str, FieldEditor]:
-    editors = {spec.name: FieldEditor(spec) for spec in specs}
-    for name, editor in editors.items():
-        editor.show_entry(Entry(getattr(values, name), "entered"))
-    return editors
-
-
-def _values(editors: dict[str, FieldEditor]) -> dict[str, Any]:
-    values = {}
-    for name, editor in editors.items():
-        try:
-            editor.refuse("")
-            values[name] = editor.value(None)
-        except UserError as error:
-            editor.refuse(str(error))
-            raise UserError(f"{editor.spec.label} is not stored: {error}") from error
-    return values

@@ -10,7 +10,8 @@ from app.case.fields import display_name
 from app.case.states import CaseStatus, Stage
 from app.operations.find_duplicates import likely_duplicates
 from app.progress import Progress
-from app.review import checks, deadlines, letters
+from app.receivers import RECEIVERS
+from app.review import checks, deadlines, deliveries, letters
 from app.review.items import Item
 from app.review.queue_entry import beyond_ticks, patient_line
 from app.review.state import Review
@@ -188,6 +189,9 @@ def _alerts(review: Review) -> list[str]:
     found += [check.message for check in (*checks.other_patients(review), *letters.reminders(review))]
     if (answer := review.decisions.get("acknowledgement")) and not answer["accepted"]:
         found.append(f"The receiver refused this case: {answer['reason'] or 'no reason was given'}")
+    for name, receiver in RECEIVERS.items():
+        if (sent := deliveries.current(review, name)) and sent.state == "refused":
+            found.append(f"{receiver.title} refused this case: {sent.reason or 'no reason was given'}")
     if change := review.decisions.get("change"):
         found.append(f"{change[0].capitalize()}: {change[1]}")
     return found

@@ -7,7 +7,7 @@ from app.review import case_narrative, letters
 from app.review.causality_matrix import left_to_assess
 from app.review.links import links_of
 from app.review.state import Review
-from ui.panels import case_pages, coding_page, linked_cases
+from ui.panels import case_pages, coding_page, deliveries, linked_cases
 from ui.panels.assessment_page import AssessmentPage
 from ui.panels.case_contents import CaseContents
 from ui.panels.case_page import Tab
@@ -35,7 +35,13 @@ TEXT_TABS = (
 CASE_TABS = (
     Tab("case", "Case", CaseContents, lambda review: len(review.open_items) + (not review.seriousness_confirmed)),
     Tab("coding", "Coding", CodingPage, coding_page.codes_left, coding_page.is_about_a_code),
-    Tab("assessment", "Assessment", AssessmentPage, left_to_assess),
+    Tab(
+        "assessment",
+        "Assessment",
+        AssessmentPage,
+        left_to_assess,
+        lambda problem: problem.element.startswith("G.k.9.i.2.r") and not problem.field,
+    ),
     Tab(
         "narrative",
         "Narrative",
@@ -44,6 +50,13 @@ CASE_TABS = (
         lambda problem: problem.section == case_narrative.KEY or problem.element == "H.1",
     ),
     Tab("sign_off", "Sign off", partial(OutlinePage, "Sign off", sign_off_lines)),
+    Tab(
+        "receivers",
+        "Receivers",
+        partial(OutlinePage, "Receivers", deliveries.lines),
+        deliveries.still_waiting,
+        offered=lambda review: bool(review.settings.receivers),
+    ),
     Tab("history", "History", partial(OutlinePage, "History", case_pages.history)),
 )
 

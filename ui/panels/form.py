@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import pairwise
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from app.case.fields import FIELD_BY_NAME, FIELDS, SECTION_TITLES, Value
+from app.case.fields import FIELD_BY_NAME, FIELDS, REGIONAL_FIELDS, SECTION_TITLES, Value
 from app.case.followup import SINGLE_SECTIONS
 from app.errors import UserError
+from app.receivers import RECEIVERS
 from app.review.decisions import Change
 from app.review.items import Item
 from app.review.state import Review
@@ -179,8 +181,17 @@ class FormPanel(FieldForm):
         self.setLayout(column(row(self._title, STRETCH, *buttons, margin=theme.GAP), self._area, self._related, gap=0))
 
     def edit(self, section: str, ids: list[str], field: str, drug: list[str]) -> None:
-        fields = self.begin(section, ids, [spec.name for spec in FIELDS[section]], drug, field)
+        # An export may have led here for a receiver that is not in use.
+        receivers = {each.receiver for each in self._session.current.settings.accounts}
+        receivers |= {spec.receiver for spec in REGIONAL_FIELDS[section] if spec.name == field}
+        specs = [*FIELDS[section], *(spec for spec in REGIONAL_FIELDS[section] if spec.receiver in receivers)]
+        fields = self.begin(section, ids, [spec.name for spec in specs], drug, field)
+        for at, (before, spec) in reversed(list(enumerate(pairwise(specs), 1))):
+            if spec.receiver != before.receiver:
+                fields.insertRow(at, PlainLabel(f"For {RECEIVERS[spec.receiver].title}", bold=True))
         self._area.setWidget(theme.styled(container(fields), "paper"))
+        if field in self.editors:  # once it is laid out
+            QTimer.singleShot(0, self.editors[field], partial(self._area.ensureWidgetVisible, self.editors[field]))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:

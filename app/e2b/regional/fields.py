@@ -44,7 +44,8 @@ def _places(receiver: Receiver) -> dict[str, list[Place]]:
 
 
 _PLACES = {name: _places(receiver) for name, receiver in RECEIVERS.items()}
-_LABELS = {place.key: place.element.label for each in _PLACES.values() for some in each.values() for place in some}
+_ALL = [place for each in _PLACES.values() for some in each.values() for place in some]
+_LABELS = {place.key: place.element.label for place in reversed(_ALL)}
 
 
 def put(block: Block, steps: Sequence[str], key: str, value: str, codes: CodeList = _NO_LIST) -> None:
@@ -157,7 +158,7 @@ def _write(
         element = place.element
         if element.channels and message.report.get("_channel") not in element.channels:
             continue
-        value = values.get(element.name)
+        value = None if values.get(element.name) == "" else values.get(element.name)
         if element.kind == "missing":
             _supply(place, block, lacking.setdefault(element.name, _split(str(value or ""), ";")))
         elif element.name in values and (value is None or value != _read(place, imported)):
@@ -173,9 +174,10 @@ def _split(text: str, marks: str) -> list[str]:
 def _supply(place: Place, block: Block, values: list[str]) -> None:
     """Takes from `values` one for each block that lacks the element."""
     key, system = place.key, place.codes.system
-    if values and not block.get(place.steps[0]) and block.get(place.steps[0].removesuffix(".r")) == "true":
-        block[place.steps[0]] = [{} for _ in values]  # the report's flag says that there are some
-    for each in _blocks(place, block):
+    blocks = [each for each in _blocks(place, block) if any(name[0] != "_" for name in each)]
+    if values and not blocks and block.get(place.steps[0].removesuffix(".r")) == "true":
+        blocks = block[place.steps[0]] = [{} for _ in values]  # the report's flag says that there are some
+    for each in blocks:
         worded = key in each or any(name.endswith("@name") for name in each if not system)
         if values and (not worded or (system and each.get(f"{key}@system") != system)):
             set_value(each, key, values.pop(0), place.codes)
