@@ -34,6 +34,7 @@ from ui.panels.narrative import NarrativeView
 from ui.panels.open_case import OpenCasePage
 from ui.panels.overview import OverviewPage
 from ui.panels.queue import QueuePanel
+from ui.panels.reports import ReportsPage
 from ui.panels.signals.page import SignalsPage
 from ui.panels.top_bar import Page, TopBar
 from ui.panels.welcome import WelcomePage
@@ -56,6 +57,7 @@ _PAGES = {
     "inbox": _PageRow("Inbox", "inbox", "F2", lambda window: window.inbox),
     "case": _PageRow("Case", "file-text", "F5", lambda window: window.open_case),
     "signals": _PageRow("Signals", "activity", "F8", lambda window: SignalsPage(window.session)),
+    "reports": _PageRow("Reports", "clipboard-list", "F11", lambda window: ReportsPage(window.session)),
     "overview": _PageRow("Overview", "chart-column", "F3", lambda window: OverviewPage(window.session)),
     "audit": _PageRow("Audit", "scroll-text", "F4", lambda window: AuditPage(window.session)),
 }
@@ -237,7 +239,7 @@ class Window(QMainWindow):
     def _name_reviewer(self) -> None:
         workspace = self.session.workspace
         plain = not (workspace.shared or workspace.database.protected)
-        self.reviewer.set_text(f" · {workspace.reviewer}{' · not encrypted' * plain} ")
+        self.reviewer.set_text(f"    {workspace.reviewer}{' · not encrypted' * plain} ")
         if self.queue.wanted.is_personal:
             self.queue.refresh()
 
@@ -280,7 +282,11 @@ class Window(QMainWindow):
     def _offer(self, point: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addActions(self._actions(Scope.CONTEXT_MENU))
+        for name, command in self._registered.items():
+            if command.apart:  # Qt folds separators that stand together or at the top
+                menu.addSeparator()
+            if Scope.CONTEXT_MENU in command.scope:
+                menu.addAction(self.commands[name])
         menu.addSeparator()
         menu.addAction("Copy", self.narrative.copy)
         menu.popup(self.narrative.mapToGlobal(point))

@@ -18,9 +18,11 @@ from app.case.model import CRITERIA, Case, Dosage, Drug, Patient, Reaction, Repo
 from app.case.records import Record
 from app.case.states import CaseStatus, Stage
 from app.operations.import_records import insert_cases
+from app.receivers import GENERAL
 from app.review.actions import Action
 from app.review.decisions import CriterionDecision, Status
 from app.review.state import Review
+from app.review.timeliness import LATE
 from app.settings import LabelledReaction, Product
 from app.store import audit, queue_rows, sendings, tables
 from app.store.case_rows import last_number, load
@@ -127,3 +129,6 @@ def _decisions(draw: Random, review: Review, who: str) -> Iterator[tuple[Action,
     sent = day + timedelta(draw.randrange(3, 20 if grave else 40))
     if sent <= date.today():
         yield Action.of("submit"), {"status": replace(status, name=CaseStatus.SUBMITTED, submitted_on=str(sent))}
+        if grave and (sent - day).days > 16:
+            reason = "The ward's answer about the admission came late."
+            yield Action.of("explain_delay", receiver=review.settings.receiver_id), {f"{LATE}/{GENERAL}/1": reason}

@@ -16,7 +16,7 @@ from sqlalchemy import Connection, select
 from app import e2b
 from app.case.gaps import GapLog
 from app.case.originals import Original
-from app.case.outgoing import OutgoingCase
+from app.case.outgoing import OutgoingCase, Timing
 from app.case.problems import Problem, export_gap
 from app.case.states import CaseStatus
 from app.errors import UserError
@@ -27,7 +27,7 @@ from app.operations import code_lists
 from app.operations.export_formats import FORMATS, Contents
 from app.progress import Progress, no_progress
 from app.receivers import GENERAL, RECEIVERS
-from app.review import attachments, case_narrative, deliveries, links
+from app.review import attachments, case_narrative, deliveries, links, timeliness
 from app.review.actions import Action
 from app.review.state import Review
 from app.settings import Settings
@@ -184,6 +184,7 @@ def _exportable(
     """Each case that may leave, as it will leave."""
     sent_as, is_e2b, first = _first_ids(workspace), FORMATS[request.format].is_e2b, None
     only_due = is_e2b and request.numbers is None and not request.draft and batch.account in batch.settings.receivers
+    dues = queue.due_dates(workspace, numbers)
     for done, review in enumerate(queue.reviews(workspace, numbers)):
         progress(done, len(numbers))
         if only_due and batch.account not in deliveries.waiting(review):
@@ -191,6 +192,7 @@ def _exportable(
         case, reasons, checked = outgoing_case(review, batch.to), [], None
         if review.number in sent_as:
             case = replace(case, sent_as=sent_as[review.number])
+        case = _with_timing(case, review, dues.get(review.number), reasons=request.redactions is None)
         if request.redactions is not None:
             chosen = request.redactions.get(review.number)
             case = replace(case, case=deidentify(case.case, identifiers(case.case) if chosen is None else chosen))
@@ -212,6 +214,13 @@ def _exportable(
             if checked and not first:
                 first, receipt.addressed_to = checked, checked.message.batch_receiver
             yield _Admitted(review, case, checked)
+
+
+def _with_timing(case: OutgoingCase, review: Review, due: date | None, reasons: bool) -> OutgoingCase:
+    """A reason is free text, so a de-identified export has none."""
+    decisions = review.decisions if reasons else {}
+    timing = timeliness.timing(review.submitted, decisions) if review.submitted else Timing(due)
+    return replace(case, timing=timing, submissions=tuple(timeliness.timing(e, decisions) for e in review.sendings))
 
 
 def _documents(workspace: Workspace, review: Review) -> tuple[Original, ...]:

@@ -10,6 +10,7 @@ from app.reports.snapshot import Duty
 from app.reports.tables import Cell, Column, Contents, Count, Figure, LazyRows, Row, Share, Table
 from app.review import wording
 
+LATE_TITLE = "Late and overdue"
 _KINDS = {"initial": "Initial", "follow_up": "Follow-up", "minor": "Amendment or minor"}
 _LINE = (
     Column("Case", 15),
@@ -30,8 +31,8 @@ _MONTHLY = (
         for heading in ("On time", "Late")
     ),
     Column("% on time", 12, "number"),
-    Column("None runs", 11, "number", "Sent without a clock"),
-    Column("Unknown", 11, "number", "Sent without a clock"),
+    Column("No deadline", 13, "number", "Sent, not timed"),
+    Column("Clock unknown", 15, "number", "Sent, not timed"),
     Column("Overdue", 11, "number", "Not sent"),
 )
 _METHOD = (
@@ -67,7 +68,7 @@ def contents(selection: Selection) -> Contents:
     nothing = "No report was sent or overdue in this period. A case counts as sent once it is marked as submitted."
     tables = (
         Table("By receiver and month", _MONTHLY, _monthly(selection, duties), nothing, ("Receiver", "Month")),
-        _lines(selection, "Late and overdue", late, "No report was late or overdue in this period."),
+        _lines(selection, LATE_TITLE, late, "No report was late or overdue in this period."),
         _lines(selection, "All reports", duties, nothing, in_pdf=False),
     )
     return Contents(counts, tables, _METHOD, remarks=[Count(*each) for each in remarks.items() if each[1].value])

@@ -13,8 +13,10 @@ def usual(today: date) -> dict[str, Period]:
     def whole_months(count: int, ended_ago: int) -> Period:
         return end_of_month(today, -ended_ago - count) + timedelta(1), end_of_month(today, -ended_ago)
 
+    year_ago = end_of_month(today, -12)
+    year_ago = year_ago.replace(day=min(today.day, year_ago.day))
     return {
-        "Last 12 months": (whole_months(12, 0)[0], today),
+        "Last 12 months": (year_ago + timedelta(1), today),
         "This month": (today.replace(day=1), today),
         "Last month": whole_months(1, 1),
         "Last quarter": whole_months(3, (today.month - 1) % 3 + 1),

@@ -15,8 +15,10 @@ from app.review import checks, deadlines, deliveries, letters
 from app.review.items import Item
 from app.review.queue_entry import beyond_ticks, patient_line
 from app.review.state import Review
+from app.review.timeliness import Sending
 from app.review.wording import day
 from ui import theme
+from ui.dialogs.delay import DelayDialog
 from ui.dialogs.significance import SignificanceDialog
 from ui.error_display import show_error
 from ui.jobs import BackgroundTask
@@ -48,6 +50,8 @@ class CaseHeader(QWidget):
         }
         self.significance = button("Significant?", partial(SignificanceDialog, session))
         self.significance.setFixedHeight(self.compare.sizeHint().height())
+        self.explaining = button("Give a reason…", self._explain_delay)
+        self.explaining.setFixedHeight(self.compare.sizeHint().height())
         self._steps = [
             icon_button(icon, actions[name].toolTip(), actions[name].trigger)
             for name, icon in (("previous_case", "chevron-left"), ("next_case", "chevron-right"))
@@ -60,6 +64,7 @@ class CaseHeader(QWidget):
             *self.splits.values(),
             self.significance,
             self.compare,
+            self.explaining,
             self.clock,
             gap=theme.MARGIN,
         )
@@ -80,6 +85,10 @@ class CaseHeader(QWidget):
         self.count.set_text("" if here is None else f"{here + 1:,} of {count:,}")
         self._steps[0].setEnabled(bool(here))
         self._steps[1].setEnabled((0 if here is None else here + 1) < count)
+
+    def _explain_delay(self) -> None:
+        if late := _late(review := self._session.current):
+            DelayDialog(self._session, [(review.number, late)], lambda: None)
 
     def _opened(self) -> None:
         self._duplicates = []
@@ -117,6 +126,7 @@ class CaseHeader(QWidget):
         alerts = [*_alerts(review), *["It may be a duplicate of another case."] * bool(duplicates)]
         self.alert.set_text(" ".join(alerts))
         self.significance.setVisible(bool(deadlines.unjudged_follow_ups(review)))
+        self.explaining.setVisible(bool(_late(review)))
         told_of = {check.field for check in checks.other_patients(review)}
         for kind, split in self.splits.items():
             split.setVisible(kind in told_of)
@@ -155,7 +165,7 @@ def due_in(due: date) -> tuple[str, str]:
 def _clock(review: Review) -> tuple[str, str]:
     status = review.status
     if status.name == CaseStatus.SUBMITTED:
-        return f"Submitted on {day(status.submitted_on or '')}", "good"
+        return _submitted(review)
     if status.name == CaseStatus.CLOSED:
         return f"Closed as {display_name(status.closed_as or '')}", "quiet"
     deadline = deadlines.case_deadline(review)
@@ -164,6 +174,20 @@ def _clock(review: Review) -> tuple[str, str]:
     if status.name == CaseStatus.AWAITING_APPROVAL:
         return f"Awaiting approval · {said}", tone
     return (f"Signed off · {said}", "good") if status.name == CaseStatus.SIGNED_OFF else (said, tone)
+
+
+def _submitted(review: Review) -> tuple[str, str]:
+    sent = review.submitted
+    on = day(sent.sent.isoformat() if sent and sent.sent else review.status.submitted_on or "")
+    if sent and sent.due and (days := sent.days_late()):
+        return f"Due {day(sent.due.isoformat())} · submitted on {on}, {days:,} d late", "danger"
+    if sent and sent.clock_unknown:
+        return f"Submitted on {on} · clock unknown", "warning"
+    return f"Submitted on {on}", "good"
+
+
+def _late(review: Review) -> Sending | None:
+    return review.submitted if review.submitted and review.submitted.days_late() else None
 
 
 def _clock_start(review: Review) -> str:
@@ -192,6 +216,8 @@ def _alerts(review: Review) -> list[str]:
     for name, receiver in RECEIVERS.items():
         if (sent := deliveries.current(review, name)) and sent.state == "refused":
             found.append(f"{receiver.title} refused this case: {sent.reason or 'no reason was given'}")
+    if (late := _late(review)) and (reason := review.decisions.get(late.reason_key)):
+        found.append(f"The report to {late.title} was late: {reason[:200]}")
     if change := review.decisions.get("change"):
         found.append(f"{change[0].capitalize()}: {change[1]}")
     return found

@@ -94,6 +94,9 @@ class ReportPreview(QSplitter):
             self.setSizes([self.height() * 4 // 7, self.height() * 3 // 7])
             self.table.scrollTo(self.table.currentIndex())
 
+    def turn_to(self, title: str) -> None:
+        self.tabs.setCurrentIndex([self.tabs.tabText(place) for place in range(self.tabs.count())].index(title))
+
     def close_cases(self) -> None:
         self.lower.hide()
         self.cases.show_table()

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCompleter, QLineEdit, QStackedWidget
 from app.errors import UserError
 from app.operations import make_report
 from app.progress import Progress
-from app.reports import periods
+from app.reports import compliance, periods
 from app.reports.report import Report, subject_of
 from app.reports.request import TITLES, Request
 from app.reports.selection import product_names
@@ -37,6 +37,7 @@ class ReportsPage(Page):
         super().__init__()
         self._session, self._maker = session, make_report.ReportMaker(session.coder)
         self._waiting: _Making | None = None
+        self._own_period = False  # until the reviewer chooses one, each report has its usual period
         self._answered = False  # whether the last count came to its end
         # What the fields held when the report was last asked for, and the earlier report that they were filled from.
         self._asked: tuple[str, ...] = ()
@@ -120,12 +121,12 @@ class ReportsPage(Page):
         box.setStretchFactor(self._stack, 1)
 
     def _connect(self) -> None:
-        self.kinds.currentChanged.connect(self._changed)
-        self.period.activated.connect(self._take_period)
+        self.kinds.currentChanged.connect(self._kind_changed)
+        self.period.activated.connect(self._period_chosen)
         for box in (self.product, self.period, self.by):
             box.activated.connect(self._changed)
         for field in (self.since, self.until):
-            field.textEdited.connect(lambda: self.period.setCurrentText(_OTHER_DAYS))
+            field.textEdited.connect(self._days_typed)
         for typed in filter(None, (self.since, self.until, self.as_of, self.product.lineEdit())):
             typed.editingFinished.connect(self._changed)
         self.preview.case_opened.connect(lambda number: self._session.attempt(partial(self._session.open, number)))
@@ -135,6 +136,20 @@ class ReportsPage(Page):
     def _fields(self) -> tuple[str, ...]:
         typed = (self.product.currentText(), self.since.text(), self.until.text(), self.as_of.text())
         return self.kinds.current, *(each.strip() for each in typed), self.by.currentData()
+
+    def _kind_changed(self) -> None:
+        if not self._own_period:
+            self.period.setCurrentText("Last month" if self.kinds.current == "summary" else "Last 12 months")
+            self._take_period()
+        self._changed()
+
+    def _period_chosen(self) -> None:
+        self._own_period = True
+        self._take_period()
+
+    def _days_typed(self) -> None:
+        self._own_period = True
+        self.period.setCurrentText(_OTHER_DAYS)
 
     def _take_period(self) -> None:
         if days := periods.usual(date.today()).get(self.period.currentText()):
@@ -215,15 +230,15 @@ class ReportsPage(Page):
         self.pdf.setEnabled(offered)
 
     def _choose_file(self, suffix: str) -> None:
-        report = self.preview.report
-        assert report
-        choose_target(self, Path(make_report.suggested_name(report, suffix)), partial(self.write, report))
+        self._changed()  # where a click takes no focus, what was just typed has not been counted yet
+        if (report := self.preview.report) and not self.is_counting:
+            choose_target(self, Path(make_report.suggested_name(report, suffix)), partial(self.write, report))
 
     def _ask_reason(self) -> None:
         view = self.preview.cases if self.preview.cases.isVisible() else self.preview.table
-        if not (rows := [each for each in view.selected_rows if each.late]):
-            raise UserError("Select the late reports first. They are listed under “Late and overdue”.")
-        late = [(each.case, each.late) for each in rows if each.case and each.late]
+        if not (late := [(each.case, each.late) for each in view.selected_rows if each.case and each.late]):
+            self.preview.turn_to(compliance.LATE_TITLE)
+            raise UserError("Select the late reports first.")
         DelayDialog(self._session, late, self.refresh)
 
     def _offer_earlier(self) -> None:
@@ -238,7 +253,7 @@ class ReportsPage(Page):
         self.kinds.choose(request.kind)
         self.kinds.blockSignals(False)
         self.product.setEditText(request.product or "")
-        self.period.setCurrentText(_OTHER_DAYS)
+        self._days_typed()
         for field, day in ((self.since, request.since), (self.until, request.until), (self.as_of, saved.cut_off.day)):
             field.setText(as_text(day))
         self.by.setCurrentIndex(self.by.findData(request.by))
@@ -247,6 +262,6 @@ class ReportsPage(Page):
 
 
 def _described(saved: SavedReport) -> str:
-    written = as_text(date.fromisoformat(saved.at[:10]))
-    parts = TITLES[saved.request.kind], subject_of(saved.request, saved.cut_off), written, saved.by, saved.id
+    written = f"written on {as_text(date.fromisoformat(saved.at[:10]))} by {saved.by}"
+    parts = TITLES[saved.request.kind], subject_of(saved.request, saved.cut_off), written, saved.id
     return " · ".join(parts)

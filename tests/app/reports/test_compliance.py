@@ -1,7 +1,8 @@
 """Which reports were on time, by the deadline that each had when it was sent."""
 
-from datetime import date
+from datetime import date, datetime
 
+import openpyxl
 import pytest
 from msgspec.structs import replace
 
@@ -9,6 +10,7 @@ from app.assessment import PROFILES
 from app.errors import UserError
 from app.operations import make_report, verify_workspace
 from app.operations.coding import Coder
+from app.operations.export_cases import ExportRequest, export
 from app.review import deadlines
 from app.review.verbs import status
 from app.settings import Account
@@ -111,3 +113,21 @@ def test_a_reason_is_audited_reopens_nothing_and_holds_once_the_report_is_sent(w
     (entry,) = workspace.history(1, 1)
     assert (entry.who, entry.old, entry.new) == (workspace.reviewer, "The gateway was down", "Nobody saw it")
     assert (workspace.review(1).status.name, verify_workspace.verify(workspace)) == ("submitted", [])
+
+
+def test_the_workbook_of_cases_has_due_and_submitted_dates(workspace, tmp_path):
+    review = send(workspace, signed(workspace, serious("bleed")), "2024-04-01")
+    make_report.explain_delays(workspace, [(1, review.submitted)], "=Overlooked")
+    send(workspace, signed(workspace, "rash"), "2024-04-01")
+    signed(workspace, "rash")
+    export(workspace, ExportRequest("xlsx", tmp_path / "cases.xlsx", numbers=[1, 2, 3]))
+    book, sent = openpyxl.load_workbook(tmp_path / "cases.xlsx"), datetime(2024, 4, 1)
+    expected = [
+        ("Due", "Submitted", "Days late", "Reason for the delay", "Submitted to"),
+        (datetime(2024, 3, 20), sent, 12, "=Overlooked", "RECEIVER"),
+        (datetime(2024, 6, 3), sent, 0, None, "RECEIVER"),
+        (datetime(2024, 6, 3), None, None, None, None),
+    ]
+    start = next(book["Cases"].values).index("Due")
+    assert [row[start : start + 5] for row in book["Cases"].values] == expected
+    assert [row[2:] for row in book["Submissions"].values] == expected[:3]
