@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from app.case.model import Code
@@ -38,6 +39,7 @@ class Counted(NamedTuple):
         return key_of(self.name)
 
 
+@lru_cache(maxsize=1 << 15)
 def key_of(name: str) -> str:
     return fold_words(name) or fold_key(name)
 

@@ -114,7 +114,7 @@ class PairDetail(QWidget):
             chip.set_text(word, tone)
             chip.setVisible(bool(word))
         lines = [outline.Line("Why it is raised", heading=True)]
-        lines += [outline.Line(why, tone) for _, why, tone in raised] or [outline.Line("Nothing raises it.", "quiet")]
+        lines += [outline.Line(why) for _, why, _ in raised] or [outline.Line("Nothing raises it.", "quiet")]
         lines += [outline.Line(f"Cases on lot {lot}: {n:,}") for lot, n in screening.clusters.get(at, {}).items()]
         lines.append(outline.Line("Assessments", heading=True))
         if new := screening.new_cases[at]:
