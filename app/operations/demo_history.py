@@ -129,6 +129,6 @@ def _decisions(draw: Random, review: Review, who: str) -> Iterator[tuple[Action,
     sent = day + timedelta(draw.randrange(3, 20 if grave else 40))
     if sent <= date.today():
         yield Action.of("submit"), {"status": replace(status, name=CaseStatus.SUBMITTED, submitted_on=str(sent))}
-        if grave and (sent - day).days > 16:
+        if grave and (sent - day).days > 15 and (date.today() - sent).days > 180:
             reason = "The ward's answer about the admission came late."
             yield Action.of("explain_delay", receiver=review.settings.receiver_id), {f"{LATE}/{GENERAL}/1": reason}

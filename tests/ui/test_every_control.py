@@ -274,7 +274,12 @@ def _state(window):
 
 def _busy(top):
     if isinstance(top, Window):
-        return top.session.jobs.job or top.session.coding.job or top.pages["signals"].busy
+        return (
+            top.session.jobs.job
+            or top.session.coding.job
+            or top.pages["signals"].busy
+            or top.pages["reports"].is_counting
+        )
     return isinstance(top, JobDialog | CodeWordingsDialog) and top.jobs.job
 
 
@@ -286,10 +291,11 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot, tmp_path):
     suggested(f"{REPORT} Sent again.", id="A2", patient=patient, reporter=reporter)
     followed = suggested("[Rash|ade#r by:a] on [abacavir|drug#a suspect]. It itched.", id="B", kept={"C.3.2": "Lab"})
     ready = suggested("[Fever|ade] on [cefaclor|drug suspect].", id="C")
+    late = suggested("[Cough|ade] on [ramipril|drug suspect].", "2024-01-05", id="D")
     accepting = (lambda review: spans.accept_items(review, review.open_items), criteria.confirm)
     signing = (*accepting, partial(status.sign_off, reviewer=workspace.reviewer))
     sending = (*signing, partial(status.submit, on=today, reference=None))
-    for review, steps in ((followed, sending), (ready, signing)):
+    for review, steps in ((followed, sending), (ready, signing), (late, sending)):
         for step in steps:
             review = workspace.apply(review, step(review))
     shorter = Case("sheet", "B", "Rash on abacavir. It has gone.", kept={"C.3.2": "Lab"})
@@ -344,6 +350,17 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot, tmp_path):
         page.controls.words.setText("warfarin")
         page.detail.tabs.choose(tab)
         window.run("signals")
+
+    def on_a_report(tour, kind, opened=False):
+        window = on_a_case(tour, "fresh")
+        page = window.pages["reports"]
+        page.product.setEditText("")
+        page.kinds.choose(kind)
+        window.run("reports")
+        qtbot.waitUntil(lambda: not page.is_counting, timeout=60_000)
+        if opened:
+            page.preview.open_figure(page.preview.report.contents.counts[0].figure, "Sent")
+            page.preview.cases.selectAll()
 
     def beside_a_duplicate(tour):
         compare = on_a_case(tour, "fresh").case_view.header.compare
@@ -486,6 +503,9 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot, tmp_path):
         "awaiting approval": awaiting_approval,
         "a signal": partial(on_a_signal, tab="measures"),
         "a signal's cases": partial(on_a_signal, tab="cases"),
+        "a monthly summary": partial(on_a_report, kind="summary"),
+        "the reports that were sent": partial(on_a_report, kind="compliance", opened=True),
+        "submitted late": lambda tour: on_a_case(tour, "fresh").session.open(late.number),
         "beside the list": beside_the_list,
         "work is under way": while_analysing,
         "a watched file failed": with_a_watched_folder,

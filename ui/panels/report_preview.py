@@ -116,7 +116,6 @@ class ReportPreview(QSplitter):
                 widget.deleteLater()
         for each, count in buttons:
             each.setAccessibleName(f"{count.label}: {as_text(count.figure)}")
-            each.setEnabled(bool(count.figure.value))
             each.setCursor(Qt.CursorShape.PointingHandCursor)
             each.clicked.connect(partial(self.open_figure, count.figure, count.label))
             layout.addWidget(each)
@@ -146,7 +145,7 @@ class CountTile(QAbstractButton):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(theme.colour("accent" if self.hasFocus() else "line"))
-            painter.setBrush(theme.colour("chosen" if self.underMouse() and figure.value else "window"))
+            painter.setBrush(theme.colour("chosen" if self.underMouse() else "window"))
             painter.drawRoundedRect(self.rect().toRectF().adjusted(0.5, 0.5, -0.5, -0.5), theme.RADIUS, theme.RADIUS)
             inner = QRect(self.rect()).adjusted(theme.MARGIN, theme.TIGHT, 0, -theme.TIGHT - 2)
             painter.setFont(self._large)

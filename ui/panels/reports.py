@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit, QStackedWidget
 
 from app.errors import UserError
@@ -37,6 +38,7 @@ class ReportsPage(Page):
         super().__init__()
         self._session, self._maker = session, make_report.ReportMaker(session.coder)
         self._waiting: _Making | None = None
+        self._counted: _Making | None = None
         self._own_period = False  # until the reviewer chooses one, each report has its usual period
         self._answered = False  # whether the last count came to its end
         # What the fields held when the report was last asked for, and the earlier report that they were filled from.
@@ -61,11 +63,22 @@ class ReportsPage(Page):
     @property
     def is_counting(self) -> bool:
         job = self._session.jobs.job
-        return bool(self._waiting or (job and job.title == _COUNTING))
+        return bool((self._waiting and self.isVisible()) or (job and job.title == _COUNTING))
 
     def enter(self) -> None:
         self.setFocus()
         self.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """A count that nobody waits for must not hold up an import or another page."""
+        jobs = self._session.jobs
+        if not event.spontaneous() and jobs.job and jobs.job.title == _COUNTING:
+            self._waiting = self._waiting or self._counted
+            jobs.stop()
+            jobs.finished.emit()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        QTimer.singleShot(0, self, self._start)
 
     def refresh(self) -> None:
         self._asked = self._fields()
@@ -182,7 +195,7 @@ class ReportsPage(Page):
                 return error
             return report, product_names(report.selection.snapshot, report.selection.basis.register)
 
-        self._waiting, self._answered = None, False
+        self._counted, self._waiting, self._answered = making, None, False
         if self._stack.currentWidget() is self.empty:
             self._say("Counting the signed cases", "")
         self._session.jobs.run(_COUNTING, work, self._show, lambda: QTimer.singleShot(0, self, self._ended))
