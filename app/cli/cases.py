@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from app.case.states import Stage
-from app.cli.console import print_problems, progress, tell, update_bar
+from app.cli.console import print_problems, progress, show_page, tell, update_bar
 from app.cli.dictionaries import propose_codes
 from app.cli.options import Order, Output, Where
 from app.errors import UserError, reporting_partial_work
@@ -49,14 +49,14 @@ def import_(
     with open_workspace(where, create=True, encrypt=encryption) as workspace:
         usual = import_files.default_options(workspace)
         choices = replace(usual, date_order=date_order or usual.date_order, encoding=encoding)
-        with progress("Importing") as bar, progress("Reading scans", unit="pages") as pages:
+        with progress("Importing") as bar:
             summary = import_files.import_paths(
                 workspace,
                 files,
                 choices,
                 day_zero,
                 lambda so_far: update_bar(bar, so_far.total),
-                partial(update_bar, pages),
+                partial(show_page, bar),
             )
         print_problems([f"{failure.origin}: {failure.cause}" for failure in summary.failures], None)
         print_problems(summary.warnings)

@@ -37,6 +37,11 @@ def update_bar(bar: "tqdm[Any]", done: int, total: int | None = None) -> None:
     bar.update(done - bar.n)
 
 
+def show_page(bar: "tqdm[Any]", done: int, total: int) -> None:
+    bar.set_postfix_str(f"scanned page {done + 1} of {total}", refresh=False)
+    bar.update(0)
+
+
 def print_problems(lines: list[str], most: int | None = MOST_LISTED) -> None:
     more = [f"… and {len(lines) - most:,} more"] if most and len(lines) > most else []
     for line in lines[:most] + more:

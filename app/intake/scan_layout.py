@@ -101,6 +101,7 @@ def _with_boxes(page: Page, runs: list[_Run]) -> tuple[list[_Run], int]:
     """Each box takes its label, as on a PDF form. Where every square is filled in, they are bullets."""
     if all(box.solid for box in page.boxes):
         return runs, 0
+    runs = _with_answers_mended(page, runs)
     scale = _LETTER_POINTS / page.letter
 
     def in_points(area: Rect) -> Area:
@@ -123,6 +124,20 @@ def _with_boxes(page: Page, runs: list[_Run]) -> tuple[list[_Run], int]:
         answer.area = box
         left.append(answer)
     return left, form.unlabelled
+
+
+def _with_answers_mended(page: Page, runs: Sequence[_Run]) -> list[_Run]:
+    """A misread "Yes" would leave its question unanswered. The others in its column show what it is."""
+    answers = [run for run in runs if len(run.words) == 1 and form_text.is_answer(text_of(run.words))]
+
+    def mended(run: _Run) -> _Run:
+        text, area = text_of(run.words), run.area
+        over = {text_of(each.words) for each in answers if abs(each.area.left - area.left) < page.letter / 2}
+        alike = [each for each in over if len(each) == len(text) and each[0] == text[0]]
+        has_box = any(area.grown(3 * page.letter, 0).holds(box.area) for box in page.boxes)
+        return _Run([Word(alike[0], area)]) if len(alike) == 1 and has_box and run not in answers else run
+
+    return list(map(mended, runs))
 
 
 def _nearest(words: Sequence[Word], text: str, box: Rect) -> Rect:

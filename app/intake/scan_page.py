@@ -33,7 +33,7 @@ class PageText:
 
 def read(picture: Image.Image, pause: Callable[[], object]) -> PageText:
     page = ocr.read(picture, pause)
-    stamp = _fax_header(page)
+    stamp, turns = _fax_header(page), -round(page.angle / 90) % 4
     header = _in_line(stamp)
     phrases = [each for each in page.phrases if each not in stamp and not _is_dirt(page, each)]
     words = [word for phrase in phrases for word in phrase]
@@ -42,7 +42,9 @@ def read(picture: Image.Image, pause: Callable[[], object]) -> PageText:
     illegible = sum(word.area.width for word in words if word.text is None)
     letters = sum(map(str.isalpha, "".join(word.text or "" for word in words)))
     if illegible > _MOST_ILLEGIBLE * sum(word.area.width for word in words) or letters < _FEWEST_LETTERS:
-        return PageText("nothing", header=header)
+        # A few sure characters, such as a Korean page's digits, still show which way is up.
+        is_known = len(header) + sum(len(word.text or "") for word in words) >= _FEWEST_LETTERS
+        return PageText("nothing", header=header, turns=turns * is_known)
     rows, unlabelled = rows_of(page, phrases)
     has_gaps = illegible or unlabelled or page.other_ink > _LOGO or any(box.doubtful for box in page.boxes)
     return PageText(
@@ -50,7 +52,7 @@ def read(picture: Image.Image, pause: Callable[[], object]) -> PageText:
         "\n".join("\t".join(map(text_of, row)) for row in rows),
         header,
         tuple(_placed(page, word) for row in rows for cell in row for word in cell),
-        -round(page.angle / 90) % 4,
+        turns,
     )
 
 

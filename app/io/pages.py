@@ -2,6 +2,7 @@
 
 import io
 import logging
+import warnings
 from collections.abc import Container, Iterator
 from contextlib import closing, contextmanager
 from math import prod
@@ -21,6 +22,8 @@ _PDFIUM = RLock()
 _PICTURES = ("JPEG", "PNG", "TIFF", "GIF", "BMP", "WEBP")
 _ORIENTATION, _ON_ITS_SIDE = 0x0112, (5, 6, 7, 8)
 _TOO_LARGE = f"It is too large, with over {limits.PIXELS // 1_000_000} million pixels in a picture. Scan it at 300 dpi."
+# Pillow warns of each damaged tag, and then either reads the picture or raises.
+warnings.filterwarnings("ignore", category=UserWarning, module="PIL.TiffImagePlugin")
 
 
 @contextmanager

@@ -23,8 +23,8 @@ def find(ink: Mask, words: Sequence[Word], known: Sequence[TickBox], letter: flo
     patches = Patches(grown(grown(unread)))
     small, large = np.minimum(patches.widths, patches.heights) - 4, np.maximum(patches.widths, patches.heights) - 4
     fits = (small >= _SIDES[0] * letter) & (large <= _SIDES[1] * letter) & (large < 1.45 * small)
-    sure, possible = [], []
-    for frame in (patches.rect(number).grown(-2, -2) for number in np.flatnonzero(fits)):
+    sure, possible = list[TickBox](), list[TickBox]()
+    for frame in (patches.rect(number).grown(-2, -2) for number in np.flatnonzero(fits).tolist()):
         read = next((word.text for word in words if word.text and frame.holds(word.area)), None)
         if any(_is_label(word, frame, letter) for word in words):
             box, is_hollow = marks.judged(unread, frame), _is_hollow(unread[frame.slices])

@@ -59,7 +59,7 @@ def find(page: Image.Image, line_cores: Image.Image) -> list[Line]:
     chances = np.asarray(line_cores)
     across, down = page.width / chances.shape[1], page.height / chances.shape[0]
     cores, found = Patches(chances > CORE), []
-    for number in np.flatnonzero((cores.widths >= 3) & (cores.heights >= 3)):
+    for number in np.flatnonzero((cores.widths >= 3) & (cores.heights >= 3)).tolist():
         rect, pixels = cores.rect(number), cores.pixels(number)
         if chances[rect.slices][pixels].mean() < _LINE:
             continue
@@ -98,7 +98,7 @@ def read(page: Image.Image, writing: Image.Image, line: Line) -> list[Word]:
 
 def _spans(found: Sequence[Character], core: Mask, height: int) -> list[_Span]:
     """A line to write on is no word, but the reader did see it."""
-    width, inked = core.shape[1], core.any(axis=0)
+    width, inked = core.shape[1], np.asarray(core.any(axis=0))
     unseen = _passed_over(core, [each.place * width for each in found if not each.text.isspace()], height)
     spans = sorted(
         (*_words(_without_filler(_with_whole_numbers(found)), width, height), *unseen), key=lambda span: span[1]
@@ -125,7 +125,7 @@ def _with_whole_numbers(found: Sequence[Character]) -> list[Character]:
 
 
 def _with_commas(found: Sequence[Character], ink: Mask) -> list[Character]:
-    """The reader takes the slight decimal comma of a serif font for a point, but only a comma hangs below its digits."""
+    """The reader takes a serif font's slight decimal comma for a point, but only a comma hangs below its digits."""
     patches, height = Patches(ink), len(ink)
     middles, bottoms = (patches.bounds[:, 0] + patches.bounds[:, 2]) / 2, patches.bounds[:, 3]
     is_low = (patches.bounds[:, 1] > 0.5 * height) & (patches.bounds[:, 1] < 0.8 * height)

@@ -37,7 +37,7 @@ def level_rules(
         near = [wall.x for wall in walls if wall.top - 5 < first.y < wall.bottom + 5]
         return apart < letter or not all(any(abs(x - end) < 8 for x in near) for end in (first.right, second.left))
 
-    for rule in sorted(map(patches.rect, np.flatnonzero(thin))):
+    for rule in sorted(map(patches.rect, np.flatnonzero(thin).tolist())):
         before = (at for at, each in enumerate(found) if goes_on(each, rule))
         if (at := next(before, None)) is None:
             found.append(rule)
@@ -51,8 +51,8 @@ def tick_boxes(ink: Mask, letter: float, is_letter: Callable[[Rect], bool]) -> t
     # Thickened, so that a frame with a small gap is still one patch.
     patches = Patches(grown(ink))
     small, large = np.minimum(patches.widths, patches.heights), patches.heights
-    frames, pixels = [], np.zeros(ink.shape, bool)
-    for number in np.flatnonzero((small >= _SIDES[0] * letter + 2) & (large <= _LARGEST_TICK * letter * 3)):
+    frames, pixels = list[tuple[Rect, bool]](), np.zeros(ink.shape, bool)
+    for number in np.flatnonzero((small >= _SIDES[0] * letter + 2) & (large <= _LARGEST_TICK * letter * 3)).tolist():
         rect = patches.rect(number)
         own = patches.pixels(number) & ink[rect.slices]
         for square in _squares(own, letter):

@@ -1,5 +1,6 @@
 """Accepting a case that has been read and is right, as one command that one Undo takes back."""
 
+from app.case import scans
 from app.errors import UserError
 from app.review import site_defaults
 from app.review.actions import Action
@@ -31,6 +32,8 @@ def accept_all(review: Review) -> Change:
 
 def _is_plain(review: Review) -> bool:
     """Whether the seriousness awaits nothing but a yes. What the model predicts against the proposal needs a look."""
+    if scans.unread(review.imported.scans):
+        return False
     return not review.seriousness_confirmed and not any(
         each.name == "death" or each.unplaced or not all(item.in_case for item in each.reactions)
         if each.applies

@@ -28,6 +28,7 @@ from app.review import checks
 from app.review.queue_entry import MAYBE_DEATH, queue_row
 from app.review.serious_signs import serious_signs
 from app.review.verbs.spans import confident_items
+from app.review.verbs.whole_case import accept_all
 from inference.ocr.shapes import Patches
 from tests.app.intake.test_documents import mail, zipped
 
@@ -206,6 +207,7 @@ def test_a_page_that_cannot_be_read_makes_a_case_without_text_that_comes_first(r
     assert (review.text.text, row["concern"], row["priority"]) == ("", "scan not read", MAYBE_DEATH)
     assert "No text could be read on page 1 of a.png" in " ".join(each.message for each in checks.cautions(review))
     assert "Not all of its scanned pages could be read." in serious_signs(review)
+    assert not review.after(accept_all(review)).seriousness_confirmed
 
 
 def test_unread_pictures_of_one_name_are_two_cases_and_the_same_file_is_one(workspace, tmp_path):
