@@ -52,7 +52,7 @@ def _fisher(both: Floats, lot: Floats, reaction: Floats, total: Floats) -> Float
         return gamma.log_gamma(of + 1) - gamma.log_gamma(chosen + 1) - gamma.log_gamma(of - chosen + 1)
 
     excess = both * total > lot * reaction
-    term: Floats = excess * np.exp(ways(reaction, both) + ways(total - reaction, lot - both) - ways(total, lot))
+    term = np.where(excess, np.exp(ways(reaction, both) + ways(total - reaction, lot - both) - ways(total, lot)), 0.0)
     tail: Floats = np.where(excess, term, 1.0)
     for step in range(_TAIL_TERMS):
         n = both + step
