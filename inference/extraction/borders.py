@@ -25,6 +25,8 @@ _BEFORE_DECIMAL = re.compile(r"(?:(?:1:)?10{3,4})?[A-Za-z,\s]*\s(?=\.\d+\s?[A-Za
 _LOOSE = set(',;:/()[]"')
 # Few corpora mark sites, so the tagger can take any word before a reaction for one.
 _GRAMMAR = re.compile(rf"(?:{any_word('no_body_site')}\b\s*)+", re.IGNORECASE)
+# A letter or two cut out of a longer code, such as the "G" of "G2P1", is no lot.
+_SCRAP, _SHORTEST_LOT = re.compile(r"(?<=[A-Za-z\d])|[A-Za-z\d]{3}"), 3
 _PARAGRAPH = re.compile(r"\n[ \t\r]*\n")
 _PARTNERS = {")": "(", "]": "[", "(": ")", "[": "]"}
 
@@ -99,6 +101,8 @@ def _trimmed(text: str, tokens: Tokens, spans: Iterable[Span]) -> Iterator[Span]
             last = tokens.covering(tokens.starts[first], gap.start()).stop - 1
         words = text[tokens.starts[first] : tokens.ends[last]]
         if not any(map(str.isalnum, words)) or (TYPES[span.type] == "body_site" and _GRAMMAR.fullmatch(words)):
+            continue
+        if TYPES[span.type] == "lot" and _SCRAP.match(text, tokens.starts[first]) and len(words) < _SHORTEST_LOT:
             continue
         while _is_loose(text[tokens.starts[first] : tokens.ends[first]], words):
             first += 1

@@ -95,6 +95,10 @@ def _read_piece(read: Contact, start: int, end: int, label: str | None, may_name
     elif role := pattern("{ARTICLE}?(?P<it>.+?){ROLE_TAIL}?\\.?").fullmatch(text, start, end):
         if choice("qualification", role["it"]):
             _qualify(read, role.span("it"))
+            # "A nurse in Spain", without its preposition.
+            place = pattern(r" \S+ {ARTICLE}?(?P<it>.+?)\.?").fullmatch(text, role.end("it"), end)
+            if place and choice("country", place["it"]):
+                found.setdefault("country", place.span("it"))
         elif (place := pattern(r"(?:[^:]*\d )?(?P<it>[^\d]+)").fullmatch(text, start, end)) and choice(
             "country", place["it"]
         ):

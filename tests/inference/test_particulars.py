@@ -126,7 +126,7 @@ def test_a_heading_governs_only_as_far_as_it_reaches(text, kind, reach):
 
 
 def settled(analyser, text):
-    (found,) = analyser.decide([(text, None, None)])
+    (found,) = analyser.decide([(text, None, None, [])])
     return {each.words(text): each for each in found.entities}
 
 
@@ -192,3 +192,27 @@ def test_any_mixture_of_lines_gives_spans_within_the_text_that_do_not_overlap():
         text = " ".join(chance.choices(pieces, k=chance.randrange(30)))
         borders = [at for each in with_particulars(text, Extraction()).entities for at in (each.start, each.end)]
         assert borders == sorted(borders) and all(0 <= at <= len(text) for at in borders)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("This case was received from a dentist in Spain and concerns a boy.", {"country": "ES"}),
+        ("Report from a nurse in the United Kingdom about a rash.", {"country": "GB"}),
+        ("Report from a nurse in Oncology about a rash.", {}),
+        ("Report from ward nurse about Ireland's new vaccine.", {}),
+        (
+            "Report from practice nurse (Una Keane, Lakeside Clinic, Canada).\nShe had a rash.",
+            {"given_name": "Una", "family_name": "Keane", "organisation": "Lakeside Clinic", "country": "CA"},
+        ),
+    ],
+)
+def test_the_source_of_a_report_comes_with_its_place(text, expected):
+    assert given(text) == {"qualification": "other_health_professional", **expected}
+
+
+@pytest.mark.parametrize(("text", "end", "kept"), [("G2P1", 1, False), ("7A was the lot", 2, True), ("G2P1", 4, True)])
+def test_a_letter_cut_out_of_a_code_is_no_lot(analyser, text, end, kept):
+    tokens = tokenise(analyser._extractor._tokenizer, text)
+    lot = Span(0, tokens.covering(0, end).stop - 1, TYPES.index("lot"), 0.9)
+    assert bool(adjust_borders(text, tokens, [lot])) == kept
