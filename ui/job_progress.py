@@ -24,6 +24,7 @@ class _ProgressMeter(QWidget):
         self._since = ("", 0, 0.0)
         for each in (self.stop, *more):
             each.setFlat(True)
+            each.setStyleSheet("padding-top: 0; padding-bottom: 0; min-height: 0")
             each.setFixedHeight(self.fontMetrics().height() + 4)
         self.setLayout(row(self.words, self._bar, self.stop, *more))
         self.hide()
@@ -32,7 +33,7 @@ class _ProgressMeter(QWidget):
         if self._since[0] != title or done < self._since[1] or self.isHidden():
             self._since = (title, done, time.monotonic())
         words, seconds = (
-            f"{title} {f'{done:,}' * bool(done)}{f' of {total:,}' * bool(total)}",
+            f"{title} {f'{done:,}' * bool(done or total)}{f' of {total:,}' * bool(total)}",
             time.monotonic() - self._since[2],
         )
         if total and seconds > 3 and done > self._since[1]:

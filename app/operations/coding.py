@@ -18,6 +18,7 @@ from app.store import codings, queue_rows, site, tables
 from app.store.case_rows import load
 from app.store.workspace import Workspace
 from app.terminology.codebook import Coding, Edition, Question
+from app.terminology.dictionary import RELEASE_NAME
 from app.terminology.hierarchy import Meddra
 from app.terminology.lexicon import Lexicon
 
@@ -39,6 +40,10 @@ class Coder:
         """The names of those loaded for `reaction` or `drug`."""
         with self.workspace.database.reading() as connection:
             return [key.split("/", 2)[2] for key in site.keys(connection, f"dictionary/{kind}/")]
+
+    def has_meddra(self) -> bool:
+        """In any language. Unlike `meddra`, it opens nothing."""
+        return any(name.startswith(RELEASE_NAME) for name in self.dictionaries("reaction"))
 
     def load(self, path: Path, kind: str | None = None) -> terminology.Dictionary:
         """A new release replaces the last one of the same name. Cases get its codes from `catch_up`."""

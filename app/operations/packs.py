@@ -37,7 +37,10 @@ def current(workspace: Workspace) -> Pack:
     """Never another pack than the one that was chosen: its suggestions would pass for that one's."""
     if (name := workspace.settings.pack) is None:
         return Pack.open(resources.PACK)
-    folder, way_back = folder_for(workspace, name), "In Workspace ▸ Model pack, install it again or go back to another."
+    folder, way_back = (
+        folder_for(workspace, name),
+        "Under Model pack in the Workspace menu, install it again or go back to another.",
+    )
     if not folder.is_dir():
         raise PackError(f"This workspace uses the model pack {name}, which is not in {folder.parent}. {way_back}")
     try:

@@ -45,7 +45,8 @@ def queue_row(review: Review) -> dict[str, Any]:
     priority, concern = _priority(review)
     waiting = review.status.name in (CaseStatus.TO_REVIEW, *SIGNED)
     due = case_deadline(review).due if waiting else None
-    reactions, suspects = review.items["reactions"], [d for d in review.items["drugs"] if d.value("role") == "suspect"]
+    reactions = review.items["reactions"]
+    suspects = [drug for drug in review.items["drugs"] if drug.value("role") in ("suspect", "interacting")]
     named = [" ".join(", ".join(item.name for item in items[:4])[:160].split()) for items in (reactions, suspects)]
     summary = " · ".join(filter(None, named))
     return {

@@ -4,6 +4,8 @@ They are in no case and no export until the reviewer takes them.
 """
 
 from app.case.fields import FIELDS, Value, format_value
+from app.case.model import Case
+from app.case.problems import Problem
 from app.errors import UserError
 from app.review.actions import Action
 from app.review.decisions import Change
@@ -22,22 +24,37 @@ def usual(settings: Settings) -> Defaults:
     return _known({"report": {"report_type": settings.report_type}, "reporter": reporter})
 
 
+def _of_vaers(case: Case) -> Defaults:
+    """VAERS knows its reporters and does not publish them, so it stands for them. They are never the site's own."""
+    country = None if case.notes.get("State") == "FR" else "US"  # its mark for a foreign report
+    return _known({"report": {"report_type": "spontaneous"}, "reporter": {"organisation": "VAERS", "country": country}})
+
+
 def proposed(review: Review) -> Defaults:
     """A field that the narrative suggests, or that the reviewer has cleared, is not empty."""
     report, reporter = review.items["report"][0], review.items["reporter"][0]
-    site = usual(review.settings)
+    site = _of_vaers(review.imported) if review.imported.source == "VAERS" else usual(review.settings)
     report_values = {name: value for name, value in site.get("report", {}).items() if name not in report.entries}
     # Half of the site's reporter and half of the report's would be a person who does not exist.
     named = reporter.entries.keys() - {"country"}
     reporter_values = {} if named else dict(site.get("reporter", {}))
-    reporter_values["country"] = reporter_values.get("country") or review.settings.country
-    # A report from abroad is not given the site's country. VAERS is an American form.
-    origin = report.value("country") or ("US" if review.imported.source == "VAERS" else None)
+    reporter_values["country"] = site.get("reporter", {}).get("country")
+    # A report from abroad is not given the site's country.
+    origin = report.value("country")
     spoken_in = by_language("words").get(review.conventions[0] or "", {}).get("countries")
     foreign = spoken_in and reporter_values["country"] not in spoken_in
-    if foreign or "country" in reporter.entries or origin not in (None, reporter_values["country"]):
+    if foreign:  # a language of one country says which
+        reporter_values["country"] = spoken_in[0] if len(spoken_in) == 1 else None
+    if "country" in reporter.entries or origin not in (None, reporter_values["country"]):
         del reporter_values["country"]
     return _known({"report": report_values, "reporter": reporter_values})
+
+
+def settles(defaults: Defaults, problem: Problem) -> bool:
+    """Any value but a country makes a reporter identifiable."""
+    given = defaults.get(problem.section or "", {})
+    unidentified = (problem.section, problem.field) == ("reporter", "qualification") and not problem.element
+    return problem.field in given or (unidentified and bool(given.keys() - {"country"}))
 
 
 def describe(defaults: Defaults) -> str:

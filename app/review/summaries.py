@@ -16,9 +16,9 @@ _PREFIXES = {
     "indication": "for",
     "lot": "lot",
     "duration": "for",
-    "code": "→",
-    "cause_code": "→",
-    "indication_code": "→",
+    "code": "coded as",
+    "cause_code": "coded as",
+    "indication_code": "coded as",
 }
 _NAMED = (
     "day_zero",

@@ -17,7 +17,7 @@ _FREQUENCIES = {
     "1 month": "once monthly",
     "1 year": "once yearly",
 }
-_UNITS = {"{DF}": "tablet or other unit", "[iU]": "IU", "ug": "µg"}
+_UNITS = {"{DF}": "tablet or other unit", "[iU]": "IU", "ug": "µg", "umol": "µmol"}
 
 
 def spoken(spec: Field, value: Value) -> str:
@@ -25,8 +25,8 @@ def spoken(spec: Field, value: Value) -> str:
         return value.term or format_value(value)
     if isinstance(value, Quantity) and spec.name == "interval":
         return frequency(value)
-    if isinstance(value, Quantity) and value.unit in _UNITS:
-        return format_value(value).replace(value.unit, _UNITS[value.unit])
+    if isinstance(value, Quantity) and (unit := value.unit.partition("/")[0]) in _UNITS:
+        return format_value(value).replace(unit, _UNITS[unit])
     return day(value) if spec.kind == "date" and isinstance(value, str) else format_value(value, spec.kind)
 
 

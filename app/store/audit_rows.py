@@ -34,7 +34,7 @@ _HIDDEN = (
 )
 # How the row of a changed value begins.
 FIELD = "field "
-_SPAN = re.compile(r"s?(\d+)-(\d+)x*")
+_SPAN = re.compile(r"(?:\b[a-z])?(\d+)-(\d+)x*")
 
 
 class AuditRow(NamedTuple):

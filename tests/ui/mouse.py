@@ -98,7 +98,7 @@ def pick(*labels):
     """From the menu that is open, and from those under it."""
     for label in labels:
         menu = QApplication.activePopupWidget()
-        action = next(each for each in menu.actions() if each.text().startswith(label))
+        action = next(each for each in menu.actions() if each.text().removeprefix("&").startswith(label))
         click(menu, menu.actionGeometry(action).center())
 
 

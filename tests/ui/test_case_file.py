@@ -76,6 +76,8 @@ def test_an_officer_splits_a_report_and_follows_the_link(workspace, sit_down):
     officer.wait()
     assert (split.isVisible(), officer.review.criteria["death"].applies) == (False, False)
 
+    assert officer.window.case_view.text_side.strip.current == "text"
+    officer.window.session.tab_wanted.emit("linked")
     outline = officer.window.case_view.text_side.page("linked").outline
     assert outline.lines[0].text == KINDS["same_report"]
     officer.follow(outline, workspace.review(2).case_number)

@@ -91,7 +91,7 @@ def test_a_site_that_sends_no_e2b_signs_without_a_question(sit_down, workspace, 
     suggested(PLAIN, reporter=DOCTOR)
     officer = sit_down(workspace)
     officer.press("Shift+A", "S")
-    assert left(officer) == ["E2B is not set up. See what a final file would need."]
+    assert left(officer) == ["E2B is not set up. See what a final file would need.", "1 pair is not assessed yet."]
     officer.press("Ctrl+Return")
     assert workspace.review(1).status.name == "signed_off"
 

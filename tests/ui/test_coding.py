@@ -80,3 +80,11 @@ def test_a_release_and_a_product_are_added_in_one_visit_to_the_settings(officer,
     officer.wait()
     first, second = workspace.settings.products
     assert (first.reactions[0].code.term, second.names) == ("Queasy", ("Other",))
+
+
+def test_sign_off_says_that_an_uncoded_reaction_cannot_be_sent(workspace, suggested, sit_down, tmp_path):
+    suggested("A [woman|sex] had [the wobbles|ade] on [cefaclor|drug suspect].", "2024-05-03")
+    Coder(workspace).load(write_release(tmp_path / "27.1"))
+    officer = sit_down(workspace)
+    officer.press("Ctrl+Shift+A", "Return", "Ctrl+Return")
+    assert "Code the reaction in MedDRA" in officer.dialog.outline.toPlainText()

@@ -258,7 +258,7 @@ def test_settings_a_dictionary_and_a_final_export(officer, tmp_path):
     (tmp_path / "terms.csv").write_text("Term,Code\nMelaena,X1\nHeadache,X2\n")
     officer.select("melena")
     officer.press("C")
-    assert "Settings ▸ Dictionaries" in officer.message
+    assert "settings, under Dictionaries" in officer.message
     officer.window.run("settings")
     officer.dialog.tabs.widget(5).children()[1].load("reaction", tmp_path / "terms.csv")
     officer.wait()
@@ -352,7 +352,7 @@ def test_a_case_that_is_right_is_accepted_whole_after_a_look(sit_down, workspace
     suggested(BLEED, score=0.6, reporter=Reporter(qualification="physician"))
     officer = sit_down(workspace)
     officer.press("Ctrl+Shift+A")
-    assert "Reactions: melena" in officer.dialog.outline.toPlainText()
+    assert "Reactions\nmelena" in officer.dialog.outline.toPlainText()
     officer.press("Return", "S", "Ctrl+Return")
     assert (officer.keystrokes, names(workspace.review(1).status.signed.drugs)) == (4, ["warfarin"])
 

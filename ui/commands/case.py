@@ -10,7 +10,7 @@ from app.case.states import CaseStatus
 from app.errors import UserError
 from app.operations import analyse_cases
 from app.operations.find_duplicates import likely_duplicates
-from app.operations.readiness import asked_at_sign_off, what_is_left
+from app.operations.readiness import asked_at_sign_off, to_settle, what_is_left
 from app.review import site_defaults
 from app.review.checks import blocking_checks, validity_checks
 from app.review.verbs import criteria, status
@@ -20,7 +20,7 @@ from ui.dialogs.duplicates import DuplicatesDialog
 from ui.dialogs.manual_entry import FollowUpDialog
 from ui.dialogs.seriousness import SeriousnessGrid
 from ui.panels.queue import QueuePanel
-from ui.panels.what_is_left import check_lines, remedy
+from ui.panels.what_is_left import check_lines, optional_steps, remedy
 from ui.session import ReviewSession
 from ui.widgets.dialog import NoticeDialog, PickerDialog, QuestionDialog
 from ui.widgets.outline import Line
@@ -42,8 +42,8 @@ class CaseCommands:
                 "usual",
                 "Use the site's usual values",
                 lambda: session.do(site_defaults.take(session.current)),
-                "",
-                case,
+                "Shift+U",
+                review,
             ),
             Command("left", "Go to what is left", self.go_to_left, "W", review),
             Command(
@@ -78,6 +78,9 @@ class CaseCommands:
     def go_to_left(self) -> None:
         """To the first line, or to the one after it where that was the last gone to and is still there."""
         ways = {each: way for each in self._session.left if (way := remedy(self._session, each))}
+        if not to_settle(list(ways)) and (step := next(optional_steps(self._session), None)):
+            self._session.focus_wanted.emit(step[0])
+            return
         if not ways:
             raise UserError("Nothing is left to settle.")
         lines = list(ways)
@@ -99,8 +102,7 @@ class CaseCommands:
                 raise UserError("The case has changed meanwhile. Go back and look at it again.")
             session.do(change, self._queue.advance)
 
-        has_meddra = "MedDRA" in session.coder.dictionaries("reaction")
-        found = asked_at_sign_off(what_is_left(review, as_it_stands=True), has_meddra)
+        found = asked_at_sign_off(what_is_left(review, as_it_stands=True), session.coder.has_meddra())
         if validity_checks(review):
             closing = partial(session.attempt, self.close)
             lines = [
@@ -109,7 +111,7 @@ class CaseCommands:
                 Line("If nothing more can be learnt, it can be closed.", link="Close it", follow=closing),
             ]
             NoticeDialog(session.window, "Not a valid case", lines, ("Sign off anyway", sign))
-        elif any(each.element for each in found):
+        elif any(each.element and each.level != "caution" for each in found):
             refused = Line("A final E2B file would leave this case out. Sign it off all the same?", "danger", True)
             NoticeDialog(
                 session.window, "Not ready to send", [refused, *check_lines(session, found)], ("Sign off anyway", sign)

@@ -91,5 +91,4 @@ class CaseFileCommands:
     def _made(self, numbers: list[int]) -> None:
         self._arrived()
         made = ", ".join(line.case_number for line in queue.lines(self._session.workspace, numbers).values())
-        self._session.tab_wanted.emit("linked")
         self._session.message_posted.emit(f"Saved · Made {made}", "quiet")

@@ -100,12 +100,12 @@ class SeveralCasesCommands:
             },
         )
         defaults, usual = QCheckBox("Take them where a report has none"), site_defaults.usual(workspace.settings)
-        rows: dict[str, QWidget] = {"Suggestions": suggestions}
-        if usual:
-            rows |= {"Usual values": PlainLabel(site_defaults.describe(usual), wrap=True), "": defaults}
+        of_vaers = "A VAERS report is spontaneous, and its reporter is VAERS."
+        values = PlainLabel("\n".join(filter(None, (site_defaults.describe(usual), of_vaers))), wrap=True)
+        rows: dict[str, QWidget] = {"Suggestions": suggestions, "Usual values": values, "": defaults}
 
         def task(reason: str) -> Task:
-            has_meddra = "MedDRA" in session.coder.dictionaries("reaction")
+            has_meddra = session.coder.has_meddra()
             return several_cases.sign_off(
                 workspace, session.confident, has_meddra, suggestions.currentData(), defaults.isChecked()
             )

@@ -1,14 +1,17 @@
 """Commands on the suggestions and spans of the open case."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
 
 from app.case.fields import FIELDS, SECTION_TITLES, Field, Value, display_name, format_value, parse_value
+from app.case.followup import SINGLE_SECTIONS
 from app.errors import UserError
 from app.review import site_defaults
 from app.review.decisions import Change
 from app.review.items import Item
 from app.review.reviewed_spans import ReviewedSpan
+from app.review.state import Review
 from app.review.summaries import changed_blocks, summary
 from app.review.verbs import form, links, rows, spans, whole_case
 from inference import scheme
@@ -134,10 +137,10 @@ class SpanCommands:
         self._session.do(spans.reject(self._session.current, self._span, alone=True))
 
     def promote(self) -> None:
-        self._session.do(rows.make_reaction(self._session.current, self._subject), self._session.reselect)
+        self._class_finding("ade", rows.make_reaction)
 
     def demote(self) -> None:
-        self._session.do(rows.make_history(self._session.current, self._subject), self._session.reselect)
+        self._class_finding("disease", rows.make_history)
 
     def merge(self) -> None:
         offers = row_actions.merges(self._session.current, self._subject)
@@ -163,9 +166,9 @@ class SpanCommands:
         """For a case that has been read and is right. What is about to be accepted is listed first."""
         session, review = self._session, self._session.current
         change = whole_case.accept_all(review)
-        after, lines = review.after(change), [_in_full(item) for item in changed_blocks(review, change)]
+        after, lines = review.after(change), list(_by_section(changed_blocks(review, change)))
         if usual := site_defaults.proposed(review):
-            lines.insert(0, Line("The site's usual values", note=site_defaults.describe(usual)))
+            lines.insert(0, Line("Usual values", heading=True, note=site_defaults.describe(usual)))
         if after.seriousness_confirmed:
             held = ", ".join(display_name(name) for name, each in after.criteria.items() if each.applies)
             lines.insert(0, Line(f"Serious: {held}" if held else "Not serious", "danger" if held else "good", True))
@@ -292,6 +295,15 @@ class SpanCommands:
     def _make(self, change: Callable[[], Change]) -> None:
         self._session.do(change(), self._session.reselect)
 
+    def _class_finding(self, kind: str, move: Callable[[Review, Item], Change]) -> None:
+        """Words that are selected and name no finding yet are added as one."""
+        review, words = self._session.current, self._narrative.selection
+        found = (each.entity for each in review.spans.by_id.values() if each.type in scheme.FINDINGS)
+        if words and self._narrative.hasFocus() and not any(e.start < words[1] and words[0] < e.end for e in found):
+            self._add(words, kind)
+        else:
+            self._session.do(move(review, self._subject), self._session.reselect)
+
     def _add(self, words: tuple[int, int], kind: str) -> None:
         def select_it() -> None:
             spans = self._session.current.spans.by_id.values()
@@ -316,8 +328,12 @@ class SpanCommands:
         )
 
 
-def _in_full(item: Item) -> Line:
-    values = [summary(item), *(f"{SECTION_TITLES['dosages']}: {summary(row)}" for row in item.dosages)]
-    return Line(
-        ": ".join(filter(None, (SECTION_TITLES[item.section], item.title))), note="\u2028".join(filter(None, values))
-    )
+def _by_section(items: list[Item]) -> Iterator[Line]:
+    for section, members in groupby(items, lambda item: item.section):
+        if section in SINGLE_SECTIONS:
+            yield Line(SECTION_TITLES[section], heading=True, note=summary(next(members)))
+            continue
+        yield Line(SECTION_TITLES[section], heading=True)
+        for item in members:
+            values = "\u2028".join(filter(None, map(summary, (item, *item.dosages))))
+            yield Line(item.title, note=values) if item.title else Line(values, "quiet")

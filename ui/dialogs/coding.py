@@ -33,7 +33,7 @@ def pick_code(session: ReviewSession, item: Item, field: str | None = None) -> N
     if not (slot.candidates or session.coder.dictionaries(kind)):
         raise UserError(
             f"No {kind} dictionary is loaded, so the reported words are kept. "
-            "Load one in File ▸ Settings ▸ Dictionaries."
+            "Load one in the settings, under Dictionaries."
         )
 
     def search(words: str) -> list[Option]:

@@ -27,10 +27,7 @@ class DuplicatesDialog(Dialog):
         self._session, self._found, self._arrived = session, found, arrived
         self.which = combo_box(
             "Other case",
-            {
-                at: f"Compare with {other.imported.id}, case number {other.number}"
-                for at, (other, _) in enumerate(found)
-            },
+            {at: f"Compare with {other.case_number} · {other.imported.id}" for at, (other, _) in enumerate(found)},
         )
         self._reasons, self._other = PlainLabel(wrap=True), Outline("The other case")
         self.which.currentIndexChanged.connect(self._show)
@@ -76,7 +73,7 @@ class DuplicatesDialog(Dialog):
 def _lines(which: str, review: Review) -> Iterator[Line]:
     serious = [display_name(name) for name, criterion in review.criteria.items() if criterion.applies]
     yield Line(
-        f"{which}: {review.imported.id}", heading=True, note=", ".join([display_name(review.status.name), *serious])
+        f"{which}: {review.case_number}", heading=True, note=", ".join([display_name(review.status.name), *serious])
     )
     for section in ("patient", "report", "drugs", "reactions"):
         said = "; ".join(filter(None, (item.title or summary(item) for item in review.items[section])))

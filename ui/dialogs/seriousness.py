@@ -13,6 +13,7 @@ from ui.session import ReviewSession
 from ui.widgets.basic import PlainLabel, button, container, scroll_area
 from ui.widgets.dialog import Dialog
 
+_MOST_NAMED = 4
 _MOVES = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
@@ -93,7 +94,9 @@ class SeriousnessGrid(Dialog):
                 self._place(name, criteria.placeable(self._seen, name))
                 said += ["Each reaction under Death gets a fatal outcome."] * (name == "death")
             rows = zip(self._reactions, self.ticks[name], strict=True)
-            if left := [item.title for item, tick in rows if not tick.isChecked()]:
+            if len(left := [item.title for item, tick in rows if not tick.isChecked()]) > _MOST_NAMED:
+                said.append(f"{display_name(name).capitalize()} is not placed on {len(left)} reactions.")
+            elif left:
                 said.append(f"{display_name(name).capitalize()} is not placed on {', '.join(left)}.")
         self.placed.set_text(" ".join(said) if held else "Tick a criterion for the case first.")
 

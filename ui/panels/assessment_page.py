@@ -43,6 +43,8 @@ class AssessmentPage(CasePage):
         self.setLayout(column(self._scroll))
         self.setFocusProxy(self.grid)
         self.grid.selectionModel().currentChanged.connect(self._show_cell)
+        for part in (self.grid, self.outline):
+            part.addAction(session.actions["left"])
         self.grid.asked.connect(self._asked)
 
     def refresh(self) -> None:

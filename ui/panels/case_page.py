@@ -37,7 +37,7 @@ class Tab:
     # Called once, when the tab is first shown. A widget that is no `CasePage` must refresh itself.
     make: Callable[[ReviewSession], QWidget]
     # How much is left to do there. 0 shows a tick, and None nothing. It is asked after each edit, so it must be quick.
-    badge: Callable[[Review], int | None] = lambda review: None
+    badge: Callable[[Review], int | None] | None = None
     # Whether a line of "what is left" leads here. A line that no tab takes leads to the first.
     takes: Callable[[Problem], bool] = lambda problem: False
     # Whether this case has such a tab.
@@ -58,7 +58,8 @@ class TabbedPages(QWidget):
         self._session, self._tabs = session, {tab.name: tab for tab in tabs}
         self._built: dict[str, QWidget] = {}
         self._fresh: set[str] = set()
-        self.strip, self._stack = TabStrip(name, {tab.name: tab.title for tab in tabs}), QStackedWidget()
+        self.strip = TabStrip(name, {tab.name: tab.title for tab in tabs}, {tab.name for tab in tabs if tab.badge})
+        self._stack = QStackedWidget()
         self.setLayout(column(self.strip, self._stack, gap=0))
         self.strip.currentChanged.connect(self._show_page)
         session.changed.connect(self._changed)
@@ -103,7 +104,7 @@ class TabbedPages(QWidget):
                 self.strip.add(tab.name, tab.title)
             for name, tab in self._tabs.items():
                 offered = tab.offered(review)
-                self.strip.set_tab(name, offered, tab.badge(review) if offered else None)
+                self.strip.set_tab(name, offered, tab.badge(review) if offered and tab.badge else None)
             self._show_page()
 
     def _show_page(self) -> None:

@@ -20,6 +20,7 @@ class OutlinePage(CasePage):
         self._lines, self.outline = partial(lines, session), Outline(name)
         self.setLayout(column(self.outline))
         self.setFocusProxy(self.outline)
+        self.outline.addAction(session.actions["left"])
 
     def refresh(self) -> None:
         self.outline.set_lines(self._lines())

@@ -1,5 +1,6 @@
 """The case as rows of a sheet. No value is left out, since what is accepted must have been seen."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -101,7 +102,9 @@ _ORIGINS = {
     "accepted": "Accepted from the text",
     "entered": "Typed by a reviewer",
 }
+_IMPLIED = {"start": "onset", "outcome": "outcome"}  # a reaction's field, and the event's
 _PARAGRAPH = 300
+_TERM = re.compile(r"[\d.]+|[^\s\d]+")  # "10mg" is two
 
 
 def case_rows(review: Review, confident: float) -> list[SheetRow]:
@@ -193,9 +196,24 @@ class _Rows:
 
     def _column(self, column: _Column, item: Item, owner: Item) -> Cell:
         if column.names:
-            return self._cell(item, column.names, owner, column.title)
+            cell = self._cell(item, column.names, owner, column.title)
+            return cell if cell.text or item.section != "reactions" else self._implied(cell, item, column.names[0])
         held = ", ".join(_SHORT_CRITERIA.get(name) or display_name(name) for name in self._criteria.get(id(item), ()))
         return Cell(held, Serious(ids=tuple(item.ids)), "choice", column.title, tone="danger" if held else "text")
+
+    def _implied(self, cell: Cell, item: Item, name: str) -> Cell:
+        """What an export gives a reaction that has no onset or outcome of its own."""
+        if name not in _IMPLIED:
+            return cell
+        case = self._review.proposed
+        reaction = next(
+            r for r, each in zip(case.reactions, self._review.items["reactions"], strict=True) if each is item
+        )
+        of_the_event = getattr(case.report, _IMPLIED[name]) if len(case.reactions) == 1 else None
+        if not (value := getattr(reaction, name) or of_the_event):
+            return cell
+        words = spoken(FIELD_BY_NAME["reactions"][name], value)
+        return replace(cell, text=words, tone="quiet", hint="It follows from the case as a whole")
 
     def _cell(self, item: Item, names: tuple[str, ...], owner: Item, label: str = "") -> Cell:
         specs = FIELD_BY_NAME[item.section]
@@ -276,11 +294,21 @@ def _partly_settled(item: Item) -> bool:
 
 def _repeats(item: Item, name: str) -> bool:
     if name == "value":
-        return format_value(item.value(name)) in (item.value("result") or "")
+        result = item.value("result") or ""
+        read = (format_value(item.value(name)), spoken(FIELD_BY_NAME["tests"][name], item.value(name)))
+        return any(each in result or each.replace(".", ",") in result for each in read)
+    if name == "code" and item.section == "tests":
+        return (item.value(name).term or "").casefold() == item.name.casefold()
     if name != "text":
         return False
-    shown = (spoken(FIELD_BY_NAME["dosages"][each], item.value(each)) for each in ("dose", "interval", "route"))
-    return set(item.value(name).split()) <= set(" ".join(shown).split())
+    # The report's own words for the values beside it, such as "bd" for twice daily, say nothing more.
+    specs = FIELD_BY_NAME["dosages"]
+    held = [each for each in ("dose", "interval", "route", "form") if item.value(each) is not None]
+    shown = [spoken(specs[each], item.value(each)) for each in held]
+    shown += [
+        span.words for each in held if item.entries[each].origin != "entered" for span in item.entries[each].spans
+    ]
+    return set(_TERM.findall(item.value(name))) <= set(_TERM.findall(" ".join(shown)))
 
 
 def _around(item: Item) -> Iterator[Cell]:

@@ -5,9 +5,10 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from app.case.fields import FIELD_BY_NAME, Value, display_name, format_value
+from app.case.states import Stage
 from app.review.decisions import Change
 from app.review.items import Item
 from app.review.reviewed_spans import ReviewedSpan
@@ -15,7 +16,7 @@ from app.review.state import Review
 from app.review.verbs import criteria, form, spans
 from ui.dialogs.coding import pick_code
 from ui.panels.case_rows import ASIDE, SERIOUSNESS, Choice, Field, Mention, RowKey, Serious, case_rows, trace_of
-from ui.panels.row_actions import new_menu, row_menu
+from ui.panels.row_actions import row_menu
 from ui.session import ReviewSession
 from ui.widgets.sheet import Position, Sheet
 from ui.widgets.sheet_layout import SheetRow
@@ -28,7 +29,7 @@ class CaseSheet(Sheet):
 
     def __init__(self, session: ReviewSession) -> None:
         super().__init__("Case")
-        self._session, self._revision = session, 0
+        self._session, self._revision, self._stage = session, 0, Stage.WAITING
         self._gone: dict[Hashable, SheetRow] = {}  # as they last were
         self._leading = False  # the selection comes from here
         self.chosen.connect(self._select)
@@ -40,8 +41,10 @@ class CaseSheet(Sheet):
 
     def refresh(self) -> None:
         review = self._session.current
+        if review.stage != self._stage:  # a new analysis moves everything anyway
+            self.let_rows_shrink()
         self.set_rows(self._among_earlier(review, case_rows(review, self._session.confident)))
-        self._revision = review.revision
+        self._revision, self._stage = review.revision, review.stage
         if not self.position:
             self._follow()
 
@@ -137,7 +140,9 @@ class CaseSheet(Sheet):
             found = self._find(lambda key: key == Mention((folded.mentions[0] if folded else span).id))
             found = found or self._find(lambda key: span in self._spans_of(key))
         if item and not found:
-            if self.position and self._item_at(self.position[0]) is item:
+            key = self.cell and self.cell.key
+            in_its_cell = isinstance(key, Field) and item.ids[0] in key.ids  # a regimen shares its drug's row
+            if in_its_cell or (self.position and self._item_at(self.position[0]) is item):
                 return
             found = self._find(lambda key: isinstance(key, Field) and item.ids[0] in key.ids)
         self.choose(found)
@@ -164,7 +169,7 @@ class CaseSheet(Sheet):
             if item and spec.kind == "code":
                 pick_code(session, item, spec.name)
             elif item and self.cell.kind == "choice":
-                menu = new_menu(self)
+                menu = _Options(self)
                 values: tuple[Value, ...] = spec.choices or (True, False)
                 for value in (*values, None):
                     words = format_value(value, "choice").capitalize() or "Leave empty"
@@ -176,7 +181,7 @@ class CaseSheet(Sheet):
     def _open_seriousness(self, key: Serious, below: QPoint) -> None:
         session, review = self._session, self._session.current
         if item := review.item(list(key.ids)):
-            menu = new_menu(self)
+            menu = _Options(self)
             for name, criterion in review.criteria.items():
                 held = any(item is each for each in criterion.reactions)
                 act = partial(self._do, partial(criteria.toggle, review, name, item))
@@ -192,7 +197,7 @@ class CaseSheet(Sheet):
             session.seriousness_wanted.emit("")
 
     def _add_option(self, menu: QMenu, words: str, chosen: bool, act: Callable[[], object]) -> None:
-        action = menu.addAction(words, partial(self._session.attempt, act))
+        action = menu.addAction(f"&{words}", partial(self._session.attempt, act))
         action.setCheckable(True)
         action.setChecked(chosen)
 
@@ -222,6 +227,20 @@ class CaseSheet(Sheet):
     def _offer(self, point: QPoint) -> None:
         if self._session.item or self._session.span:
             row_menu(self._session, self).popup(point)
+
+
+class _Options(QMenu):
+    """It keeps its keys, or the R of Recovered would be the command that rejects the row."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.aboutToHide.connect(self.deleteLater)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()
+            return True
+        return super().event(event)
 
 
 def _pop_up(menu: QMenu, point: QPoint) -> None:

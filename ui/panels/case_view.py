@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtGui import QAction
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from ui.panels.case_contents import CaseContents
@@ -37,8 +38,17 @@ class CaseView(QWidget):
         halves.setSizes([4500, 5500])
         self.setLayout(box := column(self.header, halves, gap=0))
         box.setStretchFactor(halves, 1)
+        for key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            QShortcut(QKeySequence(key), narrative, self._enter_case).setContext(Qt.ShortcutContext.WidgetShortcut)
         session.problem_wanted.connect(self.case_side.reveal)
         session.opened.connect(partial(_turn_to_first_tabs, session))
+
+    def _enter_case(self) -> None:
+        """At the value of the selected words, or else at its top. Esc leads back to the text."""
+        self.case_side.turn_to("case")
+        self.side.setFocus()
+        if not self.side.case.position:
+            self.side.case.step(1)
 
     @property
     def key_panels(self) -> tuple[QWidget, ...]:

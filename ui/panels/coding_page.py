@@ -93,7 +93,9 @@ class CodingPage(CasePage):
 
     def refresh(self) -> None:
         review, was = self._session.current, self._current if self._case == self._session.current.number else None
-        self._slots, self._case = review.code_slots, review.number
+        # Words that no dictionary can code are listed only while there are no others.
+        codable = [(item, slot) for item, slot in review.code_slots if slot.state != CodeState.NO_DICTIONARY]
+        self._slots, self._case = codable or review.code_slots, review.number
         self.list.reset_to(len(self._slots))
         # A wording that was only being looked up holds nobody's attention.
         stay = was and was[1].state != CodeState.WAITING and self._place_of(was[0].ids, was[1].field)
@@ -176,5 +178,7 @@ class CodingPage(CasePage):
         item, slot = self._slots[place]
         (icon, tone, remark), code = _LOOKS[slot.state], item.value(slot.field)
         coded = (code.term or code.code) if code else "No code" if slot.state == CodeState.CHOSEN else None
+        if slot.state == CodeState.OPEN and slot.candidates and not coded:
+            coded = f"{slot.candidates[0].term}?"
         detail = " · ".join(filter(None, (remark, coded)))
         return Row(slot.words.wording or item.title, detail, icon, tone, corner=_WHAT[item.section, slot.field])

@@ -1,5 +1,6 @@
 """The Linked tab: the cases that the open one is linked to."""
 
+import textwrap
 from collections.abc import Iterator
 from functools import partial
 
@@ -29,7 +30,8 @@ def lines(session: ReviewSession) -> Iterator[Line]:
             filter(None, (other.case_number, other.source_id, other.patient, display_name(other.status)))
         )
         yield Line(KINDS[link.kind], heading=True)
-        yield Line(about, note=other.summary, link="Open", follow=partial(session.open, link.number))
+        summary = textwrap.shorten(other.summary, 120, placeholder="…")
+        yield Line(about, note=summary, link="Open", follow=partial(session.open, link.number))
         yield Line("", link="Unlink", follow=partial(session.attempt, partial(set_link, session, link.number, None)))
 
 

@@ -142,7 +142,8 @@ class NarrativeView(QTextEdit):
             cursor.mergeBlockFormat(spacing)
             self._style(cursor)
         self.setPlaceholderText(
-            "This case has no narrative. Case ▸ Add a follow-up takes one." * bool(self._session.review)
+            "This case has no narrative. To give it one, choose Add a follow-up in the Case menu."
+            * bool(self._session.review)
         )
         self.viewport().update()
 

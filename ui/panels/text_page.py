@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from PySide6.QtGui import QResizeEvent
+
 from app.case.fields import display_name, format_value
 from app.review.reviewed_spans import ReviewedLink, ReviewedSpan
 from app.review.state import Review
@@ -43,6 +45,9 @@ class TextPage(CasePage):
     def refresh(self) -> None:
         self.timeline.refresh()
         self._show_span()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.timeline.refresh()
 
     def _offer(self) -> None:
         below = self._verbs[-1].mapToGlobal(self._verbs[-1].rect().bottomLeft())

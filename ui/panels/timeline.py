@@ -11,6 +11,7 @@ from ui.session import ReviewSession
 _FAMILIES = {"drugs": "Drugs", "reactions": "Reactions", "tests": "Tests", "report": "Reactions", "patient": "Course"}
 _TITLES = {"report": "Onset of the event", "patient": "Death"}
 _SHOWN, _NAMES, _DATES = 4, 150, 160
+_KEPT_FOR_THE_TEXT = 540
 
 
 class TimelinePanel(QScrollArea):
@@ -30,11 +31,8 @@ class TimelinePanel(QScrollArea):
         chart.setMinimumHeight(len(chart.periods) * chart.step + 8)
         chart.setAccessibleDescription("; ".join(f"{period.item.title} {period.words}" for period in chart.periods))
         chart.update()
-        self.setFixedHeight(
-            min(len(chart.periods), _SHOWN) * chart.step + (8 if len(chart.periods) <= _SHOWN else 4)
-            if chart.periods
-            else 0
-        )
+        count, shown = len(chart.periods), max(_SHOWN, (self.window().height() - _KEPT_FOR_THE_TEXT) // 3 // chart.step)
+        self.setFixedHeight(min(count, shown) * chart.step + (8 if count <= shown else 4) if count else 0)
 
 
 class _Chart(QWidget):

@@ -11,11 +11,13 @@ from app.case.problems import Problem
 from app.case.states import CaseStatus
 from app.operations.readiness import SUGGESTIONS, to_settle
 from app.review import approval, site_defaults
+from app.review.causality_matrix import left_to_assess
 from app.review.checks import locate_problem
 from app.review.wording import day
 from ui import theme
 from ui.dialogs.significance import SignificanceDialog
 from ui.panels import approval as approval_parts
+from ui.panels.coding_page import codes_left, is_about_a_code
 from ui.session import ReviewSession
 from ui.widgets.basic import STRETCH, PlainLabel, column, row, tool_button
 from ui.widgets.outline import Line
@@ -25,6 +27,7 @@ from ui.widgets.sheet_layout import Cell, SheetRow
 _TONES = {"stop": "danger", "caution": "warning", "warn": "warning", "note": "text"}
 _LINES = 3
 _USUAL, _E2B, _COMMENT = "usual", "e2b", "comment"
+_CODING, _ASSESSMENT = "coding", "assessment"  # the names of their tabs
 
 
 class LeftPanel(QWidget):
@@ -49,8 +52,11 @@ class LeftPanel(QWidget):
     def _show(self) -> None:
         if not (review := self._session.review):
             return
-        left, status = self._session.left, review.status
-        count, under_review = len(to_settle(left)), status.name == CaseStatus.TO_REVIEW
+        status, under_review = review.status, review.status.name == CaseStatus.TO_REVIEW
+        usual = site_defaults.proposed(review) if under_review else {}
+        # The one button stands for the lines that it would settle.
+        left = [each for each in self._session.left if not site_defaults.settles(usual, each)]
+        count = len(to_settle(left)) + (len(to_settle(left)) < len(to_settle(self._session.left)))
         if status.name == CaseStatus.SIGNED_OFF and count:
             self.title.set_text("Signed off, but not fit to send", "warning")
         elif standing := approval_parts.standing(review):
@@ -69,13 +75,14 @@ class LeftPanel(QWidget):
         self.sign_off.setEnabled(under_review)
         self._stress(self.sign_off, under_review and not count)
         cells = [_cell(each) for each in left if each.level != "note"]
-        if under_review and (usual := site_defaults.proposed(review)):
+        if usual:
             after_the_stops = sum(each.level == "stop" or each.section == SUGGESTIONS for each in left)
-            cells.insert(after_the_stops, Cell(f"Use our usual {site_defaults.describe(usual)}", _USUAL, "button"))
+            cells.insert(after_the_stops, Cell(f"Fill in {site_defaults.describe(usual)}", _USUAL, "button"))
         if any(each.level == "note" for each in left):
             cells.append(Cell("E2B is not set up. See what a final file would need.", _E2B, "link", icon="dot"))
         elif not cells and under_review:
             cells.append(Cell("Nothing stands in the way of a final export.", icon="circle-check", tone="good"))
+        cells += [Cell(words, tab, "link", icon="circle-dashed") for tab, words in optional_steps(self._session)]
         if said := approval_parts.to_read(review):
             cells.insert(0, Cell(said, _COMMENT, "link", icon="mail", tone="warning"))
         self.list.set_rows([SheetRow(None, details=tuple(cells))] * bool(cells))
@@ -90,8 +97,21 @@ class LeftPanel(QWidget):
             self._session.attempt(remedy(self._session, problem) or (lambda: None))
         elif self.list.cell and self.list.cell.key == _USUAL:
             self._session.actions["usual"].trigger()
+        elif self.list.cell and self.list.cell.key in (_CODING, _ASSESSMENT):
+            self._session.focus_wanted.emit(self.list.cell.key)
         else:
             self._session.tab_wanted.emit("sign_off")
+
+
+def optional_steps(session: ReviewSession) -> Iterator[tuple[str, str]]:
+    """What other tabs still count though the case can be sent without it, each with its tab."""
+    review = session.current
+    if review.status.name != CaseStatus.TO_REVIEW or review.open_items:
+        return
+    if (count := codes_left(review)) and not any(map(is_about_a_code, to_settle(session.left))):
+        yield _CODING, "1 wording has no code yet." if count == 1 else f"{count} wordings have no code yet."
+    if count := left_to_assess(review):
+        yield _ASSESSMENT, "1 pair is not assessed yet." if count == 1 else f"{count} pairs are not assessed yet."
 
 
 def _cell(problem: Problem) -> Cell:
@@ -137,3 +157,6 @@ def sign_off_lines(session: ReviewSession) -> Iterator[Line]:
             yield from (Line(each.message, follow=remedy(session, each)) for each in problems)
     if not left:
         yield Line("Nothing is left to settle.", "good", heading=True)
+    if optional := list(optional_steps(session)):
+        yield Line("The case can be sent without these", heading=True)
+        yield from (Line(words, follow=partial(session.focus_wanted.emit, tab)) for tab, words in optional)

@@ -43,6 +43,10 @@ class Dialog(QDialog):
     def refuse(self, cause: str) -> None:
         self.error.set_text(cause)
         self.error.setVisible(bool(cause))
+        # Qt leaves wrapped lines out of a window's least height, and would take their room from the fields.
+        if layout := self.layout():
+            layout.activate()
+            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 
     def accept(self) -> None:
         self.attempt(self.submit)
@@ -97,7 +101,8 @@ class NoticeDialog(Dialog):
             24 + 18 * (len(line.text) // 80) + 18 * len((line.note or "").splitlines())
             for line in self.outline.lines[:30]
         )
-        self.present(self.outline, size=(620, min(560, 130 + height)))
+        tallest = max(560, parent.height() * 3 // 4 if parent else 0)
+        self.present(self.outline, size=(620, min(tallest, 130 + height)))
         self.buttons.buttons()[0].setFocus()
 
     def submit(self) -> None:

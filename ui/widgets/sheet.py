@@ -41,6 +41,8 @@ class Sheet(QTableView):
         self._layouts: dict[SheetRow, RowLayout] = {}
         self._heights: dict[Hashable, int] = {}
         self._hovered: tuple[int, int | str | None] | None = None
+        # The last cell that Up or Down reached, and the column that they set out from.
+        self._column: tuple[Position, int] | None = None
         self._model = _Model(self)
         self.setModel(self._model)
         self.setAccessibleName(name)
@@ -66,6 +68,9 @@ class Sheet(QTableView):
     def forget(self) -> None:
         self._heights, self._layouts, self.position = {}, {}, None
         self.set_rows([])
+
+    def let_rows_shrink(self) -> None:
+        self._heights = {}
 
     def set_rows(self, rows: Sequence[SheetRow]) -> None:
         """The current cell stays so where its row is still there."""
@@ -125,6 +130,8 @@ class Sheet(QTableView):
         match event.key():
             case Qt.Key.Key_Left | Qt.Key.Key_Right:
                 self.step(1 if event.key() == Qt.Key.Key_Right else -1)
+            case Qt.Key.Key_Up | Qt.Key.Key_Down if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+                self._step_table(1 if event.key() == Qt.Key.Key_Down else -1)
             case Qt.Key.Key_Up | Qt.Key.Key_Down:
                 self._step_line(1 if event.key() == Qt.Key.Key_Down else -1)
             case Qt.Key.Key_Home | Qt.Key.Key_End:
@@ -227,15 +234,29 @@ class Sheet(QTableView):
         return at, next((part for part in parts if self.area_of((at, part)).contains(point)), None)
 
     def _step_line(self, by: int) -> None:
-        """To the nearest cell on the line above or below."""
+        """To the nearest cell on the line above or below. A line with few cells does not lose the column."""
         if not self.position:
             return self.step(by)
         here = self.area_of(self.position)
+        x = self._column[1] if self._column and self._column[0] == self.position else here.left()
         for at in range(self.position[0], len(self.rows) if by > 0 else -1, by):
             areas = {(at, place): self.area_of((at, place)) for place in self._places(at)}
             if beyond := [each for each, area in areas.items() if (area.top() - here.top()) * by > 4]:
-                nearest = min(beyond, key=lambda each: (areas[each].top() * by, abs(areas[each].left() - here.left())))
+                nearest = min(beyond, key=lambda each: (areas[each].top() * by, abs(areas[each].left() - x)))
+                self._column = nearest, x
                 return self._move_to(nearest)
+        return None
+
+    def _step_table(self, by: int) -> None:
+        """To the first row of the next table, or to its heading if it has none."""
+        headings = [at for at, row in enumerate(self.rows) if row.heading]
+        firsts = [
+            at if at + 1 in (*headings, len(self.rows)) or not self._places(at + 1) else at + 1 for at in headings
+        ]
+        here = self.position[0] if self.position else -1
+        for at in (0, *firsts)[::by] if self.rows else ():
+            if (at - here) * by > 0 and (places := self._places(at)) and (at or here >= 0):
+                return self._move_to((at, places[0]))
         return None
 
     def _move_to(self, position: Position, scroll: bool = True) -> None:

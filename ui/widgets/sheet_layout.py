@@ -96,7 +96,7 @@ def lay_out(row: SheetRow, width: int, font: QFont) -> RowLayout:
     elif row.columns:
         room += 2 * BUTTON - _PAD
     room -= left - _ICON if row.beside else 0
-    step = room // max(room // (row.grid * _font(font, False, False)[1].averageCharWidth()), 1) if row.grid else 1
+    step = room // _grid_columns(row, room, font) if row.grid else 1
     x, line_end, small = left, y, bool(row.columns) and not row.grid
     for cell in row.details:
         wanted = min(ceil(_natural_width(cell, font, small) / step) * step, room)
@@ -110,6 +110,12 @@ def lay_out(row: SheetRow, width: int, font: QFont) -> RowLayout:
         for at, name in enumerate(row.buttons)
     }
     return RowLayout(placed, buttons, max(bottom, line_end) + 3)
+
+
+def _grid_columns(row: SheetRow, room: int, font: QFont) -> int:
+    """As few as need no further line, so that the lines are equally full."""
+    most = max(room // (row.grid * _font(font, False, False)[1].averageCharWidth()), 1)
+    return ceil(len(row.details) / ceil(len(row.details) / most)) if row.details else 1
 
 
 def _before(cell: Cell, font: QFont, labelled: bool) -> int:

@@ -1,6 +1,6 @@
 """A row of flat tabs, each with room for a count or a tick, so that no tab moves when its badge changes."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QPen, QWheelEvent
@@ -12,11 +12,11 @@ _PAD, _BADGE = 10, 18
 
 
 class TabStrip(QTabBar):
-    def __init__(self, name: str, titles: Mapping[str, str]) -> None:
+    def __init__(self, name: str, titles: Mapping[str, str], badged: Collection[str] = ()) -> None:
         super().__init__()
         self._names: list[str] = []
         self.badges: dict[str, int] = {}
-        self._with_room: set[str] = set()
+        self._badged = badged
         self.setAccessibleName(name)
         self.setExpanding(False)
         self.setDrawBase(False)
@@ -52,15 +52,12 @@ class TabStrip(QTabBar):
             del self.badges[name]
         else:
             self.badges[name] = badge
-            if name not in self._with_room:
-                self._with_room.add(name)
-                self.setTabText(index, title)  # lays the tabs out again
         self.setAccessibleTabName(index, title if badge is None else f"{title}, {badge} left")
         self.update()
 
     def tabSizeHint(self, index: int) -> QSize:
         metrics = QFontMetrics(theme.scaled(self.font(), bold=True))
-        room = (_BADGE + 5) * (self._names[index] in self._with_room)
+        room = (_BADGE + 5) * (self._names[index] in self._badged)
         return QSize(metrics.horizontalAdvance(self.tabText(index)) + 2 * _PAD + room, metrics.height() + 16)
 
     def minimumTabSizeHint(self, index: int) -> QSize:
@@ -85,8 +82,9 @@ class TabStrip(QTabBar):
             painter.fillRect(area.adjusted(_PAD - 2, area.height() - 2, 2 - _PAD, 0), theme.colour("accent"))
         painter.setFont(theme.scaled(self.font(), bold=chosen))
         painter.setPen(theme.colour("text" if chosen else "quiet"))
-        painter.drawText(area.adjusted(_PAD, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, self.tabText(index))
         badge = self.badges.get(self._names[index])
+        words = area if badge is None else area.adjusted(0, 0, -_BADGE - 5, 0)
+        painter.drawText(words, Qt.AlignmentFlag.AlignCenter, self.tabText(index))
         plate = QRectF(area.right() - _PAD - _BADGE, area.center().y() - 8, _BADGE, 16)
         if badge == 0:
             painter.setPen(QPen(theme.colour("good"), 1.8, c=Qt.PenCapStyle.RoundCap))

@@ -48,9 +48,12 @@ def _named_by(review: Review, span: ReviewedSpan) -> Item:
 
 
 def _as_event(review: Review, item: Item) -> dict[str, Any]:
-    """Accepts the finding as an event, and as the sign of none."""
+    """Accepts the finding as an event: the sign of none and, if it was history, no suspect drug's indication."""
     first = item.mentions[0]
     values = spans.accept_decisions(review, item.spans)
     values |= {} if first.type == "ade" else spans.retype(review, first, "ade").values
     links = (link for span in item.mentions for link in review.spans.links_of(span) if link.head == span.id)
-    return values | {link.key: "rejected" for link in links if link.type == "sign_of"}
+    suspects = (drug for drug in review.items["drugs"] if drug.value("role") in ("suspect", "interacting"))
+    blamed = {span.id for drug in suspects for span in drug.mentions if first.type != "ade"}
+    wrong = (link for link in links if link.type == "sign_of" or (link.type == "indication_of" and link.tail in blamed))
+    return values | {link.key: "rejected" for link in wrong}

@@ -71,15 +71,22 @@ def accept(review: Review, span: ReviewedSpan) -> Change:
 
 
 def confident_items(review: Review, least: float) -> list[Item]:
-    """The open items that score at least this. A death or a disagreement is always left to be looked at."""
+    """The open items that score at least this. A disagreement, or a death that is not confirmed, is left out."""
     return [
         item
         for item in review.open_items
         if review.doubt(item) >= least
-        and item.value("outcome") != "fatal"
-        and not any(span.entity.fills == "patient.death_date" for span in item.parts)
+        and not _tells_of_unconfirmed_death(review, item)
         and not any(entry.conflict for row in (item, *item.dosages) for entry in row.entries.values())
     ]
+
+
+def _tells_of_unconfirmed_death(review: Review, item: Item) -> bool:
+    if item.value("outcome") != "fatal" and all(span.entity.fills != "patient.death_date" for span in item.parts):
+        return False
+    death = review.criteria["death"]
+    placed = item.section != "reactions" or any(item is each for each in death.reactions)
+    return not (death.confirmed and death.applies and placed)
 
 
 def accept_confident(review: Review, confident: float) -> Change:
@@ -106,7 +113,11 @@ def reject(review: Review, span: ReviewedSpan, alone: bool = False) -> Change:
 
 def reject_open(review: Review, item: Item) -> Change:
     """Rejects what is still only suggested of an item that is in the case already."""
-    waiting = [span for span in item.spans if span.state == "suggested"]
+    # A route or date that two regimens share goes on serving the other.
+    drugs = (drug for drug in review.items["drugs"] if any(item is each for each in drug.dosages))
+    others = (row for drug in drugs for row in drug.dosages if row is not item)
+    shared = {span.id for row in others for entry in row.entries.values() for span in entry.spans}
+    waiting = [span for span in item.spans if span.state == "suggested" and span.id not in shared]
     links = [k for span in item.mentions for k in review.spans.links_of(span) if review.spans.links[k] == "suggested"]
     values = reject_decisions(waiting) or {link.key: "rejected" for link in links}
     return Change(Action.of("reject_suggestions", what=item.title or item.section), values)

@@ -97,3 +97,29 @@ def test_no_death_or_reported_criterion_slips_into_the_history(workspace, sugges
         rows.make_history(review, named(review, "reactions", "stroke"))
     with pytest.raises(ReasonNeeded):
         workspace.apply(review, rows.make_history(review, named(review, "reactions", "sepsis")))
+
+
+@pytest.mark.parametrize(("role", "indication"), [("suspect", None), ("treatment", "oedema")])
+def test_history_that_becomes_a_reaction_is_no_suspect_drugs_indication(suggested, role, indication):
+    review = suggested(f"She had [oedema|disease for:d] with [ramipril|drug#d {role}].")
+    assert review.proposed.drugs[0].indication == "oedema"
+    review = review.after(rows.make_reaction(review, named(review, "history", "oedema")))
+    assert (names(review, "reactions"), review.proposed.drugs[0].indication) == (["oedema"], indication)
+
+
+def test_a_fatal_row_is_accepted_with_the_rest_only_once_its_death_is_confirmed(suggested):
+    review = suggested("On [2 May 2024|date start:s] a [stroke|ade#s] was [fatal|outcome fatal of:s].")
+    assert not [item for item in spans.confident_items(review, 0) if item.section == "reactions"]
+    review = review.after(criteria.confirm(review))
+    review = review.after(spans.accept_items(review, spans.confident_items(review, 0)))
+    assert [(each.start, each.outcome) for each in review.case.reactions] == [("2024-05-02", "fatal")]
+    assert not review.open_items
+
+
+def test_rejecting_a_regimen_leaves_the_route_that_it_shares(suggested):
+    review = suggested(
+        "[Morphine|drug#m treatment] [5 mg|dose of:m/1] [IV|route of:m/1,m/2], then [10 mg|dose of:m/2], was given."
+    )
+    assert [each.route for each in review.proposed.drugs[0].dosages] == ["intravenous"] * 2
+    review = review.after(spans.reject_open(review, review.items["drugs"][0].dosages[1]))
+    assert [(each.dose.amount, each.route) for each in review.proposed.drugs[0].dosages] == [(5, "intravenous")]
