@@ -68,7 +68,7 @@ def explain_delays(workspace: Workspace, late: Sequence[tuple[int, Sending]], re
     """Gives these reports, each with its case's number, one reason. It is stored for all or for none."""
     with workspace.database.writing() as connection:
         for number, sending in late:
-            workspace.apply_within(connection, *load(connection, [number]), timeliness.explain(sending, reason))
+            workspace.apply_within(connection, load(connection, [number])[0], timeliness.explain(sending, reason))
 
 
 def suggested_name(report: Report, suffix: str) -> str:

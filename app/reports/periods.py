@@ -29,4 +29,4 @@ def usual(today: date) -> dict[str, Period]:
 def typed_day(typed: str, order: DateOrder | None, last: bool = False) -> date | None:
     """A month or a year stands for its first day, or for its `last`."""
     days = PartialDate.parse(parse_date(typed.strip(), order, future=True)) if typed.strip() else None
-    return days and (days.last if last else days.first)
+    return (days.last if last else days.first) if days else None

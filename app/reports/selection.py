@@ -39,7 +39,11 @@ def basis_of(snapshot: Snapshot, settings: Settings, meddra: Meddra | None) -> B
         terms[each.line] = Term(term.name, term.code, organ_class and organ_class.name)
     register = tuple(replace(each, reactions=()) for each in settings.products)
     return Basis(
-        settings.organisation, register, meddra and meddra.version, bool(meddra and meddra.has_hierarchy), terms
+        settings.organisation,
+        register,
+        meddra.version if meddra else None,
+        bool(meddra and meddra.has_hierarchy),
+        terms,
     )
 
 

@@ -68,7 +68,10 @@ def _needs(basis: Basis) -> str:
         return ""
     if basis.meddra:
         return "Organ classes need MedDRA's hierarchy. Load the whole release, with its file mdhier.asc."
-    return "Organ classes and preferred terms need MedDRA, and none is loaded. Reactions are counted by their wording."
+    return (
+        "Organ classes and preferred terms need MedDRA, so reactions are counted by their wording. "
+        "Load a release under Dictionaries in the settings."
+    )
 
 
 def _table(title: str, tallies: Sequence[_Tally], cases: Sequence[SignedCase], selection: Selection) -> Table:

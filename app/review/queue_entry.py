@@ -66,6 +66,7 @@ def queue_row(review: Review) -> dict[str, Any]:
         "drugs": named[1] or None,
         "assignee": review.decisions.get("assignee"),
         "signer": approval.signer(review),
+        "days_late": (review.submitted and review.submitted.days_late()) or None,
     }
 
 
@@ -87,7 +88,7 @@ def listing(review: Review) -> dict[str, Any]:
         "signed_by": review.status.by if review.status.signed else None,
         "approved_by": review.status.approval and review.status.approval.by,
         "sent_back_to": approval.sent_back_to(review),
-        **{name: row[name] for name in ("status", "received", "due", "concern", "summary", "assignee")},
+        **{name: row[name] for name in ("status", "received", "due", "days_late", "concern", "summary", "assignee")},
     }
 
 

@@ -158,7 +158,8 @@ def lines(workspace: Workspace, numbers: Sequence[int]) -> dict[int, QueueLine]:
 
 def due_dates(workspace: Workspace, numbers: Sequence[int]) -> dict[int, date]:
     """Of those that are still to be sent, and have a deadline."""
-    query, found = select(cases.c.number, cases.c.due).where(cases.c.due.is_not(None)), {}
+    query = select(cases.c.number, cases.c.due).where(cases.c.due.is_not(None))
+    found: dict[int, date] = {}
     with workspace.database.reading() as connection:
         for start in range(0, len(numbers), 500):
             some = connection.execute(query.where(cases.c.number.in_(numbers[start : start + 500])))

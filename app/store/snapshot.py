@@ -85,7 +85,8 @@ def cut_off(database: Database, day: date | None = None) -> CutOff:
 def read(database: Database, at: CutOff, progress: Progress = no_progress) -> Snapshot:
     """In many short transactions, since nothing that it reads can change meanwhile."""
     cases: dict[int, SignedCase] = {}
-    unsigned, labels, condenser = [], {}, Condenser()
+    labels: dict[int, str] = {}
+    unsigned, condenser = [], Condenser()
     with database.reading() as connection:
         last = last_number(connection)
     for done in range(0, last, _AT_ONCE):

@@ -48,10 +48,10 @@ class ReportPreview(QSplitter):
         closing = icon_button("x", "Close the list of cases", self.close_cases)
         caption = row(self.opened, self.opened_count, STRETCH, closing, gap=theme.MARGIN)
         caption.setContentsMargins(theme.MARGIN, theme.TIGHT, theme.GAP, theme.TIGHT)
-        self.lower = container(column(caption, self.cases, gap=0))
+        self._opened_pane = container(column(caption, self.cases, gap=0))
         self.addWidget(container(upper))
-        self.addWidget(self.lower)
-        self.lower.hide()
+        self.addWidget(self._opened_pane)
+        self._opened_pane.hide()
         self.table.figure_opened.connect(self.open_figure)
         for table in (self.table, self.cases):
             table.case_opened.connect(self.case_opened)
@@ -89,8 +89,8 @@ class ReportPreview(QSplitter):
         count = len(figure.cases)
         cases = "1 case" if count == 1 else f"{count:,} cases"
         self.opened_count.set_text(cases if count == figure.value else f"{figure.value:,}, in {cases}")
-        if self.lower.isHidden():
-            self.lower.show()
+        if self._opened_pane.isHidden():
+            self._opened_pane.show()
             self.setSizes([self.height() * 4 // 7, self.height() * 3 // 7])
             self.table.scrollTo(self.table.currentIndex())
 
@@ -98,7 +98,7 @@ class ReportPreview(QSplitter):
         self.tabs.setCurrentIndex([self.tabs.tabText(place) for place in range(self.tabs.count())].index(title))
 
     def close_cases(self) -> None:
-        self.lower.hide()
+        self._opened_pane.hide()
         self.cases.show_table()
 
     def _show_table(self) -> None:

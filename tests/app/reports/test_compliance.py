@@ -1,6 +1,8 @@
 """Which reports were on time, by the deadline that each had when it was sent."""
 
+import zipfile
 from datetime import date, datetime
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -11,9 +13,12 @@ from app.errors import UserError
 from app.operations import make_report, verify_workspace
 from app.operations.coding import Coder
 from app.operations.export_cases import ExportRequest, export
+from app.progress import no_progress
 from app.review import deadlines
 from app.review.verbs import status
 from app.settings import Account
+from app.store import queue
+from app.store.workspace import Workspace
 from tests.app.reports.site import counts, grid, imported, made, serious, sign, signed
 
 YEAR = {"since": date(2024, 1, 1), "until": date(2024, 12, 31)}
@@ -131,3 +136,15 @@ def test_the_workbook_of_cases_has_due_and_submitted_dates(workspace, tmp_path):
     start = next(book["Cases"].values).index("Due")
     assert [row[start : start + 5] for row in book["Cases"].values] == expected
     assert [row[2:] for row in book["Submissions"].values] == expected[:3]
+
+
+def test_what_an_earlier_release_signed_and_submitted_is_reported(tmp_path):
+    with zipfile.ZipFile(Path(__file__).parents[1] / "formats" / "0002.zip") as archive:
+        archive.extractall(tmp_path)
+    with Workspace(tmp_path / "workspace") as old:
+        old.apply_settings(no_progress)
+        (number,) = queue.with_status(old, "submitted")
+        review = old.review(number)
+        assert number in counts(made(old, "listing"))["Cases in the period"]
+        assert counts(made(old, "compliance"))["Reports sent"] == [number]
+        assert (str(review.submitted.sent), review.submitted.kind) == (review.status.submitted_on, "initial")
