@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from app.case.fields import FIELD_BY_NAME, FIELDS, SECTION_TITLES, Value, display_name, format_value
+from app.case import scans
+from app.case.fields import FIELD_BY_NAME, FIELDS, REGIONAL_FIELDS, SECTION_TITLES, Value, display_name, format_value
 from app.case.followup import SINGLE_SECTIONS
 from app.review.items import Item
 from app.review.seriousness import Criterion
@@ -134,6 +135,7 @@ class _Rows:
     def __init__(self, review: Review, confident: float) -> None:
         self._review, self._confident = review, confident
         self._waiting = set(map(id, review.open_items))
+        self._receivers = {each.receiver for each in review.settings.accounts}
         self._criteria: dict[int, list[str]] = {}
         for name, criterion in review.criteria.items():
             for item in criterion.reactions:
@@ -238,7 +240,8 @@ class _Rows:
         )
 
     def _rest(self, item: Item, shown: set[str] | tuple[str, ...], owner: Item) -> Iterator[Cell]:
-        for spec in FIELDS[item.section]:
+        regional = (spec for spec in REGIONAL_FIELDS[item.section] if spec.receiver in self._receivers)
+        for spec in (*FIELDS[item.section], *regional):
             if spec.name not in shown and item.value(spec.name) is not None and not _repeats(item, spec.name):
                 yield self._cell(item, (spec.name,), owner)
 
@@ -336,6 +339,8 @@ def _seriousness(review: Review) -> SheetRow:
         verdict = Cell("Serious, but by which reaction?", Serious(), tone="warning")
     elif serious or review.imported.report.serious:
         verdict = Cell("Serious, to confirm", Serious(), tone="warning")
+    elif scans.unread(review.imported.scans):
+        verdict = Cell("Not known: read the original", Serious(), tone="warning")
     else:
         verdict = Cell("Not serious, to confirm", Serious())
     visit = review.triage.outcomes.get("er_visit") if review.triage else None
