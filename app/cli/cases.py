@@ -91,8 +91,9 @@ def export(
     draft: Annotated[bool, typer.Option("--draft", help="Every case as it stands, marked as a draft.")] = False,
     case: Annotated[list[str] | None, typer.Option(help="Only the case with this id. May be repeated.")] = None,
     masked: Annotated[bool, typer.Option("--eu-masking", help="Apply the EU masking profile to E2B.")] = False,
-    receiver: Annotated[  # type: ignore[valid-type]
-        Literal[*RECEIVERS] | None, typer.Option(help="Whom E2B is written for.", show_default="the workspace's own")
+    receiver: Annotated[
+        Literal[*RECEIVERS] | None,  # type: ignore[valid-type]
+        typer.Option(help="Whom E2B is written for.", show_default="the workspace's own"),
     ] = None,
 ) -> None:
     """Export the cases that are signed off and not yet submitted."""

@@ -29,6 +29,10 @@ class Batch:
     def account(self) -> Account:
         return self.settings.account(self.to)
 
+    @cached_property
+    def timestamp(self) -> str:
+        return f"{self.created:%Y%m%d%H%M%S%z}"
+
     @property
     def sender_id(self) -> str | None:
         return self.account.sender_id or self.settings.sender_id

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, Literal
 from urllib.parse import quote, unquote
 
@@ -71,6 +72,7 @@ def words(block: Block, *keys: str) -> str | None:
     return next((text for key in keys if (text := block.get(key, "").strip())), None)
 
 
+@lru_cache(maxsize=4096)
 def iso_date(stamp: str | None) -> str | None:
     """The day, month or year of an E2B date, if the calendar has it."""
     return from_digits(stamp) if stamp and RULES["E.i.4"].spelling.fullmatch(stamp) else None

@@ -11,7 +11,8 @@
 """
 
 import uuid
-from collections.abc import Container, Iterator
+from collections.abc import Container
+from functools import lru_cache
 from typing import Any
 
 Block = dict[str, Any]
@@ -22,19 +23,22 @@ def is_repeated(key: str, value: object) -> bool:
 
 
 def _repeated(block: Block) -> list[str]:
-    return [key for key, value in block.items() if type(value) is list and is_repeated(key, value)]
+    if list not in map(type, block.values()):  # as in most blocks
+        return []
+    return [key for key, value in block.items() if type(value) is list and key[0] != "_" and "@" not in key]
 
 
 def copy_block(block: Block) -> Block:
     return {key: list(map(copy_block, value)) if is_repeated(key, value) else value for key, value in block.items()}
 
 
-def walk(block: Block) -> Iterator[Block]:
+def walk(block: Block) -> list[Block]:
     """The block and all inside it."""
-    yield block
-    for items in [block[key] for key in _repeated(block)]:
-        for item in items:
-            yield from walk(item)
+    found = [block]
+    for key in _repeated(block):
+        for item in block[key]:
+            found += walk(item)
+    return found
 
 
 def first_block(block: Block, key: str) -> Block:
@@ -46,8 +50,14 @@ def first_block(block: Block, key: str) -> Block:
 
 
 def clear(block: Block, *elements: str) -> None:
-    for key in [key for key in block if key.startswith(elements) and key.partition("@")[0] in elements]:
+    for key in _keys_of(elements, tuple(block)):
         del block[key]
+
+
+@lru_cache(maxsize=4096)
+def _keys_of(elements: tuple[str, ...], keys: tuple[str, ...]) -> list[str]:
+    """Most blocks have the same few keys."""
+    return [key for key in keys if key.startswith(elements) and key.partition("@")[0] in elements]
 
 
 def is_stated(block: Block, element: str) -> bool:
@@ -65,10 +75,16 @@ def ich_code(block: Block, element: str) -> str:
 def prune(block: Block) -> None:
     """Drops the repeated blocks that hold nothing."""
     for key in _repeated(block):
+        held = []
         for item in block[key]:
             prune(item)
-        block[key] = [item for item in block[key] if any(name[0] != "_" for name in item)]
-        if not block[key]:
+            for name in item:
+                if name[0] != "_":
+                    held.append(item)
+                    break
+        if held:
+            block[key] = held
+        else:
             del block[key]
 
 

@@ -5,6 +5,7 @@ field shows could never be put right, so that value is left out and named.
 """
 
 from datetime import date
+from functools import lru_cache
 
 from app.case.dates import is_before
 from app.case.model import CRITERIA
@@ -18,6 +19,7 @@ from app.e2b.units import ich_spelling
 # Files often give a language in two letters.
 LANGUAGES = {"en": "eng", "fr": "fra", "ko": "kor", "ja": "jpn", "de": "deu", "es": "spa", "it": "ita", "nl": "nld"}
 _COUNTRIES = {element for element, rule in RULES.items() if rule.kind == "country"}
+_PAIRED = frozenset(NEEDS)
 _TRUE_ONLY = ("D.7.1.r.6", "D.10.7.1.r.6", "D.7.3", "G.k.2.5")
 # These are judged as settings, hold no text, or may yet grow.
 _UNCHECKED = ("H.1", "N.2.r.2", "N.2.r.3", "C.3.1", "C.3.2", "C.3.4.5", "C.1.6.1.r.2", "C.4.r.2")
@@ -44,7 +46,7 @@ def enforce(message: Message, today: date) -> None:
     """Adds the findings to the message, and mends in its block what no reviewer could."""
     coded = (each["E.i.2.1a"] for each in message.report.get("E.i", ()) if "E.i.2.1b" in each and "E.i.2.1a" in each)
     version, now = next(coded, None), f"{today:%Y%m%d}"
-    blocks = list(walk(message.report))
+    blocks = walk(message.report)
     for block in blocks:
         _respell(block)
     for person in _AGES:
@@ -83,9 +85,9 @@ def _respell(block: Block) -> None:
         if text in block:
             language = block.get(element, "").lower()
             block[element] = language if RULES[element].allows(language) else LANGUAGES.get(language, "und")
-    for element in _COUNTRIES & block.keys():
+    for element in _COUNTRIES.intersection(block):
         block[element] = block[element].upper()
-    for element in UNITS & block.keys():
+    for element in UNITS.intersection(block):
         block[element] = ich_spelling(block[element])
     for element in _TRUE_ONLY:
         if block.get(element) == "false":
@@ -100,7 +102,7 @@ def _one_age(message: Message, person: str) -> None:
     report, ages = message.report, _AGES[person]
     best = next((element for element in ages if _usable(report, element)), None)
     for element, field in ages.items():
-        if best and element != best:
+        if best and element != best and (is_stated(report, element) or NEEDS.get(element) in report):
             if element in report and is_personal(element):
                 text = f"The {RULES[element].name} is no full date, so the {RULES[best].name} is sent in its place."
                 message.gap(element, text, blocking=False)
@@ -115,19 +117,28 @@ def _usable(block: Block, element: str) -> bool:
     return all(RULES[each].allows(ich_code(block, each)) for each in (element, NEEDS.get(element, element)))
 
 
+@lru_cache(maxsize=1024)
+def _ruled(keys: tuple[str, ...]) -> list[tuple[str, str, str, ElementRule]]:
+    """The values and null flavours among these keys that have a rule."""
+    parts = ((key, *key.partition("@")[::2]) for key in keys)
+    return [
+        (key, element, companion, RULES[element])
+        for key, element, companion in parts
+        if element in RULES and element not in _UNCHECKED and companion in ("", "null")
+    ]
+
+
 def _values(message: Message, block: Block, today: str) -> None:
-    for key in list(block):
-        element, _, companion = key.partition("@")
-        if key not in block or element not in RULES or element in _UNCHECKED:
+    for key, element, companion, rule in _ruled(tuple(block)):
+        if key not in block:
             continue
-        rule = RULES[element]
         if companion == "null" and (block[key] not in rule.nulls + message.nulls.get(element, ()) or element in block):
             # It says nothing that its absence does not.
             del block[key]
         elif not companion and (problem := _problem(rule, block, element, today)):
             _fault(message, block, element, problem)
     for start, end in _ORDER:
-        if start in block and _before(block.get(end), block[start]):
+        if start in block and end in block and _before(block[end], block[start]):
             _fault(message, block, end, f"lies before the {RULES[start].name}")
 
 
@@ -150,7 +161,7 @@ def _problem(rule: ElementRule, block: Block, element: str, today: str) -> str |
 
 
 def _companions(message: Message, block: Block, version: str | None) -> None:
-    for element in sorted(NEEDS.keys() & block.keys(), reverse=True):
+    for element in sorted(_PAIRED.intersection(block), reverse=True):
         if element not in block:
             continue
         rule, other = RULES[element], NEEDS[element]
@@ -164,9 +175,10 @@ def _companions(message: Message, block: Block, version: str | None) -> None:
             )
 
 
+@lru_cache(maxsize=4096)
 def _before(earlier: str | None, later: str | None) -> bool:
     """Whether that is certain. Hours are not compared, since their zones may be unknown."""
-    return is_before(bindings.iso_date(earlier), bindings.iso_date(later))
+    return bool(earlier and later) and is_before(bindings.iso_date(earlier), bindings.iso_date(later))
 
 
 def _mandatory(message: Message) -> None:

@@ -178,7 +178,7 @@ def _drugs(report: Block, reactions: Reactions) -> None:
 
 
 def _regimen(drug: Block, dosage: Block) -> Block:
-    regimen = copy_block(drug) | dosage | {"_fields": drug["_fields"] + dosage.get("_fields", [])}
+    regimen = copy_block(drug) | dosage | {"_fields": drug["_fields"] + dosage.get("_fields", ())}
     if form := words(regimen, "G.k.4.r.9.1", "G.k.4.r.9.2b@name"):
         regimen["G.k.4.r.9.1"] = form
     # Separate doses that came in R2, and that nobody changed, leave as they came.

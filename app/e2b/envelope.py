@@ -32,19 +32,15 @@ _CONTACT = {
 }
 
 
-def timestamp(batch: Batch) -> str:
-    return f"{batch.created:%Y%m%d%H%M%S%z}"
-
-
 def address(message: Message, outgoing: OutgoingCase, batch: Batch, *, verbatim: bool) -> None:
     """Until the site says who it is, a draft of an imported report keeps its sender."""
     case, report, settings = message.case, message.report, batch.settings
-    identifier, now = message_id(outgoing, settings), timestamp(batch)
+    identifier, now = message_id(outgoing, settings), batch.timestamp
     earlier, sender = report.get("C.1.1", case.id), report.get("C.3.2") or report.get("N.2.r.2")
     report["_version"] = str(outgoing.version)
     if batch.sender_id or settings.organisation or not verbatim:
-        for key in [key for key in report if key.startswith(("N.", "C.3.", "C.1.2", "R2.sender", "R2.receiver"))]:
-            del report[key]
+        for key in [key for key in case.kept if key.startswith(("N.", "C.3.", "C.1.2", "R2.sender", "R2.receiver"))]:
+            report.pop(key, None)
         clear(report, "C.1.1", "R2.safetyreportversion")
         ours = {
             "N.2.r.1": identifier,

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -209,7 +210,10 @@ class _Composer:
             if name in criteria or said or completes:
                 if reaction.kept:
                     clear(block, element)
-                block.update({element: "true"} if name in criteria else {f"{element}@null": "NI"})
+                if name in criteria:
+                    block[element] = "true"
+                else:
+                    block[f"{element}@null"] = "NI"
         if completes and "E.i.7" not in block:
             clear(block, "E.i.7")
             block["E.i.7"] = "0"
@@ -391,6 +395,14 @@ def _apart(case: Case, reactions: Sequence[Reaction], name: str, own: str) -> bo
 
 def _language(name: str, narrative: str) -> str:
     """ISO 639-2, in which "und" is undetermined. A name is short, so a narrative in the same script has its say."""
-    text = name if has_hangul(narrative[:2000]) else f"{narrative[:2000]} {name}"
-    lang = "ko" if has_hangul(name) else detector(resources.PACK / TRIAGE_LEXICON).detect(text, fold(text).text)
-    return LANGUAGES.get(lang or "", "und")
+    if has_hangul(name):
+        return LANGUAGES["ko"]
+    if has_hangul(start := narrative[:2000]):
+        return _detected(name)
+    # Beside a long narrative a name changes nothing, so one reading serves all its reactions.
+    return _detected(start if len(start) > 200 else f"{start} {name}")
+
+
+@lru_cache(maxsize=1)
+def _detected(text: str) -> str:
+    return LANGUAGES.get(detector(resources.PACK / TRIAGE_LEXICON).detect(text, fold(text).text) or "", "und")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from msgspec.structs import replace
+from msgspec import Struct, structs
 
 from app.case.fields import FIELD_BY_NAME, FIELDS, format_value
 from app.case.model import Case, Part
@@ -13,8 +13,7 @@ from app.e2b.blocks import Block, clear
 from app.e2b.elements import RULES
 
 
-@dataclass(frozen=True)
-class FormItem:
+class FormItem(Struct, frozen=True, gc=False):
     """An item of the form."""
 
     section: str
@@ -46,7 +45,7 @@ class Message:
                 left.append(binding.field)
             else:
                 block.update(written)
-        block["_fields"] = [*block.get("_fields", ()), (table, part, place)]
+        block["_fields"] = (*block.get("_fields", ()), (table, part, place))
         return left
 
     def field_of(self, block: Block, element: str) -> tuple[FormItem, str, bool] | None:
@@ -70,7 +69,7 @@ class Message:
         subject = place.title[:60]
         text = f"{subject}: {text}" if subject else text
         gap = export_gap(self.case.id, element, text, place.section, name, blocking=blocking)
-        self.gaps.append(replace(gap, index=place.index, dosage=place.dosage, subject=subject))
+        self.gaps.append(structs.replace(gap, index=place.index, dosage=place.dosage, subject=subject))
 
     def append(self, block: Block, element: str, text: str) -> None:
         """Adds to a text element or, where that has no room, to the narrative."""

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime
+from functools import lru_cache
 from itertools import chain, islice
 from typing import BinaryIO, NamedTuple
 
@@ -75,7 +77,7 @@ def _header(batch: Batch, first: Message | None) -> Block:
         "N.1.2": number,
         "N.1.3": batch.sender_id,
         "N.1.4": first.batch_receiver if first else batch.settings.receiver_id,
-        "N.1.5": envelope.timestamp(batch),
+        "N.1.5": batch.timestamp,
     }
     return {element: value for element, value in header.items() if value}
 
@@ -102,7 +104,8 @@ def _write(
     for outgoing, message in chain(first, messages):
         if batch.draft and outgoing.case.kept:
             regional.complete(as_it_came := _composed(outgoing, batch, verbatim=True), batch)
-            message.report = as_it_came.report
+            prune(report := as_it_came.report)
+            message.report = report
         data, replaced = _encoded(f"{written(message)}\n")
         if replaced:
             message.gap("text", f"{replaced} control characters, which XML cannot hold, became spaces.", blocking=False)
@@ -114,9 +117,9 @@ def _write(
 
 def _encoded(xml: str) -> tuple[bytes, int]:
     """With a space for each character that XML cannot hold, and their number."""
-    if xml.isascii():  # as most reports are, and bytes are searched ten times as fast
+    with suppress(UnicodeEncodeError):  # bytes are searched ten times as fast
         data = xml.encode()
-        if len(data.translate(None, _CONTROLS)) == len(data):
+        if len(data.translate(None, _CONTROLS)) == len(data) and "\ufffe" not in xml and "\uffff" not in xml:
             return data, 0
     text, replaced = _NOT_XML.subn(" ", xml)
     return text.encode(), replaced
@@ -146,17 +149,18 @@ def _checked(outgoing: OutgoingCase, batch: Batch, first: Message | None) -> Mes
 
 def _r3_report(message: Message) -> str:
     """Even a draft is valid against the schema, so what the schema refuses is left out and named."""
-    only_r2 = []
+    only_r2, refused = [], False
     regional.set_roles_apart(message)
     for test in message.report.get("F.r", ()):
         test.setdefault("F.r.2.2b@system", hl7.MEDDRA)  # by which receivers find a test, coded or not
     for block in walk(message.report):
-        for key in list(block):
-            if key.startswith("R2."):
-                only_r2.append(element_label(key))
-                del block[key]
-            elif key in r3.SPELLINGS and key in block and not r3.SPELLINGS[key].fullmatch(block[key]):
-                element = key.partition("@")[0]
+        of_r2, spelt = _to_check(tuple(block))
+        for key in of_r2:
+            only_r2.append(element_label(key))
+            del block[key]
+        for key, spelling in spelt:
+            if key in block and not spelling.fullmatch(block[key]):
+                element, refused = key.partition("@")[0], True
                 text = f"The schema refuses “{block[key][:40]}” in the {element_label(element)}, so it is left out."
                 message.gap(element, text, block, blocking=False)
                 # A number without its unit, or a code without its system, would say something else.
@@ -164,5 +168,13 @@ def _r3_report(message: Message) -> str:
                     del block[lost]
     if only_r2:
         message.gap("R2", f"E2B(R3) has no element for: {', '.join(dict.fromkeys(only_r2))}.", blocking=False)
-    prune(message.report)
+    if only_r2 or refused:
+        prune(message.report)
     return r3.MESSAGE.written(message.report)
+
+
+@lru_cache(maxsize=1024)
+def _to_check(keys: tuple[str, ...]) -> tuple[list[str], list[tuple[str, re.Pattern[str]]]]:
+    """Those that only R2 has, and those that the schema wants spelt in one way."""
+    spelt = [(key, r3.SPELLINGS[key]) for key in keys if key in r3.SPELLINGS]
+    return [key for key in keys if key.startswith("R2.")], spelt

@@ -97,11 +97,18 @@ def outgoing_case(review: Review, receiver: str = GENERAL) -> OutgoingCase:
     signed = (status.by, status.at) if status.signed else (None, None)
     case = case_narrative.outgoing(review)
     outgoing = OutgoingCase(
-        case, review.number, len(review.versions), status.name, *signed, tuple(change) if change else None
+        case,
+        review.number,
+        len(review.versions),
+        status.name,
+        *signed,
+        tuple(change) if change else None,
+        case_number=review.case_number or None,
+        sent_before=sent_before,
     )
     if status.approval:
         outgoing = replace(outgoing, approved_by=status.approval.by, approved_at=status.approval.at)
-    return replace(outgoing, case_number=review.case_number or None, sent_before=sent_before)
+    return outgoing
 
 
 def export(workspace: Workspace, request: ExportRequest, progress: Progress = no_progress) -> ExportReceipt:

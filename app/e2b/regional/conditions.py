@@ -97,9 +97,19 @@ class _Parser:
         if operator == ":":
             system, named = LISTS[operand].system, f"{key}@system"
             return lambda scope: holder(scope, key).get(named) == system
-        if stated:
-            return lambda scope: bool(holder(scope, key) or holder(scope, null))
-        return lambda scope: bool(holder(scope, key).get(key))
+        return _present(key, null if stated else "")
+
+
+def _present(key: str, null: str) -> Condition:
+    def holds(scope: Scope) -> bool:
+        for block in scope:
+            if key in block:
+                return bool(block[key])
+            if null in block:
+                return True
+        return False
+
+    return holds
 
 
 def _among(key: str, null: str, values: frozenset[str]) -> Condition:

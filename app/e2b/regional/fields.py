@@ -195,9 +195,9 @@ def _replace(place: Place, block: Block, value: Value) -> None:
         put(block, place.steps, key, codes.codes[str(value)], codes)
     elif element.kind == "several":
         *outer, last = place.steps
-        for number, each in enumerate(_split(str(value), ";,"), 1):
-            null = each.upper() in element.nulls
-            put(block, (*outer, f"{last}#{number}"), key, each.upper() if null else each, codes)
+        for number, word in enumerate(_split(str(value), ";,"), 1):
+            null = word.upper() in element.nulls
+            put(block, (*outer, f"{last}#{number}"), key, word.upper() if null else word, codes)
     else:
         # Typed words that spell a null flavour are still words.
         put(block, place.steps, key, "", codes)

@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from app.e2b.blocks import clear
+from app.e2b.blocks import clear, prune
 from app.e2b.message import FormItem, Message
 from app.e2b.regional import fields
 from app.e2b.regional.conditions import Condition, Scope, parse, scopes
@@ -62,6 +62,8 @@ def make_changes(message: Message, receiver: Receiver) -> None:
 def _change(message: Message, change: Change, scope: Scope) -> None:
     if change.drop:
         clear(scope[0], *change.drop)
+        if len(scope) > 1 and all(key[0] == "_" for key in scope[0]):
+            prune(scope[1])
     if change.put:
         *steps, key = change.put.split("/")
         value = message.report[change.value] if change.value.startswith("_") else change.value

@@ -3,7 +3,7 @@
 from app.case.model import Drug
 from app.e2b import bindings
 from app.e2b.batch import Batch
-from app.e2b.blocks import Block, clear
+from app.e2b.blocks import Block, clear, prune
 from app.e2b.message import Message
 from app.e2b.regional.fields import set_value
 from app.e2b.units import is_ucum
@@ -42,6 +42,7 @@ def _code_words(message: Message, batch: Batch, dosage: Block, text: str, key: s
         said = f"The code {dosage[key][:20]} of a route or form is not EDQM's and has no words, so it is left out."
         message.gap(key, said, dosage, blocking=False)
         clear(dosage, key)
+        prune(message.report)
         return
     clear(dosage, key)
     dosage[text] = words
