@@ -73,9 +73,11 @@ _REPORTER = (
     Field("state", "State or province"),
 )
 # The sender's contact, in the settings.
+_CONTACT = ("department", "title", "given_name", "family_name", "street", "city", "state", "postcode", "telephone")
 CONTACT_FIELDS = (
-    *(spec for spec in _REPORTER if spec.name not in ("qualification", "organisation", "country")),
+    *(spec for name in _CONTACT for spec in _REPORTER if spec.name == name),
     Field("fax", "Fax"),
+    Field("email", "E-mail"),
 )
 
 FIELDS: dict[str, tuple[Field, ...]] = {

@@ -40,13 +40,14 @@ from app.case.model import Case, Patient, Reporter
 from app.case.records import Record
 from app.operations import analyse_cases, case_files, import_records, related_cases, reviewers
 from app.operations.coding import Coder
+from app.receivers import RECEIVERS
 from app.review import letters
 from app.review.actions import Action
 from app.review.causality_matrix import Matrix
 from app.review.decisions import Change
 from app.review.verbs import causality, criteria, form, narrative, spans, status
-from app.settings import LabelledReaction, Product
-from app.store import audit, inbox_preferences, queue
+from app.settings import Account, LabelledReaction, Product
+from app.store import audit, code_tables, inbox_preferences, queue
 from app.store.login import Login
 from app.store.workspace import Workspace
 from inference.analysis import Quantity
@@ -443,6 +444,18 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot, tmp_path):
         dialog.tabs.setCurrentWidget(dialog.products.parentWidget())
         dialog.products.table.selectRow(0)
 
+    def with_receivers(tour, settings=False):
+        window = on_a_case(tour, "signed")
+        store = (session := window.session).workspace
+        store.change_settings(replace(store.settings, receivers=tuple(map(Account, RECEIVERS))))
+        review = store.review(fresh.number)
+        store.apply(review, status.excuse(review, "mfds", True), "Tour")
+        with store.database.writing() as connection:
+            for kind in code_tables.KINDS:
+                code_tables.put(connection, kind, code_tables.CodeTable("1", {}))
+        session.reload()
+        session.settings_wanted.emit("mfds") if settings else session.tab_wanted.emit("receivers")
+
     def beside_the_list(tour):
         if (window := on_a_case(tour, "fresh")).queue.isHidden():
             window.run("list")
@@ -506,6 +519,8 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot, tmp_path):
         "a monthly summary": partial(on_a_report, kind="summary"),
         "the reports that were sent": partial(on_a_report, kind="compliance", opened=True),
         "submitted late": lambda tour: on_a_case(tour, "fresh").session.open(late.number),
+        "several receivers": with_receivers,
+        "the settings of several receivers": partial(with_receivers, settings=True),
         "beside the list": beside_the_list,
         "work is under way": while_analysing,
         "a watched file failed": with_a_watched_folder,

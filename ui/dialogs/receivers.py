@@ -38,6 +38,7 @@ class ReceiversEditor(QWidget):
         self.setLayout(column(PlainLabel(hint, "quiet", wrap=True), self._area, form(("Export first to", self.first))))
         for each in self.accounts.values():
             each.used.toggled.connect(self._keep_first_in_use)
+        self.first.currentIndexChanged.connect(lambda: self.accounts[self.first.currentData()].used.setChecked(True))
 
     def value(self) -> tuple[Account, ...]:
         if not (accounts := [each.value() for each in self.accounts.values() if each.used.isChecked()]):

@@ -52,7 +52,7 @@ class SettingsDialog(Dialog):
         self.site = editors_for(_SITE, partial(getattr, old))
         self.reporter = editors_for(FIELDS["reporter"], partial(getattr, old.reporter))
         self.contact = editors_for(CONTACT_FIELDS, partial(getattr, old.contact))
-        self.receivers = ReceiversEditor(old)
+        self.recipients = ReceiversEditor(old)
         self.region = combo_box("Region", {name: name for name in PROFILES}, old.profile.name)
         self.order, self.device = (
             combo_box("Dates", DATE_ORDERS, old.date_order),
@@ -77,10 +77,11 @@ class SettingsDialog(Dialog):
         site.addRow("Case numbers", self.numbers)
         self.numbers.setAccessibleName("Case numbers")
         if first:
-            self.receivers.first.currentIndexChanged.connect(self._use_only_first)
-            site.insertRow(len(self.site) - 1, "We send to", self.receivers.first)
+            self.recipients.first.currentIndexChanged.connect(self._use_only_first)
+            site.insertRow(len(self.site) - 1, "We send to", self.recipients.first)
             hint = "Only a final E2B export needs the ids. All of this can be changed later, in File ▸ Settings."
             self.present(PlainLabel(hint, "quiet", wrap=True), site, size=(520, 0))
+            self.setTabOrder(self.site["sender_id"].input, self.recipients.first)
             return
         schema = path_field(
             self.schema, lambda chosen: choose_file(self, "ICH schema", "MCCI_IN200100UV01.xsd (*.xsd)", chosen)
@@ -93,7 +94,7 @@ class SettingsDialog(Dialog):
                 form(*((e.spec.label, e) for e in self.contact.values())),
                 STRETCH,
             ),
-            "Receivers": (self.receivers,),
+            "Receivers": (self.recipients,),
             "Reporter": (
                 _hint("Filled into each new case that you type in, and proposed where a report names no reporter."),
                 form(*((e.spec.label, e) for e in self.reporter.values())),
@@ -134,16 +135,17 @@ class SettingsDialog(Dialog):
 
     def reveal(self, name: str) -> None:
         """Goes to the field that a problem names."""
-        if wanted := (self.receivers.inputs() | self.contact | self.site).get(name):
+        if wanted := (self.recipients.inputs() | self.contact | self.site).get(name):
             pages = (self.tabs.widget(at) for at in range(self.tabs.count()))
             self.tabs.setCurrentIndex(next((at for at, e in enumerate(pages) if e and e.isAncestorOf(wanted)), 0))
             wanted.setFocus()
 
     def _use_only_first(self) -> None:
-        chosen = self.receivers.first.currentData()
-        for name, each in sorted(self.receivers.accounts.items(), key=lambda pair: pair[0] != chosen):
+        chosen = self.recipients.first.currentData()
+        for name, each in sorted(self.recipients.accounts.items(), key=lambda pair: pair[0] != chosen):
             each.used.setChecked(name == chosen)
-        self.site["receiver_id"].setEnabled(chosen == GENERAL)
+        for each in (self.site["receiver_id"], self.region):  # a regulator has its own
+            each.setEnabled(chosen == GENERAL)
 
     def submit(self) -> None:
         schema = self.schema.text().strip() or None
@@ -159,7 +161,7 @@ class SettingsDialog(Dialog):
                 **typed_values(self.site),
                 reporter=replace(self._old.reporter, **typed_values(self.reporter)),
                 contact=Contact(**typed_values(self.contact)),
-                receivers=self.receivers.value(),
+                receivers=self.recipients.value(),
                 profile=Profile(self.region.currentData(), **days, quarterly=self.quarterly.isChecked()),
                 date_order=self.order.currentData(),
                 important_events=tuple(filter(None, map(str.strip, self.events.toPlainText().splitlines()))),

@@ -172,7 +172,8 @@ class CaseSheet(Sheet):
                 menu = _Options(self)
                 values: tuple[Value, ...] = spec.choices or (True, False)
                 for value in (*values, None):
-                    words = format_value(value, "choice").capitalize() or "Leave empty"
+                    words = format_value(value, "choice") or "leave empty"
+                    words = words[0].upper() + words[1:]  # the rest may hold a name
                     self._add_option(menu, words, value == item.value(spec.name), partial(self._set, key, value))
                 _pop_up(menu, below)
             else:
