@@ -41,7 +41,7 @@ def proposed(review: Review) -> Defaults:
     reporter_values["country"] = site.get("reporter", {}).get("country")
     # A report from abroad is not given the site's country.
     origin = report.value("country")
-    spoken_in = by_language("words").get(review.conventions[0] or "", {}).get("countries")
+    spoken_in = by_language("words").get(review.conventions[0] or "", {}).get("countries", ())
     foreign = spoken_in and reporter_values["country"] not in spoken_in
     if foreign:  # a language of one country says which
         reporter_values["country"] = spoken_in[0] if len(spoken_in) == 1 else None

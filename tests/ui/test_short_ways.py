@@ -7,8 +7,11 @@ from PySide6.QtGui import QTextCursor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from app.case.gaps import GapLog
 from app.case.model import Code, Reaction, Report, Reporter
+from app.case.problems import Problem
 from tests.ui import mouse
+from ui.dialogs.receipts import gap_lines
 
 DOCTOR = Reporter(qualification="physician", country="FR")
 REPORT = (
@@ -104,3 +107,8 @@ def test_a_refused_setting_squeezes_no_field(officer):
     officer.dialog.accept()
     mouse.settle()
     assert officer.dialog.error.isVisible() and country.height() == height
+
+
+def test_an_exports_receipt_says_a_gap_of_several_cases_once():
+    gaps = GapLog(Problem("It is not sent.", element="H.4", case_id=each) for each in ("A1", "B2"))
+    assert [(line.text, line.note) for line in gap_lines(gaps)] == [("H.4: It is not sent.", "A1, B2")]

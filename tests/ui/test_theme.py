@@ -40,5 +40,5 @@ def test_words_and_icons_can_be_read_by_day_and_by_night(by_night, dark):
 def test_no_symbol_of_a_font_stands_in_for_an_icon():
     for path in Path(ui.__file__).parent.rglob("*.py"):
         words = (node.value for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Constant))
-        # Shapes, dingbats and the like. The sign between a menu's names is part of a sentence.
-        assert not [sign for each in words for sign in str(each) if "\u2300" <= sign <= "\u2bff" and sign != "▸"], path
+        # Shapes, dingbats and the like.
+        assert not [sign for each in words for sign in str(each) if "\u2300" <= sign <= "\u2bff"], path

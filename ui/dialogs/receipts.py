@@ -43,7 +43,17 @@ def export_lines(session: ReviewSession, request: ExportRequest, receipt: Export
         yield from map(Line, GapLog(gap for _, _, gaps in receipt.refused[_MOST:] for gap in gaps).lines())
     if receipt.gaps:
         yield Line(f"Gaps in what was written: {receipt.gaps.total:,}", heading=True)
-        yield from map(Line, receipt.gaps.lines())
+        yield from gap_lines(receipt.gaps)
+
+
+def gap_lines(gaps: GapLog) -> list[Line]:
+    """What holds for several cases is said once, with their ids under it."""
+    if len(gaps) < gaps.total:
+        return list(map(Line, gaps.lines()))
+    cases: dict[str, dict[str, None]] = {}
+    for gap in gaps:
+        cases.setdefault(f"{gap.element}: {gap.message}", {})[gap.case_id or "The batch"] = None
+    return [Line(said, note=", ".join(ids)) for said, ids in cases.items()]
 
 
 def _go_to(session: ReviewSession, number: int, gap: Problem) -> None:

@@ -79,7 +79,7 @@ class SettingsDialog(Dialog):
         if first:
             self.recipients.first.currentIndexChanged.connect(self._use_only_first)
             site.insertRow(len(self.site) - 1, "We send to", self.recipients.first)
-            hint = "Only a final E2B export needs the ids. All of this can be changed later, in File ▸ Settings."
+            hint = "Only a final E2B export needs the ids. All of this can be changed later, in the settings."
             self.present(PlainLabel(hint, "quiet", wrap=True), site, size=(520, 0))
             self.setTabOrder(self.site["sender_id"].input, self.recipients.first)
             return
@@ -124,7 +124,7 @@ class SettingsDialog(Dialog):
             "Models": (
                 form(("Device", self.device), ("ICH schema", schema)),
                 _hint("With the schema, each E2B(R3) export is checked against it too."),
-                _hint(f"The model pack is {old.pack or 'the bundled one'}. Change it in Workspace ▸ Model pack."),
+                _hint(f"The model pack is {old.pack or 'the bundled one'}. Change it in the Workspace menu."),
                 STRETCH,
             ),
         }
