@@ -144,8 +144,8 @@ class SettingsDialog(Dialog):
         chosen = self.recipients.first.currentData()
         for name, each in sorted(self.recipients.accounts.items(), key=lambda pair: pair[0] != chosen):
             each.used.setChecked(name == chosen)
-        for each in (self.site["receiver_id"], self.region):  # a regulator has its own
-            each.setEnabled(chosen == GENERAL)
+        for field in (self.site["receiver_id"], self.region):  # a regulator has its own
+            field.setEnabled(chosen == GENERAL)
 
     def submit(self) -> None:
         schema = self.schema.text().strip() or None
