@@ -166,5 +166,5 @@ def _analyse_waiting(workspace: "Workspace") -> int:
         tell(analyser.notice)
     propose_codes(Coder(workspace))
     if failed := queue.counts(workspace, "stage").get(Stage.FAILED):
-        raise UserError(f"The analysis failed on {failed:,} cases. They are stored, near the top of the queue.")
+        raise UserError(f"The analysis failed on {failed:,} cases. They are stored, near the top of the inbox.")
     return done

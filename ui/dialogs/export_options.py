@@ -38,8 +38,8 @@ class ExportDialog(Dialog):
             "Cases",
             {
                 None: "",
-                "selected": f"Selected in the queue ({len(selected):,})",
-                "listed": f"Listed in the queue ({len(listed):,})",
+                "selected": f"Selected in the inbox ({len(selected):,})",
+                "listed": f"Listed in the inbox ({len(listed):,})",
             },
         )
         self.draft = QCheckBox("Draft: as they stand, signed off or not")

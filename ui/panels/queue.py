@@ -42,7 +42,7 @@ class QueuePanel(QWidget):
         self._later.timeout.connect(self.refresh_quietly)
         self._seen: set[int] = set()
         self.filters, self.table = QueueFilters(), QueueTable(self._line)
-        self.search, self.list = self.filters.search, RowList("Queue", lambda at: narrow_row(self._line(at)))
+        self.search, self.list = self.filters.search, RowList("Inbox", lambda at: narrow_row(self._line(at)))
         self.typed_into = (*self.filters.fields, self.list)
         self.title, self.count = PlainLabel(bold=True), PlainLabel(tone="quiet", size=theme.SMALL)
         heading = theme.styled(container(row(self.title, STRETCH, self.count, margin=theme.MARGIN)), "bar")
