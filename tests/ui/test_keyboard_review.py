@@ -16,6 +16,7 @@ from app.operations import demo
 from app.settings import Product
 from inference.analysis import Quantity
 from tests.ui import mouse
+from ui.dialogs.dictionaries import DictionariesEditor
 from ui.error_display import show_error
 from ui.widgets.offsets import Offsets
 from ui.widgets.sheet_layout import note_area
@@ -260,7 +261,7 @@ def test_settings_a_dictionary_and_a_final_export(officer, tmp_path):
     officer.press("C")
     assert "settings, under Dictionaries" in officer.message
     officer.window.run("settings")
-    officer.dialog.tabs.widget(5).children()[1].load("reaction", tmp_path / "terms.csv")
+    officer.dialog.findChild(DictionariesEditor).load("reaction", tmp_path / "terms.csv")
     officer.wait()
     officer.dialog.region.setCurrentText("Trials")
     officer.dialog.products.add(Product(("warfarin",), label_version="v3"))
