@@ -33,6 +33,7 @@ from app.operations import analyse_cases, back_up, reviewers
 from app.settings import Settings
 from app.store.workspace import Workspace
 from installer import bootstrap
+from tests.app.e2b.regional_cases import CASE, CONTACT
 from tests.app.operations.test_export_cases import ANSWER, export, signed
 from ui import start
 
@@ -51,6 +52,7 @@ _LABELLED = '{"id": "1", "text": "Rash on cefaclor.", "entities": [{"start": 0, 
 _FILES = {
     **dict.fromkeys(("IN.jsonl", "LABELLED.jsonl", "cases.jsonl"), _LABELLED),
     "marked.txt": "# en-example-1\n[Rash|ade] on [cefaclor|drug suspect].\n",
+    "LIST.csv": "Code,Name,Substance code,Substance\n20000001,Oral use,M00001,one\n10000001,Tablet,M00002,two\n",
     "WORDINGS.txt": "hives\n",
     "inbox/letter.txt": "A man had hives after amoxicillin.",
     "CORPUS/1.txt": "Rash on cefaclor.",
@@ -109,9 +111,10 @@ def sample(tmp_path_factory):
         (folder / name).write_text(text, "utf-8")
     (folder / "FOLDER").mkdir()
     with Workspace(folder / "WORKSPACE", create=True) as workspace:
-        workspace.change_settings(Settings("Site", "FR", "health_professional", "SENDER", "RECEIVER", device="cpu"))
+        site = Settings("Site", "FR", "health_professional", "SENDER", "RECEIVER", device="cpu", contact=CONTACT)
+        workspace.change_settings(site)
         reviewers.add(workspace, "NAME", os.environ["CASELIGHT_PASSPHRASE"])
-        signed(workspace)
+        signed(workspace, CASE)
         export(workspace, folder / "reports.xlsx", "xlsx")
         (sent,) = export(workspace, folder / "batch.xml", "e2b-r2").written
         batch = etree.parse(folder / "batch.xml").findtext(".//messagenumb")
