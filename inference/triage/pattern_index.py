@@ -9,6 +9,8 @@ _HEAD = re.compile(r"[a-z]{1,12}|[^a-z\s-]{1,2}")
 _PART = re.compile(r"(\(\?:|\(\?<?[=!]|\(\??|\[\^?\]?(?:\\.|[^]])*\]|\\.|[^\\])((?:[*+?]|\{[\d,]+\})[?+]?)?")
 # Ends an opening after which the pattern is no longer plain letters.
 _UNKNOWN = "\0"
+# In an opening and in a head, a zero stands for every digit.
+_DIGIT = re.compile(r"\d")
 
 
 class PatternIndex:
@@ -22,13 +24,14 @@ class PatternIndex:
                 head = _head(opening)
                 (self._begun if head == opening.rstrip(_UNKNOWN) else self._whole)[head].add(number)
         # A pattern that may open with a space has an empty whole head, and one that may open with anything a begun one.
-        initials = {re.escape(head[:1]) or r"\s\-" for head in (*self._whole, *self._begun)}
+        initials = {_DIGIT.sub(r"\\d", re.escape(head[:1])) or r"\s\-" for head in (*self._whole, *self._begun)}
         initial = "" if "" in self._begun else f"(?=[{''.join(sorted(initials))}])"
         # Passes over the places where nothing can match, and captures the head at the others.
         self.places = f"{initial}(?=({_HEAD.pattern}|))"
 
     def candidates(self, head: str) -> list[int]:
         """The numbers, in order, of the patterns that may match where a text goes on with this head."""
+        head = _DIGIT.sub("0", head)
         found = [*self._whole.get(head, ())]
         for length in range(len(head) + 1):
             found += self._begun.get(head[:length], ())
@@ -72,6 +75,7 @@ def _strings(part: str, inside: set[str]) -> set[str]:
         return inside
     if part in ("(?=", "(?!", "(?<=", "(?<!", "^", "$", r"\b"):
         return {""}
+    part = _DIGIT.sub("0", "0" if part == r"\d" else part)
     if part[0] == "[" and part[1:-1].isalnum():
         return set(part[1:-1])
     return {part} if len(part) == 1 and part != "." else {_UNKNOWN}

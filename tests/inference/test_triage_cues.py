@@ -186,7 +186,7 @@ PATTERNS = st.recursive(
 
 
 @settings(max_examples=300)
-@given(PATTERNS, st.text("ab1사망 -'.", max_size=40))
+@given(PATTERNS, st.text("ab17٣사망 -'.", max_size=40))
 def test_the_index_offers_a_pattern_wherever_it_matches(pattern, text):
     index, compiled, text = (
         PatternIndex([pattern]),
@@ -195,6 +195,13 @@ def test_the_index_offers_a_pattern_wherever_it_matches(pattern, text):
     )
     offered = {place.start() for place in re.finditer(index.places, text) if index.candidates(place[1])}
     assert offered >= {at for at in range(len(text)) if compiled.match(text, at)}
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
+def test_no_phrase_has_to_be_tried_at_every_word(lang):
+    """Each such phrase adds a twentieth to the time of triage."""
+    rules = _language(lang, ())
+    assert [rules.phrases[number][2] for number in rules.index.candidates("xq")] == []
 
 
 def test_the_index_passes_over_patterns_that_open_with_another_word():
