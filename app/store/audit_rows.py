@@ -30,7 +30,6 @@ _HIDDEN = (
     "value_source",
     "version",
     "overrules",
-    "basis",
 )
 # How the row of a changed value begins.
 FIELD = "field "
@@ -100,6 +99,9 @@ def _quoting(text: str, key: str) -> str:
 def _worded(text: str, value: Any) -> Any:
     if isinstance(value, dict) and "applies" in value:
         return value | {"reactions": [_quoting(text, each) for each in value["reactions"]]}
+    # What a narrative or a signal's verdict rests on is for the program. A dose's basis is a word, and is shown.
+    if isinstance(value, dict) and isinstance(value.get("basis"), dict):
+        return value | {"basis": None}
     if not (isinstance(value, dict) and "entity" in value):
         return value
     entity = dict(value["entity"])

@@ -73,6 +73,14 @@ def test_its_labels_become_products_and_its_dictionary_goes_on_coding(tmp_path):
         assert coder.candidates("reaction", "Off colour")[0] == nausea
 
 
+def test_its_trail_still_says_whether_a_dose_was_for_one_administration(tmp_path):
+    with zipfile.ZipFile(FIXTURE.parents[1] / "0002.zip") as archive:
+        archive.extractall(tmp_path)
+    with Workspace(tmp_path / "workspace", Login(passphrase="a passphrase for tests")) as workspace:
+        doses = [row.new for row in workspace.history(1) if "type: dose" in (row.new or "")]
+    assert doses and all("basis: " in each for each in doses)
+
+
 def test_its_deadlines_are_worked_out_anew(upgraded):
     assert not upgraded.settings_applied
     upgraded.apply_settings(no_progress)
