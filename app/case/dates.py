@@ -5,6 +5,7 @@ A case, the store and every export hold the ISO string. Only this module knows w
 
 from calendar import monthrange
 from datetime import date
+from functools import lru_cache
 from typing import Self
 
 from msgspec import Struct
@@ -19,6 +20,7 @@ class PartialDate(Struct, frozen=True, gc=False):
     last: date
 
     @classmethod
+    @lru_cache(maxsize=4096)  # a case's few dates are read again for each pair of drug and reaction
     def parse(cls, iso: str | None) -> Self | None:
         """A date that is absent or impossible is unknown."""
         if not iso:

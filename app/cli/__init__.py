@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs, so that the quick ones start at once."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -19,6 +21,9 @@ for subject in (cases, signals, reports, dictionaries, models, training, brat, m
 
 @error_reporting.guard_process()
 def main() -> None:
+    # Cases hold few cycles. Python's usual collections would add a tenth to a long job, and its last to a short one.
+    gc.set_threshold(50_000, 20, 20)
+    atexit.register(gc.freeze)
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):  # Windows would use its own code page for a pipe or a file
             stream.reconfigure(encoding="utf-8")

@@ -1,7 +1,5 @@
 """Commands that run the models on texts, without a workspace."""
 
-import atexit
-import gc
 import json
 from collections.abc import Iterator
 from itertools import tee
@@ -37,7 +35,6 @@ def analyse(
     _refuse_same_file(source, output)
     with Analyser(Pack.open(pack), device) as analyser:
         jsonl.write(output, _analysed(analyser, source, outcomes_only, date_order))
-    atexit.register(gc.freeze)  # Python's last collections would add a tenth to a short run, and free nothing of use
 
 
 @commands.command()

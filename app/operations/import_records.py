@@ -192,26 +192,23 @@ def insert_cases(connection: Connection, who: str, fresh: list[tuple[Review, Inc
     if not fresh:
         return
     given = case_numbers.take(connection, fresh[0][0].settings.case_numbers, len(fresh))
-    fresh = [(with_fields(review, case_number=each), a) for (review, a), each in zip(fresh, given, strict=True)]
-    start = {"revision": 0, "stage": Stage.WAITING}
-    connection.execute(
-        tables.cases.insert(),
-        [
-            queue_row(review)
-            | start
-            | {"number": review.number, "source_id": review.imported.id, "identity": a.identity}
-            | {"case_number": review.case_number}
-            for review, a in fresh
-        ],
-    )
+    lines, findings, counted, words, keys = [], [], [], {}, []
+    for (bare, incoming), case_number in zip(fresh, given, strict=True):
+        # One at a time, since all that a review works out stays in memory for as long as it does.
+        review = with_fields(bare, case_number=case_number)
+        names = {"source_id": review.imported.id, "identity": incoming.identity, "case_number": case_number}
+        lines.append(queue_row(review) | names | {"number": review.number, "revision": 0, "stage": Stage.WAITING})
+        findings.append(findings_row(review) | {"case": review.number})
+        counted.append(pairs.derive(review))
+        words[review.number] = search.words_of(review)
+        keys += search.keys_of(review)
+    connection.execute(tables.cases.insert(), lines)
     connection.execute(tables.versions.insert(), [version_row(r.number, 1, r.imported, each) for r, each in fresh])
     remember_sources(connection, [(review.number, 1, each) for review, each in fresh])
-    connection.execute(
-        tables.findings.insert(), [findings_row(review) | {"case": review.number} for review, _ in fresh]
-    )
-    pairs.add(connection, [pairs.derive(review) for review, _ in fresh])
-    search.add(connection, {review.number: search.words_of(review) for review, _ in fresh})
-    search.add_keys(connection, (row for review, _ in fresh for row in search.keys_of(review)))
+    connection.execute(tables.findings.insert(), findings)
+    pairs.add(connection, counted)
+    search.add(connection, words)
+    search.add_keys(connection, keys)
     audit.record(connection, who, (import_event(r.number, 1, r.imported, each.record) for r, each in fresh))
 
 

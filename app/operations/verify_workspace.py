@@ -5,7 +5,6 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
-from app.errors import UserError
 from app.store import audit, originals, roles, site, tables
 from app.store.report_identity import fingerprint
 from app.store.value_changes import of_decisions
@@ -29,10 +28,11 @@ def disagreements(connection: Connection) -> list[str]:
     if number:
         return [f"Audit entry {number} was changed, or an entry before it was removed or moved."]
     last = max(connection.scalar(select(func.max(each))) or 0 for each in (tables.cases.c.number, tables.audit.c.case))
+    whole = originals.whole(connection)
     return _mismatched_rights(connection) + [
         f"Case number {case} is not as its audit trail says."
         for start in range(1, last + 1, _BATCH)
-        for case in _mismatched_cases(connection, range(start, min(start + _BATCH, last + 1)))
+        for case in _mismatched_cases(connection, range(start, min(start + _BATCH, last + 1)), whole)
     ]
 
 
@@ -48,25 +48,17 @@ def _mismatched_rights(connection: Connection) -> list[str]:
     return faults
 
 
-def _is_whole(connection: Connection, digest: str) -> bool:
-    try:
-        originals.content(connection, digest)
-    except UserError:
-        return False
-    return True
-
-
-def _mismatched_cases(connection: Connection, numbers: range) -> list[int]:
+def _mismatched_cases(connection: Connection, numbers: range, whole: set[str]) -> list[int]:
     audited, stored = (defaultdict[int | None, dict[str, Any]](dict) for _ in range(2))
     for entry in audit.entries_of(connection, numbers):
         audited[entry.event.case] |= {key: new for key, _, new in of_decisions(entry.event.changes)}
     for row in connection.execute(select(tables.decisions).where(tables.decisions.c.case.in_(numbers))):
-        if not row.key.startswith("file/") or _is_whole(connection, row.key.removeprefix("file/")):
+        if not row.key.startswith("file/") or row.key.removeprefix("file/") in whole:
             stored[row.case][row.key] = row.value
     for row in connection.execute(select(tables.versions).where(tables.versions.c.case.in_(numbers))):
         stored[row.case][f"version/{row.number}"] = fingerprint(row.record.encode())
     for (case, key), digests in originals.seals(connection, numbers).items():
-        stored[case][key] = [each for each in digests if _is_whole(connection, each)]
+        stored[case][key] = [each for each in digests if each in whole]
     listed = set(connection.scalars(select(tables.cases.c.number).where(tables.cases.c.number.in_(numbers))))
     return [
         case

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import msgspec
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection, Engine, Table
 from sqlalchemy.exc import DBAPIError
 
 from app.errors import UserError
@@ -18,6 +18,14 @@ ENGINE_OPTIONS: dict[str, Any] = {
     "json_serializer": lambda value: msgspec.json.encode(value).decode(),
     "json_deserializer": msgspec.json.decode,
 }
+
+
+def insert_many(connection: Connection, table: Table, rows: list[tuple[Any, ...]], suffix: str = "") -> None:
+    """For a table with dozens of rows to a case. They go straight to the driver, in the order of the columns."""
+    if rows:
+        marks = ", ".join(["?" if connection.dialect.name == "sqlite" else "%s"] * len(table.c))
+        names = ", ".join(f'"{each.name}"' for each in table.c)
+        connection.exec_driver_sql(f"INSERT INTO {table.name} ({names}) VALUES ({marks}) {suffix}", rows)
 
 
 class Unreachable(UserError):

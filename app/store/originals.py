@@ -14,6 +14,7 @@ from app.store.tables import file_contents, originals
 
 PREFIX = "originals/"
 _AT_ONCE = 500
+_UNPACKED_AT_ONCE = 4  # one may be 100 MB
 
 
 class StoredOriginal(NamedTuple):
@@ -55,13 +56,23 @@ def of_case(connection: Connection, number: int) -> list[StoredOriginal]:
 
 def content(connection: Connection, digest: str) -> bytes:
     packed = connection.scalar(select(file_contents.c.packed).where(file_contents.c.digest == digest))
+    if (found := _unpacked(packed, digest)) is None:
+        raise UserError("A file of this case is missing from the workspace, or is damaged. Restore a backup.")
+    return found
+
+
+def whole(connection: Connection) -> set[str]:
+    """The digests of the contents that are undamaged. Each is read once, however many cases have it."""
+    rows = connection.execute(select(file_contents).execution_options(yield_per=_UNPACKED_AT_ONCE))
+    return {row.digest for row in rows if _unpacked(row.packed, row.digest) is not None}
+
+
+def _unpacked(packed: bytes | None, digest: str) -> bytes | None:
     try:
         found = Original("", "", zlib.decompress(packed or b""))
     except zlib.error:
-        found = None
-    if not found or found.digest != digest:
-        raise UserError("A file of this case is missing from the workspace, or is damaged. Restore a backup.")
-    return found.content
+        return None
+    return found.content if found.digest == digest else None
 
 
 def sealed(version: int, files: Sequence[Original]) -> list[Difference]:

@@ -11,7 +11,8 @@ from sqlalchemy import ColumnElement, Connection, Select, Text, and_, bindparam,
 from app import duplicates
 from app.case.model import Case
 from app.review.state import Review
-from app.store.tables import CASES_IN_A_RUN
+from app.store.database import insert_many
+from app.store.tables import CASES_IN_A_RUN, match_keys
 from inference.text.folding import HANGUL, fold_key, fold_words
 
 # FTS5 in SQLite. On a server, the words with a space before each, under a trigram index.
@@ -38,9 +39,7 @@ def keys_of(review: Review, case: Case | None = None) -> list[tuple[int, int, in
 
 def add_keys(connection: Connection, rows: Iterable[tuple[int, int, int]]) -> None:
     """A key that no longer holds is left, since it only brings one more case to be compared."""
-    spans = "?, ?, ?" if connection.dialect.name == "sqlite" else "%s, %s, %s"
-    if ordered := sorted(rows):  # over a dozen to a case, so they go straight to the driver
-        connection.exec_driver_sql(f"INSERT INTO match_keys VALUES ({spans}) ON CONFLICT DO NOTHING", ordered)
+    insert_many(connection, match_keys, sorted(rows), "ON CONFLICT DO NOTHING")
 
 
 def cases_with_words(connection: Connection, typed: str) -> Select[int]:
@@ -70,4 +69,4 @@ def _stored(connection: Connection, words: str) -> str:
 
 
 def _spaced(text: str) -> str:
-    return _HANGUL.sub(r" \g<0> ", fold_key(text))
+    return fold_key(text) if text.isascii() else _HANGUL.sub(r" \g<0> ", fold_key(text))

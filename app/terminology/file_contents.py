@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from app.errors import UserError
-from app.io import decoding, excel, limits, sources
+from app.io import decoding, limits, sources
 
 MAX_BYTES = 100_000_000
 MAX_ROWS = 500_000
@@ -43,6 +43,8 @@ def sheets(path: Path) -> dict[str, Rows]:
 
 
 def _workbook(data: bytes) -> dict[str, Rows]:
+    from app.io import excel  # slow to import, and every command on a workspace imports this module
+
     # openpyxl warns of drawings and styles that it cannot keep, and only the cells matter here.
     with warnings.catch_warnings(action="ignore"), excel.sheets(sources.in_memory("", data), MAX_BYTES) as every:
         return {
