@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Connection, Select, Text, case, cast, func
 from app.case.states import CaseStatus
 from app.errors import UserError
 from app.review.state import Review
-from app.store import roles, search
+from app.store import case_names, roles, search
 from app.store.case_rows import load
 from app.store.tables import AGE, DRUGS, ID_LENGTH, REACTIONS, RECENCY, URGENCY, cases, findings
 from app.store.workspace import Workspace
@@ -80,6 +80,11 @@ class QueueLine:
     reactions: str | None
     signer: str | None
     days_late: int | None
+    origin: str
+
+    @property
+    def source(self) -> str:
+        return case_names.source_name(self.source_id, self.origin)
 
 
 def matching(workspace: Workspace, wanted: QueueFilter) -> list[int]:
@@ -151,7 +156,8 @@ def with_ids(workspace: Workspace, ids: Sequence[str]) -> list[int]:
 
 
 def lines(workspace: Workspace, numbers: Sequence[int]) -> dict[int, QueueLine]:
-    query = select(*(cases.c[field.name] for field in fields(QueueLine))).where(cases.c.number.in_(numbers))
+    stored = (cases.c[field.name] for field in fields(QueueLine) if field.name != "origin")
+    query = select(*stored, case_names.ORIGIN).where(cases.c.number.in_(numbers))
     with workspace.database.reading() as connection:
         return {row.number: QueueLine(*row) for row in connection.execute(query)}
 

@@ -76,7 +76,7 @@ class CaseFileCommands:
         numbers = [number for number in found[: _OFFERED + 1] if number != own]
         lines = queue.lines(workspace, numbers)
         return [
-            (" · ".join(filter(None, (e.case_number, e.source_id, e.patient, e.summary))), partial(self._link_as, e))
+            (" · ".join(filter(None, (e.case_number, e.source, e.patient, e.summary))), partial(self._link_as, e))
             for e in map(lines.__getitem__, numbers)
         ]
 

@@ -1,6 +1,7 @@
 """What became of an import or an export."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from app.case.gaps import GapLog
@@ -9,6 +10,7 @@ from app.case.records import Failure
 from app.operations.export_cases import ExportReceipt, ExportRequest
 from app.operations.import_records import ImportSummary
 from app.review.checks import locate_problem
+from app.store import case_names
 from ui.session import ReviewSession
 from ui.widgets.outline import Line
 
@@ -25,7 +27,13 @@ def notice_lines(failures: Sequence[Failure], warnings: Sequence[str]) -> Iterat
     yield from _capped([Line(warning, "warning") for warning in warnings])
 
 
-def export_lines(session: ReviewSession, request: ExportRequest, receipt: ExportReceipt) -> Iterator[Line]:
+def export_lines(session: ReviewSession, request: ExportRequest, receipt: ExportReceipt) -> list[Line]:
+    lines = list(_export_lines(session, request, receipt))
+    named = case_names.renaming(session.workspace, (words for line in lines for words in (line.text, line.note)))
+    return [replace(line, text=named(line.text), note=line.note and named(line.note)) for line in lines]
+
+
+def _export_lines(session: ReviewSession, request: ExportRequest, receipt: ExportReceipt) -> Iterator[Line]:
     if count := len(receipt.written):
         reminder = (
             None if request.draft else "The clock runs until you mark them as submitted, or import the acknowledgement."

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app.errors import UserError
 from app.operations.several_cases import Batch
+from app.store import case_names, queue
 from ui import theme
 from ui.session import ReviewSession
 from ui.widgets.basic import PlainLabel
@@ -54,9 +55,14 @@ class SeveralCasesDialog(Dialog):
 def receipt_lines(session: ReviewSession, batch: Batch, done: str) -> Iterator[Line]:
     note = "Those that were left out are unchanged, and are selected in the inbox."
     yield Line(f"{done}: {batch.done:,}. Left out: {len(batch.left_out):,}.", heading=True, note=note)
-    for each in batch.left_out[:_MOST_NAMED]:
+    first = batch.left_out[:_MOST_NAMED]
+    lines = queue.lines(session.workspace, [each.number for each in first])
+    named = case_names.renaming(session.workspace, (each.cause for each in first))
+    for each in first:
         opening = partial(session.open, each.number)
-        yield Line(f"{each.case_number} · {each.source_id}", note=each.cause, link="Open", follow=opening)
+        yield Line(
+            f"{each.case_number} · {lines[each.number].source}", note=named(each.cause), link="Open", follow=opening
+        )
     if len(batch.left_out) > _MOST_NAMED:
         yield Line(
             f"These are the first {_MOST_NAMED}. Select fewer cases to see why the others were left out.", "quiet"

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableWidgetItem
 
 from app.case.fields import parse_day
 from app.operations.export_audit_trail import export_trail
-from app.store import audit_rows
+from app.store import audit_rows, case_names
 from app.store.audit import AuditFilter
 from ui import theme
 from ui.dialogs.file_choosers import choose_target
@@ -18,7 +18,7 @@ from ui.session import ReviewSession
 from ui.widgets.basic import PlainLabel, button, column, combo_box, container, row, table
 
 _COLUMNS = {
-    **{"Entry": 65, "When": 160, "Who": 90, "Case": 100, "Action": 260},
+    **{"Entry": 65, "When": 160, "Who": 90, "Case": 200, "Action": 260},
     **{"What": 160, "Before": 120, "After": 180, "Reason": 130, "Pack": 90},
 }
 _KINDS = {
@@ -92,7 +92,13 @@ class AuditPage(Page):
         self._session.attempt(start)
 
     def _show(self, rows: list[audit_rows.AuditRow]) -> None:
-        self._rows = rows[:_ROWS]
+        named = case_names.renaming(
+            self._session.workspace, (e for row in rows for e in (row.case, row.action, row.reason))
+        )
+        self._rows = [
+            row._replace(case=named(row.case or ""), action=named(row.action), reason=named(row.reason or ""))
+            for row in rows[:_ROWS]
+        ]
         self.table.setRowCount(len(self._rows))
         for line, each in enumerate(self._rows):
             for place, words in enumerate((str(each.number), f"{each.when:%Y-%m-%d %H:%M:%S}", *each[2:])):

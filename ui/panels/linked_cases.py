@@ -26,9 +26,7 @@ def lines(session: ReviewSession) -> Iterator[Line]:
     found = queue.lines(session.workspace, [link.number for link in linked])
     for link in linked:
         other = found[link.number]
-        about = " · ".join(
-            filter(None, (other.case_number, other.source_id, other.patient, display_name(other.status)))
-        )
+        about = " · ".join(filter(None, (other.case_number, other.source, other.patient, display_name(other.status))))
         yield Line(KINDS[link.kind], heading=True)
         summary = textwrap.shorten(other.summary, 120, placeholder="…")
         yield Line(about, note=summary, link="Open", follow=partial(session.open, link.number))

@@ -77,7 +77,7 @@ def _reactions(line: QueueLine) -> Cell:
 
 COLUMNS = (
     Column("Case", "number", 13, lambda line: Cell(line.case_number, bold=True)),
-    Column("Source id", "id", 12, lambda line: Cell(line.source_id, "quiet")),
+    Column("Source", "id", 14, lambda line: Cell(line.source, "quiet")),
     Column("Seriousness", "risk", 22, seriousness, descending=True),
     Column("Patient", "age", 12, lambda line: Cell(line.patient)),
     Column("Suspect drugs", "drugs", 0, lambda line: Cell(line.drugs or "")),
