@@ -112,3 +112,25 @@ def test_a_refused_setting_squeezes_no_field(officer):
 def test_an_exports_receipt_says_a_gap_of_several_cases_once():
     gaps = GapLog(Problem("It is not sent.", element="H.4", case_id=each) for each in ("A1", "B2"))
     assert [(line.text, line.note) for line in gap_lines(gaps)] == [("H.4: It is not sent.", "A1, B2")]
+
+
+def test_deciding_a_row_goes_down_to_the_next_undecided_one_and_round_again(officer):
+    officer.press("Return", "Shift+Down")
+    passed = []
+    for key in "ARAA":
+        passed.append(officer.sheet.cell.text)
+        officer.press(key)
+    assert passed == ["rash", "cefaclor", "asthma", "Patient"]
+    assert not officer.review.open_items and officer.sheet.hasFocus()
+
+
+def test_one_key_goes_to_each_doubtful_row_and_passes_over_the_confident(sit_down, workspace, suggested):
+    # A word that is read both as a reaction and as history is doubtful.
+    suggested("A [man|sex] took [cefaclor|drug suspect], had a [rash|ade] and [gout|ade]. He had [gout|disease] once.")
+    officer, found = sit_down(workspace), []
+    for _ in range(3):
+        officer.press("D")
+        found.append((officer.window.session.item.section, officer.sheet.cell.text))
+    assert found == [("reactions", "gout"), ("history", "gout"), ("reactions", "gout")]
+    officer.press("A", "D", "R", "D")
+    assert officer.message == "No doubtful suggestion is waiting."

@@ -18,6 +18,7 @@ from inference import scheme
 from ui.commands.actions import Command, Scope
 from ui.dialogs.coding import pick_code
 from ui.panels import row_actions
+from ui.panels.case_rows import in_order_shown
 from ui.panels.narrative import NarrativeView
 from ui.session import ReviewSession
 from ui.widgets.dialog import NoticeDialog, Option, PickerDialog, QuestionDialog
@@ -47,6 +48,7 @@ class SpanCommands:
         self.menu = (
             Command("next", "Next suggestion", partial(self.step, 1), "N", review),
             Command("previous", "Previous suggestion", partial(self.step, -1), "Shift+N", review),
+            Command("next_doubtful", "Next doubtful suggestion", self.step_doubtful, "D", review),
             Command("next_span", "Next highlight", partial(self.step_span, 1), "J", review),
             Command("previous_span", "Previous highlight", partial(self.step_span, -1), "K", review),
             Command("accept", "Accept", self.accept, "A", span, apart=True),
@@ -106,6 +108,13 @@ class SpanCommands:
             return
         place = next((at for at, item in enumerate(waiting) if item is here), -1 if by > 0 else 0)
         self._session.select(item=waiting[(place + by) % len(waiting)])
+
+    def step_doubtful(self) -> None:
+        session, review = self._session, self._session.current
+        doubtful = [item for item in review.open_items if review.doubt(item) < session.confident]
+        if not doubtful:
+            raise UserError("No doubtful suggestion is waiting.")
+        self._select_first(doubtful, self._rows_to_here())
 
     def step_span(self, by: int) -> None:
         spans, here = self._narrative.spans[::by], self._session.span
@@ -317,15 +326,34 @@ class SpanCommands:
         self._session.do(spans.move_border(self._session.current, self._span, border, by), self._session.reselect)
 
     def _decide(self, change: Change) -> None:
-        """Deciding a whole suggestion goes on to the one after it. Deciding one span stays there."""
-        waiting, here = self._session.current.open_items, self._session.item
-        place = next((at for at, item in enumerate(waiting) if item is here), None)
-        self._session.do(
-            change,
-            partial(self._session.begin, place)
-            if self._session.item_chosen and place is not None
-            else self._session.reselect,
-        )
+        """Deciding a row goes on: in the text to the next by doubt, in the case downwards. One span stays selected."""
+        session = self._session
+        place = next((at for at, item in enumerate(session.current.open_items) if item is session.item), None)
+        if session.item_chosen and not self._narrative.hasFocus():
+            above = self._rows_to_here()[:-1]
+            session.do(change, lambda: self._select_first(session.current.open_items, above))
+        elif session.item_chosen and place is not None:
+            session.do(change, partial(session.begin, place))
+        else:
+            session.do(change, session.reselect)
+
+    def _rows(self) -> list[Item]:
+        return in_order_shown(item for members in self._session.current.items.values() for item in members)
+
+    def _rows_to_here(self) -> list[Item]:
+        """Down to the selected row, which for a regimen is its drug's."""
+        shown, here = self._rows(), self._session.item
+        ends = (at + 1 for at, item in enumerate(shown) if any(each is here for each in (item, *item.dosages)))
+        return shown[: next(ends, 0)]
+
+    def _select_first(self, wanted: Sequence[Item], passed: Sequence[Item]) -> None:
+        """The first below the rows that were passed, and after the last from the top again."""
+        behind, ids = {each for item in passed for each in item.ids}, {item.ids[0] for item in wanted}
+        found = [item for item in self._rows() if item.ids[0] in ids]
+        if found:
+            self._session.select(item=next((item for item in found if behind.isdisjoint(item.ids)), found[0]))
+        else:
+            self._session.reselect()
 
 
 def _by_section(items: list[Item]) -> Iterator[Line]:

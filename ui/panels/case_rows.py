@@ -1,7 +1,7 @@
 """The case as rows of a sheet. No value is left out, since what is accepted must have been seen."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -120,6 +120,12 @@ def case_rows(review: Review, confident: float) -> list[SheetRow]:
         found.append(SheetRow(RowKey(ASIDE), (title,), heading=True))
         found.append(_line(RowKey(ASIDE, ASIDE), tuple(map(_mention, aside))))
     return found
+
+
+def in_order_shown(items: Iterable[Item]) -> list[Item]:
+    """From the top of the sheet down. Within one table they keep the order that they come in."""
+    sections = (*_ALWAYS, *SINGLE_SECTIONS, *_FIRST, *SECTION_TITLES)
+    return sorted(items, key=lambda item: sections.index(item.section))
 
 
 def first_fields(section: str) -> tuple[str, ...]:
