@@ -8,7 +8,7 @@ from app.case.fields import Value
 from app.case.model import Code
 from app.review.code_slots import CODE_FIELDS, WORDED_BY, CodeState, Slot, wording
 from app.review.items import Entry, Item, Origin, Overrides
-from app.terminology.codebook import MEDDRA_CODE, Codebook, Coding, Question
+from app.terminology.codebook import MEDDRA_CODE, TEST, Codebook, Coding, Question
 from inference.text.folding import fold_words
 
 Items = Mapping[str, Sequence[Item]]
@@ -22,7 +22,7 @@ def code_items(items: Items, codebook: Codebook, overrides: Overrides) -> None:
     for section, fields in CODE_FIELDS.items():
         for item in items[section]:
             for field, kind in fields.items():
-                words = Question(kind, wording_of(item, field))
+                words = Question(TEST if section == "tests" else kind, wording_of(item, field))
                 if item.value(field):
                     item.slots.append(_held(item, field, words, codebook, overrides))
                 elif words.wording:
@@ -60,7 +60,7 @@ def _uncoded(item: Item, field: str, words: Question, codebook: Codebook, versio
     if coding and (code := coding.sure) and (code.system != "MedDRA" or version in (None, code.version)):
         item.entries[field] = Entry(code, _with_its_words(item, field))
         return Slot(field, words, CodeState.AUTOMATIC, candidates)
-    if not candidates and words.kind not in codebook.edition.kinds:
+    if not candidates and words.dictionary not in codebook.edition.kinds:
         return Slot(field, words, CodeState.NO_DICTIONARY)
     return Slot(field, words, CodeState.OPEN if coding else CodeState.WAITING, candidates)
 
@@ -70,7 +70,7 @@ def _held(item: Item, field: str, words: Question, codebook: Codebook, overrides
     proposed = codebook.codings.get(words.key, Coding())
     state = CodeState.CHOSEN if entry.origin == "entered" else CodeState.IMPORTED
     question, first = None, tuple[Code, ...]([code])
-    if words.kind == "reaction" and MEDDRA_CODE in codebook.edition.kinds:
+    if words.dictionary == "reaction" and MEDDRA_CODE in codebook.edition.kinds:
         if code.system != "MedDRA":
             state, first = CodeState.OUTDATED, ()
         else:

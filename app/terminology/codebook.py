@@ -10,14 +10,21 @@ from inference.text.folding import fold_key
 
 # The kind of a question that asks what has become of a MedDRA code.
 MEDDRA_CODE = "meddra"
+# The kind of a question about the name of a test, which the dictionaries of reactions answer.
+TEST = "test"
 _KEY_CHARACTERS = 300
 # Where a central European authorisation holds.
 _EEA = "AT BE BG CY CZ DE DK EE ES FI FR GR HR HU IE IS IT LI LT LU LV MT NL NO PL PT RO SE SI SK".split()  # noqa: SIM905
 
 
 class Question(NamedTuple):
-    kind: str  # of dictionary, or MEDDRA_CODE
+    kind: str  # of dictionary, or MEDDRA_CODE or TEST
     wording: str
+
+    @property
+    def dictionary(self) -> str:
+        """The kind of dictionary that answers it."""
+        return "reaction" if self.kind == TEST else self.kind
 
     @property
     def key(self) -> str:

@@ -1,6 +1,7 @@
 """All of a site's dictionaries together, and the coding that they give a wording."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from threading import Lock
 
 from msgspec.structs import replace
@@ -8,8 +9,8 @@ from msgspec.structs import replace
 from app.case.model import Code
 from app.progress import Progress, no_progress
 from app.settings import LabelledReaction, Product
-from app.terminology import products
-from app.terminology.codebook import MEDDRA_CODE, Coding, Question
+from app.terminology import investigations, products
+from app.terminology.codebook import MEDDRA_CODE, TEST, Coding, Question
 from app.terminology.dictionary import KINDS, Dictionary
 from app.terminology.hierarchy import Meddra
 from app.terminology.index import Proposal, TermIndex
@@ -21,6 +22,7 @@ class Lexicon:
     def __init__(self, dictionaries: Sequence[Dictionary]) -> None:
         releases = [each for each in dictionaries if each.is_release]
         self.meddra = Meddra(releases) if releases else None
+        self._has_hierarchy = bool(self.meddra and self.meddra.has_hierarchy)
         self.versions = {each.name: each.version for each in dictionaries}
         self.kinds = [kind for kind in KINDS if any(each.kind == kind for each in dictionaries)]
         self._lists = [each for each in dictionaries if not each.is_release]
@@ -32,17 +34,22 @@ class Lexicon:
 
     def ready(self, kind: str) -> bool:
         """Whether it can rank wordings at once."""
+        if kind == TEST:
+            return self.ready("reaction") and (TEST in self._indexes or not self._has_hierarchy)
         return kind in self._indexes or kind not in self.kinds
 
     def prepare(self, progress: Progress = no_progress) -> None:
         for kind in self.kinds:
             self.index(kind, progress)
+        if self._has_hierarchy:
+            self.index(TEST, progress)
 
     def index(self, kind: str, progress: Progress = no_progress) -> TermIndex:
         if kind not in self._indexes:
             with self._building:
                 if kind not in self._indexes:
                     release = [self.meddra.dictionary()] if self.meddra and kind == "reaction" else []
+                    release += [self._bare_tests] if kind == TEST and self._bare_tests else []
                     lists = (each for each in self._lists if each.kind == kind)
                     self._indexes[kind] = TermIndex([*release, *lists], progress)
         return self._indexes[kind]
@@ -55,6 +62,7 @@ class Lexicon:
 
     def codings(self, questions: Sequence[Question], register: Sequence[Product] = ()) -> Mapping[Question, Coding]:
         found = {each: self._of_code(each.wording) for each in questions if each.kind == MEDDRA_CODE}
+        found |= {each: self._of_test(each.wording) for each in questions if each.kind == TEST}
         for kind in KINDS:
             if asked := [each for each in questions if each.kind == kind]:
                 proposals = self._propose(kind, [each.wording for each in asked])
@@ -69,9 +77,10 @@ class Lexicon:
     def search(self, question: Question, register: Sequence[Product]) -> Coding:
         """For words that someone is typing, and may not have finished."""
         coding = self.codings([question], register)[question]
-        if coding.automatic or not (self.meddra and question.kind == "reaction"):
+        if coding.automatic or not (self.meddra and question.dictionary == "reaction"):
             return coding
-        return Coding(tuple(dict.fromkeys((*self.meddra.completions(question.wording), *coding.candidates))))
+        found = tuple(dict.fromkeys((*self.meddra.completions(question.wording), *coding.candidates)))
+        return Coding(self._tests_first(found) if question.kind == TEST else found)
 
     def with_coded_labels(self, register: Sequence[Product]) -> tuple[Product, ...]:
         """Each labelled reaction with its term of today, if one is sure. It never waits for an index."""
@@ -90,6 +99,31 @@ class Lexicon:
         if self.ready("reaction"):
             return self._of_reaction(wording, *self._propose("reaction", [wording])).sure
         return self.meddra.named(wording) if self.meddra else None
+
+    @cached_property
+    def _bare_tests(self) -> Dictionary | None:
+        return investigations.bare_tests(self.meddra) if self.meddra else None
+
+    @cached_property
+    def _bare_codes(self) -> set[str | None]:
+        return {term.code for term in self._bare_tests.terms} if self._bare_tests else set()
+
+    def _of_test(self, wording: str) -> Coding:
+        """Among tests alone a poor match has no rival, so a code is sure only where it is so among all terms."""
+        among_all = self._of_reaction(wording, *self._propose("reaction", [wording]))
+        if not self._has_hierarchy:
+            return among_all
+        sure = among_all.sure if among_all.sure and among_all.sure.code in self._bare_codes else None
+        tests = map(self.current, self.index(TEST).candidates(wording))
+        found = dict.fromkeys(filter(None, (sure, *tests, *among_all.candidates)))
+        return Coding(self._tests_first(tuple(found)), sure is not None)
+
+    def _tests_first(self, codes: Sequence[Code]) -> tuple[Code, ...]:
+        def rank(code: Code) -> tuple[bool, bool]:
+            of_class = self.meddra and investigations.is_investigation(self.meddra, code.code)
+            return code.code not in self._bare_codes, not of_class
+
+        return tuple(sorted(codes, key=rank))
 
     def _of_code(self, code: str) -> Coding:
         """A retired term leads to its preferred term, which a reviewer confirms."""

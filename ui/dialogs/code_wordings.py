@@ -7,7 +7,7 @@ from app.case.model import Code
 from app.errors import UserError
 from app.operations import code_wordings
 from app.operations.code_wordings import LeftWording
-from app.terminology.codebook import Question
+from app.terminology.codebook import TEST, Question
 from ui.dialogs.term_chooser import KEYS, TermChooser
 from ui.jobs import JobRunner
 from ui.session import ReviewSession
@@ -107,5 +107,5 @@ class CodeWordingsDialog(Dialog):
         if at in self._settled:
             code = self._settled[at]
             return Row(wording, code.term or "" if code else "No code", "circle-check", "good", corner=count)
-        kind = "Drug" if self.left[at].question.kind == "drug" else "Reaction, condition or test"
+        kind = {"drug": "Drug", TEST: "Test"}.get(self.left[at].question.kind, "Reaction or condition")
         return Row(wording, kind, "circle-help", "warning", corner=count)

@@ -36,13 +36,15 @@ def pick_code(session: ReviewSession, item: Item, field: str | None = None) -> N
             "Load one in the settings, under Dictionaries."
         )
 
+    asked = slot.words.kind
+
     def search(words: str) -> list[Option]:
         proposed = slot.candidates if words == slot.words.wording else ()
-        codes = proposed or (session.coder.candidates(kind, words) if session.coder.ready(kind) else ())
+        codes = proposed or (session.coder.candidates(asked, words) if session.coder.ready(asked) else ())
         found: list[Option] = [(format_value(each), partial(choose_code, session, item, slot, each)) for each in codes]
         return found + [("No code", partial(choose_code, session, item, slot, None))] * bool(item.value(slot.field))
 
-    if not (slot.candidates or session.coder.ready(kind)):
+    if not (slot.candidates or session.coder.ready(asked)):
         session.coding.wake()
         raise UserError("The dictionary is being prepared. The Coding tab shows how far that is.")
     PickerDialog(session.window, "Code", search, slot.words.wording)

@@ -106,7 +106,7 @@ class TermChooser(QWidget):
     @property
     def _meddra(self) -> Meddra | None:
         lexicon = self._session.coder.opened
-        return lexicon.meddra if lexicon and self._question and self._question.kind == "reaction" else None
+        return lexicon.meddra if lexicon and self._question and self._question.dictionary == "reaction" else None
 
     def _show(self) -> None:
         coder, words = self._session.coder, self.search.text().strip()

@@ -20,24 +20,26 @@ PREFERRED = {
 LOWEST = {"Stomach bleed": "Gastric haemorrhage", "Feeling queasy": "Nausea", "Gastrorrhagia": "Gastric haemorrhage"}
 QUERIES = {"Bleeding (SMQ)": "20000001", "Gut bleeding (SMQ)": "20000002", "Withdrawn (SMQ)": "20000003"}
 _NAMES = dict.fromkeys((*PREFERRED, *LOWEST, *(name for above in PREFERRED.values() for name in above)))
-CODES = {name: str(19000001 + place) for place, name in enumerate(_NAMES)}
+CODES = {name: str(19000001 + place) for place, name in enumerate(_NAMES)} | {"Investigations": "10022891"}
 
 
-def write_release(folder, version="27.1", language="English", names=None, retired=(), demoted=None):
-    """`names` translates or renames. `demoted` puts preferred terms under others."""
+def write_release(folder, version="27.1", language="English", names=None, retired=(), demoted=None, more=None):
+    """`names` translates or renames. `demoted` puts preferred terms under others. `more` adds to PREFERRED."""
+    preferred = PREFERRED | (more or {})
+    codes = CODES | {name: str(19100001 + place) for place, name in enumerate(more or ())}
     names, demoted = names or {}, demoted or {}
-    parents = {name: name for name in PREFERRED} | LOWEST | demoted
+    parents = {name: name for name in preferred} | LOWEST | demoted
     gone = ("Gastrorrhagia", *retired)
     bleeding, gut, withdrawn = QUERIES.values()
     files = {
         "meddra_release": [[version, language, "", "", ""]],
         "llt": [
-            [CODES[name], names.get(name, name), CODES[parent], *[""] * 6, "YN"[name in gone], ""]
+            [codes[name], names.get(name, name), codes[parent], *[""] * 6, "YN"[name in gone], ""]
             for name, parent in parents.items()
         ],
         "mdhier": [
-            [*map(CODES.get, path), *(names.get(each, each) for each in path), "X", "", CODES[organs[0]], "YN"[at > 0]]
-            for name, (high, group, *organs) in PREFERRED.items()
+            [*map(codes.get, path), *(names.get(each, each) for each in path), "X", "", CODES[organs[0]], "YN"[at > 0]]
+            for name, (high, group, *organs) in preferred.items()
             for at, path in enumerate((name, high, group, organ) for organ in organs)
             if name not in demoted
         ],
