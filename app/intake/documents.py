@@ -56,7 +56,7 @@ def _opened(source: Source) -> Document:
         return docx.opened(source)
     content = source.content()
     # Word itself saves Rich Text under the name `.doc`.
-    marked = (rtf.text if content.startswith(rtf.OPENING) else _TEXTS[source.suffix])(content).replace("\0", "")
+    marked = (rtf.text if rtf.is_in(content) else _TEXTS[source.suffix])(content).replace("\0", "")
     limits.check_length(marked)
     rows: list[list[str]] = []
     for row in marked.split(ROW_END) if ROW_END in marked else ():

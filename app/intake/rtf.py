@@ -1,6 +1,5 @@
 """The text of a Rich Text file."""
 
-import codecs
 import re
 
 from app.errors import UserError
@@ -8,7 +7,7 @@ from app.intake import plain_text
 from app.intake.word_form import CELL_END, ROW_END
 from app.io import limits
 
-OPENING = b"{\\rtf"
+_OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?=\{\\rtf)")
 _HEX_DATA = re.compile(r"(?<![\\\w])[0-9a-fA-F\r\n]{400,}")
 _FORM_FIELD = re.compile(r"\{\\\*\\formfield\b((?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+)\}")
 _SYMBOL_FIELD = re.compile(r'SYMBOL (\d{2,3}) \\\\f "(?:Symbol|Wingdings)"')
@@ -22,12 +21,16 @@ _UNSET = 25
 _SIGNS = {int(code, 16): sign for code, sign in plain_text.SYMBOLS.items()}
 
 
+def is_in(content: bytes) -> bool:
+    return bool(_OPENING.match(content))
+
+
 def text(content: bytes) -> str:
     from striprtf.striprtf import rtf_to_text
 
-    if not (content := content.removeprefix(codecs.BOM_UTF8).lstrip()).startswith(OPENING):
+    if not (opening := _OPENING.match(content)):
         raise UserError("It is not a Rich Text file.")
-    source = _HEX_DATA.sub("", content.decode("cp1252", "replace"))
+    source = _HEX_DATA.sub("", content[opening.end() :].decode("cp1252", "replace"))
     limits.check_size(len(source), limits.MARKUP_BYTES)
     source = _with_signs(_STRUCK_OUT.sub("", source))
     try:

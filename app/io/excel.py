@@ -12,13 +12,12 @@ from openpyxl.utils import column_index_from_string
 from openpyxl.utils.escape import unescape
 
 from app.errors import UserError
-from app.io import limits, sources
+from app.io import cell_formats, limits, sources
 from app.io.delimited import Row
 from app.io.sources import Source
 
 # openpyxl lets through whatever its parsers raise.
 _DAMAGE = (KeyError, ValueError, TypeError, IndexError, AttributeError, SyntaxError, OverflowError)
-_LITERALS = re.compile(r'"[^"]*"|\[[^\]]*\]|\\.')
 _LAST_ROW = 1_048_576
 _MERGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})["']""")
 
@@ -92,11 +91,9 @@ def _text(cell: Any) -> str:
         case bool(flag):
             return "yes" if flag else "no"
         case date() as day:
-            # Excel stores "March 2024" as the first of the month. Only the format says that no day was given.
-            shown = _LITERALS.sub("", cell.number_format).lower()
-            return day.isoformat()[: 10 if "d" in shown or "y" not in shown else 7 if "m" in shown else 4]
+            return cell_formats.day_text(day, cell.number_format)
         case int(number):
-            return str(number).zfill(len(cell.number_format) if set(cell.number_format) == {"0"} else 0)
+            return cell_formats.integer_text(number, cell.number_format)
         case float(number):
             return f"{number:.15g}"
     return str(cell.value)

@@ -2,6 +2,7 @@
 
 import random
 import struct
+import zipfile
 import zlib
 from pathlib import Path
 
@@ -111,6 +112,24 @@ def test_an_old_or_open_workbook_gives_the_cases_of_an_xlsx(read, name):
     assert files.preview(SAVED / name, ImportOptions()).columns["Died"] == "death"
 
 
+@pytest.mark.parametrize("name", ["formats.xlsx", "formats.xls", "formats.ods"])
+def test_a_date_has_no_day_where_its_cell_shows_none_and_a_number_keeps_its_zeros(name):
+    assert [[row[0], *row[3:]] for row in files.preview(SAVED / name, ImportOptions()).rows] == [
+        ["00007", "2024-03", "2024-03-01", "1950", "2024-04-01"],
+        ["00008", "2023-11", "2024-02", "1961-01-01", "2024-04-01"],
+        ["9", "2022-05", "2022-05", "", "1961-01"],
+    ]
+
+
+def test_an_open_workbook_may_give_the_format_to_a_whole_column(read):
+    with zipfile.ZipFile(SAVED / "formats.ods") as package:
+        parts = {name: package.read(name) for name in package.namelist()}
+    by_column = parts["content.xml"].replace(b' table:style-name="ce2"', b"")
+    column = b'"16384" table:default-cell-style-name='
+    parts["content.xml"] = by_column.replace(column + b'"Default"', column + b'"ce2"')
+    assert read("a.ods", zipped(parts))[0].case.drugs[0].dosages[0].start == "2024-03"
+
+
 @pytest.mark.parametrize(
     ("name", "limit"),
     [("ward_sheet.xls", "WORKBOOK_CELLS"), ("ward_sheet.ods", "WORKBOOK_CELLS"), ("a.rtf", "MARKUP_BYTES")],
@@ -170,6 +189,12 @@ def test_rich_text_keeps_ticks_signs_and_text_boxes_and_not_what_was_struck_out(
     assert "☒ Admitted" in viewing.view(record.originals[0].media_type, record.originals[0].content)
 
 
+@pytest.mark.parametrize("name", ["a.rtf", "a.doc"])
+@pytest.mark.parametrize("before", [b"\xef\xbb\xbf", b"\r\n"])
+def test_rich_text_may_open_with_a_byte_order_mark_or_an_empty_line(read, name, before):
+    assert read(name, before + RTF)[0].case == read(name, RTF)[0].case
+
+
 def test_rich_text_that_lost_its_ticks_is_refused(read):
     lost = rb"{\rtf1{\field{\*\fldinst { FORMCHECKBOX }}{\fldrslt {}}} Patient died}"
     assert "without its ticks" in read("a.rtf", lost)[0].cause
@@ -207,9 +232,7 @@ def damaged(content, seed):
     return bytes(data[: chance.randrange(1, len(data))] if seed % 5 == 0 else data)
 
 
-@pytest.mark.parametrize(
-    "name", ["ward_form.doc", "ward_sheet.xls", "ward_sheet.ods", "a.rtf", "a.hwp", "a.hwpx", "a.msg"]
-)
+@pytest.mark.parametrize("name", ["ward_form.doc", "formats.xls", "formats.ods", "a.rtf", "a.hwp", "a.hwpx", "a.msg"])
 def test_a_damaged_file_gives_cases_or_a_failure_that_names_it(read, folder, name):
     made = {
         "a.rtf": RTF,
