@@ -23,6 +23,8 @@ class Record:
     rows: tuple["Record", ...] = ()
     # What it came as. A reader of many reports gives each its own rows or message. Without any, it is the whole file.
     originals: tuple[Original, ...] = ()
+    # Of a form without a layout: a digest of its fields, which every filled copy of that form shares.
+    form: str | None = None
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from app.io import limits
 from inference.analysis import DateOrder
 
 Chosen = Mapping[str, str | None]
-_NAME_WORDS = 4
+_NAME_WORDS, _FEWEST_FIELDS = 4, 3
 # A form's "No." or "Country" may be anybody's, and its "Start" anything's.
 _NOT_GUESSED = ("id", "country", "role", "day_zero")
 
@@ -112,7 +112,19 @@ def mapped(record: Record, answers: Sequence[Answer], chosen: Chosen, order: Dat
     case = replace(_filled(record.case, case), id=case.id or record.case.id, narrative=narrative, sections=sections)
     raw = repeated_rows.digest(form_case.SOURCE, record.case.narrative, [(a.name, a.is_filled) for a in answers])
     told = (warning.removesuffix(" It is kept as a note.") for warning in warnings)
-    return with_fields(record, case=case, warnings=(*record.warnings, *told), raw=record.raw or raw)
+    return with_fields(
+        record, case=case, warnings=(*record.warnings, *told), raw=record.raw or raw, form=_form_key(answers, case)
+    )
+
+
+def _form_key(answers: Sequence[Answer], case: Case) -> str | None:
+    """Two letters about one patient may share their headings, and a field for the signature."""
+    fields = {plain_name(each.name) for each in answers if each.name}
+    if len(fields) >= _FEWEST_FIELDS:
+        return repeated_rows.digest(sorted(fields))
+    has_ticks = any(each.ticked is not None for each in answers)
+    is_report = case.drugs or case.reactions or has_ticks
+    return repeated_rows.digest(sorted({each.label for each in answers})) if is_report else None
 
 
 def _cell_text(answer: Answer, target: str | None) -> str:

@@ -1,5 +1,6 @@
 """An e-mail with its attachments is one report. Only an attached batch or sheet of reports makes further cases."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -46,10 +47,10 @@ def read(
             documents.append(item)
         else:
             yield item
-    # Each form is about one patient, so several are as many cases.
-    if len(forms := [each for each in documents if each.case.source == form_case.SOURCE]) > 1:
-        documents = [each for each in documents if each.case.source != form_case.SOURCE]
-        yield from forms
+    # Each form is about one patient, so several known ones, or several copies of any other, are as many cases.
+    copies = Counter(map(_form_of, documents))
+    yield from (each for each in documents if _form_of(each) and copies[_form_of(each)] > 1)
+    documents = [each for each in documents if not _form_of(each) or copies[_form_of(each)] == 1]
     cover = _cover(message, source.name)
     # A gateway's few words around its acknowledgement are no report.
     if cover and receipts and not (documents or unread or printed_words.may_be_report(cover.case.narrative)):
@@ -62,6 +63,10 @@ def read(
     record = _joined([cover, *documents] if cover else documents, message, source.name) if documents else cover
     assert record
     yield _with_files(record, [*kept, *(file for each in documents for file in each.originals)], list(unread))
+
+
+def _form_of(record: Record) -> str | None:
+    return form_case.SOURCE if record.case.source == form_case.SOURCE else record.form
 
 
 def _notes(message: mail.Mail, name: str) -> dict[str, str]:

@@ -68,13 +68,20 @@ def _of_box(box: Box, text: str) -> Iterator[Answer]:
     if box.ticks:
         lines = _boxes_first(text.translate(_BOXES)).split("\n")
         for mark, label in _TICK.findall("\n".join(lines)):
-            name = next(
-                (name for name, opens in box.ticks.items() if _squeezed(label).startswith(_squeezed(opens))), ""
-            )
             first_line = label.partition("\n")[0].strip()
-            yield Answer(first_line, ticked=mark == plain_text.TICKED_BOX, name=name or first_line)
+            yield Answer(first_line, ticked=mark == plain_text.TICKED_BOX, name=_tick_name(box, label) or first_line)
         text = "\n".join(line for line in lines if not _TICK.search(line)).strip()
     yield Answer(box.field, text, name=box.field)
+
+
+def shows_ticks(layout: Layout, lines: Iterable[str]) -> bool:
+    """Whether one of the ticks by which the form is known has its box before it."""
+    labels = [label for line in lines for _, label in _TICK.findall(line.translate(_BOXES))]
+    return any(_tick_name(box, label) in layout.marks for box in layout.boxes for label in labels)
+
+
+def _tick_name(box: Box, label: str) -> str:
+    return next((name for name, opens in box.ticks.items() if _squeezed(label).startswith(_squeezed(opens))), "")
 
 
 def _boxes_first(text: str) -> str:

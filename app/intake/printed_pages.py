@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import pypdfium2
 
-from app.intake import own_cioms, pdf_fields, pdf_page, plain_text, printed_forms
+from app.intake import own_cioms, pdf_fields, pdf_page, plain_text, printed_forms, seen_boxes
 from app.intake.known_forms import Box, Layout
 from app.intake.pdf_fields import PdfField
 from app.intake.pdf_page import Area, Phrase
@@ -45,7 +45,10 @@ def forms(document: pypdfium2.PdfDocument) -> list[PrintedForm]:
             whole, written = Area(*page.get_bbox()), [_as_print(each) for each in fields if each.ticked is None]
             if layout := printed_forms.layout_of(each.text for each in phrases):
                 found.append(PrintedForm(layout, [index], any(own_cioms.FOOTER.fullmatch(p.text) for p in phrases)))
-                _mark_ticks(ticks | {square: pdf_page.is_ticked(page, square) for square in squares}, phrases)
+                ticks |= {square: pdf_page.is_ticked(page, square) for square in squares}
+                _mark_ticks(ticks, phrases)
+                if not printed_forms.shows_ticks(layout, (each.text for each in phrases)):
+                    phrases = _with_seen_ticks(page, phrases, ticks)
                 _fill(found[-1], [*phrases, *(each for each in written if each.text)], whole, None)
             elif follows and _continues(found[-1], phrases):
                 found[-1].pages.append(index)
@@ -65,6 +68,14 @@ def _as_print(written: PdfField) -> Phrase:
 def _continues(form: PrintedForm, phrases: Sequence[Phrase]) -> bool:
     has_label = any(printed_forms.box_opened_by(form.layout, each.text) for each in phrases)
     return has_label or (bool(form.last) and any(printed_forms.is_print(form.layout, None, p.text) for p in phrases))
+
+
+def _with_seen_ticks(page: pypdfium2.PdfPage, phrases: Sequence[Phrase], known: Mapping[Area, bool]) -> list[Phrase]:
+    seen = {box: on for box, on in seen_boxes.find(page, phrases).items() if not any(map(box.holds, known))}
+    # Read again, since a cross that was typed into a box is no part of its label.
+    outside = pdf_page.phrases(page, [*known, *seen])
+    _mark_ticks({**known, **seen}, outside)
+    return outside
 
 
 def _mark_ticks(squares: Mapping[Area, bool], phrases: Sequence[Phrase]) -> None:

@@ -1,9 +1,12 @@
 import io
 import random
 from email.message import EmailMessage
+from functools import partial
 from xml.sax.saxutils import escape
 
 import pytest
+from PIL import Image, ImageDraw
+from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase.pdfdoc import PDFArray, PDFStream, PDFString
 from reportlab.pdfgen.canvas import Canvas
 
@@ -279,8 +282,42 @@ def test_forms_of_two_patients_in_one_mail_stay_apart(read):
         assert [record.case.drugs for record in read(mail.as_bytes(), "a.eml")] == [first.drugs, second.drugs]
 
 
+@pytest.mark.parametrize("make", [fillable, as_xfa])
+def test_copies_of_any_form_in_one_mail_stay_apart(read, make):
+    def mailed(*forms):
+        mail = EmailMessage()
+        mail["From"] = "ward@example.org"
+        for number, values in enumerate(forms):
+            mail.add_attachment(make(values), "application", "pdf", filename=f"{number}.pdf")
+        return [record.case.narrative for record in read(mail.as_bytes(), "a.eml")]
+
+    one = {"Drug": "lithium", "Reaction": "tremor", "Age": "40"}
+    first, second = mailed(one, {"Drug": "digoxin", "Reaction": "nausea", "Age": "81"})
+    assert "lithium" in first and "digoxin" in second and "digoxin" not in first
+    (both,) = mailed(one, {"Test": "lithium level", "Result": "2.4", "Unit": "mmol/L"})
+    assert "tremor" in both and "2.4" in both
+
+
+def pictured_box(form, x, y, ticked, pixels=13):
+    picture = Image.new("L", (pixels, pixels), 255)
+    pen = ImageDraw.Draw(picture)
+    pen.rectangle((0, 0, pixels - 1, pixels - 1), outline=60, width=pixels // 13)
+    if ticked:
+        pen.line([(pixels * a, pixels * b) for a, b in ((0.25, 0.5), (0.42, 0.72), (0.75, 0.25))], 0, pixels // 7)
+    form.canvas.drawImage(ImageReader(picture), x, y - 2, 10, 10)
+
+
+def box_of_lines(form, x, y, ticked):
+    corners = [(x, y - 2), (x + 10, y - 2), (x + 10, y + 8), (x, y + 8)]
+    for at in range(4):
+        form.canvas.line(*corners[at - 1], *corners[at])
+    if ticked:
+        form.print(x + 2, y, "X")
+
+
+@pytest.mark.parametrize("box", [Form.box, pictured_box, partial(pictured_box, pixels=64), box_of_lines])
 @pytest.mark.parametrize("died", [False, True])
-def test_another_makers_fillable_cioms_is_known_by_its_print(read, died):
+def test_another_makers_cioms_is_known_by_its_print_however_its_boxes_are_drawn(read, died, box):
     form = Form()
     top = {"1. PATIENT INITIALS": "GH", "1a. COUNTRY": "", "2. DATE OF BIRTH": "", "2a. AGE": "55", "3. SEX": "F"}
     rest = {"7+13 DESCRIBE REACTION(S)": "Seizure.", "14. SUSPECT DRUG(S)": "tramadol", "15. DAILY DOSE(S)": ""}
@@ -290,9 +327,11 @@ def test_another_makers_fillable_cioms_is_known_by_its_print(read, died):
         form.print(x, y, label)
         form.field(x - 2, y - 20, value, width=80)
     form.print(440, 700, "8-12 CHECK ALL")
-    form.box(440, 680, died)
-    form.print(455, 680, "PATIENT DIED")
+    for y, label, ticked in ((680, "PATIENT DIED", died), (664, "LIFE THREATENING", not died)):
+        box(form, 440, y, ticked)
+        form.print(455, y, label)
     case = read(form.content())[0].case
+    assert case.seriousness == {"death" if died else "life_threatening": True}
     assert (case.narrative, case.patient.age.amount, facts.died(case)) == ("Seizure.", 55, died)
     assert [(drug.name, drug.indication) for drug in case.drugs] == [("tramadol", "back pain"), ("sertraline", None)]
 
