@@ -17,6 +17,11 @@ _BROKEN = "It is not valid JSON, or is cut short."
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None)
 
 
+def opens(start: bytes) -> bool:
+    """Whether a file that begins so is JSON, which a browser or Notepad may have saved as `.txt`."""
+    return bool(re.match(rb'[\xef\xbb\xbf\xff\xfe]{0,3}[\s\[]*\{\s*"', start))
+
+
 def items(stream: IO[str], key: str) -> Iterator[Any]:
     """Each document's items: those of a list, those of an object's list under `key`, or else the object itself.
 

@@ -11,6 +11,10 @@ from inference.analysis import Quantity
 
 KINDS = ("Medication", "MedicationAdministration", "MedicationRequest", "MedicationStatement", "Immunization")
 _DECIMAL = re.compile(r"[0-9]{1,12}(?:\.[0-9]{1,20})?(?:[eE][+-]?0?[0-9])?")
+_RANGE = {
+    "from": ("doseAndRate.doseRange.low", "doseRange.low"),
+    "up to": ("doseAndRate.doseRange.high", "doseRange.high"),
+}
 _NOT_GIVEN = ("not-done", "not-taken")
 
 
@@ -53,20 +57,23 @@ def quantity_words(node: object) -> str:
 def _dosage(given: Node, use: Node, lot: str, reader: cells.CellReader) -> Dosage:
     amount = next(iter(nodes(given, "dose", "doseAndRate.dose")), {})
     number, units = _number(text(amount, "value")), texts(amount, "code", "unit")
-    dose = next((found for unit in units if number and (found := listed_values.dose(number, unit))), None)
+    is_exact = not text(amount, "comparator")
+    dose = next((found for unit in units if number and is_exact and (found := listed_values.dose(number, unit))), None)
+    bounds = ((word, quantity_words(each)) for word, paths in _RANGE.items() for each in nodes(given, *paths))
+    span = " ".join(f"{word} {said}" for word, said in bounds if said)
     route = wording(next(iter(nodes(given, "route")), {}))
     periods = (*nodes(given, "timing.repeat.bounds"), *nodes(use, "effective", "occurrence", "occurence"))
     period = next(iter(periods), {})
     once = day(reader, "Drug given", use, "effective", "occurrence", "occurence")  # R5 has both spellings
     words = "" if given is use else text(given, "text")
     return Dosage(
-        dose=None if text(amount, "comparator") else dose,
+        dose=dose,
         interval=_interval(given),
         start=once or day(reader, "Drug started", period, "start"),
         end=day(reader, "Drug stopped", period, "end"),
         route=(cells.choice("route", route.lower().removesuffix(" route")) or route) if route else None,
         lot=lot or None,
-        text=words or ("" if dose else quantity_words(amount)) or None,
+        text=words or ("" if dose else quantity_words(amount) or span) or None,
     )
 
 

@@ -18,7 +18,7 @@ _START, _DEEPEST = 1 << 18, 60
 
 def is_in(source: Source) -> bool:
     """False for a file that cannot be read, since import then names the cause."""
-    if source.suffix not in (*_JSON, ".xml"):
+    if source.suffix not in (*_JSON, ".xml", ".txt"):
         return False
     try:
         with source.open() as stream:
@@ -28,7 +28,7 @@ def is_in(source: Source) -> bool:
     if source.suffix == ".xml":
         root = re.search(rb"<[A-Za-z][^>]*", re.sub(rb"(?s)<!--.*?(?:-->|\Z)", b"", start))
         return bool(root and re.search(rf"""["']{_NAMESPACE}["']""".encode(), root[0]))
-    return b'"resourceType"' in start
+    return b'"resourceType"' in start and (source.suffix in _JSON or json_stream.opens(start))
 
 
 def documents(source: Source) -> Iterator[Node | UserError]:

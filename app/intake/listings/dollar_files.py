@@ -1,4 +1,4 @@
-"""The rows of FDA's files, in which `$` parts the cells and nothing is quoted."""
+"""The rows of FDA's files, in which `$` parts the cells and FDA quotes nothing."""
 
 import re
 from collections.abc import Iterator
@@ -16,6 +16,7 @@ from inference.values.dates import preferences
 
 _START = 4096
 _OPENS_ROW = re.compile(r"\d+\$")
+_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _UNREAD = Column("Row that could not be read", None, "Row that could not be read")
 _MENDED = ('A "$" in one of its rows was read as part of a text.',)
 _BROKEN = ("One of its rows has too many or too few cells, and is kept as a note.",)
@@ -84,10 +85,18 @@ def _rows(source: Source, encoding: str, mender: _Mender) -> Iterator[Row]:
     with decoding.open_text(source, encoding) as stream:
         width = mender.width
         for number, line, is_ended in _lines(stream, width):
-            if len(cells := line.split("$")) == width:
+            cells = line.split("$")
+            if '"' in line:
+                cells = list(map(_unquoted, cells))
+            if len(cells) == width:
                 yield Row(number, cells)
             else:
                 yield from mender.rows(number, cells, is_ended)
+
+
+def _unquoted(cell: str) -> str:
+    """As a statistics program saves it again. A lone mark is FDA's own text."""
+    return quoted[1].replace('""', '"') if (quoted := _QUOTED.fullmatch(cell)) else cell
 
 
 def _lines(stream: IO[str], width: int) -> Iterator[tuple[int, str, bool]]:

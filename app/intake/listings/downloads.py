@@ -93,6 +93,7 @@ class Downloads:
             except FILE_ERRORS as error:
                 spoilt.add(_download(source))
                 yield TableError(source.name, error).failure
+        self._join_renamed(spoilt)
         deleted: dict[Layout, set[str]] = {layout: set() for layout, _, _ in self._waiting}
         for layout, ids in deleted.items():
             for source in self._beside:
@@ -117,6 +118,18 @@ class Downloads:
 
     def _wait(self, source: Source, table: ListedTable) -> None:
         self._waiting.setdefault((table.layout, *_download(source)), []).append(table)
+
+    def _join_renamed(self, spoilt: set[tuple[str, str]]) -> None:
+        """A table that was saved under a name without its quarter belongs to the only one in its folder."""
+        quarters: dict[tuple[Layout, str], list[str]] = {}
+        for layout, folder, quarter in self._waiting:
+            if quarter:
+                quarters.setdefault((layout, folder), []).append(quarter)
+        for (layout, folder), (quarter, *others) in quarters.items():
+            if not others:
+                self._waiting[layout, folder, quarter] += self._waiting.pop((layout, folder, ""), [])
+                if (folder, "") in spoilt:
+                    spoilt.add((folder, quarter))
 
     def _reopened(self, source: Source, name: str) -> Iterator[Row]:
         with tables.open_tables(source, self._encoding, {}) as found:

@@ -19,6 +19,7 @@ from app.io.delimited import Row
 from inference.text.folding import unaccented
 
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
+_TOTAL = re.compile(r"(?i)(?:grand )?(?:total|count)\b\D{0,30}")
 _GROUPED = re.compile(r"\d{1,3}(?:[,. ]\d{3})+")
 _HELD_ROW = msgspec.json.Decoder(tuple[int, str, list[str], list[str]])
 # A row's number, its key, its cells and its warnings.
@@ -44,8 +45,10 @@ def checked_id(text: str) -> str:
 
 
 def is_remark(row: Row) -> bool:
-    """Such as the filters that an export names under its last row."""
+    """Such as the filters that an export names under its last row, or "Total" with the count of its rows."""
     filled = [text for cell in row.cells if (text := cell.strip())]
+    if len(filled) == 2:
+        return filled[0] == row.cells[0].strip() and filled[1].isdecimal() and bool(_TOTAL.fullmatch(filled[0]))
     return len(filled) == 1 and (" " in filled[0] or filled[0].isalpha())
 
 

@@ -21,11 +21,11 @@ _DEEPEST = 8
 
 
 def is_in(source: Source) -> bool:
-    if not source.name.lower().removesuffix(".gz").endswith(SUFFIXES):
+    if not (name := source.name.lower().removesuffix(".gz")).endswith((*SUFFIXES, ".txt")):
         return False
     with unpacked(source).open() as stream:
         start = stream.read(_START).replace(b"\0", b"")
-    return any(mark in start for mark in _MARKS)
+    return any(mark in start for mark in _MARKS) and (name.endswith(SUFFIXES) or json_stream.opens(start))
 
 
 def reports(source: Source, encoding: str | None) -> Iterator[Report | Failure]:

@@ -119,6 +119,7 @@ def contained(event):
 
 WAYS = {
     "bundle": lambda event: {"a.json": json.dumps(bundle(*OTHERS, event), indent=1)},
+    "saved as text": lambda event: {"a.txt": json.dumps(bundle(*OTHERS, event), indent=1)},
     "contained": lambda event: {"a.json": contained(event)},
     "lines": lambda event: {"a.ndjson": lines(event, *OTHERS)},
     "bulk export": lambda event: {f"{each['resourceType']}.ndjson": lines(each) for each in (event, *OTHERS)},
@@ -150,6 +151,25 @@ def test_an_event_is_one_case_with_all_that_it_names(read, event, way):
     assert drug.dosages == (Dosage(dose, Quantity(12, "h"), "2025-01-02", route="oral", lot="L7"),)
     assert (case.history[0].name, case.assessments[0].result) == ("gout", "possible")
     assert (case.reporter.family_name, case.reporter.qualification) == ("Ott", "physician")
+
+
+@pytest.mark.parametrize(
+    ("written", "milligrams", "text"),
+    [
+        ('"doseQuantity": {"value": 2.5e-1, "unit": "mg"}', 0.25, None),
+        ('"doseQuantity": {"value": 1E+3, "code": "mg"}', 1000, None),
+        ('"doseQuantity": {"value": 1e999, "unit": "mg"}', None, "1e999 mg"),
+        ('"doseQuantity": {"value": -5, "unit": "mg"}', None, "-5 mg"),
+        ('"doseQuantity": {"value": 5}', None, "5"),
+        ('"doseQuantity": {"unit": "mg"}', None, None),
+        ('"doseQuantity": {"value": 5, "comparator": "<", "unit": "mg"}', None, "<5 mg"),
+        ('"doseRange": {"low": {"value": 5}, "high": {"value": 9, "unit": "mg"}}', None, "from 5 up to 9 mg"),
+    ],
+)  # fmt: skip
+def test_only_an_exact_number_with_its_unit_is_a_dose(read, written, milligrams, text):
+    whole = json.dumps(bundle(R4, *OTHERS)).replace('"doseQuantity": {"value": 2.5, "unit": "mg"}', written)
+    (dosage,) = read({"a.json": whole})[0].case.drugs[0].dosages
+    assert (dosage.dose, dosage.text) == (milligrams and Quantity(milligrams, "mg", "administration"), text)
 
 
 def test_each_bundle_has_its_own_patient_and_a_missing_one_is_named(read):

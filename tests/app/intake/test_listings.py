@@ -7,6 +7,7 @@ import gzip
 import io
 import json
 import random
+import re
 import zipfile
 
 import openpyxl
@@ -222,6 +223,8 @@ def upside_down(text):
         quarter(change=lambda text: text.rstrip("\n")),
         quarter(change=lambda text: text.encode("utf-16")),
         quarter(change=upside_down),
+        quarter(OUTC="") | {"ASCII/outcomes.txt": QUARTER["OUTC"]},
+        quarter(change=lambda text: re.sub("[^$\n]+", lambda cell: '"' + cell[0].replace('"', '""') + '"', text)),
         quarter(change=lambda text: f"2023, first quarter\n\n{text}"),
         quarter("{}23Q1.txt.gz", lambda text: gzip.compress(text.encode())),
         quarter("{}.csv", lambda text: as_csv(line.split("$") for line in text.splitlines())),
@@ -356,6 +359,40 @@ def test_daen(cases):
     assert drugs(other) == [("Why", "concomitant", "ypsilon")]
 
 
+@pytest.mark.parametrize(
+    ("bullet", "between"), [("â€¢ ", "\n"), ("? ", "\r\n"), ("? ", " "), ("- ", "\n"), ("·\xa0", " "), ("", "; ")]
+)
+def test_daen_reads_the_same_whatever_became_of_its_bullets(cases, bullet, between):
+    rows = [[cell.replace("• ", bullet).replace("\n", between) for cell in row] for row in DAEN]
+    assert cases({"a.csv": as_csv(rows)}) == cases({"a.csv": as_csv(DAEN)})
+
+
+@pytest.mark.parametrize("change", [str.upper, str.lower])
+def test_eudravigilance_in_another_letter_case(cases, change):
+    def said(rows):
+        (case,) = cases({"a.csv": as_csv(rows)})
+        given = [(drug.name.lower(), drug.role, drug.action, len(drug.dosages)) for drug in case.drugs]
+        return given, [(each.outcome, each.criteria) for each in case.reactions]
+
+    assert said([list(map(change, row)) for row in EUDRAVIGILANCE]) == said(EUDRAVIGILANCE)
+
+
+def test_eudravigilance_drugs_without_regimens_are_parted_without_their_line_breaks(cases):
+    header, row = EUDRAVIGILANCE
+    (case,) = cases({"a.csv": as_csv([header, [*row[:7], "[IRON] (C - n/a - n/a - ), [ZINC] (C - n/a - n/a - )"]])})
+    assert [drug.name for drug in case.drugs[1:]] == ["IRON", "ZINC"]
+
+
+def test_a_row_that_counts_the_reports_is_no_report(cases):
+    rows = "Case ID,Suspect Product Names,Suspect Product Active Ingredients,Reactions\n1,-,A,Pain\nTotal:,1,,\n"
+    assert [case.id for case in cases({"a.csv": rows})] == ["1"]
+
+
+def test_a_letter_that_quotes_openfda_is_a_letter(cases):
+    letter = 'She died. FDA has it as "safetyreportid": 5, with no "resourceType".'
+    assert [case.narrative for case in cases({"a.txt": letter})] == [letter]
+
+
 def test_a_case_number_with_thousands_marks_is_the_same_case(cases):
     rows = [DAEN[0], *([number, *DAEN[1][1:]] for number in ("410,000", "410\xa0000", "410000.0"))]
     assert {case.id for case in cases({"a.csv": as_csv(rows)})} == {"410000"}
@@ -392,6 +429,7 @@ def test_openfda(cases):
     for members in (
         {"a.json": text.encode("utf-16")},
         {"a.JSON": f"\ufeff[{json.dumps(EVENT, sort_keys=True)}]"},
+        {"a.txt": text.encode("utf-16")},
         {"a.jsonl": f"{text}\r\n\r\n"},
         {"a.json.zip": zipped({"drug-event-0001-of-0001.json": f'{{"results": [{text}]}}'})},
         {"a.ndjson.gz": gzip.compress(text.encode())},
