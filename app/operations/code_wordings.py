@@ -1,10 +1,12 @@
 """Settles the wordings that are left in many cases at once."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
 
 import msgspec
+from sqlalchemy import Connection
 
 from app.case.fields import format_value
 from app.case.model import Code
@@ -13,7 +15,7 @@ from app.operations.coding import STANDING_CHOICE
 from app.progress import Progress, no_progress
 from app.review.actions import Action
 from app.review.verbs.coding import choose_for_wording
-from app.store import codings, site
+from app.store import codings, queue_rows, site
 from app.store.case_rows import load
 from app.store.workspace import Workspace
 from app.terminology.codebook import Coding, Question
@@ -65,6 +67,7 @@ def settle(workspace: Workspace, wording: LeftWording, code: Code | None, progre
             site.put(connection, STANDING_CHOICE + key, code)
             coding = codings.get(connection, [key]).get(key, Coding())
             codings.put(connection, {key: coding.with_choice(code, standing=True)})
+            _follow(connection, key, wording.cases)
     elif any(wording.mistaken):
         forget(workspace, wording.question)
     return changed
@@ -82,6 +85,15 @@ def forget(workspace: Workspace, question: Question) -> None:
     with workspace.recording(Action.of("forget_code", what=question.wording)) as connection:
         site.put(connection, STANDING_CHOICE + question.key, None)
         codings.start_edition(connection, question.key)
+
+
+def _follow(connection: Connection, key: str, settled: Collection[int]) -> None:
+    """The other open cases with this wording take the site's code, and in any case a brand may join its substance."""
+    settled = set(settled)
+    numbers = [number for number, each in codings.of_open_cases(connection) if key in each.keys]
+    numbers = numbers if key.startswith("drug/") else [number for number in numbers if number not in settled]
+    for done in range(0, len(numbers), _BATCH):
+        queue_rows.refresh(connection, load(connection, numbers[done : done + _BATCH]))
 
 
 def _so_far(changed: int) -> str | None:

@@ -15,7 +15,7 @@ from app.errors import UserError, reporting_partial_work
 from app.operations import readiness
 from app.operations.find_duplicates import likely_duplicates
 from app.progress import Progress, no_progress
-from app.review import checks, site_defaults
+from app.review import checks, deliveries, site_defaults
 from app.review.actions import Action
 from app.review.decisions import Change
 from app.review.serious_signs import serious_signs
@@ -153,7 +153,7 @@ def close(workspace: Workspace, closing: str) -> Task:
 
 
 def reopen(review: Review) -> list[Change]:
-    if review.status.name == CaseStatus.SUBMITTED:
+    if review.status.name == CaseStatus.SUBMITTED or deliveries.has_left(review):
         raise UserError("It has been submitted. Open it to amend it.")
     return [status.reopen(review)]
 

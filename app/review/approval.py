@@ -52,7 +52,7 @@ def signer(review: Review) -> str | None:
 
 
 def meaning_of(review: Review) -> str:
-    return "nullification" if review.decisions.get("change", [None])[0] == "nullification" else "release"
+    return "nullification" if review.is_nullified else "release"
 
 
 def approve(review: Review, reviewer: str, comment: str) -> Change:

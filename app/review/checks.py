@@ -11,7 +11,7 @@ from app.case import scans
 from app.case.fields import FIELD_BY_NAME, display_name
 from app.case.model import UNREAD_FILES
 from app.case.problems import Problem
-from app.case.states import CaseStatus, Stage
+from app.case.states import Stage
 from app.review import case_narrative, coding, links
 from app.review.assembly import Items
 from app.review.code_slots import CodeState
@@ -36,13 +36,6 @@ _UNREAD_PAGE = {
 
 
 _stop, _caution = partial(Problem, level="stop"), partial(Problem, level="caution")
-
-
-def all_checks(review: Review) -> list[Problem]:
-    found = [locate_problem(review, finding) for finding in assessment.findings(review.case, review.settings)]
-    return (
-        [*blocking_checks(review), *cautions(review), *found] if review.status.name == CaseStatus.TO_REVIEW else found
-    )
 
 
 def locate_problem(review: Review, finding: Problem, items: Items | None = None) -> Problem:

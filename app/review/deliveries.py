@@ -60,10 +60,9 @@ def not_due(review: Review, account: Account) -> Literal["excused", "abroad", "n
         return None
     if f"{EXCUSED}/{account.receiver}" in review.decisions:
         return "excused"
-    nullified = review.decisions.get("change", ("",))[0] == "nullification"
-    if (account.foreign == "all" and not nullified) or held_by(review, account.receiver):
+    if (account.foreign == "all" and not review.is_nullified) or held_by(review, account.receiver):
         return None
-    if nullified:
+    if review.is_nullified:
         return "never_had"
     case = review.case
     may_be_serious = not review.seriousness_confirmed or facts.criteria(case) or facts.fatal_outcome(case)

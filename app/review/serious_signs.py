@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from app.assessment import facts
 from app.case import scans
 from app.case.fields import display_name
+from app.case.model import UNREAD_FILES
 from app.case.states import Stage
+from app.review import attachments
 from app.review.state import Review
 from inference.text.folding import fold
 from inference.triage.cues import CueFinder
@@ -22,6 +24,8 @@ def serious_signs(review: Review) -> Iterator[str]:
         yield "The source reported it as serious."
     if scans.unread(review.imported.scans):
         yield "Not all of its scanned pages could be read."
+    if review.imported.notes.get(UNREAD_FILES) or attachments.attached(review):
+        yield "It has attached files that the models have not read."
     if not review.imported.narrative.strip():
         yield "It has no narrative to judge it by."
     elif review.stage != Stage.ANALYSED or not review.triage:

@@ -81,6 +81,11 @@ class Review:
         return self.status.name != CaseStatus.TO_REVIEW
 
     @property
+    def is_nullified(self) -> bool:
+        """By this site, whether or not that has been sent yet."""
+        return bool(self.decisions.get("change", [None])[0] == "nullification")
+
+    @property
     def submitted(self) -> Sending | None:
         """How a submitted case met its deadline. With several receivers, the report that came off worst."""
         return latest(self.sendings) if self.status.name == CaseStatus.SUBMITTED else None
@@ -160,6 +165,11 @@ class Review:
     @property
     def seriousness_confirmed(self) -> bool:
         return all(criterion.confirmed for criterion in self.criteria.values())
+
+    def is_fatal(self, item: Item) -> bool:
+        """By its outcome, or since the reviewer placed the death on it."""
+        death = self.criteria["death"]
+        return item.value("outcome") == "fatal" or (death.confirmed and any(item is each for each in death.reactions))
 
     @cached_property
     def case(self) -> Case:

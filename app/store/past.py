@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, Connection, or_, select
 from app.case.followup import resolve
 from app.case.model import Case
 from app.case.states import CaseStatus
+from app.review.deliveries import Delivery
 from app.review.state import Review
 from app.settings import Settings
 from app.store import originals, site
@@ -23,6 +24,7 @@ _OF_DEADLINES = ("profile", "receivers", "receiver_id", "date_order")
 _SEALS = ("version/", originals.PREFIX)
 # Each change of an entry, with its old and new values left as they are stored.
 CHANGES = msgspec.json.Decoder(list[tuple[str, msgspec.Raw, msgspec.Raw]])
+DELIVERY = msgspec.json.Decoder(Delivery | None)
 
 
 class StoredStatus(msgspec.Struct, gc=False):

@@ -36,9 +36,6 @@ class Entry(NamedTuple):
     reason: str | None
 
 
-_DELIVERY = msgspec.json.Decoder(deliveries.Delivery | None)
-
-
 @dataclass
 class _History:
     reports: int = 0
@@ -56,7 +53,7 @@ class _History:
             if key == "status":
                 self.status = past.status_in(new)
             elif group == deliveries.DELIVERY:
-                self._deliver(entry, kind, receiver, _DELIVERY.decode(old), _DELIVERY.decode(new))
+                self._deliver(entry, kind, receiver, past.DELIVERY.decode(old), past.DELIVERY.decode(new))
             elif group == LATE:
                 self.reasons[key] = msgspec.json.decode(new)
         if self.status.name == CaseStatus.SUBMITTED:

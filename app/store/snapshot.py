@@ -1,14 +1,11 @@
 """Reads every case as it stood at a cut-off. The audit trail holds each signed version whole, and never changes."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import partial
-from typing import NamedTuple
 
 import msgspec
-from sqlalchemy import Connection, case, or_, select
+from sqlalchemy import Connection, select
 
 from app.case.followup import merged_case, resolve
 from app.case.model import Case
@@ -17,60 +14,15 @@ from app.e2b import versions as senders
 from app.errors import UserError
 from app.progress import Progress, no_progress
 from app.reports.request import CutOff
-from app.reports.snapshot import Condenser, Duty, SignedCase, Snapshot, Standing
+from app.reports.snapshot import Condenser, Duty, SignedCase, Snapshot
 from app.store import audit, past, sendings, tables
 from app.store.case_rows import last_number
 from app.store.database import Database
+from app.store.standing import History, histories
 
 _AT_ONCE = 500
 _TRAIL = tables.audit.c
 _CASE = msgspec.json.Decoder(Case)
-
-
-class _Signature(NamedTuple):
-    entry: int
-    signed: msgspec.Raw
-    nullifies: bool
-
-
-@dataclass
-class _History:
-    """One case, replayed entry by entry."""
-
-    imported_at: str = ""
-    reports: int = 0
-    status: past.StoredStatus = field(default_factory=past.StoredStatus)
-    nullified: bool = False
-    standing: dict[str | None, _Signature] = field(default_factory=dict)  # by when it was signed
-    last: _Signature | None = None  # even if it was taken back
-
-    def take(self, entry: int, at: str, kind: str, stored: str | None) -> None:
-        self.imported_at = self.imported_at or at
-        self.reports += kind == "import"
-        changed = {key: new for key, _, new in past.CHANGES.decode(stored)} if stored else {}
-        if "change" in changed:
-            self.nullified = (msgspec.json.decode(changed["change"]) or [None])[0] == "nullification"
-        if "status" in changed:
-            self._move(entry, kind, past.status_in(changed["status"]))
-
-    def _move(self, entry: int, kind: str, new: past.StoredStatus) -> None:
-        """A follow-up or an amendment leaves a signature standing. Reopening an unsent case, or Undo, takes it back."""
-        old, self.status = self.status, new
-        amended = kind != "undo" and old.name == CaseStatus.SUBMITTED
-        if old.is_final and old.at != new.at and kind != "import" and not amended:
-            self.standing.pop(old.at, None)
-        if new.is_final and new.signed:
-            self.last = self.standing[new.at] = _Signature(entry, new.signed, self.nullified)
-
-    def result(self) -> tuple[Standing, _Signature] | None:
-        """None where it has no signed version to show."""
-        if self.status.name == CaseStatus.CLOSED:
-            return self.last and ("duplicate" if self.status.closed_as == "duplicate" else "closed", self.last)
-        if not (signature := next(reversed(self.standing.values()), None)):
-            return None
-        if self.nullified or signature.nullifies:
-            return "nullified", signature
-        return "signed" if self.status.is_final else "reopened", signature
 
 
 def cut_off(database: Database, day: date | None = None) -> CutOff:
@@ -92,12 +44,12 @@ def read(database: Database, at: CutOff, progress: Progress = no_progress) -> Sn
     for done in range(0, last, _AT_ONCE):
         progress(done, last)
         with database.reading() as connection:
-            histories = _histories(connection, done + 1, done + _AT_ONCE, at.entry)
-            withdrawn = set(_nullified_by_sender(connection, histories))
+            found = histories(connection, _TRAIL.case.between(done + 1, done + _AT_ONCE), at.entry)
+            withdrawn = set(_nullified_by_sender(connection, found))
             labels |= _labels(connection, done + 1, done + _AT_ONCE)
-        for number, history in histories.items():
+        for number, history in found.items():
             if result := history.result():
-                standing, (entry, signed, _) = result
+                standing, (entry, _, signed, _) = result
                 standing = "nullified" if number in withdrawn else standing
                 imported = datetime.fromisoformat(history.imported_at).astimezone().date()
                 cases[number] = condenser.condense(number, entry, standing, _CASE.decode(signed), imported)
@@ -120,24 +72,12 @@ def duties(database: Database, at: CutOff, progress: Progress = no_progress) -> 
     return found
 
 
-def _histories(connection: Connection, first: int, last: int, entry: int) -> dict[int, _History]:
-    telling = past.changing("status", "change")
-    query = select(_TRAIL.case, _TRAIL.number, _TRAIL.at, _TRAIL.kind, case((telling, _TRAIL.changes)))
-    query = query.where(_TRAIL.case.between(first, last), or_(_TRAIL.kind == "import", telling))
-    found: dict[int, _History] = defaultdict(_History)
-    # The cut-off is applied here, or the database might walk the whole trail by its numbers for every batch.
-    for number, *row in connection.execute(query.order_by(_TRAIL.case, _TRAIL.number)):
-        if row[0] <= entry:
-            found[number].take(*row)
-    return found
-
-
-def _nullified_by_sender(connection: Connection, histories: dict[int, _History]) -> Iterator[int]:
+def _nullified_by_sender(connection: Connection, found: dict[int, History]) -> Iterator[int]:
     """By the reports that had come at the cut-off."""
     table = tables.versions.c
-    named = select(table.case).where(table.case.in_(list(histories)), table.record.contains('"C.1.11.1":"1"'))
+    named = select(table.case).where(table.case.in_(list(found)), table.record.contains('"C.1.11.1":"1"'))
     for number in set(connection.scalars(named)):
-        held = select(table.record).where(table.case == number, table.number <= histories[number].reports)
+        held = select(table.record).where(table.case == number, table.number <= found[number].reports)
         versions, _ = resolve(map(_CASE.decode, connection.scalars(held.order_by(table.number))))
         if senders.nullifies(merged_case(versions)):
             yield number

@@ -3,10 +3,10 @@ from datetime import date, timedelta
 import pytest
 from msgspec.structs import replace
 
-from app.case.model import Case, Drug, Patient, Reaction, Report, Reporter
+from app.case.model import UNREAD_FILES, Case, Drug, Patient, Reaction, Report, Reporter
 from app.case.records import Record
 from app.errors import UserError
-from app.operations import analyse_cases, import_records, several_cases, verify_workspace
+from app.operations import analyse_cases, case_files, import_records, several_cases, verify_workspace
 from app.operations.several_cases import Batch
 from app.review import site_defaults
 from app.review.verbs import criteria, form
@@ -82,6 +82,7 @@ def test_plain_cases_are_signed_each_with_its_own_entries(workspace, report):
         (MILD, {"report": Report(reporter_comment="Patient décédé depuis.")}),
         (MILD, {"notes": {"Remarks": "died on the ward"}}),
         (MILD, {"reactions": (Reaction("Hospitalisation"),)}),
+        (MILD, {"notes": {UNREAD_FILES: "letter.pages"}}),
     ],
 )
 def test_a_sign_of_seriousness_is_never_swept_along(workspace, report, text, fields):
@@ -179,3 +180,9 @@ def test_the_usual_values_are_proposed_only_where_there_is_none_and_taken_only_w
     assert not causes(workspace, [bare], signing(workspace, defaults=True))
     case = workspace.review(bare).case
     assert (case.reporter, case.report.report_type) == (replace(usual, country="FR"), "spontaneous")
+
+
+def test_a_case_with_an_attached_file_is_left_to_be_read(workspace, report, tmp_path):
+    (tmp_path / "certificate.txt").write_text("Certificate of death")
+    review = case_files.attach(workspace, workspace.review(report()), [tmp_path / "certificate.txt"])
+    assert list(causes(workspace, [review.number], signing(workspace))) == [review.number]

@@ -1,5 +1,6 @@
 """The stored pairs follow each case through its life."""
 
+import dataclasses
 import zipfile
 from datetime import date
 from pathlib import Path
@@ -9,11 +10,14 @@ from msgspec.structs import replace
 from sqlalchemy import and_, select
 
 from app.case.model import Code, Dosage, Drug, Patient, Reaction
+from app.case.records import Record
+from app.operations import code_wordings, import_records
 from app.operations.coding import Coder
+from app.operations.several_cases import Batch, reopen
 from app.progress import no_progress
 from app.review.verbs import status
-from app.settings import LabelledReaction, Product
-from app.store import pairs, tables
+from app.settings import Account, LabelledReaction, Product
+from app.store import pairs, snapshot, tables
 from app.store.overview import overview
 from app.store.workspace import Workspace
 from tests.app.signals.made_cases import case, sign, store
@@ -121,3 +125,48 @@ def test_a_workspace_of_the_last_release_gets_its_pairs(tmp_path):
         workspace.apply_settings(no_progress)
         signed = {number for (number,) in stored(workspace, False, "case")}
         assert signed and all(workspace.review(number).status.is_final for number in signed)
+
+
+def in_reports(workspace):
+    cases = snapshot.read(workspace.database, snapshot.cut_off(workspace.database)).cases
+    return [(number,) for number, each in cases.items() if each.counts]
+
+
+@pytest.mark.both_databases
+def test_a_signature_that_one_of_two_receivers_holds_counts_while_it_is_amended(workspace):
+    workspace.change_settings(replace(workspace.settings, receivers=(Account("faers"), Account("mfds"))))
+    sign(workspace, *store(workspace, case("A", ["warfarin"], ["Rash"])))
+    assert change(workspace, 1, status.submit, date.today(), None, "faers").status.name == "signed_off"
+    assert Batch(workspace, [1], reopen, "Tidying").run().left_out
+    change(workspace, 1, status.revise, "amendment", "A typing error", workspace.reviewer)
+    assert stored(workspace, False, "case") == in_reports(workspace) == [(1,)]
+
+
+def test_a_nullified_case_that_a_follow_up_reopens_counts_nowhere_until_it_is_signed(workspace):
+    sign(workspace, *store(workspace, case("A", ["warfarin"], ["Rash"])))
+    change(workspace, 1, status.submit, date.today(), None)
+    change(workspace, 1, status.revise, "nullification", "No patient", workspace.reviewer)
+    store(workspace, case("A", ["warfarin"], ["Rash"], narrative="Reported. There is a patient."))
+    assert stored(workspace, False, "case") == in_reports(workspace) == []
+    sign(workspace, 1)
+    assert stored(workspace, False, "case") == in_reports(workspace) == [(1,)]
+
+
+def test_a_signed_case_that_is_imported_again_with_its_day_zero_counts_alike_in_signals_and_reports(workspace):
+    sign(workspace, *store(workspace, report := case("A", ["warfarin"], ["Rash"])))
+    import_records.store(workspace, [Record(report, "test", follows_up=True)], "2025-01-06")
+    assert not workspace.review(1).is_finished
+    assert stored(workspace, False, "case") == in_reports(workspace) == [(1,)]
+
+
+def test_the_pairs_follow_a_standing_code_that_is_chosen_again(workspace, tmp_path):
+    (coder := Coder(workspace)).load(write_release(tmp_path / "release"))
+    store(workspace, case("A", ["warfarin"], ["An odd turn"]))
+    coder.catch_up()
+    (wording,) = code_wordings.left(workspace)
+    wrong, right = (coder.meddra().current(CODES[name]) for name in ("Gout", "Vertigo"))
+    code_wordings.settle(workspace, wording, wrong)
+    store(workspace, case("B", ["aspirin"], ["An odd turn"]))
+    coder.catch_up()
+    code_wordings.settle(workspace, dataclasses.replace(wording, mistaken=(wrong,)), right)
+    assert stored(workspace, True, "reaction") == [("Vertigo",)] * 2
