@@ -5,12 +5,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from app.case.fields import FIELD_BY_NAME
+from app.case.fields import FIELD_BY_NAME, Value
 from app.case.model import CRITERIA
 from app.errors import UserError
 from app.review.actions import Action
-from app.review.decisions import Change, CriterionDecision, FieldDecision, SpanDecision, decision_at
-from app.review.items import Item
+from app.review.causality_matrix import WHO_UMC, is_ours
+from app.review.decisions import Change, CriterionDecision, FieldDecision, SpanDecision, decision_at, decisions_under
+from app.review.items import Item, Overrides
 from app.review.reviewed_spans import ReviewedLink, ReviewedSpan
 from app.review.state import Review
 from app.review.verbs import form, signs, spans
@@ -33,21 +34,45 @@ def merge(review: Review, item: Item, into: Item) -> Change:
         entity = replace(span.entity, name=span.entity.name or span.words, episode=False, aside=False)
         values[f"span/{span.id}"] = SpanDecision("accepted", entity)
     values |= _joined(mentions)
+    block, ids, typed = into.imported or item.imported, (*item.ids, *into.ids), Overrides(review.decisions)
+
+    def keep(name: str, value: Value) -> dict[str, FieldDecision]:
+        """A code keeps the words that it was chosen for, so that it is asked about if they change."""
+        decision = replace(
+            typed.of(into.ids, name) or FieldDecision(None), value=value, over=getattr(block, name, None)
+        )
+        return {f"field/{each}/{name}": decision for each in ids}
+
     kept = {name: entry.value for name, entry in into.entries.items() if entry.origin == "entered"}
-    kept |= {"outcome": "fatal"} if "fatal" in (item.value("outcome"), into.value("outcome")) else {}
-    block = into.imported or item.imported
     for name, value in (kept | {"name": into.name}).items():
-        decision = FieldDecision(value, getattr(block, name, None))
-        values |= {f"field/{each}/{name}": decision for each in (*item.ids, *into.ids)}
+        values |= keep(name, value)
     if not (item.narrated and into.narrated):
         # A block that stands on no words gathers the mentions that bear its name.
         ends = {span.id for span in mentions}
         parted = (k for k, state in review.spans.links.items() if (k.type, state) == ("same_as", "rejected"))
         values |= {link.key: "accepted" for link in parted if {link.head, link.tail} <= ends}
-    change = Change(Action.of("merge", what=item.title, into=into.title), values)
-    if (after := review.after(change)).item(item.ids) is not after.item(into.ids):
+    after = review.with_decisions(values)
+    if (merged := after.item(item.ids)) is None or merged is not after.item(into.ids):
         raise UserError(f"{item.title} cannot be merged with {into.title}. Reject one of the two instead.")
-    return change
+    # Only where the words do not say so themselves, or a later split would leave both rows fatal.
+    if "fatal" in (item.value("outcome"), into.value("outcome")) and merged.value("outcome") != "fatal":
+        values |= keep("outcome", "fatal")
+    for doubled in _assessed_twice(review, item, into):
+        values |= form.remove_item(review, doubled).values
+    return Change(Action.of("merge", what=item.title, into=into.title), values)
+
+
+def _assessed_twice(review: Review, item: Item, into: Item) -> list[Item]:
+    """The company's assessments of `item` that `into` has too. The matrix would hide them, and E2B send both."""
+    if item.section == "history" or item.title == into.title:
+        return []
+    own, other = ("drug", "reaction") if item.section == "drugs" else ("reaction", "drug")
+    ours = {
+        (each.value(own), each.value(other), each.value("method") or WHO_UMC): each
+        for each in review.items["assessments"]
+        if is_ours(each)
+    }
+    return [each for (name, *rest), each in ours.items() if name == item.title and (into.title, *rest) in ours]
 
 
 def separable(item: Item) -> list[list[ReviewedSpan]]:
@@ -79,19 +104,33 @@ def split(review: Review, item: Item, leaving: Sequence[ReviewedSpan]) -> Change
     if staying:
         earlier, later = sorted((first, staying[0]), key=lambda span: span.entity.start)
         values[ReviewedLink("same_as", later.id, earlier.id).key] = "rejected"
-    heirs = [each for each in item.ids if each not in gone]
-    for key, value in review.decisions.items():
-        group, owner, name = (*key.split("/", 2), "", "")[:3]
-        if group == "field" and owner in gone:
-            values[key] = None
+    values |= _left_to_the_row(review, gone, [each for each in item.ids if each not in gone])
+    return Change(Action.of("split_row", what=first.words, row=item.title), values)
+
+
+def _left_to_the_row(review: Review, gone: set[str], heirs: list[str]) -> dict[str, Any]:
+    """Takes the typed values, the assessments and the criteria off the mentions that leave."""
+
+    def without_gone(ids: Sequence[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(each for each in (*ids, *heirs) if each not in gone))
+
+    values: dict[str, Any] = {}
+    for key, value in decisions_under(review.decisions, "field"):
+        owner, _, name = key.partition("/")
+        mention, _, dosage = owner.partition("+")
+        if owner in gone:
+            values[f"field/{key}"] = None
             if not any(f"field/{heir}/{name}" in review.decisions for heir in heirs):
                 values[f"field/{heirs[0]}/{name}"] = value
+        elif mention in gone and dosage.startswith("new"):  # a regimen that was read goes with its words
+            values |= {f"field/{key}": None, f"field/{heirs[0]}+{dosage}-{mention}/{name}": value}
+        elif gone.intersection(value.get("refers_to", ())):
+            values[f"field/{key}"] = value | {"refers_to": without_gone(value["refers_to"])}
     for name in CRITERIA:
         held = decision_at(review.decisions, f"criterion/{name}", CriterionDecision)
         if held and gone.intersection(held.reactions):
-            ids = dict.fromkeys(each for each in (*held.reactions, *heirs) if each not in gone)
-            values[f"criterion/{name}"] = replace(held, reactions=tuple(ids))
-    return Change(Action.of("split_row", what=first.words, row=item.title), values)
+            values[f"criterion/{name}"] = replace(held, reactions=without_gone(held.reactions))
+    return values
 
 
 def make_history(review: Review, item: Item) -> Change:
@@ -100,7 +139,7 @@ def make_history(review: Review, item: Item) -> Change:
         raise UserError("Select a reaction, a sign or another finding that the patient had.")
     if any(item is each for each in review.items["history"]):
         raise UserError(f"{item.title} is history already.")
-    if item.value("outcome") == "fatal":
+    if review.is_fatal(item):
         raise UserError(f"{item.title} has a fatal outcome, which history cannot carry. Change its outcome first.")
     return _moved(review, item, "history", "disease", Action.of("make_history", what=item.title))
 

@@ -27,7 +27,7 @@ def nest_under(review: Review, span: ReviewedSpan, reaction: Item) -> Change:
     item = _named_by(review, span)
     if not item.narrated:
         raise UserError(f"{item.title} was imported or typed as a block of its own. Remove it instead.")
-    if any(span.entity.value == "fatal" for span in item.parts) or item.value("outcome") == "fatal":
+    if any(span.entity.value == "fatal" for span in item.parts) or review.is_fatal(item):
         raise UserError(f"{item.title} has a fatal outcome, which a sign cannot carry. Change its outcome first.")
     link = ReviewedLink("sign_of", item.mentions[0].id, reaction.mentions[0].id)
     values = spans.accept_decisions(review, [*item.mentions, *reaction.mentions]) | _as_event(review, item)

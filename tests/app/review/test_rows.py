@@ -2,10 +2,12 @@
 
 import pytest
 
-from app.case.model import Condition, Reaction
+from app.case.model import Code, Condition, Reaction
 from app.errors import UserError
+from app.review.causality_matrix import Matrix
+from app.review.code_slots import CodeState
 from app.review.decisions import ReasonNeeded
-from app.review.verbs import criteria, form, rows, spans
+from app.review.verbs import causality, criteria, form, rows, signs, spans
 
 
 def named(review, section, name):
@@ -123,3 +125,58 @@ def test_rejecting_a_regimen_leaves_the_route_that_it_shares(suggested):
     assert [each.route for each in review.proposed.drugs[0].dosages] == ["intravenous"] * 2
     review = review.after(spans.reject_open(review, review.items["drugs"][0].dosages[1]))
     assert [(each.dose.amount, each.route) for each in review.proposed.drugs[0].dosages] == [(5, "intravenous")]
+
+
+def test_the_companys_assessment_stays_with_the_row_that_a_wording_is_split_off(suggested):
+    review = suggested("[Hives|ade] and [cough|ade] on [ramipril|drug suspect].")
+    review = review.after(spans.accept_items(review, review.open_items))
+    review = review.after(rows.merge(review, named(review, "reactions", "cough"), named(review, "reactions", "Hives")))
+    review = review.after(causality.assess(Matrix(review).cell(0, 0), "ana", result="probable"))
+    review = review.after(rows.split(review, item := review.items["reactions"][0], rows.separable(item)[0]))
+    assert (names(review, "reactions"), [e.reaction for e in review.case.assessments]) == (
+        ["Hives", "cough"],
+        ["Hives"],
+    )
+
+
+def test_a_merge_leaves_a_pair_one_assessment_of_the_companys_by_each_method(suggested):
+    review = suggested("[Hives|ade] and [wheals|ade] on [ramipril|drug suspect].")
+    review = review.after(spans.accept_items(review, review.open_items))
+    for row, result in ((1, "unlikely"), (0, "probable")):
+        review = review.after(causality.assess(Matrix(review).cell(row, 0), "ana", result=result))
+    review = review.after(causality.grade_french(Matrix(review).cell(1, 0), "ana", ["C2"]))
+    review = review.after(rows.merge(review, named(review, "reactions", "wheals"), named(review, "reactions", "Hives")))
+    assert [(e.reaction, e.result) for e in review.case.assessments] == [("Hives", "probable"), ("Hives", "C2")]
+
+
+def test_typed_dosages_stay_with_the_drug_that_its_first_mention_is_split_off(suggested):
+    review = suggested("[Lasilix|drug suspect], then [furosemide|drug suspect].")
+    review = review.after(rows.merge(review, named(review, "drugs", "Lasilix"), named(review, "drugs", "furosemide")))
+    review = review.after(form.add_item(review, "dosages", {"lot": "L7"}, review.items["drugs"][0]))
+    review = review.after(rows.split(review, item := review.items["drugs"][0], rows.separable(item)[0]))
+    assert {e.name: [row.lot for row in e.dosages] for e in review.case.drugs} == {"Lasilix": [], "furosemide": ["L7"]}
+
+
+def test_a_death_goes_back_to_its_own_reaction_when_a_merge_is_split_again(suggested):
+    review = suggested("A [rash|ade], and a [stroke|ade#s] that was [fatal|outcome fatal of:s].")
+    review = review.after(rows.merge(review, named(review, "reactions", "stroke"), named(review, "reactions", "rash")))
+    assert [each.outcome for each in review.case.reactions] == ["fatal"]
+    review = review.after(rows.split(review, item := review.items["reactions"][0], rows.separable(item)[0]))
+    assert {each.name: each.outcome for each in review.case.reactions} == {"rash": None, "stroke": "fatal"}
+
+
+def test_a_code_is_asked_about_again_when_a_merge_changes_its_words(suggested):
+    review = suggested("[Bleeding|ade#a] of the [gums|body_site of:a]. A [bleed|ade#b] in the [brain|body_site of:b].")
+    review = review.after(form.set_fields(review, review.items["reactions"][0], {"code": Code("list", "1", "Gums")}))
+    review = review.after(rows.merge(review, *review.items["reactions"][::-1]))
+    assert [slot.state for _, slot in review.code_slots] == [CodeState.REWORDED]
+
+
+def test_the_reaction_that_a_death_was_placed_on_becomes_neither_history_nor_a_sign(suggested):
+    review = suggested("A [stroke|ade] and a [rash|ade]. She died.")
+    review = review.after(criteria.decide(review, {"death": [named(review, "reactions", "stroke")]}))
+    stroke = named(review, "reactions", "stroke")
+    with pytest.raises(UserError, match="fatal outcome"):
+        rows.make_history(review, stroke)
+    with pytest.raises(UserError, match="fatal outcome"):
+        signs.nest_under(review, stroke.mentions[0], named(review, "reactions", "rash"))
