@@ -46,6 +46,9 @@ def link(workspace: Workspace, review: Review, other: int, kind: links.Kind | No
 
 def _part(workspace: Workspace, review: Review, own: Case, others: Sequence[Case], kind: links.Kind) -> list[int]:
     origin = f"the case {review.case_number}"
+    narrows = (own.narrative.split(), own.sections) != (review.imported.narrative.split(), review.imported.sections)
+    if narrows and review.is_finished:
+        raise UserError("This case is no longer under review, and a split changes it. Reopen or amend it first.")
     with workspace.database.writing() as connection:
         require_current(connection, review)
         files, numbers = originals_of(connection, review.number), []
@@ -54,7 +57,7 @@ def _part(workspace: Workspace, review: Review, own: Case, others: Sequence[Case
             numbers.append(number := last_number(connection) + 1)
             fresh = Review(number, (case,), review.settings), IncomingReport(Record(case, origin, originals=files))
             insert_cases(connection, workspace.reviewer, [fresh])
-        if (own.narrative.split(), own.sections) != (review.imported.narrative.split(), review.imported.sections):
+        if narrows:
             narrowed = Addition(IncomingReport(Record(own, origin)), narrows=True)
             Update(connection, review.number, [narrowed]).write(connection, workspace.reviewer)
         for one, other in combinations((review.number, *numbers), 2):

@@ -13,7 +13,7 @@ from app import e2b
 from app.case import reimport
 from app.case.dates import is_before
 from app.case.followup import Merger, admit_version, place_report, resolve, versions_in_force
-from app.case.model import Arrival, Case
+from app.case.model import Arrival, Case, Reporter
 from app.case.records import Record
 from app.case.states import SIGNED, CaseStatus, Stage
 from app.e2b import versions as senders
@@ -24,6 +24,7 @@ from app.store import audit, originals, queue_rows, search, site, tables
 from app.store.case_rows import load, write_decisions
 from app.store.report_identity import IncomingReport, StoredReport, fingerprint, is_senders
 from app.store.value_changes import of_decisions, value_changes
+from inference.text.folding import fold_words
 
 # As a day zero: the date that the file gives as received is when this organisation got the report.
 AS_RECEIVED = "received"
@@ -132,7 +133,7 @@ class Update:
         elif addition.incoming.fingerprint in self._fingerprints:
             return
         elif addition.letter:
-            self._add_if_new(addition, replace(case, arrival=Arrival("letter")))
+            self._add_if_new(addition, replace(_beside(self.seen.case.reporter, case), arrival=Arrival("letter")))
         elif is_senders(case):
             self._restate(addition)
         elif is_before(case.report.received, next(reversed(self._standing.values())).report.received):
@@ -239,6 +240,15 @@ class Update:
         if dropped := _dropped(seen.imported, places):
             self.warnings.append(f"{seen.imported.id}: The sender's new version drops {dropped}.")
         return _Result(review, changes + value_changes(seen, review, places), queue_rows.derive(review))
+
+
+def _beside(primary: Reporter, letter: Case) -> Case:
+    """Another person's letter adds a reporter. Laid over the first, it would make one person of the two."""
+    for name in ("family_name", "qualification"):
+        known, given = (fold_words(getattr(each, name)) for each in (primary, letter.reporter))
+        if known and given:
+            return letter if known == given else replace(letter, reporter=Reporter(), other_reporters=letter.reporters)
+    return letter
 
 
 def _content(case: Case) -> Case:

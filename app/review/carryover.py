@@ -129,7 +129,8 @@ def _kept_values(before: Review, after: Review, places: IdChanges) -> Iterator[t
             was, now = old.entries.get(spec.name), new.entries.get(spec.name)
             if not (was and now and was.origin == "accepted" and now.origin == "imported") or was.value == now.value:
                 continue
-            still_decided = all(f"span/{span.id}" in after.decisions for span in was.spans)
+            # What the register or a dictionary filled in stands on no words, and was nobody's decision.
+            still_decided = bool(was.spans) and all(f"span/{span.id}" in after.decisions for span in was.spans)
             contradicted = spec.name not in _PROGRESS and not values_agree(spec, was.value, now.value)
             if still_decided and (contradicted or any(span.corrected for span in was.spans)):
                 decision = FieldDecision(was.value, getattr(old.imported, spec.name, None))

@@ -6,7 +6,7 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from app.case.fields import age_in_years
-from app.case.model import ABOUT_PARENT, Case, Parent
+from app.case.model import ABOUT_PARENT, Case, Drug, Parent
 from app.errors import UserError
 from app.review.state import Review
 from inference.particulars import sentence_owners
@@ -77,16 +77,24 @@ def copy_of(review: Review) -> Case:
     """All that was imported, accepted or typed, without the ids that are this case's alone."""
     case = review.case
     kept = {key: value for key, value in case.kept.items() if not key.startswith(_ID_ELEMENTS)}
-    return replace(case, source=_derived(case), report=replace(case.report, **_IDS), kept=kept, arrival=None)
+    report = replace(case.report, **_IDS)
+    return replace(case, source=_derived(case), report=report, kept=kept, arrival=None, own_narrative=None)
 
 
 def _new_patient(review: Review, narrative: str) -> Case:
     case = review.case
     report = replace(case.report, **_IDS, **_OF_ONE_PATIENT, kept={})
-    # What a form lists as suspect is the report's subject. Any other drug is one patient's.
-    drugs = tuple(drug for drug in review.imported.drugs if drug.role in ("suspect", "interacting"))
+    drugs = _listed_suspects(review)
     new = Case(_derived(case), case.id, narrative, report=report, drugs=drugs, notes=case.notes, scans=case.scans)
     return replace(new, reporter=case.reporter, other_reporters=case.other_reporters)
+
+
+def _listed_suspects(review: Review) -> tuple[Drug, ...]:
+    """A form's suspects, as corrected, are the report's subject. Other drugs and the text's details are not."""
+    typed = {key: value for key, value in review.decisions.items() if key.startswith(("field/drugs.", "item/drugs."))}
+    form = Review(review.number, review.versions, review.settings, decisions=typed)
+    listed = (drug for item, drug in zip(form.items["drugs"], form.case.drugs, strict=True) if item.imported)
+    return tuple(drug for drug in listed if drug.role in ("suspect", "interacting"))
 
 
 def _derived(case: Case) -> str:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from app.case.followup import merged_case
-from app.case.model import Arrival, Case, Dosage, Drug, Patient, Reaction, Report
+from app.case.model import Arrival, Case, Dosage, Drug, Patient, Reaction, Report, Reporter
 from app.case.records import Record
 from app.e2b import versions
 from app.errors import UserError
@@ -395,3 +395,14 @@ def test_many_follow_ups_are_worked_out_once_and_without_the_lock(workspace, col
     assert counts(import_records.store(workspace, records[1:])) == (0, 199, 0)
     assert derived == [200, 1, 200]
     assert (names(workspace.review(1).case.reactions), verify_workspace.verify(workspace)) == (["rash"], [])
+
+
+def test_a_letter_from_another_person_adds_a_reporter_and_changes_nothing_of_the_first(workspace):
+    doctor = Reporter("Ada", "Okafor", telephone="555 0142", qualification="physician")
+    son = Reporter(family_name="Lind", qualification="consumer")
+    reporters = (doctor, son, Reporter(family_name="Okafor", city="Leeds"), Reporter("Per", "Lind"))
+    letters = [Record(Case("sheet", f"L{n}", f"Day {n}.", reporter=each), "test") for n, each in enumerate(reporters)]
+    first, *later = import_records.store(workspace, letters).new
+    for number in later:
+        import_records.merge_as_follow_up(workspace, workspace.review(number), workspace.review(first))
+    assert workspace.review(first).case.reporters == (replace(doctor, city="Leeds"), replace(son, given_name="Per"))

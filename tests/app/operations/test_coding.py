@@ -315,3 +315,12 @@ def test_the_command_line_codes_what_it_imports(workspace, run, tmp_path):
         assert run(*command, "-w", workspace.place)[0] == 0
     case = workspace.review(1).case
     assert (term(case.reactions[0].code), term(case.drugs[0].code)) == ("Nausea", "zorvaxaban")
+
+
+def test_a_follow_ups_authorisation_replaces_the_one_from_the_register(workspace, imported):
+    register(workspace, ZORVEX)
+    review = imported(drugs=(Drug("Zorvex", "suspect"),))
+    workspace.apply(review, criteria.confirm(review))
+    stated = Drug("Zorvex", "suspect", authorisation_number="NDA 1", authorisation_country="US")
+    (drug,) = imported(drugs=(stated,)).case.drugs
+    assert (drug.authorisation_number, drug.authorisation_country) == ("NDA 1", "US")

@@ -4,13 +4,15 @@ from lxml import etree
 from app import duplicates
 from app.errors import UserError
 from app.operations import analyse_cases, case_files, related_cases, verify_workspace
-from app.operations.export_cases import ExportRequest, export
+from app.operations.export_cases import ExportRequest, export, outgoing_case
 from app.operations.find_duplicates import likely_duplicates
 from app.operations.import_files import import_paths
 from app.review import checks, links, parting
-from app.review.verbs import spans
+from app.review.verbs import form, spans
 from app.store.workspace import Outdated, Workspace
+from inference.analysis import Quantity
 from inference.particulars import sentence_owners
+from tests.app.signals.made_cases import case, sign, store
 
 TWO = (
     "I report two patients who had reactions to allopurinol 300 mg daily.\n"
@@ -128,3 +130,27 @@ def test_two_accounts_of_one_event_are_likely_duplicates_before_anything_is_acce
     assert not duplicates.compare(letter.case, workspace.review(1).case).likely
     assert [other.number for other, _ in likely_duplicates(workspace, letter)] == [1]
     assert [other.number for other, _ in likely_duplicates(workspace, workspace.review(1))] == [3]
+
+
+def test_a_copy_of_a_signed_case_does_not_send_that_cases_narrative(workspace):
+    (number,) = store(workspace, case("A", ["warfarin"], ["Rash"], age=50))
+    copy = workspace.review(related_cases.copy(workspace, sign(workspace, number)))
+    copy = workspace.apply(copy, form.set_fields(copy, copy.items["patient"][0], {"age": Quantity(8, "a")}))
+    assert "50" not in (outgoing_case(copy).case.own_narrative or "")
+
+
+def test_a_split_takes_no_signature_away(workspace):
+    (number,) = store(workspace, case("A", ["allopurinol"], ["Rash"], narrative=TWO))
+    signed = sign(workspace, number)
+    with pytest.raises(UserError, match="Reopen"):
+        related_cases.split(workspace, signed, parting.proposed_patients(signed), 2)
+    assert workspace.review(number).status == signed.status
+
+
+def test_a_new_patients_case_has_the_forms_suspects_as_they_were_corrected(workspace):
+    review = workspace.review(*store(workspace, case("A", ["alopurinol", "water", "salt"], ["Rash"], narrative=TWO)))
+    review = workspace.apply(review, form.set_fields(review, review.items["drugs"][0], {"name": "allopurinol"}))
+    review = workspace.apply(review, form.set_fields(review, review.items["drugs"][1], {"role": "concomitant"}))
+    review = workspace.apply(review, form.remove_item(review, review.items["drugs"][2]))
+    (second,) = related_cases.split(workspace, review, parting.proposed_patients(review), 2)
+    assert [each.name for each in workspace.review(second).case.drugs] == ["allopurinol"]
