@@ -10,7 +10,7 @@ from msgspec import structs
 
 from app.case.dates import earliest, whole_day
 from app.case.fields import FIELDS
-from app.case.model import Case, Parent, Part, Reporter
+from app.case.model import ABOUT_PARENT, Case, Parent, Part, Reporter
 from app.errors import UserError
 from app.export.identifier_rules import IdentifierRule, dates, matches
 from inference.analysis import Quantity
@@ -23,6 +23,8 @@ _NOBODY = set(word_list("nobody"))
 # Besides the text fields of the form, these can hold a reporter's own words.
 _ALSO_FREE = {"route", "signs", "suspected_drugs", "evidence", "alternative_causes", "own_narrative"}
 _PROSE = ("narrative", "own_narrative")
+# The sentences about a parent were part of a narrative.
+_TOLD = (*_PROSE, ABOUT_PARENT)
 
 
 @dataclasses.dataclass(frozen=True, order=True)
@@ -52,7 +54,7 @@ def identifiers(case: Case) -> list[Redaction]:
     found = {
         name: [
             *(Redaction(name, *span, rule.kind, rule.name) for rule in rules for span in rule.spans(text)),
-            *(Redaction(name, *span, rule.kind, rule.name) for rule, span in matches(text, name in _PROSE, items)),
+            *(Redaction(name, *span, rule.kind, rule.name) for rule, span in matches(text, name in _TOLD, items)),
         ]
         for name, text in texts.items()
     }
@@ -61,8 +63,9 @@ def identifiers(case: Case) -> list[Redaction]:
         texts[each.field][each.start : each.end] for spans in found.values() for each in spans if each.kind == "name"
     )
     seen, own = _name_parts(named), _name_parts(n for r in case.reporters for n in (r.given_name, r.family_name))
-    if len(initials := case.patient.initials or "") > 4 or has_hangul(initials):
-        own |= _name_parts((initials,))  # some sources put the whole name there
+    for initials in filter(None, (case.patient.initials, case.parent.initials)):
+        if len(initials) > 4 or has_hangul(initials):
+            own |= _name_parts((initials,))  # some sources put the whole name there
     redactions = []
     for name, text in texts.items():
         spans = [*found[name], *_names(name, text, own, seen), *_birth_dates(name, text, case.patient.birth_date)]
@@ -87,6 +90,12 @@ def deidentify(case: Case, redactions: Sequence[Redaction]) -> Case:
         return "".join(pieces) + text[at:]
 
     return _rewrite(case, redact)
+
+
+def redacted(text: str, case: Case) -> str:
+    """A text that goes out beside the case, as the rules leave it."""
+    carrier = structs.replace(case, own_narrative=text)
+    return deidentify(carrier, identifiers(carrier)).own_narrative or ""
 
 
 def _rewrite(case: Case, change: Callable[[str, str], str]) -> Case:
@@ -146,6 +155,8 @@ def _own_rules(case: Case) -> Iterator[IdentifierRule]:
         *(("telephone", each.telephone) for each in case.reporters),
         *(("organisation", each.organisation) for each in case.reporters),
         *(("address", each.street) for each in case.reporters),
+        *(("address", f"{each.postcode}{each.city}") for each in case.reporters if each.postcode and each.city),
+        *(("address", f"{each.city}{each.postcode}") for each in case.reporters if each.postcode and each.city),
         *(("name", f"{each.family_name or ''}{each.given_name or ''}") for each in case.reporters),
         ("initials", case.patient.initials),
         ("initials", case.parent.initials),
@@ -159,6 +170,11 @@ def _own_rules(case: Case) -> Iterator[IdentifierRule]:
             yield IdentifierRule(
                 f"own-{kind.replace(' ', '-')}", kind, re.compile(pattern, 0 if capitals else re.IGNORECASE)
             )
+    # A town counts only with its capital, since "Reading" and "Tours" are words too. A bare postcode may be a dose.
+    for town in {each.city for each in case.reporters if each.city and len(each.city) > 1}:
+        if fold_key(town) not in _NOBODY:
+            pattern = rf"(?<!\w){re.escape(town[0].upper())}(?i:{re.escape(town[1:])})(?![^\W{HANGUL}])"
+            yield IdentifierRule("own-town", "address", re.compile(pattern))
 
 
 def _name_parts(names: Iterable[str | None]) -> set[str]:

@@ -20,7 +20,7 @@ from app.case.outgoing import OutgoingCase, Timing
 from app.case.problems import Problem, export_gap
 from app.case.states import CaseStatus
 from app.errors import UserError
-from app.export.redaction import Redaction, deidentify, identifiers
+from app.export.redaction import Redaction, deidentify, identifiers, redacted
 from app.io.atomic_files import atomic_write
 from app.io.sources import Source
 from app.operations import code_lists
@@ -202,6 +202,8 @@ def _exportable(
         case = _with_timing(case, review, dues.get(review.number), reasons=request.redactions is None)
         if request.redactions is not None:
             chosen = request.redactions.get(review.number)
+            if case.change:
+                case = replace(case, change=(case.change[0], redacted(case.change[1], case.case)))
             case = replace(case, case=deidentify(case.case, identifiers(case.case) if chosen is None else chosen))
         elif is_e2b and (documents := _documents(workspace, review)):
             case = replace(case, documents=documents)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.case.model import Assessment, Case, Dosage, Drug, Parent, Patient, Reaction, Report, Reporter
+from app.case.model import ABOUT_PARENT, Assessment, Case, Dosage, Drug, Parent, Patient, Reaction, Report, Reporter
 from app.errors import UserError
 from app.export.redaction import Redaction, deidentify, free_texts, identifiers
 from benchmarks.redaction import SETS, outcomes
@@ -144,3 +144,17 @@ def test_exactly_the_covered_characters_go(spans):
     covered = {at for start, length in spans for at in range(start, start + length)}
     result = deidentify(Case("text", "1", text), [Redaction("narrative", a, a + n, "?") for a, n in spans])
     assert result.narrative.replace("[?]", "") == "".join(c for at, c in enumerate(text) if at not in covered)
+
+
+def test_every_reporters_town_and_the_parents_name_are_redacted_but_no_word_or_dose_that_looks_like_them():
+    check(
+        "The {address:Reading} desk ({address:5000 READING}) gave 5000 IU after one reading. Ask {name:quillfeather}.",
+        other_reporters=(Reporter(city="Reading", postcode="5000"),),
+        parent=Parent(initials="Orsolya Quillfeather"),
+    )
+
+
+def test_the_sentences_about_a_parent_are_redacted_as_they_were_in_the_narrative():
+    text = "Until May, Zorna Quillfeather took valproate."
+    case = Case("text", "1", "", sections={ABOUT_PARENT: text})
+    assert deidentify(case, identifiers(case)).sections == {ABOUT_PARENT: "Until May, [name] took valproate."}

@@ -1,6 +1,7 @@
 """A case's way out of the workspace, and its receiver's answer."""
 
 import zipfile
+from datetime import date
 from email.message import EmailMessage
 from itertools import product
 from typing import get_args, get_type_hints
@@ -202,3 +203,13 @@ def test_gaps_that_all_differ_take_bounded_room_and_hide_no_blocking_one():
 def test_the_command_offers_every_format():
     offered = get_args(get_args(get_type_hints(cases_commands.export, include_extras=True)["kind"])[0])
     assert offered == tuple(FORMATS)
+
+
+def test_the_reason_for_a_nullification_is_de_identified_too(workspace, tmp_path):
+    review = signed(workspace)
+    review = workspace.apply(review, status.submit(review, date.today(), None))
+    why = "Mrs Quillfeather never took it."
+    workspace.apply(review, status.revise(review, "nullification", why, workspace.reviewer), why)
+    export_cases.export(workspace, export_cases.ExportRequest("e2b-r3", tmp_path / "out.xml", True, redactions={}))
+    written = (tmp_path / "out.xml").read_text("utf-8")
+    assert "Mrs [name] never took it." in written and "Quillfeather" not in written
