@@ -9,10 +9,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PYTHON = ROOT / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+# A file's tests stay in one process, which builds their fixtures once. Each process loads the models, hence the limit.
+IN_PARALLEL = ["--numprocesses=logical", "--maxprocesses=4", "--dist=loadfile", "--no-loadscope-reorder"]
 # Each task's requirement and what it then runs.
 TASKS = {
     "demo": (".", ["-m", "ui", "--demo"]),
-    "test": (".[test]", ["-m", "pytest"]),
+    "test": (".[test]", ["-m", "pytest", *IN_PARALLEL]),
     "bundle": (".[bundle]", ["-m", "installer.bundle"]),
 }
 

@@ -57,6 +57,11 @@ def analyser():
         yield shipped
 
 
+def pytest_collection_modifyitems(items):
+    """The tour takes minutes. Begun late, it would keep one process of a parallel run going long after the others."""
+    items.sort(key=lambda item: item.path.name != "test_every_control.py")
+
+
 def pytest_generate_tests(metafunc):
     if metafunc.definition.get_closest_marker("both_databases") and "place" in metafunc.fixturenames:
         metafunc.parametrize("place", ["local", "server"], indirect=True)
@@ -69,10 +74,12 @@ def server():
         why = "needs a PostgreSQL server: set CASELIGHT_TEST_POSTGRES to a superuser's URL"
         (pytest.fail if os.environ.get("CI") else pytest.skip)(why)
     with psycopg.connect(named, autocommit=True) as connection:
+        connection.execute("SELECT pg_advisory_lock(0)")  # every process of a parallel run does this
         for name in ("ana", "ben", "eve"):
             with suppress(psycopg.errors.DuplicateObject):
                 connection.execute(f"CREATE USER {name}")
             connection.execute(f"ALTER USER {name} PASSWORD '{PASSPHRASE}'")
+        connection.execute("SELECT pg_advisory_unlock(0)")
         yield connection, make_url(named)
 
 

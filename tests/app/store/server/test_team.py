@@ -4,6 +4,7 @@ import os
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from uuid import uuid4
 
 import pytest
 from msgspec.structs import replace
@@ -172,17 +173,25 @@ def test_the_server_holds_reviewers_to_their_own_names_and_rights(workspace, col
             Workspace(workspace.place, login)
 
 
+@pytest.fixture
+def own_account(server):
+    """Tests in other processes log in as ana, ben and eve meanwhile, so their passwords must stay."""
+    name = f"caselight_test_{uuid4().hex}"
+    server[0].execute(f"CREATE USER {name} PASSWORD '{PASSWORD}'")
+    yield name
+    server[0].execute(f"DROP USER {name}")
+
+
 @on_a_server
-def test_a_password_is_changed_and_never_stored_or_shown(workspace, colleague):
-    reviewers.change_passphrase(colleague, secret := "an'other %s pass")
-    try:
-        with Workspace(workspace.place.set(username="ben", password=secret), Login()) as again:
-            again.change_settings(replace(again.settings, device="gpu"))
-            shown = [again.name, location.without_password(again.place), *map(str, again.history(audit.AuditFilter()))]
-        shown += [path.read_text() for path in again.folder.iterdir()]
-        assert again.reviewer == "ben" and not any("other" in each for each in shown)
-    finally:
-        reviewers.change_passphrase(colleague, PASSWORD)
+def test_a_password_is_changed_and_never_stored_or_shown(own_account, workspace):
+    reviewers.add(workspace, own_account, PASSWORD)
+    with Workspace(workspace.place, Login(own_account, PASSWORD)) as theirs:
+        reviewers.change_passphrase(theirs, secret := "an'other %s pass")
+    with Workspace(workspace.place.set(username=own_account, password=secret), Login()) as again:
+        again.change_settings(replace(again.settings, device="gpu"))
+        shown = [again.name, location.without_password(again.place), *map(str, again.history(audit.AuditFilter()))]
+    shown += [path.read_text() for path in again.folder.iterdir()]
+    assert again.reviewer == own_account and not any("other" in each for each in shown)
 
 
 def test_a_server_that_has_another_computer_s_name_must_prove_it(empty_database):
