@@ -444,8 +444,8 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot, tmp_path):
         dialog.tabs.setCurrentWidget(dialog.products.parentWidget())
         dialog.products.table.selectRow(0)
 
-    def with_receivers(tour, settings=False):
-        window = on_a_case(tour, "signed")
+    def with_receivers(tour, state="signed", settings=False):
+        window = on_a_case(tour, state)
         store = (session := window.session).workspace
         store.change_settings(replace(store.settings, receivers=tuple(map(Account, RECEIVERS))))
         review = store.review(fresh.number)
@@ -519,6 +519,8 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot, tmp_path):
         "a monthly summary": partial(on_a_report, kind="summary"),
         "the reports that were sent": partial(on_a_report, kind="compliance", opened=True),
         "submitted late": lambda tour: on_a_case(tour, "fresh").session.open(late.number),
+        # Their fields are first met on an open case, since on a signed one each change asks for its reason.
+        "an open case with several receivers": partial(with_receivers, state="fresh"),
         "several receivers": with_receivers,
         "the settings of several receivers": partial(with_receivers, settings=True),
         "beside the list": beside_the_list,

@@ -57,6 +57,20 @@ def test_after_a_fault_the_window_shows_what_is_stored(sit_down, workspace, sugg
     assert officer.window.session.open(None) and not workspace.review(1).decisions
 
 
+def test_a_choice_is_stored_when_its_field_is_left_and_not_when_its_list_opens_again(sit_down, workspace, suggested):
+    suggested("A [rash|ade].")
+    officer = sit_down(workspace)
+    officer.window.session.form_wanted.emit("patient", [], "sex", [])
+    officer.press("Down")
+    editors = officer.window.side.form.editors
+    (box := editors["sex"].input).setCurrentText("Female")
+    mouse.click(box)
+    assert box.view().isVisible() and not workspace.review(1).decisions
+    box.hidePopup()
+    mouse.click(editors["initials"].input)
+    assert workspace.review(1).case.patient.sex == "female"
+
+
 def test_the_wheel_scrolls_the_import_preview_and_changes_no_column(sit_down, workspace, tmp_path):
     headers = ["Narrative", "Age", "Sex", *(f"Note {number}" for number in range(30))]
     (tmp_path / "a.csv").write_text(f"{','.join(headers)}\nRash.,40,F{',x' * 30}\n")

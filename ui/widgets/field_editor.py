@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QObject, Signal
-from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QPlainTextEdit, QWidget
 
 from app.case.fields import Field, Value, format_value, parse_value
 from app.review.items import Entry
@@ -123,5 +123,7 @@ class FieldEditor(QWidget):
         if event.type() == QEvent.Type.FocusIn:
             self.entered.emit()
         elif event.type() == QEvent.Type.FocusOut:
-            self.finished.emit()
+            popup = QApplication.activePopupWidget()
+            if not popup or popup.parentWidget() is not self.input:  # to open its own list or menu is not to leave it
+                self.finished.emit()
         return False
