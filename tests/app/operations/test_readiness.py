@@ -94,5 +94,5 @@ def test_accepting_all_gives_an_american_report_no_other_sites_country(suggested
     american = dataclasses.replace(review, versions=(replace(review.versions[0], source="VAERS"),))
     assert [each.after(whole_case.accept_all(each)).case.reporter.country for each in (review, american)] == [
         "FR",
-        None,
+        "US",
     ]
