@@ -61,7 +61,9 @@ def command(name: str, count: int, *arguments: object, meanwhile: Callable[[], o
         process.terminate()
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - started
-    rate = "" if meanwhile else f"{seconds:7.1f} s {count / seconds:7.0f} a second, exit {status},"
+    if status and not meanwhile:
+        sys.exit(f"The command for “{name}” failed.")
+    rate = "" if meanwhile else f"{seconds:7.1f} s {count / seconds:7.0f} a second,"
     print(f"{name:40} {rate} {usage.ru_maxrss / 1024:5.0f} MB", flush=True)
 
 
