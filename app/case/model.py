@@ -17,6 +17,8 @@ SECTIONS = ("History", "Current illness", "Tests", "Other medicines", "Allergies
 ABOUT_PARENT = "About the parent"
 # The note that holds an e-mail's sender.
 SENDER = "E-mail from"
+# The note that holds its Date header, as it was written.
+SENT = "E-mail sent"
 # The note that names an e-mail's attachments whose text is not in the narrative.
 UNREAD_FILES = "Attachments that were not read"
 

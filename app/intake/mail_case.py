@@ -8,7 +8,7 @@ import msgspec
 
 from app.case import originals
 from app.case.followup import Merger
-from app.case.model import SENDER, UNREAD_FILES, Arrival
+from app.case.model import SENDER, SENT, UNREAD_FILES, Arrival
 from app.case.originals import Original
 from app.case.records import Failure, Record
 from app.intake import form_case, mail, plain_text, printed_words, scans
@@ -16,7 +16,7 @@ from app.intake.receipts import Receipt
 from app.io import limits
 from app.io.sources import Source
 
-_NOTES = {"From": SENDER, "To": "E-mail to", "Date": "E-mail sent"}
+_NOTES = {"From": SENDER, "To": "E-mail to", "Date": SENT}
 
 
 def read(

@@ -16,6 +16,7 @@ from inference import scheme
 from inference.analysis import DateOrder, Entity, Extraction, Relation
 from inference.frames import build_frames
 from inference.particulars.fields import BIRTH_DATE
+from inference.values.timeline import Sent
 
 State = Literal["suggested", "accepted", "rejected"]
 _may_link = cache(scheme.may_link)
@@ -79,7 +80,13 @@ class ReviewedSpans:
 
     @classmethod
     def of(
-        cls, text: str, found: Extraction, decisions: Decisions, lang: str | None, order: DateOrder | None
+        cls,
+        text: str,
+        found: Extraction,
+        decisions: Decisions,
+        lang: str | None,
+        order: DateOrder | None,
+        sent: Sent = (),
     ) -> "ReviewedSpans":
         ids = [span_id(entity) for entity in found.entities]
         if not (entities := _spans(text, zip(ids, found.entities, strict=True), decisions)):
@@ -97,7 +104,7 @@ class ReviewedSpans:
             and _may_link(link.type, unrejected[link.head].type, unrejected[link.tail].type)
         }
         relations = _indexed(unrejected, (link for link, state in links.items() if state != "rejected"))
-        names, values = list(unrejected), SpanValues(text, list(unrejected.values()), relations, lang, order)
+        names, values = list(unrejected), SpanValues(text, list(unrejected.values()), relations, lang, order, sent)
         valued = dict(zip(names, values.entities, strict=True))
         spans = {
             name: ReviewedSpan(name, valued.get(name, e), state, e.words(text)) for name, (e, state) in entities.items()

@@ -74,7 +74,7 @@ class Review:
     @cached_property
     def spans(self) -> ReviewedSpans:
         found = brands.with_links(self.extraction, self.text.text, self.twin_drugs)
-        return ReviewedSpans.of(self.text.text, found, self.decisions, *self.conventions)
+        return ReviewedSpans.of(self.text.text, found, self.decisions, *self.conventions, self.text.sent(self.versions))
 
     @property
     def is_finished(self) -> bool:

@@ -5,16 +5,19 @@ It only ever grows, so the offsets of a decision stay true through every follow-
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 from itertools import chain, filterfalse
 from typing import Any
 
 from msgspec.structs import replace
 
 from app.case.followup import plain_sentences, versions_in_force
-from app.case.model import ABOUT_PARENT, SENDER, Case
+from app.case.model import ABOUT_PARENT, SENDER, SENT, Case
 from inference.analysis import Entity, Extraction, Relation
 from inference.frames import build_frames
 from inference.scheme import DATE_RELATIONS, FINDINGS, PARTICULAR
+from inference.values.dates import YEARS
+from inference.values.timeline import Sent
 
 # What a heading settles about the spans under it. These fields tell of the time before the event.
 BACKGROUND: dict[str, dict[str, dict[str, Any]]] = {
@@ -32,6 +35,7 @@ _LISTS = {
 _PERSONAL = ("age", "sex", "weight", "outcome", "seriousness", "hospitalisation", "test_name", "test_result")
 # Under these headings, what the model takes for a test with no result is mostly an illness. It is never confident.
 _ILLNESSES, _GUESSED = ("History", "Current illness"), 0.5
+_EPOCH = 1970
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,11 @@ class ReviewText:
                         known.setdefault(sentence, []).append((body + first, body + last))
         left_out = (at for field, known in places.items() for s, at in known.items() if (field, s) not in held)
         return cls(text, tuple(pieces), tuple(sorted(chain.from_iterable(left_out))))
+
+    def sent(self, versions: Sequence[Case]) -> Sent:
+        """Each narrative that came by e-mail, with the day on which it was sent, by its sender's calendar."""
+        days = ((p, _day_sent(versions[p.version - 1])) for p in self.pieces if p.field is None)
+        return tuple((piece.start, piece.end, day) for piece, day in days if day)
 
     def in_force(self) -> str:
         """The text with what was withdrawn blanked."""
@@ -135,6 +144,15 @@ def _of_the_parent(entity: Entity) -> Entity:
     if entity.type in _PERSONAL or (entity.fills or "").startswith("patient."):
         return replace(entity, end=entity.start)
     return replace(entity, aside=True) if entity.type in FINDINGS else entity
+
+
+def _day_sent(version: Case) -> str | None:
+    try:
+        day = parsedate_to_datetime(version.notes[SENT]).date()
+    except (KeyError, ValueError, OverflowError):
+        return None
+    # A device whose clock was never set writes 1970.
+    return day.isoformat() if day.year > _EPOCH and day.year in YEARS else None
 
 
 def _sender(versions: Sequence[Case], number: int) -> list[tuple[str, str]]:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from inference.analysis import DateOrder, Entity, Relation
 from inference.values import read_date, with_values
-from inference.values.timeline import Timeline
+from inference.values.timeline import Sent, Timeline
 
 # A shorter text is read in a few milliseconds. Were it remembered, the analysis would crowd out the case that is open.
 LONG = 3000
@@ -25,8 +25,9 @@ class SpanValues:
         relations: tuple[Relation, ...],
         lang: str | None,
         order: DateOrder | None,
+        sent: Sent = (),
     ) -> None:
-        self._text, self._context = text, (relations, lang, order)
+        self._text, self._context = text, (relations, lang, order, sent)
         known = _read_alone(text, lang) if len(text) >= LONG else {}
         self._timeline: Callable[..., Timeline] = _timeline if len(text) >= LONG else Timeline
         new = [entity for entity in entities if entity not in known]

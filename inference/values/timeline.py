@@ -24,9 +24,14 @@ _LETTERHEAD = 200
 _YEAR = 364
 _ENDS_A_HEADING = re.compile(r" ?(?:[\n\r.:)]|[-–] )")
 
+Sent = tuple[tuple[int, int, str], ...]
+
 
 class Timeline:
-    """`readings` maps the index of each date that could be read to its reading."""
+    """`readings` maps the index of each date that could be read to its reading.
+
+    `sent` gives the parts of the text that came by e-mail, each with its start, its end and the day it was sent.
+    """
 
     def __init__(
         self,
@@ -35,8 +40,9 @@ class Timeline:
         relations: Sequence[Relation],
         lang: str | None,
         order: DateOrder | None,
+        sent: Sent = (),
     ) -> None:
-        self.text, self.entities = text, entities
+        self.text, self.entities, self._sent = text, entities, sent
         known = range(len(entities))
         self.relations = [link for link in relations if link.head in known and link.tail in known]
         self.dates = self.of_type("date")
@@ -85,11 +91,12 @@ class Timeline:
         return yearless
 
     def _add_years(self, yearless: dict[int, ParsedValue]) -> None:
-        if not self.readings or len(self.readings) == len(self.spans):
+        if not (self.readings or self._sent) or len(self.readings) == len(self.spans):
             return
         known = [index for index in self.dates if len(self.value(index)) >= MONTH]
         story = [index for index in known if index not in self.asides]
         dateline = self._dateline(known)
+        dated = not self.asides.issuperset(self.readings)
         earlier = begun = None
         for index in self.dates:
             if index in yearless and not rules.has("other_year", self.spans[index].after, "start"):
@@ -98,6 +105,9 @@ class Timeline:
                 sides = [(dateline, DATELINE), (begun, BEGUN), *((later, LATER) for later in story[place : place + 1])]
                 sides.append((earlier if earlier != dateline else None, LATER if since else EARLIER))
                 anchors = [(self.value(at), side) for at, side in sides if at is not None]
+                # An e-mail may pass on an old story, so its day serves only a text that dates nothing itself.
+                here = self.entities[index].start
+                anchors += [(day, DATELINE) for start, end, day in self._sent if start <= here < end and not dated]
                 if day := with_year(str(yearless[index].value), anchors, self._years_pass):
                     self.readings[index] = ParsedValue(day, yearless[index].rule)
             elif index in self.spans and index not in self.readings and earlier is not None:
