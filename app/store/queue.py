@@ -157,7 +157,8 @@ def with_ids(workspace: Workspace, ids: Sequence[str]) -> list[int]:
 
 def lines(workspace: Workspace, numbers: Sequence[int]) -> dict[int, QueueLine]:
     stored = (cases.c[field.name] for field in fields(QueueLine) if field.name != "origin")
-    query = select(*stored, case_names.ORIGIN).where(cases.c.number.in_(numbers))
+    columns: list[ColumnElement[Any]] = [*stored, case_names.ORIGIN]
+    query = select(*columns).where(cases.c.number.in_(numbers))
     with workspace.database.reading() as connection:
         return {row.number: QueueLine(*row) for row in connection.execute(query)}
 
