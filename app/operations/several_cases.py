@@ -17,10 +17,12 @@ from app.operations.find_duplicates import likely_duplicates
 from app.progress import Progress, no_progress
 from app.review import checks, deliveries, site_defaults
 from app.review.actions import Action
+from app.review.causality_matrix import Matrix
 from app.review.decisions import Change
 from app.review.serious_signs import serious_signs
 from app.review.state import Review
-from app.review.verbs import criteria, form, spans, status
+from app.review.verbs import causality, criteria, form, spans, status
+from app.store import queue
 from app.store.case_rows import load
 from app.store.database import Unreachable
 from app.store.workspace import Workspace
@@ -28,6 +30,7 @@ from app.store.workspace import Workspace
 Task = Callable[[Review], Sequence[Change]]
 # Even a report that is signed as it came takes these. It cannot be sent without them, and VAERS has no field for them.
 _TAKEN_FROM_THE_TEXT = (("reporter", "qualification"), ("report", "report_type"))
+_SAMPLE = 30
 
 
 class LeftOut(NamedTuple):
@@ -108,17 +111,25 @@ def confirm_not_serious(review: Review) -> list[Change]:
     return [] if review.seriousness_confirmed else [criteria.confirm(review)]
 
 
-def sign_off(workspace: Workspace, confident: float, has_meddra: bool, as_reported: bool, defaults: bool) -> Task:
+def any_lists_its_own(workspace: Workspace, numbers: Sequence[int]) -> bool:
+    """Judged by a few from all through the selection, which may be too large to read."""
+    return any(map(_lists_its_own, queue.reviews(workspace, numbers[:: len(numbers) // _SAMPLE + 1])))
+
+
+def sign_off(
+    workspace: Workspace, confident: float, has_meddra: bool, as_reported: bool, defaults: bool, assess: bool = False
+) -> Task:
     """Confirms as not serious, accepts the suggestions that score at least `confident`, and signs.
 
     With `as_reported`, a report that lists its own drugs and reactions is signed without the narrative's suggestions.
     With `defaults`, the site's usual values are taken where a report has none.
+    With `assess`, each pair that is not assessed takes its proposed causality.
     """
 
     def task(review: Review) -> list[Change]:
         changes = confirm_not_serious(review)
         _refuse(each.message for each in checks.disagreements(review))
-        plain = as_reported and bool(review.imported.drugs and review.imported.reactions)
+        plain = as_reported and _lists_its_own(review)
         ready = review.after(changes[0]) if changes else review
         if not plain and ready.open_items:
             ready = _then(ready, spans.accept_confident(ready, confident), changes)
@@ -130,6 +141,8 @@ def sign_off(workspace: Workspace, confident: float, has_meddra: bool, as_report
                 ready = _then(ready, Change(Action.of("accept", what=entry.spans[0].words), accepted), changes)
         if defaults and site_defaults.proposed(ready):
             ready = _then(ready, site_defaults.take(ready), changes)
+        if assess and (cells := Matrix(ready).open_cells()):
+            ready = _then(ready, causality.take_proposals(ready, cells, workspace.reviewer), changes)
         undecided = (span for span in ready.spans.by_id.values() if span.state == "suggested")
         judged = ready.with_decisions(spans.reject_decisions(undecided)) if plain else ready
         left = readiness.what_is_left(judged, as_it_stands=True)
@@ -156,6 +169,10 @@ def reopen(review: Review) -> list[Change]:
     if review.status.name == CaseStatus.SUBMITTED or deliveries.has_left(review):
         raise UserError("It has been submitted. Open it to amend it.")
     return [status.reopen(review)]
+
+
+def _lists_its_own(review: Review) -> bool:
+    return bool(review.imported.drugs and review.imported.reactions)
 
 
 def _then(review: Review, change: Change, changes: list[Change]) -> Review:

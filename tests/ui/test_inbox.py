@@ -5,8 +5,13 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
 from app.case.model import Drug, Patient, Reaction, Reporter
+from app.intake import plain_text
+from app.operations import import_records
+from app.operations.export_cases import ExportRequest, export
 from inference.analysis import Quantity
 from tests.ui import mouse
+from ui.dialogs.receipts import export_lines
+from ui.panels.audit import AuditPage
 from ui.panels.queue_cells import COLUMNS
 from ui.panels.queue_filters import STATUSES
 
@@ -33,7 +38,7 @@ def officer(sit_down, workspace, suggested):
     return made
 
 
-def shown(officer, title="Source id"):
+def shown(officer, title="Source"):
     model, place = officer.window.inbox.table.model(), 1 + [each.title for each in COLUMNS].index(title)
     return [model.index(row, place).data() for row in range(model.rowCount())]
 
@@ -125,3 +130,44 @@ def test_a_search_from_any_page_shows_its_matches_and_return_opens_the_first(off
     assert officer.window.page == "inbox"
     officer.press("Return")
     assert (officer.window.page, officer.review.imported.id) == ("case", "C") and officer.window.narrative.hasFocus()
+
+
+def test_a_letter_is_named_by_its_number_and_its_file_and_keeps_its_id(officer, workspace, tmp_path):
+    import_records.store(workspace, [plain_text.record("A rash after cefaclor.", "post/dr-lee.txt")], None)
+    officer.wait()
+    officer.window.queue.refresh()
+    letter = workspace.review(4)
+    name = f"{letter.case_number} · dr-lee.txt"
+    assert sorted(shown(officer)) == ["A", "B", "C", "dr-lee.txt"]
+    officer.press("F4")
+    table = officer.window.findChild(AuditPage).table
+    assert {"A", name} <= {table.item(row, 3).text() for row in range(table.rowCount())}
+    for draft in (False, True):
+        request = ExportRequest("e2b-r3", tmp_path / f"{draft}.xml", numbers=[4], draft=draft)
+        lines = export_lines(officer.window.session, request, export(workspace, request))
+        said = " ".join(f"{line.text} {line.note}" for line in lines)
+        assert name in said and "Text-" not in said
+    assert workspace.history(4)[0].case == letter.imported.id and letter.imported.id.startswith("Text-")
+
+
+def test_reports_with_their_own_lists_are_signed_as_they_came_and_assessed_only_on_request(officer, workspace):
+    for name, assess in (("A", False), ("C", True)):
+        click_row(officer, name)
+        officer.press("Ctrl+Return")
+        box = officer.dialog.rows["Causality"]
+        assert officer.dialog.rows["Suggestions"].currentData() and not box.isChecked()
+        box.setChecked(assess)
+        officer.press("Return")
+        officer.wait()
+    plain, assessed = (workspace.review(number) for number in (1, 3))
+    assert plain.status.signed and not plain.status.signed.assessments
+    (pair,) = assessed.status.signed.assessments
+    assert (pair.drug, pair.reaction, pair.by) == ("Amoxicillin", "Nausea", workspace.reviewer) and pair.result
+    assert any("Amoxicillin" in row.action and "ssess" in row.action for row in workspace.history(3))
+
+
+def test_letters_are_offered_their_confident_suggestions(sit_down, workspace, suggested):
+    suggested("A [rash|ade] after [cefaclor|drug suspect].")
+    officer = sit_down(workspace)
+    officer.press("F2", "Ctrl+A", "Ctrl+Return")
+    assert officer.dialog.rows["Suggestions"].currentData() is False

@@ -98,16 +98,28 @@ class SeveralCasesCommands:
                 False: "Accept the confident ones, and leave out a case with any other",
                 True: "Leave them, where a report lists its own drugs and reactions",
             },
+            several_cases.any_lists_its_own(workspace, self._queue.chosen),
         )
         defaults, usual = QCheckBox("Take them where a report has none"), site_defaults.usual(workspace.settings)
         of_vaers = "A VAERS report is spontaneous, and its reporter is VAERS."
         values = PlainLabel("\n".join(filter(None, (site_defaults.describe(usual), of_vaers))), wrap=True)
-        rows: dict[str, QWidget] = {"Suggestions": suggestions, "Usual values": values, "": defaults}
+        assess = QCheckBox("Take the proposed assessments in my name")
+        rows: dict[str, QWidget] = {
+            "Suggestions": suggestions,
+            "Causality": assess,
+            "Usual values": values,
+            "": defaults,
+        }
 
         def task(reason: str) -> Task:
             has_meddra = session.coder.has_meddra()
             return several_cases.sign_off(
-                workspace, session.confident, has_meddra, suggestions.currentData(), defaults.isChecked()
+                workspace,
+                session.confident,
+                has_meddra,
+                suggestions.currentData(),
+                defaults.isChecked(),
+                assess.isChecked(),
             )
 
         hints = (
