@@ -57,7 +57,9 @@ from tests.ui import controls, mouse
 from ui import error_display, theme
 from ui.dialogs import recovery
 from ui.dialogs.code_wordings import CodeWordingsDialog
+from ui.dialogs.export_options import ExportDialog
 from ui.dialogs.job_dialog import JobDialog
+from ui.dialogs.receivers import CodeListsEditor
 from ui.dialogs.settings import SettingsDialog
 from ui.launcher import Launcher
 from ui.panels.page_view import PageView
@@ -456,6 +458,24 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot, tmp_path):
         session.reload()
         session.settings_wanted.emit("mfds") if settings else session.tab_wanted.emit("receivers")
 
+    def with_code_lists(tour):
+        with_receivers(tour, settings=True)
+        (dialog,) = (each for each in tour.launcher.windows[0].findChildren(SettingsDialog) if each.isVisible())
+        dialog.tabs.setCurrentWidget(dialog.findChild(CodeListsEditor).parentWidget())
+
+    def previewing_redactions(tour):
+        (window := on_a_case(tour, "fresh")).run("export")
+        (dialog,) = (each for each in window.findChildren(ExportDialog) if each.isVisible())
+        for tick in (dialog.draft, dialog.bare):
+            tick.setChecked(True)
+        dialog.target.setText(str(tour.new_folder() / "out.xml"))
+        dialog.accept()
+
+    def in_an_approvers_inbox(tour):
+        awaiting_approval(tour)
+        (window := tour.launcher.windows[0]).run("inbox")
+        window.queue.refresh()
+
     def beside_the_list(tour):
         if (window := on_a_case(tour, "fresh")).queue.isHidden():
             window.run("list")
@@ -472,9 +492,9 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot, tmp_path):
         window.analysis_progress.move_to("Analysing", 1, 2)
         window.work.move_to("Importing", 1, 2)
 
-    def with_a_watched_folder(tour, gone=False):
+    def with_a_watched_folder(tour, name="broken.pdf", text="No PDF.", gone=False):
         window, folder = on_a_case(tour, "fresh"), tour.new_folder()
-        (folder / "broken.pdf").write_text("No PDF.")
+        (folder / name).write_text(text)
         store = window.session.workspace
         store.change_settings(replace(store.settings, watched_folder=str(folder / "gone" if gone else folder)))
         monkeypatch.setattr("app.intake.watched_files.SETTLE", 0.001)
@@ -523,9 +543,13 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot, tmp_path):
         "an open case with several receivers": partial(with_receivers, state="fresh"),
         "several receivers": with_receivers,
         "the settings of several receivers": partial(with_receivers, settings=True),
+        "code lists are loaded": with_code_lists,
+        "redactions are previewed": previewing_redactions,
+        "an approver's inbox": in_an_approvers_inbox,
         "beside the list": beside_the_list,
         "work is under way": while_analysing,
         "a watched file failed": with_a_watched_folder,
+        "a watched file has a warning": partial(with_a_watched_folder, name="a.csv", text="Narrative,Age\nRash.,soon"),
         "the watched folder is gone": partial(with_a_watched_folder, gone=True),
         "a site's pack": with_other_packs,
         "locked": partial(at_the_door, name="workspace"),

@@ -109,23 +109,6 @@ class IconLabel(QWidget):
                 theme.draw_icon(painter, self.rect(), self.name, self._tone, self.width())
 
 
-class LinkButton(QToolButton):
-    """A small flat button, which keeps its place while it has nothing to say."""
-
-    def __init__(self, hint: str, pressed: Callable[[], object]) -> None:
-        super().__init__()
-        self.setToolTip(hint)
-        self.setAutoRaise(True)
-        theme.styled(self, "link")
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setFixedSize(self.fontMetrics().horizontalAdvance("words") + 14, self.fontMetrics().height() + 3)
-        self.clicked.connect(lambda: pressed())
-
-    def set_text(self, words: str) -> None:
-        self.setText(words)
-        self.setEnabled(bool(words))
-
-
 def button(label: str, pressed: Callable[[], object], icon: str = "", primary: bool = False) -> QPushButton:
     made = QPushButton(label)
     if icon:
