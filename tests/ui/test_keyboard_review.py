@@ -1,6 +1,7 @@
 """An officer's day, by keyboard."""
 
 from datetime import date
+from threading import Event
 
 import pytest
 from hypothesis import given
@@ -253,6 +254,14 @@ def test_search_filters_closing_and_the_overview(sit_down, workspace):
     officer.wait()
     assert officer.window.pages["overview"].plots["workload"].values["Closed"] == (1, 1)
     officer.window.grab()
+
+
+def test_the_overview_waits_for_another_job(officer, qtbot):
+    released = Event()
+    officer.window.session.jobs.run("Importing", lambda _: released.wait(10))
+    officer.press("F3")
+    released.set()
+    qtbot.waitUntil(lambda: bool(officer.window.pages["overview"].plots["workload"].values), timeout=30_000)
 
 
 def test_settings_a_dictionary_and_a_final_export(officer, tmp_path):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -62,7 +62,8 @@ class Bars(QWidget):
 class OverviewPage(Page):
     def __init__(self, session: ReviewSession) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._waiting = session, False
+        session.jobs.finished.connect(lambda: QTimer.singleShot(0, self, self._count))
         self.plots = {
             "workload": Bars("Workload", "accent"),
             "deadlines": Bars("Deadlines", "Course"),
@@ -81,8 +82,15 @@ class OverviewPage(Page):
 
     def enter(self) -> None:
         self.setFocus()
-        session = self._session
-        session.jobs.run("Counting", lambda _: overview(session.workspace, session.coder.meddra()), self.show_figures)
+        self._waiting = True
+        self._count()
+
+    def _count(self) -> None:
+        """While another job runs, the count waits for its end."""
+        jobs, workspace, coder = self._session.jobs, self._session.workspace, self._session.coder
+        if self._waiting and not jobs.job and not self.isHidden():
+            self._waiting = False
+            jobs.run("Counting", lambda _: overview(workspace, coder.meddra()), self.show_figures)
 
     def show_figures(self, figures: Overview) -> None:
         for name, plot in self.plots.items():
