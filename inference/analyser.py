@@ -85,15 +85,15 @@ class Analyser:
     def extract(self, texts: Sequence[str]) -> Iterator[Extraction]:
         return self._pool.map(self._extractor.extract, texts)
 
-    def decide(self, reports: Sequence[tuple[str, str | None, DateOrder | None]]) -> Iterator[Extraction]:
-        """For each text, with its language and date order: its spans as the case model settles them."""
+    def decide(self, reports: Sequence[tuple[str, str | None, DateOrder | None, list[str]]]) -> Iterator[Extraction]:
+        """For each text, with its language, date order and listed reactions: its spans as they are settled."""
         return self._pool.map(lambda report: self._decide(*report), reports)
 
-    def _decide(self, text: str, lang: str | None, order: DateOrder | None) -> Extraction:
+    def _decide(self, text: str, lang: str | None, order: DateOrder | None, listed: list[str]) -> Extraction:
         from inference.particulars.spans import with_particulars
 
         encoded = self._extractor.read(text)
-        found = self._decider.decide(text, encoded, lang, order) if self._decider else encoded.found
+        found = self._decider.decide(text, encoded, lang, order, listed) if self._decider else encoded.found
         return with_particulars(text, found)
 
     def analyse(

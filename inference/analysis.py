@@ -1,8 +1,10 @@
 """The result of analysing one text. Encoded as JSON, it is the format of `docs/format.md`."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from inference.scheme import PARTICULAR
 
@@ -119,3 +121,10 @@ class Extraction(Struct, frozen=True):
     frames: tuple[Frame, ...] = ()
     # The case model takes the report for a serious one. That moves it up the queue, and proposes no criterion.
     look_first: bool = False
+
+
+def among(relations: Iterable[Relation], kept: Iterable[int]) -> list[Relation]:
+    """The relations between the entities that are kept, which are numbered anew in this order."""
+    new = {at: number for number, at in enumerate(kept)}
+    both = (link for link in relations if link.head in new and link.tail in new)
+    return [replace(link, head=new[link.head], tail=new[link.tail]) for link in both]

@@ -22,7 +22,7 @@ TRIAGE = (TRIAGE_GRAPH, TRIAGE_SETTINGS, TRIAGE_VOCABULARY, TRIAGE_LEXICON)
 REQUIRED = (TOKENIZER, INT8_ENCODER, FLOAT_ENCODER, HALF_ENCODER, ENCODER_WEIGHTS, LINKS, *TRIAGE)
 # A pack without it proposes each case span by span.
 CASE_GRAPH = "case.onnx"
-# Coding always uses the bundled pack's, so a site's pack needs none.
+# The case model reads its own pack's. Coding itself always uses the bundled pack's.
 CODING = "coding.npz"
 # Release 0.1.0 could let the encoder read outcomes too. Without that head, such a pack may miss deaths that it found.
 OUTCOME_HEAD = "outcomes.npz"
@@ -99,7 +99,7 @@ class Pack:
             manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
             if strays := [name for name in manifest.checksums if Path(name).name != name]:
                 raise PackError(f"The model pack in {folder} is damaged: it names {strays[0]}, which is outside it.")
-            names = sorted({*REQUIRED, *manifest.checksums, *[CASE_GRAPH] * (folder / CASE_GRAPH).exists()})
+            names = sorted({*REQUIRED, *manifest.checksums, *[CASE_GRAPH, CODING] * (folder / CASE_GRAPH).exists()})
             damaged = [name for name in names if _checksum(folder / name) != manifest.checksums.get(name)]
         except OSError as error:
             raise PackError(f"The model pack cannot be read: {error.filename}: {error.strerror}.") from error
@@ -127,6 +127,11 @@ class Pack:
     @property
     def decides_cases(self) -> bool:
         return CASE_GRAPH in self.manifest.checksums
+
+    @property
+    def untrained(self) -> list[str]:
+        """The files that training the encoder leaves as they are."""
+        return [name for name in (*TRIAGE, CODING) if name in self.manifest.checksums]
 
     @property
     def name(self) -> str:

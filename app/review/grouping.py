@@ -79,9 +79,11 @@ def group_mentions(
 
 
 def _other_wordings(first: ReviewedSpan, all_spans: ReviewedSpans) -> list[str]:
-    """An imported block may be called by any of the wordings that the case model has joined."""
-    later = all_spans.heads([first], "same_as") if first.entity.name else []
-    return [_folded(words) for span in (first, *later) if first.entity.name for words in (span.name, span.words)]
+    """An imported block may be called by any of the wordings that the case model has joined, or by its name."""
+    if not first.entity.name:
+        return []
+    joined = (words for span in (first, *all_spans.heads([first], "same_as")) for words in (span.name, span.words))
+    return [_folded(words) for words in (*joined, first.entity.name)]
 
 
 def _holds(all_spans: ReviewedSpans, later: ReviewedSpan, earlier: ReviewedSpan) -> bool:

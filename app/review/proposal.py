@@ -49,7 +49,9 @@ def _started(analyser: Analyser, batch: list[Document], settings: Settings) -> I
 
 def suggestions_for(analyser: Analyser, reviews: Sequence[Review]) -> Iterator[Extraction]:
     """Each triaged case's spans and links, as they are put before its reviewer. The work begins at once."""
-    found = analyser.decide([(review.text.in_force(), *review.conventions) for review in reviews])
+    found = analyser.decide(
+        [(each.text.in_force(), *each.conventions, [r.name for r in each.imported.reactions]) for each in reviews]
+    )
     return (review.text.under_headings(each) for review, each in zip(reviews, found, strict=True))
 
 

@@ -45,12 +45,12 @@ class CodingModel:
     def write(self, path: Path) -> None:
         np.savez_compressed(path, **{field.name: getattr(self, field.name) for field in fields(self)})
 
-    def vectors(self, folded_names: Sequence[str], progress: Callable[[int, int], object]) -> Floats:
+    def vectors(self, folded_names: Sequence[str], progress: Callable[[int, int], object] | None = None) -> Floats:
         """Of length 1, or 0 where nothing of a name is known."""
         found = np.zeros((len(folded_names), self._table.shape[1]), np.float32)
         known: dict[str, Floats | None] = {}
         for at, name in enumerate(folded_names):
-            if at % _STEP == 0:
+            if progress and at % _STEP == 0:
                 progress(at, len(folded_names))
             for unit in units(name):
                 if unit not in known:

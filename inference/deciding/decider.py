@@ -1,14 +1,16 @@
 """Runs the case model over a report's spans, and gives them back as it settles them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 from msgspec.structs import replace
 
 from inference import pack, scheme
-from inference.analysis import DateOrder, Entity, Extraction, Relation
+from inference.analysis import DateOrder, Entity, Extraction, Relation, among
+from inference.coding.model import CodingModel
 from inference.deciding.layout import Scores
+from inference.deciding.listed_names import with_listed_names
 from inference.deciding.nodes import nodes
 from inference.deciding.reading import Reading
 from inference.deciding.settling import Settlement
@@ -26,9 +28,12 @@ MOST_SPANS, MOST_TOKENS = 400, 6000
 class Decider:
     def __init__(self, source: pack.Pack) -> None:
         self._session = cpu_session(source.folder / pack.CASE_GRAPH)
+        self._coding = CodingModel.read(source.folder / pack.CODING)
         self._weights = source.manifest.case_confidence
 
-    def decide(self, text: str, encoded: Encoded, lang: str | None, order: DateOrder | None) -> Extraction:
+    def decide(
+        self, text: str, encoded: Encoded, lang: str | None, order: DateOrder | None, listed: Sequence[str]
+    ) -> Extraction:
         """`lang` and `order` are for reading dates and doses, since the model weighs which have equal values."""
         entities: list[Entity] = []
         relations: list[Relation] = []
@@ -42,7 +47,8 @@ class Decider:
                 if scheme.may_link(link.type, settled[link.head].type, settled[link.tail].type)
             ]
             entities += settled
-        return Extraction(tuple(entities), tuple(relations), build_frames(entities, relations), look_first)
+        found = Extraction(tuple(entities), tuple(relations), build_frames(entities, relations), look_first)
+        return with_listed_names(found, listed, self._coding)
 
     def settlements(
         self, text: str, encoded: Encoded, lang: str | None, order: DateOrder | None
@@ -53,15 +59,9 @@ class Decider:
         for part in _parts(encoded.tokens, np.sort(starts)):
             tokens = encoded.tokens.cut(part)
             inside = np.flatnonzero((starts < tokens.ends[-1]) & (starts >= _end_before(encoded.tokens, part)))
-            index = {int(at): number for number, at in enumerate(inside)}
-            entities = [valued[at] for at in index]
-            relations = [
-                replace(link, head=index[link.head], tail=index[link.tail])
-                for link in found.relations
-                if link.head in index and link.tail in index
-            ]
+            entities, relations = [valued[at] for at in inside], among(found.relations, inside.tolist())
             if entities:
-                inputs = nodes(text, tokens, entities, relations)
+                inputs = nodes(text, tokens, entities, relations, self._coding)
                 vectors = np.concatenate([each[part] for each in encoded.vectors], 1)
                 scores = Scores(*self._session.run(None, {"vectors": vectors, **inputs._asdict()}))
                 yield Settlement(Reading(text, tokens, entities, inputs.borders, scores), relations, self._weights)

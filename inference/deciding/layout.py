@@ -47,6 +47,7 @@ class Nodes(NamedTuple, Generic[Array]):
     traits: Array  # node, trait
     pairs: Array  # node, node, trait
     distances: Array  # node, node, kind of distance
+    meanings: Array  # node: the coding model's vector of its words, which knows synonyms that the encoder does not
 
 
 class Scores(NamedTuple, Generic[Array]):

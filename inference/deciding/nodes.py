@@ -7,8 +7,10 @@ import numpy as np
 
 from inference import scheme
 from inference.analysis import Entity, Relation
+from inference.coding.model import CodingModel
 from inference.deciding.layout import NODE_TYPES, Nodes
 from inference.encoder.tokens import Floats, Ints, Tokens
+from inference.text.folding import fold_words
 
 _LABELS = {
     label: column
@@ -21,11 +23,15 @@ _BUCKETS = 2 * (len(_STEPS[0]) + 1)
 DISTANCES = len(_STEPS) * _BUCKETS
 TRAITS = len(_LABELS) + 2 * len(_RELATIONS) + 14
 PAIR_TRAITS = 2 * len(_RELATIONS) + 15
+MEANING = 160
+_MEDICAL = (*scheme.FINDINGS, "drug", "procedure", "test_name", "test_result")
 _BREAK, _CLAUSE_END = re.compile(r"\n"), re.compile(r"[,;.]\s|\n")
 _WORD = re.compile(r"\w+")
 
 
-def nodes(text: str, tokens: Tokens, entities: Sequence[Entity], relations: Iterable[Relation]) -> Nodes[np.ndarray]:
+def nodes(
+    text: str, tokens: Tokens, entities: Sequence[Entity], relations: Iterable[Relation], coding: CodingModel
+) -> Nodes[np.ndarray]:
     """`entities` are in the text's order and have their values. Node `n + 1` is entity `n`."""
     count, last_token = len(entities) + 1, len(tokens) - 1
     firsts = np.array([0, *tokens.ends.searchsorted([e.start for e in entities], "right")]).clip(max=last_token)
@@ -92,6 +98,7 @@ def nodes(text: str, tokens: Tokens, entities: Sequence[Entity], relations: Iter
         np.concatenate([labels, linked.max(0), linked.max(1), np.array(traits, np.float32).T], 1),
         np.concatenate([linked, linked.transpose(1, 0, 2), np.stack(pairs, -1, dtype=np.float32)], -1),
         np.stack(distances, -1).astype(np.int64),
+        coding.vectors(["", *(fold_words(e.words(text)) if e.type in _MEDICAL else "" for e in entities)]),
     )
 
 

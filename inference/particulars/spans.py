@@ -2,9 +2,7 @@
 
 import re
 
-from msgspec.structs import replace
-
-from inference.analysis import Entity, Extraction
+from inference.analysis import Entity, Extraction, among
 from inference.frames import build_frames
 from inference.particulars.fields import BIRTH_DATE, value_of
 from inference.particulars.heading_scope import HeadingScope
@@ -33,13 +31,8 @@ def with_particulars(text: str, found: Extraction) -> Extraction:
     own_words = [each for each in particulars if each.fills != "report.literature"]
     governed.set_aside(signatures, [(each.start, each.end) for each in own_words])
     kept = [at for at, entity in enumerate(governed.entities) if not any(_replaces(p, entity) for p in own_words)]
-    index = {at: number for number, at in enumerate(kept)}
     entities = (*(governed.entities[at] for at in kept), *particulars)
-    relations = tuple(
-        replace(link, head=index[link.head], tail=index[link.tail])
-        for link in governed.relations
-        if link.head in index and link.tail in index
-    )
+    relations = tuple(among(governed.relations, kept))
     return Extraction(entities, relations, build_frames(entities, relations), found.look_first)
 
 

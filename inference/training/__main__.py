@@ -33,6 +33,7 @@ from inference.training import (
 )
 from inference.training.cases import calibration as case_calibration
 from inference.training.cases import corpus, fitting
+from inference.training.coding.__main__ import train as train_coding
 from inference.training.frozen_layers import freeze_below
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -81,12 +82,13 @@ def main(
         source = pack.Pack.open(start_from)
         network, tokenizer = graphs.restore(source), Tokenizer.from_file(str(start_from / pack.TOKENIZER))
         training = source.manifest.training
-        for name in (*pack.TRIAGE, *source.manifest.checksums.keys() & {pack.CODING}):
+        for name in source.untrained:
             shutil.copy(start_from / name, out)
     else:
         tokenizer, rows = vocabulary.prune(encoder, _texts(shared), VOCABULARY)
         network, training = encoders.network(encoder, rows), {"encoder": encoder, "stages": []}
         triage.train(shared, out)
+        train_coding(shared, seed=seed).write(out / pack.CODING)
     stages = list(training["stages"])
     if tokens:
         fit.fit(network, stream(shared, MIX, tokenizer, seed), fit.Schedule(tokens, rate, seed, device))

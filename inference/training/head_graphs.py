@@ -56,6 +56,7 @@ def case_graph(width: int) -> bytes:
         "traits": (torch.zeros(7, nodes.TRAITS), node),
         "pairs": (torch.zeros(7, 7, nodes.PAIR_TRAITS), pair),
         "distances": (torch.zeros(7, 7, 2, dtype=torch.int64), pair),
+        "meanings": (torch.zeros(7, nodes.MEANING), node),
     }
     return _traced(CaseHead(width, nn.Identity()), inputs, [f"{name}_scores" for name in layout.Scores._fields])
 

@@ -172,7 +172,10 @@ def test_a_case_that_is_not_valid_is_signed_off_only_after_a_question(sit_down, 
 
 
 def test_a_sign_is_listed_under_its_reaction_and_its_menu_makes_it_a_reaction(sit_down, workspace, analysed):
-    analysed("On leflunomide she had jaundice and dark urine, and was admitted with drug-induced hepatitis.")
+    analysed(
+        "On leflunomide she presented with jaundice and dark urine. "
+        "Drug-induced hepatitis was diagnosed, and she was admitted."
+    )
     officer = sit_down(workspace)
     mouse.click_cell(officer.sheet, "jaundice")
     assert officer.window.case_view.text.span.text().startswith("jaundice: sign")

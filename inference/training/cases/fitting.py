@@ -12,10 +12,11 @@ from tokenizers import Tokenizer
 from tqdm import tqdm
 
 from inference.analysis import Document
+from inference.coding.model import CodingModel
 from inference.deciding.decider import MOST_SPANS, MOST_TOKENS
 from inference.extraction.extractor import Extractor
 from inference.extraction.forms import Form
-from inference.pack import Pack
+from inference.pack import CODING, Pack
 from inference.runtime import CORES
 from inference.training import passages
 from inference.training.cases import lessons
@@ -33,14 +34,14 @@ class Prepared(NamedTuple):
 
 def prepare(source: Pack, documents: Sequence[Document], tokenizer: Tokenizer) -> Iterator[Prepared]:
     """Each report on the spans that the pack finds in it. One that would be decided in parts is left out."""
-    extractor = Extractor(source, "cpu")
+    extractor, coding = Extractor(source, "cpu"), CodingModel.read(source.folder / CODING)
     with closing(extractor.encoder), ThreadPoolExecutor(CORES) as pool:
         read = zip(documents, pool.map(lambda document: extractor.read(document["text"]), documents), strict=True)
         for document, encoded in tqdm(read, "Reading the answered reports", len(documents), delay=2, mininterval=5):
             tokens = Form(document["text"]).tokens(tokenizer)
             if 0 < len(encoded.found.entities) <= MOST_SPANS and len(tokens) <= MOST_TOKENS:
                 vectors = np.concatenate(encoded.vectors, 1, dtype=np.float16)
-                yield Prepared(document, lessons.passage(document, tokens, encoded.found), vectors)
+                yield Prepared(document, lessons.passage(document, tokens, encoded.found, coding), vectors)
 
 
 def stream(reports: Sequence[Passage], chance: random.Random) -> Iterator[Passage]:

@@ -5,7 +5,8 @@ from dataclasses import replace
 import msgspec
 
 from inference import scheme
-from inference.analysis import Document, Entity, Extraction
+from inference.analysis import Document, Entity, Extraction, among
+from inference.coding.model import CodingModel
 from inference.deciding.nodes import nodes
 from inference.encoder.tokens import Tokens
 from inference.training import passages
@@ -17,11 +18,11 @@ from inference.values import with_values
 LEAST_TO_TEACH = 0.7
 
 
-def passage(document: Document, tokens: Tokens, found: Extraction) -> passages.Passage:
+def passage(document: Document, tokens: Tokens, found: Extraction, coding: CodingModel) -> passages.Passage:
     """It teaches the answer, and the report's spans. Where it has none, the pack's own keep those from fading."""
     text = document["text"]
     entities = with_values(text, found.entities, found.relations, document.get("lang"), document.get("date_order"))
-    inputs = nodes(text, tokens, entities, found.relations)
+    inputs = nodes(text, tokens, entities, found.relations, coding)
     labels = document if "entities" in document else _as_labels(document, found)
     (whole,) = passages.cut(labels, tokens, lambda: len(tokens), longest=len(tokens))
     return replace(whole, case=Lesson(inputs, targets.targets(document, tokens, entities, inputs.borders)))
@@ -44,16 +45,10 @@ def _as_labels(document: Document, found: Extraction) -> Document:
                 labels.append({"start": place.start, "end": place.end, "type": kind})
             else:
                 ignored.append([place.start, place.end])
-    kept = {at: number for number, at in enumerate(at for at in range(len(labels)) if at not in unsure)}
+    kept = [at for at in range(len(labels)) if at not in unsure]
     relations = [
-        {
-            "type": link.type,
-            "head": kept[link.head],
-            "tail": kept[link.tail],
-            "unsure": (link.score or 1) < LEAST_TO_TEACH,
-        }
-        for link in found.relations
-        if link.head in kept and link.tail in kept
+        {"type": link.type, "head": link.head, "tail": link.tail, "unsure": (link.score or 1) < LEAST_TO_TEACH}
+        for link in among(found.relations, kept)
     ]
     return {
         "corpus": "answered",

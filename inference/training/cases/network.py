@@ -49,6 +49,7 @@ class CaseHead(nn.Module):
         offsets = len(layout.START_OFFSETS) + len(layout.END_OFFSETS)
         self.offsets, self.border = nn.Parameter(torch.zeros(offsets, NAME)), nn.Linear(NAME, 1)
         self.offset_bias = nn.Parameter(-torch.tensor([*layout.START_OFFSETS, *layout.END_OFFSETS]).abs().sqrt() * 2)
+        self.sense, self.alike = nn.Linear(nodes.MEANING, HIDDEN, bias=False), nn.Linear(2, PAIR, bias=False)
         with torch.no_grad():
             slopes = torch.tensor([0.5, 0.3, 0.2, 0.05])
             self.nearness.weight.copy_(-torch.arange(-REACH, REACH + 1).abs()[:, None] * slopes)
@@ -58,7 +59,14 @@ class CaseHead(nn.Module):
             self.get_parameter("links.3.bias").sub_(3)
 
     def forward(
-        self, vectors: Tensor, borders: Tensor, types: Tensor, traits: Tensor, pairs: Tensor, distances: Tensor
+        self,
+        vectors: Tensor,
+        borders: Tensor,
+        types: Tensor,
+        traits: Tensor,
+        pairs: Tensor,
+        distances: Tensor,
+        meanings: Tensor,
     ) -> tuple[Tensor, ...]:
         """Takes `layout.Nodes` after the vectors, and gives `layout.Scores`."""
         firsts, lasts, sentence_firsts, sentence_lasts, line_firsts = borders.unbind(1)
@@ -76,11 +84,13 @@ class CaseHead(nn.Module):
             words[line_firsts],
         ]
         x = self.span(self.dropout(spans)) + self.context(self.dropout(torch.cat(context, -1)))
-        x = x + self.types(types) + self.traits(traits)
+        x = x + self.types(types) + self.traits(traits) + self.sense(self.dropout(meanings) * 8)
 
         direction = nn.functional.normalize(spans - vectors.mean(0), dim=-1)
         pairs = self.pair_traits(torch.cat([pairs, (direction @ direction.T)[..., None]], -1))
         pairs = pairs + self.distances(distances[..., 0]) + self.distances(distances[..., 1])
+        alike = meanings @ meanings.T
+        pairs = pairs + self.alike(torch.stack([4 * alike, 12 * (alike - 0.5).relu()], -1))
         nearness, by_head, felt = self.nearness(offsets + REACH).permute(2, 0, 1), _by_head(words), pairs.relu()
         for layer in self.layers:
             x = layer(x, by_head, nearness, felt)

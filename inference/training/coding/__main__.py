@@ -19,21 +19,21 @@ from inference.training.coding.pairs import Pair
 
 # The share of each source that the table does not see until the network is fitted.
 HELD_OUT = {"tac2017": 0.25, "psytar": 0.2, "written": 0.04, "hpo": 0.02}
-SLIPS = 200
+EPOCHS, SLIPS = 10, 200
 
 
 def main(
     shared: Annotated[Path, typer.Argument(help="The folder that holds coding/, corpora/, signals/ and terms/.")],
     folder: Annotated[Path, typer.Argument(help="The pack whose coding model is replaced.")],
-    epochs: int = 10,
+    epochs: int = EPOCHS,
     seed: int = 1,
 ) -> None:
     target = pack.Pack.open(folder)
     train(shared, epochs, seed).write(folder / pack.CODING)
-    print(f"The pack {pack.Pack.seal(folder, target.manifest).name} is in {folder}.")
+    print(f"The pack {pack.Pack.seal(folder, target.manifest).name} is in {folder}. Train its case model again.")
 
 
-def train(shared: Path, epochs: int, seed: int) -> CodingModel:
+def train(shared: Path, epochs: int = EPOCHS, seed: int = 1) -> CodingModel:
     torch.manual_seed(seed)
     given, reported = pairs.read(shared), pairs.reported(shared)
     names = _names(shared, given)

@@ -74,7 +74,7 @@ def train(
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
         extraction = bool(tuning.with_spans(sides.training))
-        for name in pack.TRIAGE if extraction else current.manifest.checksums:
+        for name in current.untrained if extraction else current.manifest.checksums:
             shutil.copyfile(current.folder / name, folder / name)
         read = sides.training + (sides.unlabelled if options.pretrain or options.new_words else [])
         (folder / split.LEARNED).write_bytes(msgspec.json.encode(sorted(learned | split.fingerprints(read))))

@@ -117,6 +117,14 @@ def test_a_coded_term_and_the_narratives_wording_are_one_reaction(analysed):
     assert (item.name, [each.words for each in item.mentions]) == ("Pyrexia", ["fever"])
 
 
+def test_a_listed_term_takes_in_a_wording_of_its_meaning_but_no_opposite_or_graver_event(analysed):
+    listed = tuple(map(Reaction, ("Tinnitus", "Hypertension", "Hypersensitivity")))
+    review = analysed("After the injection she had ringing in the ears, anaphylaxis and hypotension.", reactions=listed)
+    words = {item.name: [each.words for each in item.mentions] for item in review.items["reactions"]}
+    assert words["Tinnitus"] and not words["Hypertension"] and not words["Hypersensitivity"]
+    assert words["anaphylaxis"] == ["anaphylaxis"]
+
+
 def test_a_reviewed_case_teaches_its_decisions(workspace, analysed):
     review = analysed(BLEED)
     review = workspace.apply(review, spans.accept_items(review, [*review.items["reactions"], review.items["drugs"][0]]))

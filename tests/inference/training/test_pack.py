@@ -13,8 +13,8 @@ pytest.importorskip("torch", reason="needs the training extra")
 TEXT = "She was admitted with melena while on warfarin 5 mg daily."
 
 
-def test_the_bundled_pack_stays_under_50_mb():
-    assert sum(path.stat().st_size for path in resources.PACK.iterdir()) < 50_000_000
+def test_the_bundled_pack_stays_under_55_mb():
+    assert sum(path.stat().st_size for path in resources.PACK.iterdir()) < 55_000_000
 
 
 def test_no_dev_report_is_trained_on():
@@ -28,7 +28,7 @@ def test_training_goes_on_from_the_shipped_pack(shared, tmp_path, analyser):
     shipped, tokenizer = analyser.pack, Tokenizer.from_file(str(resources.PACK / pack.TOKENIZER))
     network = graphs.restore(shipped)
     fit.fit(network, rebuild.stream(shared, {"written": 1, "phee": 1}, tokenizer, 1), fit.Schedule(2 * fit.BATCH, 1e-5))
-    for name in pack.TRIAGE:
+    for name in shipped.untrained:
         shutil.copy(shipped.folder / name, tmp_path)
     made = packing.write(network, tokenizer, tmp_path, "test", {})
     assert made.manifest.checksums[pack.ENCODER_WEIGHTS] != shipped.manifest.checksums[pack.ENCODER_WEIGHTS]
@@ -52,7 +52,7 @@ def test_a_narrowed_encoder_trains_its_top_layer_alone_and_finds_the_same(shared
     fit.fit(network, stream, fit.Schedule(2 * fit.BATCH, 1e-5))
     after = (layer.output.dense.weight for layer in network.encoder.encoder.layer)
     assert [old.equal(new) for old, new in zip(before, after, strict=True)] == [True] * (len(before) - 1) + [False]
-    for name in pack.TRIAGE:
+    for name in shipped.untrained:
         shutil.copy(shipped.folder / name, tmp_path)
     made = packing.write(network, tokenizer, tmp_path, "test", {})
     assert made.manifest.encoder["intermediate_size"] == width

@@ -256,7 +256,7 @@ def test_an_old_folder_loads_and_its_code_is_not_run(tmp_path):
 
 def test_the_fast_model_learns_a_sites_words_and_lowers_no_death(tmp_path, monkeypatch):
     monkeypatch.setattr(corpora, "written", lambda side, every=corpora.written: every(side)[::8])
-    for name in pack.TRIAGE:
+    for name in (*pack.TRIAGE, pack.CODING):
         shutil.copy(resources.PACK / name, tmp_path)
     # This site even calls plain deaths no deaths.
     endings = ["She went to Quillon.", "She went to work.", "Form Zeta was sent.", "The autopsy was done."]
