@@ -10,12 +10,13 @@ from inference.analysis import Entity
 from inference.answers import Answers
 from inference.answers.marks import BREAKS, LONGEST_LABEL
 from inference.extraction.forms import Form
+from inference.text.context import grammars
 from inference.text.folding import Folded
 from inference.triage.cues import OTHER_SENSE, CueFinder
 from inference.triage.expired import expired_drugs
 from inference.values import rules
 
-OWN_LABEL_RULE, NO_DEATH_RULE = "answer_to_another_label", "no_death"
+OWN_LABEL_RULE, NO_DEATH_RULE, FAMILY_RULE = "answer_to_another_label", "no_death", "family_history"
 _REACH = 80
 # Where a relative might yet be the patient, the span stays a death.
 _SURELY_A_RELATIVE = ("relative_long_ago", "the_patients_relative")
@@ -23,7 +24,8 @@ _CLAUSE_END = re.compile(r"[\n\r;]|\.(?!\d)")
 
 
 def with_stated_assertions(form: Form, entities: list[Entity]) -> list[Entity]:
-    answered = _with_answers(form, [_by_wording(form.folded, entity) for entity in entities])
+    worded = [_by_wording(form.folded, _of_the_family(form.folded, entity)) for entity in entities]
+    answered = _with_answers(form, worded)
     return [_by_own_words(form.text, entity) for entity in answered]
 
 
@@ -31,6 +33,16 @@ def _by_own_words(text: str, entity: Entity) -> Entity:
     """A tick or a "yes" beside "NKDA" only confirms the denial, so this comes after the answers."""
     if entity.type in ("drug", *scheme.FINDINGS) and rules.has("denial_itself", entity.words(text), "whole"):
         return replace(entity, assertion="negated", assertion_source="denial_itself")
+    return entity
+
+
+def _of_the_family(folded: Folded, entity: Entity) -> Entity:
+    """An illness after "family history of" in running text. A reaction there is left to the model."""
+    if entity.type == "disease" and entity.occurred:
+        span, whole = _span(folded, entity), (0, len(folded.text))
+        for grammar in grammars("triage").values():
+            if grammar.set_aside(folded.text, span, whole, set(), ("other_person",), {}, only=FAMILY_RULE):
+                return replace(entity, assertion="other_person", assertion_source=FAMILY_RULE)
     return entity
 
 

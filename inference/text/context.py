@@ -69,6 +69,7 @@ class Grammar:
         names: set[str],
         reasons: Container[str],
         searched: dict[re.Pattern[str], bool],
+        only: str | None = None,
     ) -> SetAside | None:
         """The reason, span and name of the first context that fits. `searched` remembers searches of the whole text."""
         start, end = span
@@ -85,7 +86,7 @@ class Grammar:
             return searched[pattern]
 
         for name, aside in self._file.asides.items():
-            if aside.reason not in reasons:
+            if aside.reason not in reasons or only not in (None, name):
                 continue
             if (aside.only and names.isdisjoint(aside.only)) or not names.isdisjoint(aside.never):
                 continue

@@ -44,6 +44,12 @@ def test_no_known_allergies_in_letters_is_a_denial(analyser, text, denial, illne
     assert {said for words, said in found.items() if words in denial or denial in words} <= {"negated"}
 
 
+def test_a_family_history_in_running_text_is_another_persons(analyser):
+    text = "She has asthma. There is a family history of epilepsy and colon cancer. She had a rash on cefaclor."
+    found = spans(analyser, text, "assertion")
+    assert [found[each] for each in ("asthma", "epilepsy", "rash")] == ["occurred", "other_person", "occurred"]
+
+
 def test_a_brand_and_its_substance_share_a_role(analyser):
     roles = spans(analyser, "She took Zoloft (sertraline hydrochloride) 50 mg daily and developed tremor.", "role")
     assert roles["Zoloft"] == roles["sertraline hydrochloride"] == "suspect"
