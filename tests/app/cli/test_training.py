@@ -96,7 +96,7 @@ def test_a_new_encoder_learns_what_the_bundled_pack_did_not_know(first, analyser
 
 def test_the_pack_is_private_and_holds_no_narrative_or_checkpoint(first):
     files = list(first.folder.iterdir())
-    assert {path.name for path in files} == {*pack.REQUIRED, pack.MANIFEST, split.LEARNED}
+    assert {path.name for path in files} == {*pack.REQUIRED, pack.CODING, pack.MANIFEST, split.LEARNED}
     assert sys.platform == "win32" or not any(path.stat().st_mode & 0o077 for path in (first.folder, *files))
     everything = b"".join(path.read_bytes() for path in files)
     assert not any(case["text"][:30].encode() in everything for case in cases(150))
