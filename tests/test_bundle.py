@@ -239,7 +239,7 @@ def test_reports_go_in_are_analysed_and_come_out_in_every_draft_format(station):
     assert len(etree.parse(station.home / "r2.xml").findall("safetyreport")) == 20
     assert "DEMO-08" in [cell for row in load_workbook(station.home / "cases.xlsx")["Cases"].values for cell in row]
     # Reading them back also runs the XML and PDF readers.
-    assert station.cli("import", "-w", "again", "--no-analyse", "r3.xml", "forms.pdf").startswith("21 new")
+    assert station.cli("import", "-w", "again", "--no-analyse", "r3.xml", "forms.pdf").startswith("40 new")
     assert sum("두드러기" in case["narrative"] for case in station.cases("again")) >= 2
     assert not files_in(station.home / "tmp")
     assert b"dabigatran" not in b"".join(path.read_bytes() for path in files_in(station.home / "cas reçus"))

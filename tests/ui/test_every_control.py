@@ -5,6 +5,7 @@ At the end every widget class, link and button in the source, and every control 
 have had its turn. If yours has not, give it a scene in which it can be reached.
 """
 
+import dataclasses
 import os
 import shutil
 import sys
@@ -458,6 +459,13 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot, tmp_path):
         session.reload()
         session.settings_wanted.emit("mfds") if settings else session.tab_wanted.emit("receivers")
 
+    def in_a_trial(tour):
+        with_receivers(tour, "fresh")
+        session = tour.launcher.windows[0].session
+        session.do(spans.accept_items(session.current, session.current.open_items))
+        trial = {"report_type": "study", "study_type": "trial"}
+        session.do(form.set_fields(session.current, session.current.items["report"][0], trial, False))
+
     def with_code_lists(tour):
         with_receivers(tour, settings=True)
         (dialog,) = (each for each in tour.launcher.windows[0].findChildren(SettingsDialog) if each.isVisible())
@@ -543,6 +551,7 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot, tmp_path):
         "an open case with several receivers": partial(with_receivers, state="fresh"),
         "several receivers": with_receivers,
         "the settings of several receivers": partial(with_receivers, settings=True),
+        "a trial without the assessment that receivers ask for": in_a_trial,
         "code lists are loaded": with_code_lists,
         "redactions are previewed": previewing_redactions,
         "an approver's inbox": in_an_approvers_inbox,
@@ -567,9 +576,16 @@ def tour(qtbot, scenes, analyser, tmp_path, monkeypatch):
             super().__init__(label)
             self.site = controls.caller(2)
 
+    first_made = {}
+
     def line(self, *arguments, make=outline.Line.__init__, **named):
         make(self, *arguments, **named)
-        object.__setattr__(self, "site", controls.caller(1))
+        site = controls.caller(1)
+        if self.follow and site[0] == dataclasses.__file__:  # a reworded copy
+            site = first_made[self.follow]
+        object.__setattr__(self, "site", site)
+        if self.follow:
+            first_made[self.follow] = site
 
     class Printing:
         def __init__(self, printer, parent):

@@ -9,6 +9,7 @@ import psycopg
 from platformdirs import user_data_path
 from psycopg import sql
 from sqlalchemy import URL, Connection, create_engine, event, func, select, text
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from app.errors import UserError
 from app.store import schema_version, tables
@@ -63,6 +64,9 @@ class ServerDatabase(Database):
         self.folder = user_data_path("Caselight", appauthor=False) / "Servers" / digest
         self.engine = create_engine("postgresql+psycopg://", pool_pre_ping=True, **ENGINE_OPTIONS)
         event.listen(self.engine, "do_connect", lambda *_: self._connect(self._login))
+        event.listen(self.engine, "connect", lambda _, record: record.info.update(pool=self.engine.pool))
+        event.listen(self.engine, "checkin", self._keep_or_close)
+        self._closed = False
         self.sign_in(login)
         try:
             self._prepare(create, upgrade)
@@ -85,6 +89,15 @@ class ServerDatabase(Database):
             self.protected = connection.pgconn.used_password
         self._login, self.reviewer = login, name
         self.engine.dispose()
+
+    def close(self) -> None:
+        self._closed = True
+        super().close()
+
+    def _keep_or_close(self, connection: object, record: ConnectionPoolEntry) -> None:
+        """One that was in use during a sign-in or the closing would otherwise stay open in a pool that nobody has."""
+        if connection and (self._closed or record.info.get("pool") is not self.engine.pool):
+            record.close()
 
     def reviewers(self) -> list[str]:
         query = """

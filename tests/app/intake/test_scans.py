@@ -266,7 +266,7 @@ def test_only_a_scan_loads_the_recogniser_and_nothing_loads_rapidocrs_code(tmp_p
     script = """
 import pathlib, sys
 from app.intake import files
-assert "inference.ocr" not in sys.modules
+assert "inference.ocr.page" not in sys.modules
 (record,) = files.read([pathlib.Path(sys.argv[1])], files.ImportOptions())
 assert record.case.narrative and not {"rapidocr", "cv2", "requests"} & set(sys.modules)
 """

@@ -280,7 +280,7 @@ def test_the_fast_model_learns_a_sites_words_and_lowers_no_death(tmp_path, monke
 
 @pytest.mark.parametrize("name", [*pack.TRIAGE, pack.CASE_GRAPH])
 def test_a_file_without_a_checksum_is_refused(tmp_path, name):
-    for each in {*pack.REQUIRED, name}:
+    for each in {*pack.REQUIRED, pack.CODING, name}:
         (tmp_path / each).write_text("data")
     manifest = pack.Manifest(pack.FORMAT, "test", pack.labels(), {}, {})
     pack.Pack.open(pack.Pack.seal(tmp_path, manifest).folder)
