@@ -1,6 +1,7 @@
 """Applies the rows of a receiver's record: what the writer changes, and the rules that are then checked."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 from typing import Generic, NamedTuple, TypeVar
 
@@ -50,13 +51,18 @@ def channel_of(message: Message, receiver: Receiver) -> str:
     return next(name for holds, name in _channels(receiver.name) if not holds or holds((message.report,)))
 
 
-def make_changes(message: Message, receiver: Receiver) -> None:
-    report = message.report
-    for each, rows in _changes(receiver.name, report["_channel"]):
-        for scope in scopes(report, each):
-            for holds, change in rows:
+def _holding(message: Message, groups: list[_Rows[R]]) -> Iterator[tuple[R, Scope]]:
+    """Each row with each scope in which its condition holds. Lazy, so that a row sees what earlier ones changed."""
+    for each, rows in groups:
+        for scope in scopes(message.report, each):
+            for holds, row in rows:
                 if holds(scope):
-                    _change(message, change, scope)
+                    yield row, scope
+
+
+def make_changes(message: Message, receiver: Receiver) -> None:
+    for change, scope in _holding(message, _changes(receiver.name, message.report["_channel"])):
+        _change(message, change, scope)
 
 
 def _change(message: Message, change: Change, scope: Scope) -> None:
@@ -74,14 +80,10 @@ def _change(message: Message, change: Change, scope: Scope) -> None:
 
 
 def check(message: Message, receiver: Receiver) -> None:
-    report = message.report
-    for each, rows in _rules(receiver.name, report["_channel"]):
-        for scope in scopes(report, each):
-            for is_broken, rule in rows:
-                if is_broken(scope):
-                    message.gap_at(rule.on, rule.say, *_where(message, receiver, rule, scope))
-                    if rule.level != "reject":
-                        message.gaps[-1] = replace(message.gaps[-1], level="caution")
+    for rule, scope in _holding(message, _rules(receiver.name, message.report["_channel"])):
+        message.gap_at(rule.on, rule.say, *_where(message, receiver, rule, scope))
+        if rule.level != "reject":
+            message.gaps[-1] = replace(message.gaps[-1], level="caution")
 
 
 def _where(message: Message, receiver: Receiver, rule: Rule, scope: Scope) -> tuple[FormItem, str | None]:
