@@ -37,6 +37,7 @@ _HOME = TemporaryDirectory()
 atexit.register(_HOME.cleanup)
 os.environ["CASELIGHT_CACHE"] = os.environ["XDG_DATA_HOME"] = _HOME.name
 os.environ.pop("CASELIGHT_REVIEWER", None)
+os.environ["CASELIGHT_LANGUAGE"] = os.environ.get("CASELIGHT_TEST_LANGUAGE", "en")
 keys.MEMORY_KIB = 64  # hundreds of workspaces are made, and none is worth guessing at
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

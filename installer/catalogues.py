@@ -1,0 +1,75 @@
+"""Brings the translation catalogues up to date with the source: `python -m installer.catalogues`."""
+
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from babel.messages.catalog import Catalog
+from babel.messages.extract import extract_from_file
+from babel.messages.pofile import read_po, write_po
+
+from resources.translations import FOLDER, STORED
+from resources.translations.language import ENGLISH, LANGUAGES
+
+ROOT = Path(__file__).resolve().parent.parent
+_PACKAGES = ("app", "inference", "ui")
+_CALLS: dict[str, Any] = {"tr": (1,), "tr_later": (1,), "tr_plural": (1, 2), "tr_context": ((1, "c"), 2)}
+# The data files whose values are shown through `tr`, and the keys of those values. None stands for every key.
+_DATA: dict[str, tuple[str, ...] | None] = {
+    "app/review/actions.toml": None,
+}
+
+
+def source_messages() -> Catalog:
+    found = Catalog()
+    for path in sorted(path for package in _PACKAGES for path in (ROOT / package).rglob("*.py")):
+        source, place = path.read_text("utf-8"), [(path.relative_to(ROOT).as_posix(), 0)]
+        if "resources.translations" in source:
+            for _, message, _, context in extract_from_file("python", path, _CALLS):
+                found.add(message, locations=place, context=context)
+        if "for_storage(" in source:
+            for _, message, _, _ in extract_from_file("python", path, {"for_storage": (1,)}):
+                found.add(message, locations=place, context=STORED)
+    for pattern, keys in _DATA.items():
+        for path in sorted(ROOT.glob(pattern)):
+            for text in _texts(tomllib.loads(path.read_text("utf-8")), keys):
+                found.add(text, locations=[(path.relative_to(ROOT).as_posix(), 0)])
+    return found
+
+
+def read(language: str) -> Catalog:
+    with (FOLDER / f"{language}.po").open("rb") as file:
+        return read_po(file, language)
+
+
+def write(catalogue: Catalog) -> None:
+    with (FOLDER / f"{catalogue.locale}.po").open("wb") as file:
+        write_po(file, catalogue, width=0, include_lineno=False, ignore_obsolete=True)
+
+
+def _texts(value: object, keys: tuple[str, ...] | None) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _texts(inner, None if keys is None or key in keys else keys)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _texts(inner, keys)
+    elif isinstance(value, str) and value and keys is None:
+        yield value
+
+
+def main() -> None:
+    source = source_messages()
+    for language in sorted(set(LANGUAGES) - {ENGLISH}):
+        catalogue = read(language)
+        catalogue.update(source, no_fuzzy_matching=True, update_creation_date=False)
+        write(catalogue)
+        missing = sum(
+            not (all(message.string or [""]) if message.pluralizable else message.string) for message in catalogue
+        )
+        print(f"{language}: {len(catalogue)} messages, {missing} to translate")
+
+
+if __name__ == "__main__":
+    main()
