@@ -64,4 +64,4 @@ def _first_known(locales: str) -> str | None:
 
 
 def _setting() -> Path:
-    return platformdirs.user_data_path("caselight", False) / "language"
+    return platformdirs.user_data_path("Caselight", False) / "language"
