@@ -18,7 +18,12 @@ _CALLS: dict[str, Any] = {"tr": (1,), "tr_later": (1,), "tr_plural": (1, 2), "tr
 # The data files whose values are shown through `tr`, and the keys of those values. None stands for every key.
 _DATA: dict[str, tuple[str, ...] | None] = {
     "app/review/actions.toml": None,
+    "app/case/codes.toml": None,
+    "app/receivers/*.toml": ("label", "title", "say"),
+    "app/receivers/rules/*.toml": ("say",),
 }
+# Most of the fields' labels and of the codes' names are single words, which mean something else on a button.
+_FIELDS, _CONTEXTS = "app/case/fields.py", {"app/case/codes.toml": "code"}
 
 
 def source_messages() -> Catalog:
@@ -31,10 +36,12 @@ def source_messages() -> Catalog:
         if "for_storage(" in source:
             for _, message, _, _ in extract_from_file("python", path, {"for_storage": (1,)}):
                 found.add(message, locations=place, context=STORED)
+    for _, label, _, _ in extract_from_file("python", ROOT / _FIELDS, {"Field": (2,)}):
+        found.add(label, locations=[(_FIELDS, 0)], context="field")
     for pattern, keys in _DATA.items():
         for path in sorted(ROOT.glob(pattern)):
             for text in _texts(tomllib.loads(path.read_text("utf-8")), keys):
-                found.add(text, locations=[(path.relative_to(ROOT).as_posix(), 0)])
+                found.add(text, locations=[(path.relative_to(ROOT).as_posix(), 0)], context=_CONTEXTS.get(pattern))
     return found
 
 
@@ -48,8 +55,10 @@ def write(catalogue: Catalog) -> None:
         write_po(file, catalogue, width=0, include_lineno=False, ignore_obsolete=True)
 
 
-def _texts(value: object, keys: tuple[str, ...] | None) -> Iterator[str]:
-    if isinstance(value, dict):
+def _texts(value: object, keys: tuple[str, ...] | None) -> Iterator[str | tuple[str, str]]:
+    if isinstance(value, dict) and value.keys() == {"one", "many"}:
+        yield value["one"], value["many"]
+    elif isinstance(value, dict):
         for key, inner in value.items():
             yield from _texts(inner, None if keys is None or key in keys else keys)
     elif isinstance(value, list):

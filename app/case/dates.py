@@ -10,6 +10,9 @@ from typing import Self
 
 from msgspec import Struct
 
+from resources.translations.formats import named_date
+from resources.translations.language import current_language
+
 _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 
 
@@ -91,6 +94,18 @@ def spelt_out(iso: str | None) -> str:
     if not iso or len(iso) not in (7, 10) or not (parsed := PartialDate.parse(iso)):
         return iso or ""
     return "-".join(filter(None, (iso[8:], _MONTHS[parsed.first.month - 1], iso[:4])))
+
+
+def named_day(day: str | date | None) -> str:
+    """At the precision known, and with the month by name, so that nobody reads it the other way round."""
+    return _named(str(day or ""), current_language())
+
+
+@lru_cache(maxsize=4096)
+def _named(iso: str, language: str) -> str:
+    if len(iso) not in (7, 10) or not (parsed := PartialDate.parse(iso)):
+        return iso
+    return named_date(parsed.first, "yMMM" if parsed.uncertain_days else "yMMMd")
 
 
 def months_between(first: date, last: date) -> list[date]:

@@ -1,53 +1,75 @@
-"""Values as an officer says them. `format_value` is the spelling that is typed and exported."""
+"""Values as an officer says them. `parse_value` takes each back, except a code and a period."""
 
-from app.case.dates import whole_day
-from app.case.fields import Field, Value, format_value
+from app.case.dates import named_day
+from app.case.fields import UNIT_NAMES, Field, Value, format_age, format_value
 from app.case.model import Code
 from inference.analysis import Quantity
+from resources.translations import Labels, tr, tr_context, tr_later
+from resources.translations.formats import country_name
 
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-_FREQUENCIES = {
-    "1 day": "once daily",
-    "24 hours": "once daily",
-    "12 hours": "twice daily",
-    "8 hours": "three times daily",
-    "6 hours": "four times daily",
-    "2 days": "every other day",
-    "1 week": "once weekly",
-    "1 month": "once monthly",
-    "1 year": "once yearly",
-}
-_UNITS = {"{DF}": "tablet or other unit", "[iU]": "IU", "ug": "µg", "umol": "µmol"}
+_FREQUENCIES: Labels[tuple[float, str]] = Labels(
+    {
+        (1, "d"): tr_later("once daily"),
+        (24, "h"): tr_later("once daily"),
+        (12, "h"): tr_later("twice daily"),
+        (8, "h"): tr_later("three times daily"),
+        (6, "h"): tr_later("four times daily"),
+        (2, "d"): tr_later("every other day"),
+        (1, "wk"): tr_later("once weekly"),
+        (1, "mo"): tr_later("once monthly"),
+        (1, "a"): tr_later("once yearly"),
+        (1, "h"): tr_later("every hour"),
+    }
+)
 
 
 def spoken(spec: Field, value: Value) -> str:
     if isinstance(value, Code):
         return value.term or format_value(value)
-    if isinstance(value, Quantity) and spec.name == "interval":
+    if isinstance(value, Quantity):
+        return _amount(spec, value)
+    if isinstance(value, str) and spec.kind in ("date", "country"):
+        return named_day(value) if spec.kind == "date" else country_name(value)
+    return format_value(value, spec.kind)
+
+
+def editable(spec: Field, value: Value) -> str:
+    """What an editor starts with. A date is quickest to change in its digits, and a country in its two letters."""
+    return _amount(spec, value) if isinstance(value, Quantity) else format_value(value, spec.kind)
+
+
+def _amount(spec: Field, value: Quantity) -> str:
+    if spec.name == "interval":
         return frequency(value)
-    if isinstance(value, Quantity) and (unit := value.unit.partition("/")[0]) in _UNITS:
-        return format_value(value).replace(unit, _UNITS[unit])
-    return day(value) if spec.kind == "date" and isinstance(value, str) else format_value(value, spec.kind)
+    if (unit := value.unit.partition("/")[0]) in UNIT_NAMES:
+        return format_value(value).replace(unit, UNIT_NAMES[unit])
+    return format_age(value) if spec.reads_as == "age" else format_value(value)
 
 
 def frequency(interval: Quantity) -> str:
-    apart = format_value(interval)
-    return _FREQUENCIES.get(apart) or f"every {apart}"
-
-
-def day(iso: str) -> str:
-    """At the precision known, and with the month by name, so that nobody reads it the other way round."""
-    if whole := whole_day(iso):
-        return f"{whole.day} {_MONTHS[whole.month - 1]} {whole.year}"
-    year, _, month = iso.partition("-")
-    return f"{_MONTHS[int(month) - 1]} {year}" if month.isdecimal() and 1 <= int(month) <= 12 else iso
+    if not interval.comparator and (usual := _FREQUENCIES.get((interval.amount, interval.unit))):
+        return usual
+    # In French the word agrees with the unit.
+    if interval.unit in ("a", "mo", "d"):
+        return tr_context("days, months or years", "every {time}", time=format_value(interval))
+    return tr_context("weeks, hours or minutes", "every {time}", time=format_value(interval))
 
 
 def period(start: str | None, end: str | None) -> str:
     """A year that both ends share is said once."""
+    first, last = named_day(start), named_day(end)
     if not (start and end):
-        return f"from {day(start)}" if start else f"until {day(end)}" if end else ""
+        return tr("from {start}", start=first) if start else tr("until {end}", end=last) if end else ""
     if start == end:
-        return day(start)
-    shared = start[:4] == end[:4] and len(start) > 4 and len(end) > 4
-    return f"{day(start).removesuffix(f' {start[:4]}') if shared else day(start)} – {day(end)}"
+        return first
+    if start[:4] == end[:4] and len(start) > 4 and len(end) > 4:
+        # The year stands on the outside, which in Korean is the front.
+        if first.endswith(start[:4]):
+            first = first.rpartition(" ")[0]
+        else:
+            last = last.partition(" ")[2]
+    return f"{first} – {last}"
+
+
+def day(iso: str) -> str:
+    return named_day(iso)

@@ -6,11 +6,11 @@ read as a template.
 
 import gettext
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 from string import Formatter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from resources.translations.formats import number
 from resources.translations.language import ENGLISH, current_language
@@ -18,6 +18,8 @@ from resources.translations.language import ENGLISH, current_language
 FOLDER = Path(__file__).parent
 # The context of the messages that a workspace keeps in English.
 STORED = "stored"
+
+K = TypeVar("K")
 
 
 class _Catalogue(NamedTuple):
@@ -45,6 +47,22 @@ def tr_plural(singular: str, plural: str, n: int, /, **values: object) -> str:
 def tr_later(message: str, /) -> str:
     """Puts a table's entry in the catalogues and leaves it English. `tr` translates it where it is shown."""
     return message
+
+
+class Labels(Mapping[K, str]):
+    """A table of `tr_later` entries, each translated as it is looked up."""
+
+    def __init__(self, english: Mapping[K, str]) -> None:
+        self._english = english
+
+    def __getitem__(self, key: K) -> str:
+        return tr(self._english[key])
+
+    def __iter__(self) -> Iterator[K]:
+        return iter(self._english)
+
+    def __len__(self) -> int:
+        return len(self._english)
 
 
 def for_storage(message: str, /, **values: object) -> str:

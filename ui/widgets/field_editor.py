@@ -7,11 +7,27 @@ from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QPlainTextEdit
 
 from app.case.fields import Field, Value, format_value, parse_value
 from app.review.items import Entry
-from app.review.wording import spoken
+from app.review.wording import editable, spoken
 from inference.analysis import DateOrder
+from resources.translations import tr, tr_context, tr_later
 from ui.widgets.basic import PlainLabel, button, column, combo_box, container, row
 
-_HINTS = {"date": "2024-03-15, 2024-03 or 2024", "country": "FR, KR, US", "code": "Not coded"}
+_HINTS = {"date": tr("2024-03-15, 2024-03 or 2024"), "country": "FR, KR, US", "code": tr("Not coded")}
+
+
+_ORIGINS = {
+    "imported": tr_context("value", "Imported"),
+    "suggested": tr_context("value", "Suggested"),
+    "accepted": tr_context("value", "Accepted"),
+    "entered": tr_context("value", "Entered"),
+}
+# By whether the other value was imported, and whether it stands beside the first.
+_CONFLICTS = {
+    (True, False): tr_later("The follow-up says {value}."),
+    (True, True): tr_later("The follow-up also says {value}."),
+    (False, False): tr_later("The narrative says {value}."),
+    (False, True): tr_later("The narrative also says {value}."),
+}
 
 
 class FieldEditor(QWidget):
@@ -24,7 +40,7 @@ class FieldEditor(QWidget):
         """`names` are the case's drugs or reactions, for a field that refers to one."""
         super().__init__()
         if spec.name == "interval":  # exports name it as E2B does, and an officer does not
-            spec = replace(spec, label="Frequency", example="once daily or every 8 hours")
+            spec = replace(spec, english=tr("Frequency"), example=tr("once daily or every 8 hours"))
         self.spec, self.entry, self.shown = spec, Entry(None, "imported"), ""
         self.input: QComboBox | QLineEdit | QPlainTextEdit
         if spec.kind in ("choice", "flag") or names:
@@ -34,7 +50,9 @@ class FieldEditor(QWidget):
             self.input = QPlainTextEdit(tabChangesFocus=True)
             self.input.setFixedHeight(4 * self.fontMetrics().height())
         else:
-            self.input = QLineEdit(placeholderText=_HINTS.get(spec.kind, spec.example and f"such as {spec.example}"))
+            self.input = QLineEdit(
+                placeholderText=_HINTS.get(spec.kind, spec.hint and tr("such as {example}", example=spec.hint))
+            )
             self.input.setMaxLength(1_000_000)
             self.input.setReadOnly(spec.kind == "code")
             self.input.returnPressed.connect(self.code_wanted if spec.kind == "code" else self.finished)
@@ -44,10 +62,10 @@ class FieldEditor(QWidget):
             PlainLabel(tone="danger", size=0.9, wrap=True),
             PlainLabel(tone="warning", size=0.9, wrap=True),
         )
-        self.use = button("Use that", lambda: self.chose.emit(self.entry.conflict and self.entry.conflict.value))
-        self.keep = button("Keep this", lambda: self.chose.emit(self.entry.value))
+        self.use = button(tr("Use that"), lambda: self.chose.emit(self.entry.conflict and self.entry.conflict.value))
+        self.keep = button(tr("Keep this"), lambda: self.chose.emit(self.entry.value))
         self._conflict = container(column(self._other, row(self.use, self.keep), gap=2))
-        coding = [button("Code…", self.code_wanted.emit)] * (spec.kind == "code")
+        coding = [button(tr("Code…"), self.code_wanted.emit)] * (spec.kind == "code")
         self.setLayout(column(row(self.input, *coding, gap=3), self.error, self._conflict, gap=2))
         self.setFocusProxy(self.input)
         self.refuse("")
@@ -65,8 +83,7 @@ class FieldEditor(QWidget):
 
     @property
     def stored_words(self) -> str:
-        value = self.entry.value
-        return spoken(self.spec, value) if self.spec.name == "interval" else format_value(value, self.spec.kind)
+        return editable(self.spec, self.entry.value)
 
     def value(self, order: DateOrder | None) -> Value:
         return parse_value(self.spec, self.typed, order)
@@ -81,11 +98,11 @@ class FieldEditor(QWidget):
     def yield_to_colleague(self) -> None:
         """If a colleague has changed this very field, their value is shown, with what was typed beside it."""
         if self.dirty and self.stored_words != self.shown:
-            self.revert("Someone else changed this first.")
+            self.revert(tr("Someone else changed this first."))
 
     def revert(self, why: str) -> None:
         """Shows what is stored, and what was typed beside it."""
-        self.refuse(f"{why} You had typed: {self.typed}")
+        self.refuse(tr("{why} You had typed: {typed}", why=why, typed=self.typed))
         self.stored()
         self.show_entry(self.entry)
 
@@ -93,10 +110,8 @@ class FieldEditor(QWidget):
         """What is being typed is left alone."""
         self.entry = entry or Entry(None, "imported")
         if conflict := self.entry.conflict:
-            source = "The follow-up" if conflict.origin == "imported" else "The narrative"
-            self._other.set_text(
-                f"{source} {'also ' * bool(self.entry.others)}says {spoken(self.spec, conflict.value)}."
-            )
+            says = _CONFLICTS[conflict.origin == "imported", bool(self.entry.others)]
+            self._other.set_text(tr(says, value=spoken(self.spec, conflict.value)))
             # Once settled it leaves a gap, or the next field's buttons would move up under the pointer.
             policy = self._conflict.sizePolicy()
             policy.setRetainSizeWhenHidden(True)
@@ -107,7 +122,7 @@ class FieldEditor(QWidget):
         words, font = self.stored_words, self.input.font()
         font.setItalic(self.entry.origin == "suggested")
         self.input.setFont(font)
-        self.input.setToolTip(self.entry.origin.capitalize() * bool(words))
+        self.input.setToolTip(_ORIGINS[self.entry.origin] * bool(words))
         if isinstance(self.input, QComboBox):
             if self.input.findText(words) < 0:
                 self.input.addItem(words)

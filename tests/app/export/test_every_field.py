@@ -86,7 +86,7 @@ def two_values(path, hint):
     spec = next((each for each in FIELDS.get(section, ()) if each.name == name), Field(name, name))
     types = {get_origin(hint) or hint, *get_args(hint)}
     if Quantity in types:
-        example = parse_value(spec, spec.example)
+        example = parse_value(spec, spec.hint)
         return example, replace(example, amount=example.amount + 1)
     by_type = {
         dict: ({"label": "one"}, {"label": "other"}),
