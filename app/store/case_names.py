@@ -20,6 +20,11 @@ def source_name(source_id: str, origin: str) -> str:
     return origin.rpartition("/")[2] if _MADE_ID.fullmatch(source_id) else source_id
 
 
+def source_of(workspace: Workspace, number: int) -> str:
+    with workspace.database.reading() as connection:
+        return source_name(*connection.execute(select(cases.c.source_id, ORIGIN).where(cases.c.number == number)).one())
+
+
 def renaming(workspace: Workspace, texts: Iterable[str | None]) -> Callable[[str], str]:
     """For showing these texts: it puts the case number and the file's name in place of each id that was made."""
     ids, names = sorted({found for text in texts for found in _MADE_ID.findall(text or "")}), dict[str, str]()

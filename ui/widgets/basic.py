@@ -155,6 +155,13 @@ def combo_box(name: str, options: Mapping[Any, str], current: object = None) -> 
     return made
 
 
+def snug(box: QComboBox) -> QComboBox:
+    """As wide as its longest option, in whatever language."""
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+    box.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+    return box
+
+
 def table(name: str, headers: Sequence[str], editable: bool = False) -> QTableWidget:
     made = QTableWidget(0, len(headers))
     made.setAccessibleName(name)
