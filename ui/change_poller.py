@@ -8,6 +8,7 @@ from app.errors import UserError
 from app.operations import back_up
 from app.store import change_token
 from app.store.local.backups import Backup
+from resources.translations import tr
 from ui.error_display import show_error
 from ui.jobs import BackgroundTask
 from ui.session import ReviewSession
@@ -43,7 +44,7 @@ class ChangePoller(QObject):
 
     def _on_token(self, mark: change_token.ChangeToken) -> None:
         if self._away:
-            self._session.message_posted.emit("The workspace can be reached again", "quiet")
+            self._session.message_posted.emit(tr("The workspace can be reached again"), "quiet")
         if mark != self._mark or self._away:
             self._away = False
             self.stored.emit()

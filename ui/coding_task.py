@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from app.operations.coding import Coder
 from app.progress import Progress
 from app.store.database import Unreachable
+from resources.translations import tr
 from ui.jobs import Handler, JobRunner
 
 
@@ -22,7 +23,7 @@ class CodingTask(JobRunner):
     def wake(self) -> None:
         self._again = bool(self.job)
         if not (self.job or self._closed or self._broken):
-            self.run("Proposing codes", self._work, lambda _: self._wake_again())
+            self.run(tr("Proposing codes"), self._work, lambda _: self._wake_again())
 
     def wake_for(self, number: int) -> None:
         if number not in self._urgent:

@@ -4,10 +4,11 @@ from PySide6.QtCore import QEvent, QMessageLogContext, QObject, Qt, QtMsgType, S
 from PySide6.QtWidgets import QApplication, QWidget
 
 from app import error_reporting
+from resources.translations import tr
 from ui.widgets.dialog import NoticeDialog
 from ui.widgets.outline import Line
 
-_BUG = "Something went wrong"
+_BUG = tr("Something went wrong")
 # Tells each window that something was left half done, so that it shows again what is stored.
 FAULT = QEvent.Type(QEvent.registerEventType())
 
@@ -30,8 +31,10 @@ def show_error(window: QWidget, error: BaseException) -> None:
             _show_notice(window, "Caselight", lines)
     elif not any(each.windowTitle() == _BUG for each in shown):
         lines = [
-            Line("This is a fault in Caselight. The window shows what is saved: check your last step, and go on."),
-            Line("For the report of the fault. It holds no patient data.", note=error_reporting.error_location(error)),
+            Line(tr("This is a fault in Caselight. The window shows what is saved: check your last step, and go on.")),
+            Line(
+                tr("For the report of the fault. It holds no patient data."), note=error_reporting.error_location(error)
+            ),
         ]
         _show_notice(window, _BUG, lines)
 

@@ -11,6 +11,7 @@ from app.operations import watch_folder
 from app.operations.import_records import ImportSummary
 from app.operations.watch_folder import Notices
 from app.progress import Progress
+from resources.translations import tr, tr_plural
 from ui.dialogs import receipts
 from ui.jobs import BackgroundTask
 from ui.session import ReviewSession
@@ -18,7 +19,7 @@ from ui.widgets.basic import button, row
 from ui.widgets.dialog import NoticeDialog
 from ui.widgets.outline import Line
 
-_TITLE, _EVERY = "Watched folder", 5
+_TITLE, _EVERY = tr("Watched folder"), 5
 
 
 class FolderWatch(QWidget):
@@ -41,30 +42,33 @@ class FolderWatch(QWidget):
         """The queue learns of the new cases as it does of a colleague's, so the open case is left alone."""
         summary, self._notices, self._trouble = *found, ""
         if summary:
-            self._session.message_posted.emit(f"Imported from the watched folder: {summary}", "quiet")
+            self._session.message_posted.emit(
+                tr("Imported from the watched folder: {summary}", summary=summary), "quiet"
+            )
         self._show()
 
     def _failed(self, error: BaseException) -> None:
         if not self._watcher.is_watching:  # the workspace cannot be reached, which is told elsewhere
             return
         explained = isinstance(error, error_reporting.EXPLAINED)
-        self._trouble = str(error) if explained else f"Caselight has a fault at {error_reporting.error_location(error)}"
+        fault = tr("Caselight has a fault at {place}", place=error_reporting.error_location(error))
+        self._trouble = str(error) if explained else fault
         self._show()
 
     def _show(self) -> None:
         failures, warnings = len(self._notices.failures), len(self._notices.warnings)
         if self._trouble:
-            self.button.setText("Watched folder: stopped")
+            self.button.setText(tr("Watched folder: stopped"))
         elif failures:
-            self.button.setText(f"Watched folder: {failures:,} failed")
+            self.button.setText(tr_plural("Watched folder: {n} failed", "Watched folder: {n} failed", failures))
         else:
-            self.button.setText(f"Watched folder: {warnings:,} to note")
+            self.button.setText(tr_plural("Watched folder: {n} to note", "Watched folder: {n} to note", warnings))
         self.setVisible(bool(self._trouble or failures or warnings))
 
     def _open(self) -> None:
-        trouble = [Line(self._trouble, "danger", note="Caselight keeps trying.")] if self._trouble else []
+        trouble = [Line(self._trouble, "danger", note=tr("Caselight keeps trying."))] if self._trouble else []
         lines = [*trouble, *receipts.notice_lines(self._notices.failures, self._notices.warnings)]
-        NoticeDialog(self._session.window, _TITLE, lines, ("Mark as read", partial(self._read, self._notices)))
+        NoticeDialog(self._session.window, _TITLE, lines, (tr("Mark as read"), partial(self._read, self._notices)))
 
     def _read(self, notices: Notices) -> None:
         watch_folder.mark_read(self._session.workspace, notices)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
 from app.operations.analyse_cases import AnalysisStep
 from app.store.database import Unreachable
 from app.store.workspace import Workspace
+from resources.translations import formats, tr, tr_plural
 from ui.error_display import show_error
 from ui.jobs import AnalysisWorker, JobRunner
 from ui.widgets.basic import PlainLabel, button, row
@@ -32,13 +33,15 @@ class _ProgressMeter(QWidget):
     def move_to(self, title: str, done: int, total: int) -> None:
         if self._since[0] != title or done < self._since[1] or self.isHidden():
             self._since = (title, done, time.monotonic())
-        words, seconds = (
-            f"{title} {f'{done:,}' * bool(done or total)}{f' of {total:,}' * bool(total)}",
-            time.monotonic() - self._since[2],
-        )
+        words, seconds = title, time.monotonic() - self._since[2]
+        if total:
+            words = tr("{title} {done} of {total}", title=title, done=formats.number(done), total=formats.number(total))
+        elif done:
+            words = f"{title} {formats.number(done)}"
         if total and seconds > 3 and done > self._since[1]:
             left = seconds / (done - self._since[1]) * (total - done)
-            words += f" · {left / 60:.0f} min left" if left > 90 else f" · {left:.0f} s left"
+            minutes = tr_plural("{n} min left", "{n} min left", round(left / 60))
+            words += " · " + (minutes if left > 90 else tr_plural("{n} s left", "{n} s left", round(left)))
         self.words.set_text(words)
         self._bar.setRange(0, total)
         self._bar.setValue(done)
@@ -47,7 +50,7 @@ class _ProgressMeter(QWidget):
 
 class JobProgress(_ProgressMeter):
     def __init__(self, jobs: JobRunner) -> None:
-        super().__init__("Progress", "Cancel", jobs.cancel)
+        super().__init__(tr("Progress"), tr("Cancel"), jobs.cancel)
         jobs.progressed.connect(self.move_to)
         jobs.finished.connect(self.hide)
 
@@ -58,7 +61,9 @@ class AnalysisProgress(_ProgressMeter):
     pack_opened = Signal(float)
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Progress of the analysis", "Pause", self.toggle, button("Cancel", lambda: self.cancel()))
+        super().__init__(
+            tr("Progress of the analysis"), tr("Pause"), self.toggle, button(tr("Cancel"), lambda: self.cancel())
+        )
         self.device = PlainLabel(tone="quiet", size=0.9)
         self.device.setMaximumWidth(380)
         self.disconnected = False  # from its server, so that it is worth starting again
@@ -82,18 +87,18 @@ class AnalysisProgress(_ProgressMeter):
 
     def _cancelled(self) -> None:
         self.hide()
-        self.device.set_text("The analysis is cancelled. The View menu resumes it", "warning")
+        self.device.set_text(tr("The analysis is cancelled. The View menu resumes it"), "warning")
 
     def _pause(self, paused: bool) -> None:
         self.worker.paused = paused
-        self.stop.setText("Resume" if paused else "Pause")
+        self.stop.setText(tr("Resume") if paused else tr("Pause"))
 
     def _stepped(self, step: AnalysisStep) -> None:
-        self.move_to("Triage" if step.kind == "triage" else "Analysing", step.done, step.total)
+        self.move_to(tr("Triage") if step.kind == "triage" else tr("Analysing"), step.done, step.total)
         self.stepped.emit(step)
 
     def _on_idle(self) -> None:
-        self.words.set_text("The analysis is paused")
+        self.words.set_text(tr("The analysis is paused"))
         self.setVisible(self.worker.paused)
         self.idle.emit()
 
@@ -104,7 +109,7 @@ class AnalysisProgress(_ProgressMeter):
         self.hide()
         self.disconnected = isinstance(error, Unreachable)
         self.device.set_text(
-            "The analysis waits for the server" if self.disconnected else "The analysis has stopped", "danger"
+            tr("The analysis waits for the server") if self.disconnected else tr("The analysis has stopped"), "danger"
         )
         if not self.disconnected:
             show_error(self.window(), error)

@@ -14,6 +14,7 @@ from app.errors import UserError
 from app.operations import analyse_cases
 from app.progress import Progress
 from app.store.workspace import Workspace
+from resources.translations import tr
 
 Work = Callable[[Progress], Any]
 Handler = Callable[[Any], object]  # of a job's result, or of its error
@@ -70,7 +71,7 @@ class JobRunner(QObject):
 
     def require_free(self) -> None:
         if self.job:
-            raise UserError(f"{self.job.title} is still under way. Wait for it, or cancel it.")
+            raise UserError(tr("{title} is still under way. Wait for it, or cancel it.", title=self.job.title))
 
     def cancel(self) -> None:
         if self.job:
@@ -109,7 +110,7 @@ class BackgroundTask(JobRunner):
 
     def trigger(self) -> None:
         if not self.job:
-            self.run("Looking", self._work, self._done)
+            self.run(tr("Looking"), self._work, self._done)
 
     def trigger_soon(self) -> None:
         """Once the window has been painted."""
@@ -137,7 +138,7 @@ class AnalysisWorker(JobRunner):
     def wake(self) -> None:
         self._woken.set()
         if not self.job:
-            self.run("Analysing", self._analyse)
+            self.run(tr("Analysing"), self._analyse)
 
     def cancel(self) -> None:
         super().cancel()

@@ -20,6 +20,7 @@ from app.store.local.cloud_folders import CloudFolderError
 from app.store.local.database import exists
 from app.store.login import Locked
 from app.store.workspace import Workspace
+from resources.translations import tr
 from ui.dialogs.file_choosers import choose_folder
 from ui.dialogs.recovery import RecoveryKeyDialog
 from ui.dialogs.workspace_access import (
@@ -73,21 +74,21 @@ class Launcher(QObject):
             self.door = move = MoveDialog(
                 location.folder(place), self._show_and_remember, error.service, _unused_folder()
             )
-            move.offer({"Another…": partial(self.choose, move)})
+            move.offer({tr("Another…"): partial(self.choose, move)})
         except UserError as error:
             new = isinstance(error, Locked) and isinstance(place, Path) and not exists(place)
             self.door = access_dialog = (
                 NewWorkspaceDialog(place, opened) if new and isinstance(place, Path) else UnlockDialog(place, opened)
             )
-            access_dialog.offer({"Another…": partial(self.choose, access_dialog)})
+            access_dialog.offer({tr("Another…"): partial(self.choose, access_dialog)})
             if isinstance(place, Path):
-                access_dialog.offer({"Restore…": partial(self._rewrite, RestoreDialog, place, access_dialog)})
+                access_dialog.offer({tr("Restore…"): partial(self._rewrite, RestoreDialog, place, access_dialog)})
             if not isinstance(error, Locked):
                 error_reporting.print_error(str(error))
                 access_dialog.refuse(str(error))
             elif new and str(place) == _remembered():
                 access_dialog.refuse(
-                    "The workspace that you last chose is not there. If it is on another drive, connect that."
+                    tr("The workspace that you last chose is not there. If it is on another drive, connect that.")
                 )
         else:
             opened(workspace)
@@ -121,12 +122,13 @@ class Launcher(QObject):
         def on_a_server(typed: str) -> None:
             go(typed if "://" in typed else f"postgresql://{typed}")
 
-        hint, address = "As postgresql://server/database. An empty database becomes a workspace.", {"Address": ""}
+        hint = tr("As postgresql://server/database. An empty database becomes a workspace.")
+        address = {tr("Address"): ""}
         options = {
-            "A folder on this computer…": lambda: choose_folder(parent, "Open or create a workspace", go),
-            "A team's server…": lambda: QuestionDialog(parent, "A team's server", hint, address, on_a_server),
+            tr("A folder on this computer…"): lambda: choose_folder(parent, tr("Open or create a workspace"), go),
+            tr("A team's server…"): lambda: QuestionDialog(parent, tr("A team's server"), hint, address, on_a_server),
         }
-        PickerDialog(parent, "Open or create a workspace", list(options.items())).resize(420, 220)
+        PickerDialog(parent, tr("Open or create a workspace"), list(options.items())).resize(420, 220)
 
     def _show_and_remember(self, workspace: Workspace) -> None:
         self.show(workspace)
@@ -161,6 +163,6 @@ class Launcher(QObject):
                 made = None if demo or self._rewriting else back_up.run_if_due(workspace, timedelta())
                 trouble = made and back_up.location_warning(workspace, made)
             except UserError as error:
-                trouble = f"Your work is saved. {error}"
+                trouble = tr("Your work is saved. {error}", error=error)
         if trouble:
             self.door = NoticeDialog(None, "Caselight", [Line(trouble, "warning")])

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMainWindow, Q
 from app.errors import UserError
 from app.operations import reviewers
 from app.store import location
+from resources.translations import tr
 from ui.session import ReviewSession
 from ui.widgets.basic import STRETCH, PlainLabel, button, column, container, row
 from ui.widgets.login import LoginForm
@@ -56,7 +57,7 @@ class LockScreen(QStackedWidget):
         self._focused: QWidget | None = None
         self._late = _LateDialogs(self)
         self.form, self.note, self.error = LoginForm([], workspace.shared), PlainLabel(wrap=True), PlainLabel(wrap=True)
-        title, opening = PlainLabel("Caselight is locked", size=1.6, bold=True), button("Unlock", self.unlock)
+        title, opening = PlainLabel(tr("Caselight is locked"), size=1.6, bold=True), button(tr("Unlock"), self.unlock)
         page = container(column(title, self.note, self.form, self.error, row(STRETCH, opening), gap=12))
         page.setFixedWidth(460)
         self.addWidget(contents)
@@ -78,7 +79,9 @@ class LockScreen(QStackedWidget):
 
     def lock(self) -> None:
         if not self._usable:
-            raise UserError("This workspace asks for no passphrase, so it cannot be locked. Lock the computer instead.")
+            raise UserError(
+                tr("This workspace asks for no passphrase, so it cannot be locked. Lock the computer instead.")
+            )
         if self.locked:
             return
         while popup := QApplication.activePopupWidget():
@@ -91,8 +94,10 @@ class LockScreen(QStackedWidget):
         self._application.installEventFilter(self._late)
         name = self._workspace.reviewer
         self._left = bool(self._hidden) or self._session.busy()
-        left = f" {name} left something unfinished, which is given up if someone else unlocks." * self._left
-        self.note.set_text(f"Any reviewer can unlock it with their own name.{left}", "quiet")
+        said = [tr("Any reviewer can unlock it with their own name.")]
+        if self._left:
+            said.append(tr("{name} left something unfinished, which is given up if someone else unlocks.", name=name))
+        self.note.set_text(" ".join(said), "quiet")
         self.form.name.clear()
         self.form.name.addItems(location.known_names(self._workspace.place))
         self.form.name.setCurrentText(name)
@@ -104,10 +109,16 @@ class LockScreen(QStackedWidget):
         try:
             login = self.form.login
             if not login.passphrase:
-                raise UserError("Type your passphrase.")
+                raise UserError(tr("Type your passphrase."))
             # What a job writes bears the name of whoever is signed in.
             if (job := self._session.jobs.job) and login.name != before:
-                raise UserError(f"{job.title} is still under way for {before}. Wait until it has finished.")
+                raise UserError(
+                    tr(
+                        "{title} is still under way for {name}. Wait until it has finished.",
+                        title=job.title,
+                        name=before,
+                    )
+                )
             self._workspace.database.sign_in(login)
         except UserError as error:
             self.error.set_text(str(error), "danger")
@@ -130,7 +141,11 @@ class LockScreen(QStackedWidget):
         left, self._left = self._left, False
         if left:
             self.error.set_text(
-                f"{self._workspace.reviewer} left something unfinished. Close again to give it up.", "danger"
+                tr(
+                    "{reviewer} left something unfinished. Close again to give it up.",
+                    reviewer=self._workspace.reviewer,
+                ),
+                "danger",
             )
         return not left
 

@@ -8,6 +8,7 @@ from app.case.states import Stage
 from app.operations import rank_usefulness
 from app.operations.analyse_cases import AnalysisStep
 from app.store import queue
+from resources.translations import tr
 from ui.change_poller import ChangePoller
 from ui.job_progress import AnalysisProgress
 from ui.panels.queue import QueuePanel
@@ -111,7 +112,7 @@ class RefreshCoordinator(QObject):
     def _rank(self) -> None:
         if self._queue.wanted.order == queue.MOST_USEFUL and not self._session.jobs.job:
             self._session.jobs.run(
-                "Ranking", partial(rank_usefulness.rank, self._session.workspace), lambda _: self._queue.refresh()
+                tr("Ranking"), partial(rank_usefulness.rank, self._session.workspace), lambda _: self._queue.refresh()
             )
 
     def _calibrate(self, confident: float) -> None:

@@ -17,6 +17,7 @@ from app.review.reviewed_spans import ReviewedSpan
 from app.review.state import Review
 from app.store import audit
 from app.store.workspace import Outdated, Workspace
+from resources.translations import tr
 from ui.coding_task import CodingTask
 from ui.error_display import show_error
 from ui.jobs import JobRunner
@@ -68,7 +69,7 @@ class ReviewSession(QObject):
     @property
     def current(self) -> Review:
         if self.review is None:
-            raise UserError("Open a case first.")
+            raise UserError(tr("Open a case first."))
         return self.review
 
     @property
@@ -122,7 +123,9 @@ class ReviewSession(QObject):
             if last.who != self.workspace.reviewer:
                 if self.busy():
                     return
-                self.message_posted.emit(f"{last.who} has just changed this case: “{last.action}”", "warning")
+                self.message_posted.emit(
+                    tr("{who} has just changed this case: “{action}”", who=last.who, action=last.action), "warning"
+                )
         self._show(now)
 
     def select(
@@ -193,10 +196,10 @@ class ReviewSession(QObject):
                 self._show(review)
         except ReasonNeeded as error:
             if reason is not None:
-                raise UserError("The audit trail needs a reason.") from error
+                raise UserError(tr("The audit trail needs a reason.")) from error
             self.asking = True
             asking = QuestionDialog(
-                self.window, "Reason", str(error), {"Reason": ""}, lambda why: self._store(write, then, why)
+                self.window, tr("Reason"), str(error), {tr("Reason"): ""}, lambda why: self._store(write, then, why)
             )
             asking.finished.connect(self._answered)
         except Outdated:
@@ -204,7 +207,7 @@ class ReviewSession(QObject):
             raise
         else:
             self.just_left = None
-            self.message_posted.emit(f"Saved · {action}", "quiet")
+            self.message_posted.emit(tr("Saved · {action}", action=action), "quiet")
             self.edited.emit(review.number)
             self.asking = False
             then()

@@ -16,28 +16,30 @@ from app.operations import demo, demo_history
 from app.store import location
 from app.store.login import Login
 from app.store.workspace import Workspace
-from ui import theme
+from resources.translations import tr
+from ui import language, theme
 from ui.error_display import install_handlers
 from ui.launcher import Launcher, default_location
 
 
 @error_reporting.guard_process()
 def main() -> None:
-    parser = argparse.ArgumentParser("caselight", description="Review adverse-event reports, offline.")
+    parser = argparse.ArgumentParser("caselight", description=tr("Review adverse-event reports, offline."))
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument(
         "workspace",
         nargs="?",
         default=default_location(),
-        help="its folder, made if needed, or postgresql://server/database (default: %(default)s)",
+        help=tr("its folder, made if needed, or postgresql://server/database (default: %(default)s)"),
     )
-    choice.add_argument("--demo", action="store_true", help="invented cases in a scratch workspace")
+    choice.add_argument("--demo", action="store_true", help=tr("invented cases in a scratch workspace"))
     arguments = parser.parse_args()
     application = QApplication(sys.argv[:1])
     install_handlers(application)
     application.setApplicationName("Caselight")
     application.setDesktopFileName("caselight")
     application.setWindowIcon(QIcon(str(resources.ICON)))
+    language.translate_qt()
     theme.follow_system()
     launcher = Launcher()
     with ExitStack() as stack:

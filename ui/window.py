@@ -13,6 +13,7 @@ from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, Q
 from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QStackedWidget, QWidget
 
 from app.store.workspace import Workspace
+from resources.translations import tr
 from ui.commands import actions
 from ui.commands.actions import Command, Scope
 from ui.commands.approval import ApprovalCommands
@@ -54,12 +55,12 @@ class _PageRow(NamedTuple):
 
 # Each row is a page of the top bar and a command of the View menu.
 _PAGES = {
-    "inbox": _PageRow("Inbox", "inbox", "F2", lambda window: window.inbox),
-    "case": _PageRow("Case", "file-text", "F5", lambda window: window.open_case),
-    "signals": _PageRow("Signals", "activity", "F8", lambda window: SignalsPage(window.session)),
-    "reports": _PageRow("Reports", "clipboard-list", "F11", lambda window: ReportsPage(window.session)),
-    "overview": _PageRow("Overview", "chart-column", "F3", lambda window: OverviewPage(window.session)),
-    "audit": _PageRow("Audit", "scroll-text", "F4", lambda window: AuditPage(window.session)),
+    "inbox": _PageRow(tr("Inbox"), "inbox", "F2", lambda window: window.inbox),
+    "case": _PageRow(tr("Case"), "file-text", "F5", lambda window: window.open_case),
+    "signals": _PageRow(tr("Signals"), "activity", "F8", lambda window: SignalsPage(window.session)),
+    "reports": _PageRow(tr("Reports"), "clipboard-list", "F11", lambda window: ReportsPage(window.session)),
+    "overview": _PageRow(tr("Overview"), "chart-column", "F3", lambda window: OverviewPage(window.session)),
+    "audit": _PageRow(tr("Audit"), "scroll-text", "F4", lambda window: AuditPage(window.session)),
 }
 
 
@@ -72,7 +73,7 @@ class Window(QMainWindow):
     def __init__(self, workspace: Workspace, demo: bool = False) -> None:
         super().__init__()
         name = workspace.name if workspace.shared else workspace.folder.resolve().name
-        self.setWindowTitle(f"{'Demo with invented cases' if demo else name} – Caselight")
+        self.setWindowTitle(f"{tr('Demo with invented cases') if demo else name} – Caselight")
         # Each database call hands Python's lock to the analysis, which by default would keep it for 5 ms.
         sys.setswitchinterval(0.0002)
         gc.set_threshold(20_000, 20, 20)  # a full collection walks all of Qt's objects, and would stall an edit
@@ -164,46 +165,44 @@ class Window(QMainWindow):
     def _register(self) -> actions.Menus:
         session, analysis, quiet = self.session, self.analysis_progress, Scope.KEEPS_TYPING
         return {
-            "&File": (
+            "file": (
                 *self.files.menu,
-                Command("settings", "Settings…", self.upkeep.open_settings, "Ctrl+,", apart=True),
-                Command("quit", "Quit", self.close, "Ctrl+Q", apart=True),
+                Command("settings", tr("Settings…"), self.upkeep.open_settings, "Ctrl+,", apart=True),
+                Command("quit", tr("Quit"), self.close, "Ctrl+Q", apart=True),
             ),
-            "&Edit": (
-                Command("undo", "Undo", session.undo, "Ctrl+Z", Scope.CASE, icon="undo-2"),
-                Command("redo", "Redo", session.redo, "Ctrl+Y Ctrl+Shift+Z", Scope.CASE, icon="redo-2"),
-                Command("search", "Search the cases", self._search, "Ctrl+F", apart=True, icon="search"),
+            "edit": (
+                Command("undo", tr("Undo"), session.undo, "Ctrl+Z", Scope.CASE, icon="undo-2"),
+                Command("redo", tr("Redo"), session.redo, "Ctrl+Y Ctrl+Shift+Z", Scope.CASE, icon="redo-2"),
+                Command("search", tr("Search the cases"), self._search, "Ctrl+F", apart=True, icon="search"),
             ),
-            "&Review": SpanCommands(session, self.narrative).menu,
-            "&Case": (
+            "review": SpanCommands(session, self.narrative).menu,
+            "case": (
                 *CaseCommands(session, self.queue, self.refresher.cases_changed).menu,
                 *ApprovalCommands(session, self.queue.advance).menu,
                 *assessment_commands(session),
                 *CaseFileCommands(session, self.refresher.cases_changed).menu,
             ),
-            "&Selection": SeveralCasesCommands(session, self.queue, self.refresher.cases_changed).menu,
-            "&Workspace": self.upkeep.menu,
-            "&View": (
+            "selection": SeveralCasesCommands(session, self.queue, self.refresher.cases_changed).menu,
+            "workspace": self.upkeep.menu,
+            "view": (
                 *(
                     Command(name, page.label, partial(self._show_page, name), page.key, icon=page.icon)
                     for name, page in _PAGES.items()
                 ),
-                Command("list", "List beside the case", self._toggle_list, "F9", apart=True, icon="panel-left"),
+                Command("list", tr("List beside the case"), self._toggle_list, "F9", apart=True, icon="panel-left"),
                 Command(
                     "tab",
-                    "Next page beside the narrative",
+                    tr("Next page beside the narrative"),
                     lambda: self.case_view.case_side.next_page(),
                     "F6",
                     Scope.CASE,
                 ),
-                Command("pause", "Pause or resume the analysis", analysis.toggle, "", quiet, "Pause"),
-                Command("cancel", "Cancel the analysis", analysis.cancel, "", quiet),
+                Command("pause", tr("Pause or resume the analysis"), analysis.toggle, "", quiet, tr("Pause")),
+                Command("cancel", tr("Cancel the analysis"), analysis.cancel, "", quiet),
             ),
-            "&Help": (
-                Command(
-                    "keys", "Keys", lambda: NoticeDialog(self, "Keys", actions.key_lines(self._menus)), "F1 ?", quiet
-                ),
-                Command("about", "About Caselight", self._about, "", quiet),
+            "help": (
+                Command("keys", tr("Keys"), self._list_keys, "F1 ?", quiet),
+                Command("about", tr("About Caselight"), self._about, "", quiet),
             ),
         }
 
@@ -239,7 +238,8 @@ class Window(QMainWindow):
     def _name_reviewer(self) -> None:
         workspace = self.session.workspace
         plain = not (workspace.shared or workspace.database.protected)
-        self.reviewer.set_text(f"    {workspace.reviewer}{' · not encrypted' * plain} ")
+        name = tr("{name} · not encrypted", name=workspace.reviewer) if plain else workspace.reviewer
+        self.reviewer.set_text(f"    {name} ")
         if self.queue.wanted.is_personal:
             self.queue.refresh()
 
@@ -288,18 +288,21 @@ class Window(QMainWindow):
             if Scope.CONTEXT_MENU in command.scope:
                 menu.addAction(self.commands[name])
         menu.addSeparator()
-        menu.addAction("Copy", self.narrative.copy)
+        menu.addAction(tr("Copy"), self.narrative.copy)
         menu.popup(self.narrative.mapToGlobal(point))
+
+    def _list_keys(self) -> None:
+        NoticeDialog(self, tr("Keys"), actions.key_lines(self._menus))
 
     def _about(self) -> None:
         lines = [
             Line(
                 f"Caselight {version('caselight')}",
                 heading=True,
-                note="Apache-2.0. It connects to nothing but a server that you name.",
+                note=tr("Apache-2.0. It connects to nothing but a server that you name."),
             ),
-            Line("The models only suggest. Nothing that they find leaves in an export until you accept it."),
-            Line("Workspace", note=self.session.workspace.name),
-            Line("Device", note=self.analysis_progress.device.text()),
+            Line(tr("The models only suggest. Nothing that they find leaves in an export until you accept it.")),
+            Line(tr("Workspace"), note=self.session.workspace.name),
+            Line(tr("Device"), note=self.analysis_progress.device.text()),
         ]
-        NoticeDialog(self, "About Caselight", lines)
+        NoticeDialog(self, tr("About Caselight"), lines)

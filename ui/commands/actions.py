@@ -1,5 +1,6 @@
 """A command is registered once, with its handler. That makes its menu entry, its shortcuts and its line of help."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
@@ -9,6 +10,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenuBar, QWidget
 
 from inference.text.rule_files import merged
+from resources.translations import tr
 from ui import theme
 from ui.widgets.outline import Line
 
@@ -36,20 +38,33 @@ class Command:
     icon: str = ""  # of the theme
 
 
-Menus = dict[str, Sequence[Command]]
+Menus = dict[str, Sequence[Command]]  # by their names in _TITLES
+_TITLES = {
+    "file": tr("&File"),
+    "edit": tr("&Edit"),
+    "review": tr("&Review"),
+    "case": tr("&Case"),
+    "selection": tr("&Selection"),
+    "workspace": tr("&Workspace"),
+    "view": tr("&View"),
+    "help": tr("&Help"),
+}
+# Korean puts the letter in brackets after the word.
+_MNEMONIC = re.compile(r"\(&\w\)|&")
 
 
 def build(window: QWidget, bar: QMenuBar, menus: Menus, run: Callable[[str], None]) -> dict[str, QAction]:
     actions = {}
-    for title, commands in menus.items():
-        menu = bar.addMenu(title)
+    for name, commands in menus.items():
+        menu = bar.addMenu(_TITLES[name])
         for command in commands:
             action = actions[command.name] = QAction(command.label, window)
             action.setIconText(command.button or command.label)
             if command.icon:
                 action.setIcon(theme.icon(command.icon))
             action.setShortcuts([QKeySequence(key) for typed in command.keys.split() for key in _spellings(typed)])
-            action.setToolTip(f"{command.label.rstrip('…')} ({_shown(command)})" if command.keys else command.label)
+            hint = f"{command.label.rstrip('…')} ({_shown(command.keys)})" if command.keys else command.label
+            action.setToolTip(hint)
             action.setAutoRepeat(command.name.startswith(("next", "previous")))
             action.triggered.connect(lambda _=False, name=command.name: run(name))
             if command.apart:
@@ -66,16 +81,16 @@ def restrict_shortcuts(actions: Sequence[QAction], panels: Sequence[QWidget]) ->
 
 
 def key_lines(menus: Menus) -> Iterator[Line]:
-    for title in ("&Review", "&Case", "&Selection", "&Edit", "&File", "&Workspace", "&View"):
-        yield Line(title.removeprefix("&"), heading=True)
-        yield from (Line(f"{_shown(command)}\t{command.label.rstrip('…')}") for command in menus[title] if command.keys)
-    yield Line("In the narrative", heading=True)
-    yield Line("Ctrl+Shift+Right\tSelect words, as in any text")
-    yield Line("Ctrl+click\tLink the selected words to those clicked")
+    for name in ("review", "case", "selection", "edit", "file", "workspace", "view"):
+        yield Line(_MNEMONIC.sub("", _TITLES[name]), heading=True)
+        yield from (Line(f"{_shown(each.keys)}\t{each.label.rstrip('…')}") for each in menus[name] if each.keys)
+    yield Line(tr("In the narrative"), heading=True)
+    yield Line(f"{_shown('Ctrl+Shift+Right')}\t{tr('Select words, as in any text')}")
+    yield Line(f"{tr('Ctrl+click')}\t{tr('Link the selected words to those clicked')}")
 
 
-def _shown(command: Command) -> str:
-    return QKeySequence(command.keys.split()[0]).toString(QKeySequence.SequenceFormat.NativeText)
+def _shown(keys: str) -> str:
+    return QKeySequence(keys.split()[0]).toString(QKeySequence.SequenceFormat.NativeText)
 
 
 def _spellings(key: str) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from app.operations import reviewers
+from resources.translations import tr
 from ui.commands.actions import Command, Scope
 from ui.dialogs.approval import ApproveDialog, CommentDialog
 from ui.session import ReviewSession
@@ -12,9 +13,9 @@ class ApprovalCommands:
     def __init__(self, session: ReviewSession, advance: Callable[[], None]) -> None:
         self._session, self._advance, case = session, advance, Scope.CASE
         self.menu = (
-            Command("approve", "Approve…", self.approve, "Ctrl+Shift+Return Ctrl+Shift+Enter", case, apart=True),
-            Command("send_back", "Send back…", self.send_back, "Ctrl+Shift+B", case),
-            Command("comment", "Add a comment…", self.comment, "", case),
+            Command("approve", tr("Approve…"), self.approve, "Ctrl+Shift+Return Ctrl+Shift+Enter", case, apart=True),
+            Command("send_back", tr("Send back…"), self.send_back, "Ctrl+Shift+B", case),
+            Command("comment", tr("Add a comment…"), self.comment, "", case),
         )
 
     def approve(self) -> None:
@@ -22,7 +23,7 @@ class ApprovalCommands:
         reviewers.require_approver(workspace, seen)
 
         def write(passphrase: str, comment: str) -> None:
-            session.record(lambda: workspace.approve(seen, passphrase, comment), "Approved", self._advance)
+            session.record(lambda: workspace.approve(seen, passphrase, comment), tr("Approved"), self._advance)
 
         ApproveDialog(session, seen, write)
 
@@ -31,18 +32,23 @@ class ApprovalCommands:
         reviewers.require_approver(workspace, seen)
 
         def write(comment: str) -> None:
-            session.record(lambda: workspace.send_back(seen, comment), "Sent back", self._advance)
+            session.record(lambda: workspace.send_back(seen, comment), tr("Sent back"), self._advance)
 
-        CommentDialog(session.window, "Send back", f"Tell {seen.status.by} what is to be put right.", write)
+        CommentDialog(
+            session.window, tr("Send back"), tr("Tell {name} what is to be put right.", name=seen.status.by), write
+        )
 
     def comment(self) -> None:
         session, seen = self._session, self._session.current
 
         def write(comment: str) -> None:
-            session.record(lambda: session.workspace.comment(session.current, comment), "Comment", show)
+            session.record(lambda: session.workspace.comment(session.current, comment), tr("Comment"), show)
 
         def show() -> None:
             session.tab_wanted.emit("sign_off")
 
-        hint = f"A comment stays with {seen.case_number} under your name. It is not sent to the receiver."
-        CommentDialog(session.window, "Add the comment", hint, write)
+        hint = tr(
+            "A comment stays with {case_number} under your name. It is not sent to the receiver.",
+            case_number=seen.case_number,
+        )
+        CommentDialog(session.window, tr("Add the comment"), hint, write)

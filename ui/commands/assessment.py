@@ -4,6 +4,7 @@ from functools import partial
 
 from app.review.causality_matrix import Matrix
 from app.review.verbs.causality import take_proposals
+from resources.translations import tr
 from ui.commands.actions import Command, Scope
 from ui.session import ReviewSession
 
@@ -19,8 +20,10 @@ def assessment_commands(session: ReviewSession) -> tuple[Command, ...]:
 
     case = Scope.CASE
     return (
-        Command("assess", "Assess causality", show("assessment"), "Ctrl+Shift+T", case, apart=True),
-        Command("assess_all", "Take every proposed assessment", assess_all, "Ctrl+T", case, "Take all", icon="check"),
-        Command("case_narrative", "Edit the case narrative", show("narrative"), "Ctrl+Shift+N", case),
-        Command("letter", "Write a follow-up letter", show("letters"), "Ctrl+Shift+L", case, icon="mail"),
+        Command("assess", tr("Assess causality"), show("assessment"), "Ctrl+Shift+T", case, apart=True),
+        Command(
+            "assess_all", tr("Take every proposed assessment"), assess_all, "Ctrl+T", case, tr("Take all"), icon="check"
+        ),
+        Command("case_narrative", tr("Edit the case narrative"), show("narrative"), "Ctrl+Shift+N", case),
+        Command("letter", tr("Write a follow-up letter"), show("letters"), "Ctrl+Shift+L", case, icon="mail"),
     )

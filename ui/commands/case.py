@@ -15,6 +15,7 @@ from app.review import site_defaults
 from app.review.checks import blocking_checks, validity_checks
 from app.review.verbs import criteria, status
 from app.store import queue
+from resources.translations import tr, tr_plural
 from ui.commands.actions import Command, Scope
 from ui.dialogs.duplicates import DuplicatesDialog
 from ui.dialogs.manual_entry import FollowUpDialog
@@ -24,6 +25,12 @@ from ui.panels.what_is_left import check_lines, optional_steps, remedy
 from ui.session import ReviewSession
 from ui.widgets.dialog import NoticeDialog, PickerDialog, QuestionDialog
 from ui.widgets.outline import Line
+
+# Each with its dialog's title and question.
+_REVISIONS = {
+    "amendment": (tr("Amendment"), tr("Why is this amendment made? The receiver is told.")),
+    "nullification": (tr("Nullification"), tr("Why is this nullification made? The receiver is told.")),
+}
 
 
 class CaseCommands:
@@ -36,33 +43,46 @@ class CaseCommands:
         session.opened.connect(self._forget_visit)
         session.seriousness_wanted.connect(grid)
         self.menu = (
-            Command("seriousness", "Confirm the seriousness", self.confirm, "S", review, "Confirm"),
-            Command("grid", "Seriousness of each reaction…", grid, "Shift+S", review, "Change…"),
+            Command("seriousness", tr("Confirm the seriousness"), self.confirm, "S", review, tr("Confirm")),
+            Command("grid", tr("Seriousness of each reaction…"), grid, "Shift+S", review, tr("Change…")),
             Command(
                 "usual",
-                "Use the site's usual values",
+                tr("Use the site's usual values"),
                 lambda: session.do(site_defaults.take(session.current)),
                 "Shift+U",
                 review,
             ),
-            Command("left", "Go to what is left", self.go_to_left, "W", review),
+            Command("left", tr("Go to what is left"), self.go_to_left, "W", review),
             Command(
-                "sign_off", "Sign off and open the next", self.sign_off, "Ctrl+Return Ctrl+Enter", case, "Sign off"
+                "sign_off",
+                tr("Sign off and open the next"),
+                self.sign_off,
+                "Ctrl+Return Ctrl+Enter",
+                case,
+                tr("Sign off"),
             ),
-            Command("next_case", "Next case", partial(cases.step, 1), "Ctrl+Down", case, apart=True),
-            Command("previous_case", "Previous case", partial(cases.step, -1), "Ctrl+Up", case),
+            Command("next_case", tr("Next case"), partial(cases.step, 1), "Ctrl+Down", case, apart=True),
+            Command("previous_case", tr("Previous case"), partial(cases.step, -1), "Ctrl+Up", case),
             Command(
-                "duplicates", "Compare with likely duplicates…", self.compare, "Ctrl+D", case, "Compare", apart=True
+                "duplicates",
+                tr("Compare with likely duplicates…"),
+                self.compare,
+                "Ctrl+D",
+                case,
+                tr("Compare"),
+                apart=True,
             ),
             Command(
-                "follow_up", "Add a follow-up…", lambda: FollowUpDialog(session, session.current, arrived), "", case
+                "follow_up", tr("Add a follow-up…"), lambda: FollowUpDialog(session, session.current, arrived), "", case
             ),
-            Command("analyse", "Analyse again", self.analyse_again, "", case),
-            Command("submit", "Mark as submitted…", self.submit, "Ctrl+M Ctrl+Shift+M", case, apart=True),
-            Command("close", "Close as invalid, duplicate or not reportable…", self.close, "Ctrl+K", case),
-            Command("reopen", "Reopen…", lambda: session.do(status.reopen(session.current), cases.refresh), "", case),
-            Command("amend", "Amend…", partial(self.revise, "amendment"), "", case),
-            Command("nullify", "Nullify…", partial(self.revise, "nullification"), "", case),
+            Command("analyse", tr("Analyse again"), self.analyse_again, "", case),
+            Command("submit", tr("Mark as submitted…"), self.submit, "Ctrl+M Ctrl+Shift+M", case, apart=True),
+            Command("close", tr("Close as invalid, duplicate or not reportable…"), self.close, "Ctrl+K", case),
+            Command(
+                "reopen", tr("Reopen…"), lambda: session.do(status.reopen(session.current), cases.refresh), "", case
+            ),
+            Command("amend", tr("Amend…"), partial(self.revise, "amendment"), "", case),
+            Command("nullify", tr("Nullify…"), partial(self.revise, "nullification"), "", case),
         )
 
     def confirm(self) -> None:
@@ -82,7 +102,7 @@ class CaseCommands:
             self._session.focus_wanted.emit(step[0])
             return
         if not ways:
-            raise UserError("Nothing is left to settle.")
+            raise UserError(tr("Nothing is left to settle."))
         lines = list(ways)
         self._visited = lines[(lines.index(self._visited) + 1) % len(lines) if self._visited in lines else 0]
         ways[self._visited]()
@@ -93,44 +113,47 @@ class CaseCommands:
     def sign_off(self) -> None:
         session, review = self._session, self._session.current
         if review.status.name == CaseStatus.TO_REVIEW and (stops := blocking_checks(review)):
-            NoticeDialog(session.window, "Not ready to sign off", check_lines(session, stops))
+            NoticeDialog(session.window, tr("Not ready to sign off"), check_lines(session, stops))
             return
         change = status.sign_off(review, session.workspace.reviewer)
 
         def sign() -> None:
             if session.current != review:
-                raise UserError("The case has changed meanwhile. Go back and look at it again.")
+                raise UserError(tr("The case has changed meanwhile. Go back and look at it again."))
             session.do(change, self._queue.advance)
 
         found = asked_at_sign_off(what_is_left(review, as_it_stands=True), session.coder.has_meddra())
         if validity_checks(review):
             closing = partial(session.attempt, self.close)
             lines = [
-                Line("This case is not valid. Sign it off all the same?", "danger", heading=True),
+                Line(tr("This case is not valid. Sign it off all the same?"), "danger", heading=True),
                 *check_lines(session, found),
-                Line("If nothing more can be learnt, it can be closed.", link="Close it", follow=closing),
+                Line(tr("If nothing more can be learnt, it can be closed."), link=tr("Close it"), follow=closing),
             ]
-            NoticeDialog(session.window, "Not a valid case", lines, ("Sign off anyway", sign))
+            NoticeDialog(session.window, tr("Not a valid case"), lines, (tr("Sign off anyway"), sign))
         elif any(each.element and each.level != "caution" for each in found):
-            refused = Line("A final E2B file would leave this case out. Sign it off all the same?", "danger", True)
+            refused = Line(tr("A final E2B file would leave this case out. Sign it off all the same?"), "danger", True)
             NoticeDialog(
-                session.window, "Not ready to send", [refused, *check_lines(session, found)], ("Sign off anyway", sign)
+                session.window,
+                tr("Not ready to send"),
+                [refused, *check_lines(session, found)],
+                (tr("Sign off anyway"), sign),
             )
         elif found:
-            NoticeDialog(session.window, "Before you sign off", check_lines(session, found), ("Sign off", sign))
+            NoticeDialog(session.window, tr("Before you sign off"), check_lines(session, found), (tr("Sign off"), sign))
         else:
             sign()
 
     def compare(self) -> None:
         found = likely_duplicates(self._session.workspace, self._session.current)
         if not found:
-            raise UserError("No other case looks like this one.")
+            raise UserError(tr("No other case looks like this one."))
         DuplicatesDialog(self._session, found, self._arrived)
 
     def analyse_again(self) -> None:
         numbers = self._queue.chosen
         if len(numbers) == 1 and self._session.workspace.review(numbers[0]).status.name != CaseStatus.TO_REVIEW:
-            raise UserError("Only a case that is under review is analysed again. Reopen it first.")
+            raise UserError(tr("Only a case that is under review is analysed again. Reopen it first."))
         analyse_cases.analyse_again(self._session.workspace, numbers)
         self._arrived()
 
@@ -143,7 +166,7 @@ class CaseCommands:
             if review.status.name == CaseStatus.SIGNED_OFF
         ]
         if not reviews:
-            raise UserError("Only a case that is signed off can be marked as submitted.")
+            raise UserError(tr("Only a case that is signed off can be marked as submitted."))
 
         def span(typed: str, reference: str) -> None:
             day = parse_day(typed, session.workspace.settings.date_order)
@@ -152,12 +175,20 @@ class CaseCommands:
             self._queue.refresh()
             session.reload()
 
-        which = reviews[0].imported.id if len(reviews) == 1 else f"{len(reviews):,} signed-off cases"
+        hint = (
+            tr("This stops the clock of {case_number}.", case_number=reviews[0].case_number)
+            if len(reviews) == 1
+            else tr_plural(
+                "This stops the clock of {n} signed-off case.",
+                "This stops the clock of {n} signed-off cases.",
+                len(reviews),
+            )
+        )
         QuestionDialog(
             session.window,
-            "Mark as submitted",
-            f"This stops the clock of {which}.",
-            {"Date": str(date.today()), "Reference": ""},
+            tr("Mark as submitted"),
+            hint,
+            {tr("Date"): str(date.today()), tr("Reference"): ""},
             span,
         )
 
@@ -166,7 +197,7 @@ class CaseCommands:
         changes = {name: status.close(session.current, name, session.workspace.reviewer) for name in status.CLOSINGS}
         PickerDialog(
             session.window,
-            "Close as",
+            tr("Close as"),
             [
                 (display_name(name), partial(session.do, change, self._queue.advance))
                 for name, change in changes.items()
@@ -180,6 +211,4 @@ class CaseCommands:
         def make(reason: str) -> None:
             session.do(status.revise(review, kind, reason, session.workspace.reviewer), self._queue.refresh, reason)
 
-        QuestionDialog(
-            session.window, kind.capitalize(), f"Why is this {kind} made? The receiver is told.", {"Reason": ""}, make
-        )
+        QuestionDialog(session.window, *_REVISIONS[kind], {tr("Reason"): ""}, make)

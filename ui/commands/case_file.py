@@ -7,6 +7,7 @@ from pathlib import Path
 from app.operations import case_files, related_cases
 from app.review import links
 from app.store import queue
+from resources.translations import tr, tr_plural
 from ui.commands.actions import Command, Scope
 from ui.dialogs.file_choosers import choose_files
 from ui.dialogs.split_report import ChildDialog, SplitDialog
@@ -23,20 +24,25 @@ class CaseFileCommands:
         self._session, self._arrived, case = session, arrived, Scope.CASE
         self.menu = (
             Command(
-                "original", "Show the original", partial(session.tab_wanted.emit, "original"), "F7", case, apart=True
+                "original",
+                tr("Show the original"),
+                partial(session.tab_wanted.emit, "original"),
+                "F7",
+                case,
+                apart=True,
             ),
-            Command("attach", "Attach files…", self.attach, "", case, "Attach…"),
-            Command("split", "Split by patient…", lambda: SplitDialog(session, self._made), "", case, "Split…"),
+            Command("attach", tr("Attach files…"), self.attach, "", case, tr("Attach…")),
+            Command("split", tr("Split by patient…"), lambda: SplitDialog(session, self._made), "", case, tr("Split…")),
             Command(
                 "child",
-                "Split into parent and child…",
+                tr("Split into parent and child…"),
                 lambda: ChildDialog(session, self._made),
                 "",
                 case,
-                "Parent and child…",
+                tr("Parent and child…"),
             ),
-            Command("copy_case", "Copy this case…", self.copy, "", case),
-            Command("link_case", "Link to another case…", self.link, "", case),
+            Command("copy_case", tr("Copy this case…"), self.copy, "", case),
+            Command("link_case", tr("Link to another case…"), self.link, "", case),
         )
 
     def attach(self) -> None:
@@ -50,11 +56,11 @@ class CaseFileCommands:
         def take(paths: list[Path]) -> None:
             workspace = session.workspace
             session.jobs.run(
-                "Attaching", lambda _: case_files.attach(workspace, workspace.review(number), paths), attached
+                tr("Attaching"), lambda _: case_files.attach(workspace, workspace.review(number), paths), attached
             )
 
         choose_files(
-            session.window, "Attach files", "All files (*)", lambda paths: session.attempt(partial(take, paths))
+            session.window, tr("Attach files"), tr("All files (*)"), lambda paths: session.attempt(partial(take, paths))
         )
 
     def copy(self) -> None:
@@ -64,11 +70,13 @@ class CaseFileCommands:
             self._made([number := related_cases.copy(session.workspace, review)])
             session.open(number)
 
-        line = Line("The copy has all that was imported, accepted or typed here, under a number and an id of its own.")
-        NoticeDialog(session.window, "Copy this case", [line], ("Copy", make))
+        line = Line(
+            tr("The copy has all that was imported, accepted or typed here, under a number and an id of its own.")
+        )
+        NoticeDialog(session.window, tr("Copy this case"), [line], (tr("Copy"), make))
 
     def link(self) -> None:
-        PickerDialog(self._session.window, "Link to which case?", self._other_cases)
+        PickerDialog(self._session.window, tr("Link to which case?"), self._other_cases)
 
     def _other_cases(self, words: str) -> list[Option]:
         workspace, own = self._session.workspace, self._session.current.number
@@ -86,9 +94,13 @@ class CaseFileCommands:
             self._session.tab_wanted.emit("linked")
 
         options = [(KINDS[kind], partial(link, kind)) for kind in links.SENT]
-        PickerDialog(self._session.window, f"What is {other.case_number} to this case?", options)
+        PickerDialog(
+            self._session.window, tr("What is {case_number} to this case?", case_number=other.case_number), options
+        )
 
     def _made(self, numbers: list[int]) -> None:
         self._arrived()
         made = ", ".join(line.case_number for line in queue.lines(self._session.workspace, numbers).values())
-        self._session.message_posted.emit(f"Saved · Made {made}", "quiet")
+        self._session.message_posted.emit(
+            tr_plural("Saved · Made {cases}", "Saved · Made {cases}", len(numbers), cases=made), "quiet"
+        )

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 from app.intake import files
 from app.operations import export_cases, import_files, import_records
 from app.progress import Progress
+from resources.translations import tr
 from ui.commands.actions import Command
 from ui.dialogs import receipts
 from ui.dialogs.export_options import ExportDialog
@@ -24,21 +25,29 @@ class ImportExportCommands:
     def __init__(self, session: ReviewSession, cases: QueuePanel, arrived: Callable[[], None]) -> None:
         self._session, self._queue, self._arrived = session, cases, arrived
         patterns = " ".join(f"*{suffix}" for suffix in files.SUFFIXES)
-        pick_files = partial(choose_files, session.window, "Import", f"Reports ({patterns});;All files (*)", self.take)
-        pick_folder = partial(choose_folder, session.window, "Import a folder", lambda path: self.take([path]))
+        kinds = ";;".join((tr("Reports ({patterns})", patterns=patterns), tr("All files (*)")))
+        pick_files = partial(choose_files, session.window, tr("Import"), kinds, self.take)
+        pick_folder = partial(choose_folder, session.window, tr("Import a folder"), lambda path: self.take([path]))
         self.menu = (
-            Command("import", "Import files…", pick_files, "Ctrl+O", button="Import", icon="download"),
-            Command("folder", "Import a folder…", pick_folder),
-            Command("paste", "Import pasted text…", self.paste, "Ctrl+Shift+V", button="Paste", icon="clipboard-paste"),
+            Command("import", tr("Import files…"), pick_files, "Ctrl+O", button=tr("Import"), icon="download"),
+            Command("folder", tr("Import a folder…"), pick_folder),
+            Command(
+                "paste",
+                tr("Import pasted text…"),
+                self.paste,
+                "Ctrl+Shift+V",
+                button=tr("Paste"),
+                icon="clipboard-paste",
+            ),
             Command(
                 "new",
-                "New case…",
+                tr("New case…"),
                 partial(NewCaseDialog, session, self._open_blank),
                 "Ctrl+N",
-                button="New case",
+                button=tr("New case"),
                 icon="plus",
             ),
-            Command("export", "Export…", self.export, "Ctrl+E", button="Export", apart=True, icon="upload"),
+            Command("export", tr("Export…"), self.export, "Ctrl+E", button=tr("Export"), apart=True, icon="upload"),
         )
 
     def take(self, paths: Sequence[Path]) -> None:
@@ -59,18 +68,18 @@ class ImportExportCommands:
             )
 
         def done(summary: import_records.ImportSummary) -> None:
-            self._session.message_posted.emit(f"Imported: {summary}", "quiet")
+            self._session.message_posted.emit(tr("Imported: {summary}", summary=summary), "quiet")
             if not quiet:
-                NoticeDialog(self._session.window, "Import", receipts.import_lines(summary))
+                NoticeDialog(self._session.window, tr("Import"), receipts.import_lines(summary))
 
-        self._session.jobs.run("Importing", work, done, self._arrived)
+        self._session.jobs.run(tr("Importing"), work, done, self._arrived)
 
     def send(self, request: export_cases.ExportRequest) -> None:
         def done(receipt: export_cases.ExportReceipt) -> None:
-            NoticeDialog(self._session.window, "Export", receipts.export_lines(self._session, request, receipt))
+            NoticeDialog(self._session.window, tr("Export"), receipts.export_lines(self._session, request, receipt))
 
         self._session.jobs.run(
-            "Exporting", lambda progress: export_cases.export(self._session.workspace, request, progress), done
+            tr("Exporting"), lambda progress: export_cases.export(self._session.workspace, request, progress), done
         )
 
     def _open(self, number: int) -> None:

@@ -11,6 +11,7 @@ from app.operations import several_cases
 from app.operations.several_cases import Batch, Task
 from app.review import site_defaults
 from app.review.verbs.status import CLOSINGS
+from resources.translations import formats, tr, tr_context, tr_plural
 from ui.commands.actions import Command
 from ui.dialogs.several_cases import SeveralCasesDialog, receipt_lines
 from ui.panels.queue import QueuePanel
@@ -27,8 +28,8 @@ IN_THE_INBOX = {
     "submit": "submit",
     "analyse": "analyse",
 }
-_LEFT_OUT = "A case with any sign of seriousness is left out, and named afterwards."
-_REPLACING = "A case that has another value is left out, unless you give a reason for replacing it."
+_LEFT_OUT = tr("A case with any sign of seriousness is left out, and named afterwards.")
+_REPLACING = tr("A case that has another value is left out, unless you give a reason for replacing it.")
 
 
 class SeveralCasesCommands:
@@ -36,32 +37,48 @@ class SeveralCasesCommands:
         self._session, self._queue, self._arrived = session, cases, arrived
         self._last: tuple[Batch, str] | None = None
         self.menu = (
-            Command("assign", "Assign…", self.assign, "Ctrl+G", button="Assign", icon="user-plus"),
-            Command("set_day_zero", "Set day zero…", self.set_day_zero, button="Day zero", icon="calendar-check"),
-            Command("set_report_type", "Set the report type…", self.set_report_type, button="Report type", icon="tag"),
+            Command("assign", tr("Assign…"), self.assign, "Ctrl+G", button=tr("Assign"), icon="user-plus"),
+            Command(
+                "set_day_zero", tr("Set day zero…"), self.set_day_zero, button=tr("Day zero"), icon="calendar-check"
+            ),
+            Command(
+                "set_report_type",
+                tr("Set the report type…"),
+                self.set_report_type,
+                button=tr("Report type"),
+                icon="tag",
+            ),
             Command(
                 "confirm_selected",
-                "Confirm as not serious…",
+                tr("Confirm as not serious…"),
                 self.confirm,
-                button="Not serious",
+                button=tr("Not serious"),
                 apart=True,
                 icon="shield-check",
             ),
-            Command("close_selected", "Close…", self.close, button="Close", icon="archive"),
-            Command("sign_off_selected", "Sign off…", self.sign_off, button="Sign off", icon="signature"),
-            Command("reopen_selected", "Reopen…", self.reopen, icon="rotate-ccw"),
-            Command("left_out", "Show the cases that were last left out", self.show_left_out, apart=True),
+            Command(
+                "close_selected",
+                tr_context("a case", "Close…"),
+                self.close,
+                button=tr_context("a case", "Close"),
+                icon="archive",
+            ),
+            Command("sign_off_selected", tr("Sign off…"), self.sign_off, button=tr("Sign off"), icon="signature"),
+            Command("reopen_selected", tr("Reopen…"), self.reopen, icon="rotate-ccw"),
+            Command("left_out", tr("Show the cases that were last left out"), self.show_left_out, apart=True),
         )
 
     def assign(self) -> None:
         workspace, numbers = self._session.workspace, self._queue.chosen
 
         def give(name: str | None) -> None:
-            self._start(numbers, "Assigned", several_cases.assign(workspace, name))
+            self._start(numbers, tr_context("cases", "Assigned"), several_cases.assign(workspace, name))
 
         names = sorted(workspace.database.reviewers(), key=lambda name: name != workspace.reviewer)
-        title = "Assign this case to" if len(numbers) == 1 else f"Assign {len(numbers):,} cases to"
-        PickerDialog(self._session.window, title, [(name or "Nobody", partial(give, name)) for name in (*names, None)])
+        title = tr_plural("Assign this case to", "Assign {n} cases to", len(numbers))
+        PickerDialog(
+            self._session.window, title, [(name or tr("Nobody"), partial(give, name)) for name in (*names, None)]
+        )
 
     def set_day_zero(self) -> None:
         typed, order = QLineEdit(placeholderText="2024-03-15"), self._session.workspace.settings.date_order
@@ -70,44 +87,54 @@ class SeveralCasesCommands:
             day = parse_value(FIELDS["report"][0], typed.text(), order)
             return several_cases.set_report_field("day_zero", day, bool(reason))
 
-        hint = "Day zero is when anyone in your organisation first held the report."
-        self._ask("Set day zero", "Given day zero", (hint, _REPLACING), task, {"Day zero": typed}, "optional")
+        hint = tr("Day zero is when anyone in your organisation first held the report.")
+        self._ask(
+            tr("Set day zero"), tr("Given day zero"), (hint, _REPLACING), task, {tr("Day zero"): typed}, "optional"
+        )
 
     def set_report_type(self) -> None:
         usual = self._session.workspace.settings.report_type
-        kind = combo_box("Report type", {name: display_name(name) for name in REPORT_TYPES}, usual)
+        kind = combo_box(tr("Report type"), {name: display_name(name) for name in REPORT_TYPES}, usual)
 
         def task(reason: str) -> Task:
             return several_cases.set_report_field("report_type", kind.currentData(), bool(reason))
 
         self._ask(
-            "Set the report type", "Given the report type", (_REPLACING,), task, {"Report type": kind}, "optional"
+            tr("Set the report type"),
+            tr("Given the report type"),
+            (_REPLACING,),
+            task,
+            {tr("Report type"): kind},
+            "optional",
         )
 
     def confirm(self) -> None:
-        hints = ("All six criteria are ruled out in your name.", _LEFT_OUT)
+        hints = (tr("All six criteria are ruled out in your name."), _LEFT_OUT)
         self._ask(
-            "Confirm as not serious", "Confirmed as not serious", hints, lambda _: several_cases.confirm_not_serious
+            tr("Confirm as not serious"),
+            tr("Confirmed as not serious"),
+            hints,
+            lambda _: several_cases.confirm_not_serious,
         )
 
     def sign_off(self) -> None:
         session, workspace = self._session, self._session.workspace
         suggestions = combo_box(
-            "Suggestions",
+            tr("Suggestions"),
             {
-                False: "Accept the confident ones, and leave out a case with any other",
-                True: "Leave them, where a report lists its own drugs and reactions",
+                False: tr("Accept the confident ones, and leave out a case with any other"),
+                True: tr("Leave them, where a report lists its own drugs and reactions"),
             },
             several_cases.any_lists_its_own(workspace, self._queue.chosen),
         )
-        defaults, usual = QCheckBox("Take them where a report has none"), site_defaults.usual(workspace.settings)
-        of_vaers = "A VAERS report is spontaneous, and its reporter is VAERS."
+        defaults, usual = QCheckBox(tr("Take them where a report has none")), site_defaults.usual(workspace.settings)
+        of_vaers = tr("A VAERS report is spontaneous, and its reporter is VAERS.")
         values = PlainLabel("\n".join(filter(None, (site_defaults.describe(usual), of_vaers))), wrap=True)
-        assess = QCheckBox("Take the proposed assessments in my name")
+        assess = QCheckBox(tr("Take the proposed assessments in my name"))
         rows: dict[str, QWidget] = {
-            "Suggestions": suggestions,
-            "Causality": assess,
-            "Usual values": values,
+            tr("Suggestions"): suggestions,
+            tr("Causality"): assess,
+            tr("Usual values"): values,
             "": defaults,
         }
 
@@ -123,32 +150,42 @@ class SeveralCasesCommands:
             )
 
         hints = (
-            "Each case is confirmed as not serious and signed in your name.",
-            "A case with any sign of seriousness, a disagreement, a failed check or a likely duplicate is left out, "
-            "and named afterwards.",
+            tr("Each case is confirmed as not serious and signed in your name."),
+            tr(
+                "A case with any sign of seriousness, a disagreement, a failed check or a likely duplicate is "
+                "left out, and named afterwards."
+            ),
         )
         if workspace.settings.approval == "none":
-            self._ask("Sign off", "Signed off", hints, task, rows)
+            self._ask(tr("Sign off"), tr_context("cases", "Signed off"), hints, task, rows)
         else:
-            self._ask("Sign off", "Signed", (*hints, "A case that needs approval is sent for it."), task, rows)
+            self._ask(
+                tr("Sign off"),
+                tr_context("cases", "Signed"),
+                (*hints, tr("A case that needs approval is sent for it.")),
+                task,
+                rows,
+            )
 
     def close(self) -> None:
-        kind = combo_box("Close as", {name: display_name(name) for name in CLOSINGS})
+        kind = combo_box(tr("Close as"), {name: display_name(name) for name in CLOSINGS})
 
         def task(reason: str) -> Task:
             return several_cases.close(self._session.workspace, kind.currentData())
 
-        self._ask("Close the cases", "Closed", (_LEFT_OUT,), task, {"Close as": kind}, "needed")
+        self._ask(
+            tr("Close the cases"), tr_context("cases", "Closed"), (_LEFT_OUT,), task, {tr("Close as"): kind}, "needed"
+        )
 
     def reopen(self) -> None:
-        hints = ("Cases that are signed off or closed go back to review.",)
-        self._ask("Reopen", "Reopened", hints, lambda _: several_cases.reopen, reason="needed")
+        hints = (tr("Cases that are signed off or closed go back to review."),)
+        self._ask(tr("Reopen"), tr_context("cases", "Reopened"), hints, lambda _: several_cases.reopen, reason="needed")
 
     def show_left_out(self) -> None:
         if not self._last:
-            raise UserError("No case has been left out since the window was opened.")
+            raise UserError(tr("No case has been left out since the window was opened."))
         batch, done = self._last
-        NoticeDialog(self._session.window, "Cases left out", receipt_lines(self._session, batch, done))
+        NoticeDialog(self._session.window, tr("Cases left out"), receipt_lines(self._session, batch, done))
 
     def _ask(
         self,
@@ -171,7 +208,9 @@ class SeveralCasesCommands:
 
         def ended() -> None:
             self._arrived()
-            self._session.message_posted.emit(f"Saved · {done}: {batch.done:,} of {len(numbers):,}", "quiet")
+            count, total = formats.number(batch.done), formats.number(len(numbers))
+            said = tr("Saved · {done}: {count} of {total}", done=done, count=count, total=total)
+            self._session.message_posted.emit(said, "quiet")
             if batch.left_out:
                 self._last = batch, done
                 self._queue.select({each.number for each in batch.left_out})
@@ -180,4 +219,4 @@ class SeveralCasesCommands:
             if batch.left_out:
                 self.show_left_out()
 
-        self._session.jobs.run("Changing the cases", batch.run, finished, ended)
+        self._session.jobs.run(tr("Changing the cases"), batch.run, finished, ended)

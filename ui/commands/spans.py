@@ -15,6 +15,7 @@ from app.review.state import Review
 from app.review.summaries import changed_blocks, summary
 from app.review.verbs import form, links, rows, spans, whole_case
 from inference import scheme
+from resources.translations import tr, tr_context
 from ui.commands.actions import Command, Scope
 from ui.dialogs.coding import pick_code
 from ui.panels import row_actions
@@ -25,7 +26,7 @@ from ui.widgets.dialog import NoticeDialog, Option, PickerDialog, QuestionDialog
 from ui.widgets.outline import Line
 
 _VALUES = {
-    "date": Field("value", "Date", "date"),
+    "date": Field("value", tr("Date"), "date"),
     **{
         spec.reads_as: spec
         for section in ("patient", "dosages", "tests")
@@ -37,6 +38,17 @@ _VALUES = {
     "sex": FIELDS["patient"][1],
     "causality": FIELDS["assessments"][0],
 }
+# What each of the scheme's labels is called. One that only holds or not has words for both.
+_LABELS = {
+    "assertion": tr_context("label", "assertion"),
+    "role": tr_context("label", "role"),
+    "kind": tr_context("label", "kind"),
+    "value": tr_context("label", "value"),
+}
+_FLAGS = {
+    "bleeding": (tr_context("label", "not bleeding"), tr_context("label", "bleeding")),
+    "uncertain": (tr_context("label", "not uncertain"), tr_context("label", "uncertain")),
+}
 _MOST_OFFERED = 300
 
 
@@ -46,49 +58,64 @@ class SpanCommands:
         narrative.link_wanted.connect(lambda other: session.attempt(lambda: self.link(other)))
         review, span = Scope.REVIEW, Scope.SPAN
         self.menu = (
-            Command("next", "Next suggestion", partial(self.step, 1), "N", review),
-            Command("previous", "Previous suggestion", partial(self.step, -1), "Shift+N", review),
-            Command("next_doubtful", "Next doubtful suggestion", self.step_doubtful, "D", review),
-            Command("next_span", "Next highlight", partial(self.step_span, 1), "J", review),
-            Command("previous_span", "Previous highlight", partial(self.step_span, -1), "K", review),
-            Command("accept", "Accept", self.accept, "A", span, apart=True),
+            Command("next", tr("Next suggestion"), partial(self.step, 1), "N", review),
+            Command("previous", tr("Previous suggestion"), partial(self.step, -1), "Shift+N", review),
+            Command("next_doubtful", tr("Next doubtful suggestion"), self.step_doubtful, "D", review),
+            Command("next_span", tr("Next highlight"), partial(self.step_span, 1), "J", review),
+            Command("previous_span", tr("Previous highlight"), partial(self.step_span, -1), "K", review),
+            Command("accept", tr("Accept"), self.accept, "A", span, apart=True),
             Command(
-                "confident", "Accept the confident rest", self.accept_confident, "Shift+A", review, "Accept confident"
+                "confident",
+                tr("Accept the confident rest"),
+                self.accept_confident,
+                "Shift+A",
+                review,
+                tr("Accept confident"),
             ),
-            Command("rest", "Accept all the rest…", self.accept_rest, "Ctrl+Shift+A", review, "Accept all…"),
-            Command("reject", "Reject", self.reject, "R Delete Backspace", span),
-            Command("reject_one", "Reject this mention alone", self.reject_one, "Shift+R", span),
-            Command("promote", "This is a reaction", self.promote, "P", span, apart=True),
-            Command("make_history", "This is history", self.demote, "H", span),
-            Command("sign", "This is a sign of…", self.fold, "G", span),
-            Command("merge_row", "Merge with…", self.merge, "Shift+M", span),
-            Command("split_row", "Split off…", self.split, "X", review),
-            Command("type", "Change the type, or add the selected words…", self.retype, "T", span, "Type", apart=True),
-            Command("type_one", "Change the type of this mention alone…", lambda: self.retype(True), "Shift+T", review),
-            Command("labels", "Change a label or the value…", self.relabel, "M", span, "Labels"),
-            Command("resize", "Fit the highlight to the selected words", self.resize, "Shift+F", span),
-            Command("longer", "End a word later", partial(self._move, "end", 1), "Alt+Right", review),
-            Command("shorter", "End a word earlier", partial(self._move, "end", -1), "Alt+Left", review),
-            Command("earlier", "Start a word earlier", partial(self._move, "start", -1), "Alt+Shift+Left", review),
-            Command("later", "Start a word later", partial(self._move, "start", 1), "Alt+Shift+Right", review),
-            Command("link", "Link to other words…", self.link, "L", span, "Link", apart=True),
-            Command("unlink", "Remove a link…", self.unlink, "U", span),
-            Command("frame", "Move to another regimen…", self.reframe, "F", span),
-            Command("edit", "Show all fields", self.edit, "E", span, "Fields", apart=True),
-            Command("add", "Add to the case…", self.add, "Shift+E", review),
-            Command("code", "Code…", lambda: pick_code(session, self._item), "C", span),
+            Command("rest", tr("Accept all the rest…"), self.accept_rest, "Ctrl+Shift+A", review, tr("Accept all…")),
+            Command("reject", tr("Reject"), self.reject, "R Delete Backspace", span),
+            Command("reject_one", tr("Reject this mention alone"), self.reject_one, "Shift+R", span),
+            Command("promote", tr("This is a reaction"), self.promote, "P", span, apart=True),
+            Command("make_history", tr("This is history"), self.demote, "H", span),
+            Command("sign", tr("This is a sign of…"), self.fold, "G", span),
+            Command("merge_row", tr("Merge with…"), self.merge, "Shift+M", span),
+            Command("split_row", tr("Split off…"), self.split, "X", review),
+            Command(
+                "type",
+                tr("Change the type, or add the selected words…"),
+                self.retype,
+                "T",
+                span,
+                tr("Type"),
+                apart=True,
+            ),
+            Command(
+                "type_one", tr("Change the type of this mention alone…"), lambda: self.retype(True), "Shift+T", review
+            ),
+            Command("labels", tr("Change a label or the value…"), self.relabel, "M", span, tr("Labels")),
+            Command("resize", tr("Fit the highlight to the selected words"), self.resize, "Shift+F", span),
+            Command("longer", tr("End a word later"), partial(self._move, "end", 1), "Alt+Right", review),
+            Command("shorter", tr("End a word earlier"), partial(self._move, "end", -1), "Alt+Left", review),
+            Command("earlier", tr("Start a word earlier"), partial(self._move, "start", -1), "Alt+Shift+Left", review),
+            Command("later", tr("Start a word later"), partial(self._move, "start", 1), "Alt+Shift+Right", review),
+            Command("link", tr("Link to other words…"), self.link, "L", span, tr_context("verb", "Link"), apart=True),
+            Command("unlink", tr("Remove a link…"), self.unlink, "U", span),
+            Command("frame", tr("Move to another regimen…"), self.reframe, "F", span),
+            Command("edit", tr("Show all fields"), self.edit, "E", span, tr("Fields"), apart=True),
+            Command("add", tr("Add to the case…"), self.add, "Shift+E", review),
+            Command("code", tr("Code…"), lambda: pick_code(session, self._item), "C", span),
         )
 
     @property
     def _span(self) -> ReviewedSpan:
         if not self._session.span:
-            raise UserError("Select highlighted words first: click them, or press N or J.")
+            raise UserError(tr("Select highlighted words first: click them, or press N or J."))
         return self._session.span
 
     @property
     def _item(self) -> Item:
         if not self._session.item:
-            raise UserError("Select something in the case first.")
+            raise UserError(tr("Select something in the case first."))
         return self._session.item
 
     @property
@@ -98,7 +125,7 @@ class SpanCommands:
     @property
     def _words(self) -> tuple[int, int]:
         if not self._narrative.selection:
-            raise UserError("Select some words in the narrative first.")
+            raise UserError(tr("Select some words in the narrative first."))
         return self._narrative.selection
 
     def step(self, by: int) -> None:
@@ -113,7 +140,7 @@ class SpanCommands:
         session, review = self._session, self._session.current
         doubtful = [item for item in review.open_items if review.doubt(item) < session.confident]
         if not doubtful:
-            raise UserError("No doubtful suggestion is waiting.")
+            raise UserError(tr("No doubtful suggestion is waiting."))
         self._select_first(doubtful, self._rows_to_here())
 
     def step_span(self, by: int) -> None:
@@ -153,11 +180,13 @@ class SpanCommands:
 
     def merge(self) -> None:
         offers = row_actions.merges(self._session.current, self._subject)
-        self._pick("Merge with", offers, "Select a reaction, drug or condition, in a case that has another one.")
+        self._pick(
+            tr("Merge with"), offers, tr("Select a reaction, drug or condition, in a case that has another one.")
+        )
 
     def split(self) -> None:
         offers = row_actions.splits(self._session.current, self._subject)
-        self._pick("Split off", offers, "The text names this row only once, so nothing can be split off.")
+        self._pick(tr("Split off"), offers, tr("The text names this row only once, so nothing can be split off."))
 
     def resize(self) -> None:
         self._session.do(spans.resize(self._session.current, self._span, *self._words), self._session.reselect)
@@ -168,7 +197,7 @@ class SpanCommands:
     def accept_confident(self) -> None:
         change = spans.accept_confident(self._session.current, self._session.confident)
         if not change.values:
-            raise UserError("No confident suggestion is waiting.")
+            raise UserError(tr("No confident suggestion is waiting."))
         self._session.do(change, self._session.begin)
 
     def accept_rest(self) -> None:
@@ -177,30 +206,42 @@ class SpanCommands:
         change = whole_case.accept_all(review)
         after, lines = review.after(change), list(_by_section(changed_blocks(review, change)))
         if usual := site_defaults.proposed(review):
-            lines.insert(0, Line("Usual values", heading=True, note=site_defaults.describe(usual)))
+            lines.insert(0, Line(tr("Usual values"), heading=True, note=site_defaults.describe(usual)))
         if after.seriousness_confirmed:
             held = ", ".join(display_name(name) for name, each in after.criteria.items() if each.applies)
-            lines.insert(0, Line(f"Serious: {held}" if held else "Not serious", "danger" if held else "good", True))
-        lines = lines or [Line("These suggestions only repeat what the case holds already.")]
+            lines.insert(
+                0,
+                Line(
+                    tr("Serious: {criteria}", criteria=held) if held else tr("Not serious"),
+                    "danger" if held else "good",
+                    True,
+                ),
+            )
+        lines = lines or [Line(tr("These suggestions only repeat what the case holds already."))]
         NoticeDialog(
-            session.window, "Accept all of these?", lines, ("Accept", partial(session.do, change, session.begin))
+            session.window,
+            tr("Accept all of these?"),
+            lines,
+            (tr("Accept"), partial(session.do, change, session.begin)),
         )
 
     def retype(self, alone: bool = False) -> None:
         review = self._session.current
         if words := self._narrative.selection:
             options = [(display_name(kind), partial(self._add, words, kind)) for kind in (*scheme.TYPES, "causality")]
-            PickerDialog(self._session.window, "Add the selected words as", options)
+            PickerDialog(self._session.window, tr("Add the selected words as"), options)
         else:
             span = self._span
             self._pick(
-                "Change the type to",
+                tr("Change the type to"),
                 [(display_name(k), partial(spans.retype, review, span, k, alone)) for k in scheme.TYPES],
             )
 
     def fold(self) -> None:
         options = row_actions.diagnoses(self._session.current, self._subject)
-        self._pick("Make it a sign of", options, "Select a finding, in a case whose narrative names another reaction.")
+        self._pick(
+            tr("Make it a sign of"), options, tr("Select a finding, in a case whose narrative names another reaction.")
+        )
 
     def relabel(self) -> None:
         span, session = self._span, self._session
@@ -215,9 +256,7 @@ class SpanCommands:
 
         options: list[Option] = [
             (
-                f"{format_value(value, 'choice')} ({key})"
-                if isinstance(value, str)
-                else f"{'not ' * (not value)}{key}",
+                _FLAGS[key][bool(value)] if key in _FLAGS else f"{format_value(value, 'choice')} ({_LABELS[key]})",
                 partial(choose, key, value),
             )
             for key, value in choices
@@ -228,18 +267,20 @@ class SpanCommands:
             ask = partial(
                 QuestionDialog,
                 session.window,
-                "Value",
-                f"What does “{span.words}” mean?",
+                tr("Value"),
+                tr("What does “{words}” mean?", words=span.words),
                 typed,
                 lambda words: choose("value", parse_value(spec, words, order)),
             )
             if not options:
                 ask()
                 return
-            options.append(("another value…", ask))
+            options.append((tr("another value…"), ask))
         if not options:
-            raise UserError(f"Words marked as {display_name(span.type)} have no labels. They are their own value.")
-        PickerDialog(session.window, "Change a label", options)
+            raise UserError(
+                tr("Words marked as {kind} have no labels. They are their own value.", kind=display_name(span.type))
+            )
+        PickerDialog(session.window, tr("Change a label"), options)
 
     def link(self, other: ReviewedSpan | None = None) -> None:
         review, span = self._session.current, self._span
@@ -260,9 +301,9 @@ class SpanCommands:
             self._session.do(links.link(review, found[0]))
         else:
             self._pick(
-                "Link, nearest first",
+                tr("Link, nearest first"),
                 [(links.describe(review, k), partial(links.link, review, k)) for k in found],
-                "Nothing can be linked to these words.",
+                tr("Nothing can be linked to these words."),
             )
 
     def unlink(self) -> None:
@@ -270,13 +311,13 @@ class SpanCommands:
         options = [
             (links.describe(review, k), partial(links.unlink, review, k)) for k in review.spans.links_of(self._span)
         ]
-        self._pick("Remove a link", options, "These words have no links.")
+        self._pick(tr("Remove a link"), options, tr("These words have no links."))
 
     def reframe(self) -> None:
         review, part = self._session.current, self._span
         options = [
             (
-                f"{drug.words}: {', '.join(m.words for m in frame) or 'a new regimen'}",
+                tr("{name}: {value}", name=drug.words, value=", ".join(m.words for m in frame) or tr("a new regimen")),
                 partial(links.move_to_frame, review, part, drug, frame),
             )
             for drug in review.spans.tails([part], "attribute_of", *scheme.DATE_RELATIONS)
@@ -284,7 +325,9 @@ class SpanCommands:
             for frame in (*review.spans.frames.get(drug.id, []), [])
             if part not in frame
         ]
-        self._pick("Move to the regimen", options, "Select a dose, date or other part that is linked to a drug.")
+        self._pick(
+            tr("Move to the regimen"), options, tr("Select a dose, date or other part that is linked to a drug.")
+        )
 
     def add(self) -> None:
         wanted, drugs = self._session.form_wanted.emit, self._session.current.items["drugs"]
@@ -293,8 +336,10 @@ class SpanCommands:
             for section, title in SECTION_TITLES.items()
             if section != "dosages"
         ]
-        options += [(f"Dosage of {drug.name}", partial(wanted, "dosages", [], "", drug.ids)) for drug in drugs]
-        PickerDialog(self._session.window, "Add to the case", options)
+        options += [
+            (tr("Dosage of {name}", name=drug.name), partial(wanted, "dosages", [], "", drug.ids)) for drug in drugs
+        ]
+        PickerDialog(self._session.window, tr("Add to the case"), options)
 
     def _pick(self, title: str, changes: Sequence[tuple[str, Callable[[], Change]]], otherwise: str = "") -> None:
         if not changes:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from app.operations import verify_workspace
 from app.settings import Settings
+from resources.translations import tr, tr_context
 from ui.commands.actions import Command, Scope
 from ui.dialogs.backups import BackupsDialog
 from ui.dialogs.code_wordings import CodeWordingsDialog
@@ -33,13 +34,15 @@ class WorkspaceCommands(QObject):
         session.settings_wanted.connect(lambda name: SettingsDialog(session, self.save_settings).reveal(name))
         backups = partial(BackupsDialog, session, partial(self._when_free, self.restore_wanted.emit))
         self.menu = (
-            Command("lock", "Lock, or change reviewer", lock.lock, "Ctrl+L", Scope.KEEPS_TYPING | Scope.NOT_IN_DEMO),
-            Command("reviewers", "Reviewers and passphrases…", self.reviewers, scope=Scope.NOT_IN_DEMO),
-            Command("backups", "Backups…", backups, scope=Scope.NOT_IN_DEMO),
-            Command("wordings", "Code by wording…", partial(CodeWordingsDialog, session)),
-            Command("pack", "Model pack…", partial(PackDialog, session, refresher.restart)),
-            Command("verify", "Check the store and its audit trail", self.verify),
-            Command("workspace", "Open another workspace…", self.another_wanted.emit, apart=True),
+            Command(
+                "lock", tr("Lock, or change reviewer"), lock.lock, "Ctrl+L", Scope.KEEPS_TYPING | Scope.NOT_IN_DEMO
+            ),
+            Command("reviewers", tr("Reviewers and passphrases…"), self.reviewers, scope=Scope.NOT_IN_DEMO),
+            Command("backups", tr("Backups…"), backups, scope=Scope.NOT_IN_DEMO),
+            Command("wordings", tr("Code by wording…"), partial(CodeWordingsDialog, session)),
+            Command("pack", tr("Model pack…"), partial(PackDialog, session, refresher.restart)),
+            Command("verify", tr("Check the store and its audit trail"), self.verify),
+            Command("workspace", tr("Open another workspace…"), self.another_wanted.emit, apart=True),
         )
 
     def open_settings(self, first: bool = False) -> None:
@@ -47,7 +50,7 @@ class WorkspaceCommands(QObject):
 
     def save_settings(self, settings: Settings, seen: Settings | None = None) -> None:
         change = partial(self._session.workspace.change_settings, settings, seen=seen)
-        self._session.jobs.run("Applying the settings", change, after=self._refresher.restart)
+        self._session.jobs.run(tr("Applying the settings"), change, after=self._refresher.restart)
 
     def reviewers(self) -> None:
         session = self._session
@@ -57,12 +60,16 @@ class WorkspaceCommands(QObject):
             dialog.rights_changed.connect(session.reload)
             dialog.rights_changed.connect(self._refresher.cases_changed)
         else:
-            why = "This workspace is not encrypted. It has no passphrases, and its reviewer is whoever is logged in."
+            why = tr(
+                "This workspace is not encrypted. It has no passphrases, and its reviewer is whoever is logged in."
+            )
             encrypt = partial(self._when_free, self.encryption_wanted.emit)
-            NoticeDialog(session.window, "Reviewers", [Line(why)], ("Encrypt it…", encrypt))
+            NoticeDialog(session.window, tr("Reviewers"), [Line(why)], (tr("Encrypt it…"), encrypt))
 
     def verify(self) -> None:
-        self._session.jobs.run("Checking", lambda _: verify_workspace.verify(self._session.workspace), self._verified)
+        self._session.jobs.run(
+            tr("Checking"), lambda _: verify_workspace.verify(self._session.workspace), self._verified
+        )
 
     def _remove_reviewer(self, name: str) -> None:
         self._session.attempt(lambda: self._when_free(partial(self.removal_wanted.emit, name)))
@@ -72,5 +79,7 @@ class WorkspaceCommands(QObject):
         act()
 
     def _verified(self, found: list[str]) -> None:
-        lines = [Line(fault, "danger") for fault in found[:200]] or [Line("The store and its audit trail are intact.")]
-        NoticeDialog(self._session.window, "Check", lines)
+        lines = [Line(fault, "danger") for fault in found[:200]] or [
+            Line(tr("The store and its audit trail are intact."))
+        ]
+        NoticeDialog(self._session.window, tr_context("noun", "Check"), lines)

@@ -12,16 +12,17 @@ from app.errors import UserError
 from app.operations import backgrounds
 from app.review.wording import day
 from app.store.backgrounds import About
+from resources.translations import formats, tr, tr_context, tr_plural
 from ui.dialogs.file_choosers import choose_files, choose_folder
 from ui.session import ReviewSession
 from ui.widgets.basic import STRETCH, PlainLabel, button, row
 from ui.widgets.dialog import Dialog, NoticeDialog
 from ui.widgets.outline import Line
 
-_HINT = (
-    "With few cases of your own, compare them with public reports: a FAERS quarter, or VAERS years with their three "
-    "files each, as downloaded. They never become cases, and only their ids, terms, dates, ages, sexes and "
-    "seriousness are kept."
+_HINT = tr(
+    "With few cases of your own, compare them with public reports: a FAERS quarter, or VAERS years "
+    "with their three files each, as downloaded. They never become cases, and only their ids, terms, "
+    "dates, ages, sexes and seriousness are kept."
 )
 _MOST_FAILURES = 50
 
@@ -29,14 +30,16 @@ _MOST_FAILURES = 50
 class BackgroundsDialog(Dialog):
     def __init__(self, session: ReviewSession, changed: Callable[[bool], object]) -> None:
         """`changed` is told whether any is loaded now."""
-        super().__init__(session.window, "Background", None, "Close")
+        super().__init__(session.window, tr_context("signals", "Background"), None, tr("Close"))
         self._session, self._changed = session, changed
         self.list, self.status = QListWidget(), PlainLabel(tone="quiet")
-        self.list.setAccessibleName("Backgrounds")
+        self.list.setAccessibleName(tr("Backgrounds"))
         self._show()
-        files = button("Load files…", lambda: choose_files(self, "FAERS or VAERS files", "*", self.load))
-        folder = button("Load a folder…", lambda: choose_folder(self, "FAERS or VAERS", lambda path: self.load([path])))
-        buttons = row(files, folder, STRETCH, button("Remove", partial(self._try, self._remove)))
+        files = button(tr("Load files…"), lambda: choose_files(self, tr("FAERS or VAERS files"), "*", self.load))
+        folder = button(
+            tr("Load a folder…"), lambda: choose_folder(self, tr("FAERS or VAERS"), lambda path: self.load([path]))
+        )
+        buttons = row(files, folder, STRETCH, button(tr("Remove"), partial(self._try, self._remove)))
         session.jobs.progressed.connect(self._show_progress)
         session.jobs.finished.connect(self.status.clear)
         self.present(PlainLabel(_HINT, "quiet", wrap=True), self.list, self.status, buttons, size=(640, 340))
@@ -50,12 +53,17 @@ class BackgroundsDialog(Dialog):
             if isValid(self):
                 self._show()
             if failures := result[1]:
-                lines = [Line(f"Rows or files that were left out: {len(failures):,}", heading=True)]
+                lines = [
+                    Line(
+                        tr("Rows or files that were left out: {count}", count=formats.number(len(failures))),
+                        heading=True,
+                    )
+                ]
                 lines += [Line(each.origin, "warning", note=each.cause) for each in failures[:_MOST_FAILURES]]
-                NoticeDialog(session.window, "Background", lines)
+                NoticeDialog(session.window, tr_context("signals", "Background"), lines)
 
         load = partial(backgrounds.load, session.workspace, paths)
-        self._try(partial(session.jobs.run, "Loading the background", load, done))
+        self._try(partial(session.jobs.run, tr("Loading the background"), load, done))
 
     def _try(self, act: Callable[[], object]) -> None:
         try:
@@ -66,18 +74,20 @@ class BackgroundsDialog(Dialog):
 
     def _remove(self) -> None:
         if self.list.currentRow() < 0:
-            raise UserError("Choose a background first.")
+            raise UserError(tr("Choose a background first."))
         backgrounds.remove(self._session.workspace, self._numbers[self.list.currentRow()])
         self._show()
         self._changed(bool(self._numbers))
 
     def _show_progress(self, title: str, done: int, total: int) -> None:
-        self.status.set_text(f"{title}: {done:,}")
+        self.status.set_text(tr("{name}: {value}", name=title, value=formats.number(done)))
 
     def _show(self) -> None:
         loaded = backgrounds.loaded(self._session.workspace)
         self._numbers = list(loaded)
         self.list.clear()
         for about in loaded.values():
-            period = f" · received {day(about.first)} to {day(about.last)}" if about.first and about.last else ""
-            self.list.addItem(f"{about.name} · {about.reports:,} reports{period}")
+            said = [about.name, tr_plural("{n} report", "{n} reports", about.reports)]
+            if about.first and about.last:
+                said.append(tr("received {first} to {last}", first=day(about.first), last=day(about.last)))
+            self.list.addItem(" · ".join(said))

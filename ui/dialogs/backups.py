@@ -9,6 +9,7 @@ from shiboken6 import isValid
 from app.errors import UserError
 from app.operations import back_up
 from app.store.local.backups import Backup
+from resources.translations import tr
 from ui.dialogs.file_choosers import choose_folder
 from ui.session import ReviewSession
 from ui.widgets.basic import STRETCH, PlainLabel, button, column, row
@@ -18,20 +19,24 @@ from ui.widgets.dialog import Dialog
 class BackupsDialog(Dialog):
     def __init__(self, session: ReviewSession, restore: Callable[[], object]) -> None:
         self._backups = back_up.backups_of(workspace := session.workspace)
-        super().__init__(session.window, "Backups", None, "Close")
+        super().__init__(session.window, tr("Backups"), None, tr("Close"))
         self._workspace, self._jobs = workspace, session.jobs
         self.list, self.where = QListWidget(), PlainLabel(wrap=True)
-        self.list.setAccessibleName("Backups")
+        self.list.setAccessibleName(tr("Backups"))
         self.list.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.acts = {
-            "Back up now": self._back_up,
-            "Keep them on another drive…": lambda: choose_folder(self, "Keep backups in", self.set_drive),
-            "Keep them in the workspace": lambda: self.set_drive(None),
-            "Restore…": lambda: self.attempt(restore),
+            tr("Back up now"): self._back_up,
+            tr("Keep them on another drive…"): lambda: choose_folder(self, tr("Keep backups in"), self.set_drive),
+            tr("Keep them in the workspace"): lambda: self.set_drive(None),
+            tr("Restore…"): lambda: self.attempt(restore),
         }
         self._buttons = [button(label, act) for label, act in self.acts.items()]
-        how = "encrypted as the workspace is" if workspace.database.protected else "not encrypted, like the workspace"
-        hint = PlainLabel(f"A backup is made each hour of work, and when you quit. It is {how}.", "quiet", wrap=True)
+        how = (
+            tr("A backup is made each hour of work, and when you quit. It is encrypted as the workspace is.")
+            if workspace.database.protected
+            else tr("A backup is made each hour of work, and when you quit. It is not encrypted, like the workspace.")
+        )
+        hint = PlainLabel(how, "quiet", wrap=True)
         self.present(hint, self.where, row(self.list, column(*self._buttons, STRETCH)), size=(640, 380))
         self._show()
 
@@ -45,7 +50,7 @@ class BackupsDialog(Dialog):
 
     def _back_up(self) -> None:
         try:
-            self._jobs.run("Backing up", lambda tell: back_up.run_now(self._workspace, progress=tell), self._made)
+            self._jobs.run(tr("Backing up"), lambda tell: back_up.run_now(self._workspace, progress=tell), self._made)
         except UserError as error:
             self.refuse(str(error))
 
@@ -56,9 +61,9 @@ class BackupsDialog(Dialog):
 
     def _show(self) -> None:
         if chosen := self._backups.chosen:
-            self.where.set_text(f"They go to {chosen}", "text")
+            self.where.set_text(tr("They go to {folder}", folder=chosen), "text")
         else:
-            self.where.set_text("They are on the workspace's own disk, and would be lost with it.", "warning")
+            self.where.set_text(tr("They are on the workspace's own disk, and would be lost with it."), "warning")
         self._buttons[2].setEnabled(bool(chosen))
         self.list.clear()
         self.list.addItems([str(backup) for backup in self._backups.all()])

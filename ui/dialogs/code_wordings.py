@@ -8,6 +8,7 @@ from app.errors import UserError
 from app.operations import code_wordings
 from app.operations.code_wordings import LeftWording
 from app.terminology.codebook import TEST, Question
+from resources.translations import formats, tr, tr_plural
 from ui.dialogs.term_chooser import KEYS, TermChooser
 from ui.jobs import JobRunner
 from ui.session import ReviewSession
@@ -20,18 +21,20 @@ class CodeWordingsDialog(Dialog):
     """Choices are stored one after another in the background, so that the next key need not wait."""
 
     def __init__(self, session: ReviewSession) -> None:
-        super().__init__(session.window, "Code by wording", None, "Close")
+        super().__init__(session.window, tr("Code by wording"), None, tr("Close"))
         self._session, self._closing = session, False
         self.left: list[LeftWording] = []
         self._settled: dict[int, Code | None] = {}
         self._waiting: list[tuple[LeftWording, Code | None]] = []
         self.jobs = JobRunner(self, self._failed)
-        self.list = RowList("Wordings", self._row)
+        self.list = RowList(tr("Wordings"), self._row)
         self.chooser = TermChooser(session, self.list)
-        self.summary = PlainLabel("Looking through the open cases…", bold=True)
-        hint = "A choice is stored in each open case that has the wording, and is the site's code for it from now on."
+        self.summary = PlainLabel(tr("Looking through the open cases…"), bold=True)
+        hint = tr(
+            "A choice is stored in each open case that has the wording, and is the site's code for it from now on."
+        )
         self.present(
-            row(self.summary, STRETCH, button("The site's codes…", self._show_standing)),
+            row(self.summary, STRETCH, button(tr("The site's codes…"), self._show_standing)),
             row(self.list, self.chooser, gap=12),
             PlainLabel(hint, "quiet", wrap=True),
             PlainLabel(KEYS, "quiet", wrap=True),
@@ -41,7 +44,7 @@ class CodeWordingsDialog(Dialog):
         self.chooser.chosen.connect(self._settle)
         self._offer()
         self.list.setFocus()
-        self.jobs.run("Looking", lambda _: code_wordings.left(session.workspace), self._show)
+        self.jobs.run(tr("Looking"), lambda _: code_wordings.left(session.workspace), self._show)
 
     def done(self, result: int) -> None:
         """It closes once every choice is stored."""
@@ -75,12 +78,13 @@ class CodeWordingsDialog(Dialog):
 
     def _go_on(self) -> None:
         count = len(self.left) - len(self._settled)
-        self.summary.set_text(f"Wordings left: {count:,}" if count else "No wording is left to settle.")
+        left = tr("Wordings left: {count}", count=formats.number(count))
+        self.summary.set_text(left if count else tr("No wording is left to settle."))
         if self.jobs.job:
             return
         if self._waiting:
             settle = partial(code_wordings.settle, self._session.workspace, *self._waiting.pop(0))
-            self.jobs.run("Coding", settle, lambda _: self._go_on())
+            self.jobs.run(tr("Coding"), settle, lambda _: self._go_on())
         elif self._closing:
             self.reject()
 
@@ -95,7 +99,7 @@ class CodeWordingsDialog(Dialog):
     def _show_standing(self) -> None:
         choices = code_wordings.standing_choices(self._session.workspace)
         options = [(f"{each.wording} → {code.term}", partial(self._forget, each)) for each, code in choices.items()]
-        PickerDialog(self, "Forget one of the site's codes", options)
+        PickerDialog(self, tr("Forget one of the site's codes"), options)
 
     def _forget(self, question: Question) -> None:
         code_wordings.forget(self._session.workspace, question)
@@ -103,9 +107,9 @@ class CodeWordingsDialog(Dialog):
 
     def _row(self, at: int) -> Row:
         wording, cases = self.left[at].question.wording, len(self.left[at].cases)
-        count = "1 case" if cases == 1 else f"{cases:,} cases"
+        count = tr_plural("{n} case", "{n} cases", cases)
         if at in self._settled:
             code = self._settled[at]
-            return Row(wording, code.term or "" if code else "No code", "circle-check", "good", corner=count)
-        kind = {"drug": "Drug", TEST: "Test"}.get(self.left[at].question.kind, "Reaction or condition")
+            return Row(wording, code.term or "" if code else tr("No code"), "circle-check", "good", corner=count)
+        kind = {"drug": tr("Drug"), TEST: tr("Test")}.get(self.left[at].question.kind, tr("Reaction or condition"))
         return Row(wording, kind, "circle-help", "warning", corner=count)

@@ -11,6 +11,7 @@ from app.errors import UserError
 from app.operations import export_cases
 from app.operations.export_formats import FORMATS
 from app.receivers import RECEIVERS
+from resources.translations import formats, tr
 from ui.dialogs.file_choosers import choose_target, path_field
 from ui.dialogs.receivers import TITLES
 from ui.dialogs.redaction import RedactionDialog
@@ -27,32 +28,40 @@ class ExportDialog(Dialog):
         listed: Sequence[int],
         start: Callable[[export_cases.ExportRequest], None],
     ) -> None:
-        super().__init__(session.window, "Export", "Export")
+        super().__init__(session.window, tr("Export"), tr("Export"))
         self._session, self._start = session, start
         self._chosen = {"selected": list(selected), "listed": list(listed)}
         self._to_replace: Path | None = None
-        self.format = combo_box("Format", {name: kind.title for name, kind in FORMATS.items()})
+        self.format = combo_box(tr("Format"), {name: kind.title for name, kind in FORMATS.items()})
         self._settings = session.workspace.settings
-        self.receiver = combo_box("Receiver", TITLES, self._settings.account().receiver)
+        self.receiver = combo_box(tr("Receiver"), TITLES, self._settings.account().receiver)
         self.cases = combo_box(
-            "Cases",
+            tr("Cases"),
             {
                 None: "",
-                "selected": f"Selected in the inbox ({len(selected):,})",
-                "listed": f"Listed in the inbox ({len(listed):,})",
+                "selected": tr("Selected in the inbox ({count})", count=formats.number(len(selected))),
+                "listed": tr("Listed in the inbox ({count})", count=formats.number(len(listed))),
             },
         )
-        self.draft = QCheckBox("Draft: as they stand, signed off or not")
-        self.masked, self.bare = QCheckBox("Apply the EU masking profile"), QCheckBox("De-identify, after a preview")
+        self.draft = QCheckBox(tr("Draft: as they stand, signed off or not"))
+        self.masked, self.bare = (
+            QCheckBox(tr("Apply the EU masking profile")),
+            QCheckBox(tr("De-identify, after a preview")),
+        )
         self.target = QLineEdit()
-        self.target.setAccessibleName("File")
+        self.target.setAccessibleName(tr("File"))
         self._suggest()
         self.format.currentIndexChanged.connect(self._suggest)
         self.receiver.currentIndexChanged.connect(self._suggest)
         self.draft.toggled.connect(self._suggest)
         file = path_field(self.target, lambda chosen: choose_target(self, Path(self.target.text()), self._browsed))
         self.present(
-            form(("Format", self.format), ("Receiver", self.receiver), ("Cases", self.cases), ("File", file)),
+            form(
+                (tr("Format"), self.format),
+                (tr("Receiver"), self.receiver),
+                (tr("Cases"), self.cases),
+                (tr("File"), file),
+            ),
             self.draft,
             self.masked,
             self.bare,
@@ -69,12 +78,12 @@ class ExportDialog(Dialog):
             self.cases.currentData(), export_cases.default_cases(self._session.workspace, kind, draft)
         )
         if not numbers:
-            raise UserError("There is no such case. Sign one off, choose other cases, or export a draft.")
+            raise UserError(tr("There is no such case. Sign one off, choose other cases, or export a draft."))
         if not target.is_absolute() or target.is_dir():
-            raise UserError("Choose the file to write.")
+            raise UserError(tr("Choose the file to write."))
         if target.exists() and target != self._to_replace:
             self._to_replace = target
-            raise UserError(f"{target.name} exists. Press Export again to replace it.")
+            raise UserError(tr("{name} exists. Press Export again to replace it.", name=target.name))
         receiver, masked = self._receiver(), self.masked.isEnabled() and self.masked.isChecked()
         export_cases.receiver_of(kind, self._settings, receiver)
         # The export itself picks those that are still due to the receiver.
@@ -97,16 +106,17 @@ class ExportDialog(Dialog):
 
     def _suggest(self) -> None:
         kind, draft = self.format.currentData(), self.draft.isChecked()
-        count = len(export_cases.default_cases(self._session.workspace, kind, draft))
-        self.cases.setItemText(
-            0,
-            f"All ({count:,})"
-            if draft
-            else f"Signed off{' and not yet submitted' * (not FORMATS[kind].for_training)} ({count:,})",
-        )
+        count = formats.number(len(export_cases.default_cases(self._session.workspace, kind, draft)))
         receiver = self._receiver()
-        if not draft and any(each.receiver == receiver for each in self._settings.receivers):
-            self.cases.setItemText(0, "Signed off and still due to this receiver")
+        if draft:
+            usual = tr("All ({count})", count=count)
+        elif any(each.receiver == receiver for each in self._settings.receivers):
+            usual = tr("Signed off and still due to this receiver")
+        elif FORMATS[kind].for_training:
+            usual = tr("Signed off ({count})", count=count)
+        else:
+            usual = tr("Signed off and not yet submitted ({count})", count=count)
+        self.cases.setItemText(0, usual)
         self.receiver.setEnabled(bool(receiver))
         always_masked = bool(receiver and RECEIVERS[receiver].masks)
         if always_masked or not self.masked.isEnabled():

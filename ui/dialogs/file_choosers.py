@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QFileDialog, QLineEdit, QWidget
 
+from resources.translations import tr
 from ui.widgets.basic import button, row
 
 
@@ -22,7 +23,7 @@ def choose_folder(parent: QWidget, title: str, chosen: Callable[[Path], object])
 
 
 def choose_target(parent: QWidget, suggested: Path, chosen: Callable[[Path], object]) -> None:
-    dialog = QFileDialog(parent, "Save as", str(suggested.parent), f"*{suggested.suffix}")
+    dialog = QFileDialog(parent, tr("Save as"), str(suggested.parent), f"*{suggested.suffix}")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suggested.suffix)
     dialog.selectFile(suggested.name)
@@ -30,7 +31,7 @@ def choose_target(parent: QWidget, suggested: Path, chosen: Callable[[Path], obj
 
 
 def path_field(field: QLineEdit, browse: Callable[[Callable[[Path], object]], object]) -> QBoxLayout:
-    return row(field, button("Browse…", lambda: browse(lambda path: field.setText(str(path)))))
+    return row(field, button(tr("Browse…"), lambda: browse(lambda path: field.setText(str(path)))))
 
 
 def _open(dialog: QFileDialog, mode: QFileDialog.FileMode, chosen: Callable[[list[Path]], object]) -> None:

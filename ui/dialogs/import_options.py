@@ -9,18 +9,19 @@ from PySide6.QtWidgets import QComboBox, QHeaderView, QTableWidgetItem
 from app.errors import UserError
 from app.intake import files
 from app.operations import import_files
+from resources.translations import tr, tr_plural
 from ui.dialogs.day_zero import DayZeroField
 from ui.session import ReviewSession
 from ui.widgets.basic import PlainLabel, combo_box, table
 from ui.widgets.dialog import Dialog, form
 
 DATE_ORDERS = {
-    None: "Ask when it is not clear",
-    "dmy": "Day first: 4 May 2023",
-    "mdy": "Month first: 5 April 2023",
-    "ymd": "Year first: 23 May 2004",
+    None: tr("Ask when it is not clear"),
+    "dmy": tr("Day first: 4 May 2023"),
+    "mdy": tr("Month first: 5 April 2023"),
+    "ymd": tr("Year first: 23 May 2004"),
 }
-_MOST_PREVIEWED = 10
+_MOST_NAMED, _MOST_PREVIEWED = 5, 10
 
 
 class ImportDialog(Dialog):
@@ -30,29 +31,33 @@ class ImportDialog(Dialog):
         paths: Sequence[Path],
         start: Callable[[Sequence[Path], files.ImportOptions, str | None], None],
     ) -> None:
-        super().__init__(session.window, "Import", "Import")
+        super().__init__(session.window, tr("Import"), tr("Import"))
         self._session, self._paths, self._start = session, paths, start
         self._usual = import_files.default_options(session.workspace)
         self._guessed: dict[str, str | None] = {}
         self._unsettling: set[str | None] = set()
         self.targets: dict[str, QComboBox] = {}
         self.day_zero = DayZeroField(from_file=True)
-        self.order = combo_box("Dates", DATE_ORDERS, self._usual.date_order)
-        self.encoding = combo_box("Encoding", {None: "Detect it", **files.ENCODINGS})
+        self.order = combo_box(tr("Dates"), DATE_ORDERS, self._usual.date_order)
+        self.encoding = combo_box(tr("Encoding"), {None: tr("Detect it"), **files.ENCODINGS})
         self.encoding.currentIndexChanged.connect(self._preview)
-        self.table = table("Columns", ["Column", "First values", "Read as"])
+        self.table = table(tr("Columns"), [tr("Column"), tr("First values"), tr("Read as")])
         self.table.horizontalHeader().setDefaultSectionSize(200)
         self.table.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
-        names = ", ".join(path.name for path in paths[:5]) + f" and {len(paths) - 5:,} more" * (len(paths) > 5)
-        options = form(("Day zero", self.day_zero), ("04/05/23 is", self.order), ("Encoding", self.encoding))
+        names = ", ".join(path.name for path in paths[:_MOST_NAMED])
+        if (more := len(paths) - _MOST_NAMED) > 0:
+            names = tr_plural("{files} and {n} more", "{files} and {n} more", more, files=names)
+        options = form(
+            (tr("Day zero"), self.day_zero), (tr("04/05/23 is"), self.order), (tr("Encoding"), self.encoding)
+        )
         hint = PlainLabel(
-            "Day zero is when anyone in your organisation first held the report. It starts the clock.",
+            tr("Day zero is when anyone in your organisation first held the report. It starts the clock."),
             "quiet",
             wrap=True,
         )
         self.present(PlainLabel(names, bold=True, wrap=True), hint, options, self.table)
         self._preview()
-        self.resize(*(800, 600) if self.targets else (520, 230))
+        self.resize(*(800, 600) if self.targets else (520, max(230, self.heightForWidth(520))))
 
     @property
     def choices(self) -> files.ImportOptions:
@@ -65,9 +70,11 @@ class ImportDialog(Dialog):
         if self.order.currentData() in self._unsettling:
             self.order.setFocus()
             if self.order.currentData():
-                raise UserError("Some of these dates end with the year. Say whether the day or the month comes first.")
+                raise UserError(
+                    tr("Some of these dates end with the year. Say whether the day or the month comes first.")
+                )
             raise UserError(
-                "These dates read two ways or more. Say whether the day, the month or the year comes first."
+                tr("These dates read two ways or more. Say whether the day, the month or the year comes first.")
             )
         self._start(self._paths, self.choices, self.day_zero.value(self.order.currentData()))
         import_files.remember_columns(self._session.workspace, self._changed())
@@ -95,7 +102,7 @@ class ImportDialog(Dialog):
             for each in found
             for at, header in enumerate(each.headers)
         }
-        unmapped = "Keep in the text" if all(each.is_form for each in found) else "Keep as a note"
+        unmapped = tr("Keep in the text") if all(each.is_form for each in found) else tr("Keep as a note")
         self.targets = {
             header: combo_box(header, {None: unmapped, **files.TARGETS}, target)
             for header, target in self._guessed.items()

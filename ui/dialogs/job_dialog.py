@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from app import error_reporting
 from app.errors import UserError
+from resources.translations import tr
 from ui.jobs import JobRunner
 from ui.widgets.dialog import Dialog
 
@@ -29,7 +30,7 @@ class JobDialog(Dialog):
         except UserError as error:
             self.refuse(str(error))
             return
-        self.error.set_text("One moment…", "quiet")
+        self.error.set_text(tr("One moment…"), "quiet")
         self.error.show()
         self._focused = QApplication.focusWidget()
         self.setEnabled(False)

@@ -8,6 +8,7 @@ from app.errors import UserError
 from app.intake import files
 from app.operations import import_records
 from app.review.state import Review
+from resources.translations import tr, tr_context
 from ui.dialogs.day_zero import DayZeroField
 from ui.dialogs.significance import EXPLANATION, answer, significance_box
 from ui.session import ReviewSession
@@ -22,14 +23,14 @@ class _ManualEntryDialog(Dialog):
         title: str,
         hint: str,
         text: str = "",
-        received: str = "Day zero",
+        received: str = tr("Day zero"),
         more: Sequence[tuple[str, QWidget]] = (),
     ) -> None:
-        super().__init__(session.window, title, "Add")
+        super().__init__(session.window, title, tr("Add"))
         self._session, self._given = session, text
         self.narrative, self.day_zero = QPlainTextEdit(tabChangesFocus=True), DayZeroField()
         self.narrative.setPlainText(text)
-        self.narrative.setAccessibleName("Narrative")
+        self.narrative.setAccessibleName(tr("Narrative"))
         self.present(
             PlainLabel(hint, "quiet", wrap=True),
             self.narrative,
@@ -52,8 +53,8 @@ class NewCaseDialog(_ManualEntryDialog):
     def __init__(self, session: ReviewSession, added: Callable[[int], None]) -> None:
         super().__init__(
             session,
-            "New case",
-            "Type what the reporter says, or leave this empty and fill in the form that opens next.",
+            tr("New case"),
+            tr("Type what the reporter says, or leave this empty and fill in the form that opens next."),
         )
         self._added = added
 
@@ -63,23 +64,37 @@ class NewCaseDialog(_ManualEntryDialog):
 
 class PasteDialog(_ManualEntryDialog):
     def __init__(self, session: ReviewSession, text: str, added: Callable[[int], None]) -> None:
-        super().__init__(session, "Import pasted text", "This text becomes the narrative of one new case.", text)
+        super().__init__(
+            session, tr("Import pasted text"), tr("This text becomes the narrative of one new case."), text
+        )
         self._added = added
 
     def submit(self) -> None:
         summary = import_records.store(self._session.workspace, files.read_pasted(self.text), self.day)
         if not summary.new:
-            known = "This text is in the workspace already." + " Its case now has this day zero." * summary.updated
+            known = (
+                tr("This text is in the workspace already. Its case now has this day zero.")
+                if summary.updated
+                else tr("This text is in the workspace already.")
+            )
             raise UserError(summary.failures[0].cause if summary.failures else known)
         self._added(summary.new[0])
 
 
 class FollowUpDialog(_ManualEntryDialog):
     def __init__(self, session: ReviewSession, review: Review, added: Callable[[], None]) -> None:
-        hint = f"What is new about {review.imported.id}. It becomes a new version, and your decisions are kept."
+        hint = tr(
+            "What is new about {case}. It becomes a new version, and your decisions are kept.", case=review.case_number
+        )
         box = significance_box() if review.submission else None
-        hint += f" {EXPLANATION}" if box else " The case has not been sent, so it keeps its deadline."
-        super().__init__(session, "Add a follow-up", hint, received="Received", more=[("It is", box)] if box else [])
+        hint += " " + (EXPLANATION if box else tr("The case has not been sent, so it keeps its deadline."))
+        super().__init__(
+            session,
+            tr("Add a follow-up"),
+            hint,
+            received=tr_context("follow-up", "Received"),
+            more=[(tr_context("follow-up", "It is"), box)] if box else [],
+        )
         self._review, self._added, self.significance = review, added, box
 
     def submit(self) -> None:

@@ -13,6 +13,7 @@ from app.errors import UserError
 from app.operations import analyse_cases, packs
 from app.store import queue
 from inference.pack import DEATHS_FOUND, Comparison, PackError
+from resources.translations import formats, tr, tr_context, tr_plural, tr_stored
 from ui import theme
 from ui.dialogs.file_choosers import choose_folder
 from ui.session import ReviewSession
@@ -21,10 +22,10 @@ from ui.widgets.dialog import Dialog
 from ui.widgets.outline import Line, Outline
 
 _HINT = [
-    Line("A pack holds the models that make the suggestions."),
+    Line(tr("A pack holds the models that make the suggestions.")),
     Line(
-        "You can train one on the cases that you have signed off, with caselight-cli train.",
-        note="Its comparison with the pack in use is shown here before anything changes.",
+        tr("You can train one on the cases that you have signed off, with caselight-cli train."),
+        note=tr("Its comparison with the pack in use is shown here before anything changes."),
     ),
 ]
 
@@ -32,7 +33,7 @@ _HINT = [
 class PackDialog(Dialog):
     def __init__(self, session: ReviewSession, restart: Callable[[], None]) -> None:
         """`restart` makes the analysis load its pack anew."""
-        super().__init__(session.window, "Model pack", "Use this pack", "Close")
+        super().__init__(session.window, tr("Model pack"), tr("Use this pack"), tr("Close"))
         self._session, self._restart = session, restart
         self._offer: packs.PackCandidate | None = None
         self._closed = False
@@ -41,28 +42,42 @@ class PackDialog(Dialog):
         settings = session.workspace.settings
         self.in_use = PlainLabel(bold=True, wrap=True)
         try:
-            self.in_use.set_text(
-                f"In use: {packs.current(session.workspace).name}{', the bundled pack' * (not settings.pack)}"
-            )
+            name = packs.current(session.workspace).name
+            bundled = tr("In use: {name}, the bundled pack", name=name)
+            self.in_use.set_text(tr("In use: {name}", name=name) if settings.pack else bundled)
         except PackError as error:
             self.in_use.set_text(str(error), "danger")
-        self.choose = button("&Install from a folder…", lambda: choose_folder(self, "Model pack", self.examine))
+        self.choose = button(tr("&Install from a folder…"), lambda: choose_folder(self, tr("Model pack"), self.examine))
         self.previous, self.bundled = (
             button(label, partial(self.examine, packs.folder_for(session.workspace, name)))
             for label, name in (
-                ("Back to the &previous pack", settings.previous_pack),
-                ("Back to the &bundled pack", None),
+                (tr("Back to the &previous pack"), settings.previous_pack),
+                (tr("Back to the &bundled pack"), None),
             )
         )
         self.previous.setEnabled(bool(settings.previous_pack))
         self.previous.setToolTip(settings.previous_pack or "")
         self.bundled.setEnabled(bool(settings.pack))
-        self.findings = Outline("About the pack", _HINT)
-        self.measures = table("Comparison", ("Measure", "Before", "This pack", "Change", "Labelled"))
+        self.findings = Outline(tr("About the pack"), _HINT)
+        self.measures = table(
+            tr("Comparison"),
+            (
+                tr("Measure"),
+                tr("Before"),
+                tr("This pack"),
+                tr_context("difference", "Change"),
+                tr_context("cases", "Labelled"),
+            ),
+        )
         self.measures.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         waiting = queue.counts(session.workspace).get(CaseStatus.TO_REVIEW, 0)
-        cases = "the case" if waiting == 1 else f"the {waiting:,} cases"
-        self.again = QCheckBox(f"&Analyse {cases} under review again. Every decision stays as it is.")
+        self.again = QCheckBox(
+            tr_plural(
+                "&Analyse the case under review again. Every decision stays as it is.",
+                "&Analyse the {n} cases under review again. Every decision stays as it is.",
+                waiting,
+            )
+        )
         self.again.setChecked(bool(waiting))
         self._waiting = bool(waiting)
         actions = row(self.choose, self.previous, self.bundled, STRETCH)
@@ -79,26 +94,28 @@ class PackDialog(Dialog):
                 return str(error)
 
         try:
-            self._session.jobs.run("Checking the pack", work, self._examined, lambda: self._show([]))
+            self._session.jobs.run(tr("Checking the pack"), work, self._examined, lambda: self._show([]))
         except UserError as error:
             self.refuse(str(error))
         else:
-            self._show([Line("Checking the pack…", "quiet")])
+            self._show([Line(tr("Checking the pack…"), "quiet")])
 
     def submit(self) -> None:
         if not self._offer:
-            raise UserError("Choose a pack first.")
+            raise UserError(tr("Choose a pack first."))
         # The dialog is gone by the time that these run.
         session, restart, pack, again = self._session, self._restart, self._offer.pack, self.again.isChecked()
 
         def installed(_: object) -> None:
-            session.message_posted.emit(f"The model pack is now {pack.name}.", "quiet")
+            session.message_posted.emit(tr("The model pack is now {name}.", name=pack.name), "quiet")
             # Only now, or the old pack would take some of the cases that wait for the new one.
             if again:
                 queue_again = partial(analyse_cases.analyse_again, session.workspace)
-                session.jobs.run("Queueing the cases", lambda _: queue_again(), after=restart)
+                session.jobs.run(tr("Queueing the cases"), lambda _: queue_again(), after=restart)
 
-        session.jobs.run("Installing the pack", lambda _: packs.install(session.workspace, pack), installed, restart)
+        session.jobs.run(
+            tr("Installing the pack"), lambda _: packs.install(session.workspace, pack), installed, restart
+        )
 
     def done(self, result: int) -> None:
         self._closed = True
@@ -110,13 +127,20 @@ class PackDialog(Dialog):
             return
         lines = [Line(found.pack.name, heading=True), *(Line(warning, "danger") for warning in found.warnings)]
         if comparison := found.comparison:
-            lines += [Line("Nothing that was measured fell by more than a point.", "good")] * (not found.warnings)
-            cases = f"{comparison.cases:,} cases that were held out of training"
-            lines.append(Line(f"“Before” is {comparison.against}, on the same {cases}.", "quiet"))
+            lines += [Line(tr("Nothing that was measured fell by more than a point."), "good")] * (not found.warnings)
+            before = tr_plural(
+                "“Before” is {pack}, on the same case that was held out of training.",
+                "“Before” is {pack}, on the same {n} cases that were held out of training.",
+                comparison.cases,
+                pack=comparison.against,
+            )
+            lines.append(Line(before, "quiet"))
             if all(each.name != DEATHS_FOUND for each in comparison.measures):
-                lines.append(Line("None of them is labelled as a death, so they do not test for deaths.", "warning"))
+                lines.append(
+                    Line(tr("None of them is labelled as a death, so they do not test for deaths."), "warning")
+                )
         elif not found.warnings:
-            lines.append(Line("This is the pack in use. Installing it again replaces a damaged or missing copy."))
+            lines.append(Line(tr("This is the pack in use. Installing it again replaces a damaged or missing copy.")))
         self._show(lines, found)
 
     def _show(self, lines: list[Line], offer: packs.PackCandidate | None = None) -> None:
@@ -126,7 +150,7 @@ class PackDialog(Dialog):
         self.refuse("")
         self.findings.set_lines(lines)
         self.confirm.setEnabled(bool(offer))
-        self.confirm.setText("Use it anyway" if offer and offer.warnings else "Use this pack")
+        self.confirm.setText(tr("Use it anyway") if offer and offer.warnings else tr("Use this pack"))
         # A warning is not passed over with Enter.
         self.confirm.setAutoDefault(False)
         self.confirm.setDefault(bool(offer and not offer.warnings))
@@ -140,8 +164,12 @@ class PackDialog(Dialog):
         worse = comparison.worse
         self.measures.setRowCount(len(comparison.measures))
         for place, each in enumerate(sorted(comparison.measures, key=lambda each: each not in worse)):
-            change = f"{100 * (each.after - each.before):+.1f}{', worse' * (each in worse)}"
-            cells = (each.name, f"{each.before:.1%}", f"{each.after:.1%}", change, f"{each.labelled:,}")
+            points = 100 * (each.after - each.before)
+            change = "+" * (points >= 0) + formats.number(points, 1)
+            if each in worse:
+                change = tr("{change}, worse", change=change)
+            shares = formats.percent(each.before, 1), formats.percent(each.after, 1)
+            cells = (tr_stored(each.name), *shares, change, formats.number(each.labelled))
             for column, words in enumerate(cells):
                 cell = QTableWidgetItem(words)
                 cell.setForeground(theme.colour("danger" if each in worse else "text"))

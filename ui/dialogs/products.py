@@ -13,17 +13,18 @@ from app.case.model import Code
 from app.operations import product_register
 from app.settings import LabelledReaction, Product
 from app.terminology import products as register
+from resources.translations import formats, tr, tr_context
 from ui.dialogs.file_choosers import choose_file
 from ui.session import ReviewSession
 from ui.widgets.basic import STRETCH, PlainLabel, button, column, row, table
 from ui.widgets.dialog import Dialog, Option, PickerDialog, form
 
 _FIELDS = {
-    "substance": "Substance",
-    "authorisation_number": "Authorisation number",
-    "authorisation_country": "Authorised in",
-    "regional_code": "Regional code",
-    "label_version": "Label version",
+    "substance": tr("Substance"),
+    "authorisation_number": tr("Authorisation number"),
+    "authorisation_country": tr("Authorised in"),
+    "regional_code": tr("Regional code"),
+    "label_version": tr("Label version"),
 }
 
 
@@ -31,18 +32,21 @@ class ProductsEditor(QWidget):
     def __init__(self, session: ReviewSession, products: Sequence[Product]) -> None:
         super().__init__()
         self._session, self._products, self.seen = session, list(products), tuple(products)
-        self.table = _rows_table("Products", ["Names", "Substance", "Authorisation", "Label", "Reactions"])
+        self.table = _rows_table(
+            tr("Products"),
+            [tr("Names"), tr("Substance"), tr("Authorisation"), tr_context("of a product", "Label"), tr("Reactions")],
+        )
         self.table.activated.connect(lambda: self._edit())
-        hint = (
-            "A drug with one of these names gets its substance and authorisation. "
-            "A reaction that its label lists is proposed as expected."
+        hint = tr(
+            "A drug with one of these names gets its substance and authorisation. A reaction that its label "
+            "lists is proposed as expected."
         )
         buttons = row(
-            button("Add…", lambda: ProductDialog(session, self, Product(()), self.add)),
-            button("Edit…", self._edit),
-            button("Remove", self._remove),
+            button(tr("Add…"), lambda: ProductDialog(session, self, Product(()), self.add)),
+            button(tr("Edit…"), self._edit),
+            button(tr("Remove"), self._remove),
             STRETCH,
-            button("Load a sheet…", lambda: choose_file(self, "Products", "*", self.load)),
+            button(tr("Load a sheet…"), lambda: choose_file(self, tr("Products"), "*", self.load)),
         )
         self.setLayout(column(PlainLabel(hint, "quiet", wrap=True), self.table, buttons))
         session.jobs.finished.connect(self._follow_dictionaries)
@@ -58,7 +62,7 @@ class ProductsEditor(QWidget):
 
     def load(self, path: Path) -> None:
         read = partial(product_register.read, self._session.coder, path)
-        self._session.attempt(lambda: self._session.jobs.run("Reading the products", read, self._loaded))
+        self._session.attempt(lambda: self._session.jobs.run(tr("Reading the products"), read, self._loaded))
 
     def _loaded(self, found: Sequence[Product]) -> None:
         if isValid(self):  # the settings may have been closed meanwhile
@@ -95,17 +99,21 @@ class ProductDialog(Dialog):
     def __init__(
         self, session: ReviewSession, parent: QWidget, product: Product, save: Callable[[Product], object]
     ) -> None:
-        super().__init__(parent, "Product", "OK")
+        super().__init__(parent, tr("Product"), tr("OK"))
         self._session, self._save, self._reactions = session, save, list(product.reactions)
-        self.names = QLineEdit("; ".join(product.names), placeholderText="With ; between several")
+        self.names = QLineEdit("; ".join(product.names), placeholderText=tr("With ; between several"))
         self.fields = {name: QLineEdit(getattr(product, name) or "") for name in _FIELDS}
-        self.table = _rows_table("Labelled reactions", ["As the label has it", "Coded as"])
+        self.table = _rows_table(tr("Labelled reactions"), [tr("As the label has it"), tr("Coded as")])
         self.table.activated.connect(lambda: self._pick())
-        self.typed = QPlainTextEdit(placeholderText="More labelled reactions, one a line", tabChangesFocus=True)
-        self.typed.setAccessibleName("More labelled reactions")
+        self.typed = QPlainTextEdit(placeholderText=tr("More labelled reactions, one a line"), tabChangesFocus=True)
+        self.typed.setAccessibleName(tr("More labelled reactions"))
         self.typed.setFixedHeight(4 * self.fontMetrics().lineSpacing())
-        buttons = (button("Add these", self._add), button("Code…", self._pick), button("Remove", self._remove))
-        rows = form(("Names", self.names), *((_FIELDS[name], field) for name, field in self.fields.items()))
+        buttons = (
+            button(tr("Add these"), self._add),
+            button(tr("Code…"), self._pick),
+            button(tr("Remove"), self._remove),
+        )
+        rows = form((tr("Names"), self.names), *((_FIELDS[name], field) for name, field in self.fields.items()))
         self.present(rows, self.table, self.typed, row(buttons[0], STRETCH, *buttons[1:]), size=(640, 620))
         self._show()
         self.names.setFocus()
@@ -132,10 +140,10 @@ class ProductDialog(Dialog):
 
         def search(words: str) -> list[Option]:
             codes = coder.candidates("reaction", words) if coder.ready("reaction") else []
-            return [(format_value(code) or "No code", partial(self._code, at, code)) for code in (*codes, None)]
+            return [(format_value(code) or tr("No code"), partial(self._code, at, code)) for code in (*codes, None)]
 
         if at >= 0:
-            PickerDialog(self, "Code", search, self._reactions[at].wording)
+            PickerDialog(self, tr_context("verb", "Code"), search, self._reactions[at].wording)
 
     def _code(self, at: int, code: Code | None) -> None:
         self._reactions[at] = replace(self._reactions[at], code=code)
@@ -152,12 +160,13 @@ class ProductDialog(Dialog):
 
 def _summary(product: Product) -> tuple[str, ...]:
     coded = sum(bool(each.code) for each in product.reactions)
+    share = tr("{coded} of {total} coded", coded=formats.number(coded), total=formats.number(len(product.reactions)))
     return (
         "; ".join(product.names),
         product.substance or "",
         " ".join(filter(None, (product.authorisation_country, product.authorisation_number))),
         product.label_version or "",
-        f"{coded:,} of {len(product.reactions):,} coded" if product.reactions else "",
+        share if product.reactions else "",
     )
 
 

@@ -11,6 +11,7 @@ from app.operations.export_cases import ExportReceipt, ExportRequest
 from app.operations.import_records import ImportSummary
 from app.review.checks import locate_problem
 from app.store import case_names
+from resources.translations import formats, tr, tr_plural, tr_stored
 from ui.session import ReviewSession
 from ui.widgets.outline import Line
 
@@ -23,8 +24,8 @@ def import_lines(summary: ImportSummary) -> Iterator[Line]:
 
 
 def notice_lines(failures: Sequence[Failure], warnings: Sequence[str]) -> Iterator[Line]:
-    yield from _capped([Line(failure.origin, "danger", note=failure.cause) for failure in failures])
-    yield from _capped([Line(warning, "warning") for warning in warnings])
+    yield from _capped([Line(failure.origin, "danger", note=tr_stored(failure.cause)) for failure in failures])
+    yield from _capped([Line(tr_stored(warning), "warning") for warning in warnings])
 
 
 def export_lines(session: ReviewSession, request: ExportRequest, receipt: ExportReceipt) -> list[Line]:
@@ -36,21 +37,24 @@ def export_lines(session: ReviewSession, request: ExportRequest, receipt: Export
 def _export_lines(session: ReviewSession, request: ExportRequest, receipt: ExportReceipt) -> Iterator[Line]:
     if count := len(receipt.written):
         reminder = (
-            None if request.draft else "The clock runs until you mark them as submitted, or import the acknowledgement."
+            None
+            if request.draft
+            else tr("The clock runs until you mark them as submitted, or import the acknowledgement.")
         )
-        yield Line(
-            f"{count:,} case{'s' * (count != 1)} written to {request.target}", "good", heading=True, note=reminder
-        )
+        written = tr_plural("{n} case written to {file}", "{n} cases written to {file}", count, file=request.target)
+        yield Line(written, "good", heading=True, note=reminder)
     else:
-        yield Line("Nothing was written", "danger", heading=True)
+        yield Line(tr("Nothing was written"), "danger", heading=True)
     for number, name, gaps in receipt.refused[:_MOST]:
-        yield Line(f"{name} was left out", "danger", heading=True)
+        yield Line(tr("{name} was left out", name=name), "danger", heading=True)
         yield from (Line(gap.message, follow=partial(_go_to, session, number, gap)) for gap in gaps)
-    if len(receipt.refused) > _MOST:
-        yield Line(f"… and {len(receipt.refused) - _MOST:,} more were left out", "danger", heading=True)
+    if (more := len(receipt.refused) - _MOST) > 0:
+        yield Line(
+            tr_plural("… and {n} more was left out", "… and {n} more were left out", more), "danger", heading=True
+        )
         yield from map(Line, GapLog(gap for _, _, gaps in receipt.refused[_MOST:] for gap in gaps).lines())
     if receipt.gaps:
-        yield Line(f"Gaps in what was written: {receipt.gaps.total:,}", heading=True)
+        yield Line(tr("Gaps in what was written: {count}", count=formats.number(receipt.gaps.total)), heading=True)
         yield from gap_lines(receipt.gaps)
 
 
@@ -60,7 +64,8 @@ def gap_lines(gaps: GapLog) -> list[Line]:
         return list(map(Line, gaps.lines()))
     cases: dict[str, dict[str, None]] = {}
     for gap in gaps:
-        cases.setdefault(f"{gap.element}: {gap.message}", {})[gap.case_id or "The batch"] = None
+        said = tr("{name}: {value}", name=gap.element, value=gap.message)
+        cases.setdefault(said, {})[gap.case_id or tr("The batch")] = None
     return [Line(said, note=", ".join(ids)) for said, ids in cases.items()]
 
 
@@ -70,4 +75,5 @@ def _go_to(session: ReviewSession, number: int, gap: Problem) -> None:
 
 
 def _capped(lines: list[Line]) -> list[Line]:
-    return lines[:_MOST] + [Line(f"… and {len(lines) - _MOST:,} more.")] * (len(lines) > _MOST)
+    more = len(lines) - _MOST
+    return [*lines[:_MOST], Line(tr_plural("… and {n} more.", "… and {n} more.", more))] if more > 0 else lines

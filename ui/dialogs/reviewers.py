@@ -11,19 +11,20 @@ from app.operations import reviewers
 from app.store.login import validate_passphrase
 from app.store.roles import USUAL, Role
 from app.store.workspace import Workspace
+from resources.translations import tr, tr_context
 from ui.dialogs.recovery import RecoveryKeyDialog
 from ui.widgets.basic import STRETCH, PlainLabel, button, column, combo_box, container, row
 from ui.widgets.dialog import Dialog, NoticeDialog, form
-from ui.widgets.login import password_field
+from ui.widgets.login import own_secret_label, password_field
 from ui.widgets.no_wheel import SpinBox
 from ui.widgets.outline import Line
 
 _ROLES = {
-    Role.PROCESSOR: "Processor: changes and signs cases",
-    Role.MEDICAL_REVIEWER: "Medical reviewer: also approves other people's cases",
-    Role.ADMINISTRATOR: "Administrator: manages reviewers, roles and approval",
+    Role.PROCESSOR: tr("Processor: changes and signs cases"),
+    Role.MEDICAL_REVIEWER: tr("Medical reviewer: also approves other people's cases"),
+    Role.ADMINISTRATOR: tr("Administrator: manages reviewers, roles and approval"),
 }
-_RULES = {"none": "No case", "serious": "Serious cases", "all": "All cases"}
+_RULES = {"none": tr("No case"), "serious": tr("Serious cases"), "all": tr("All cases")}
 
 
 class ReviewersDialog(Dialog):
@@ -32,26 +33,30 @@ class ReviewersDialog(Dialog):
     def __init__(self, parent: QWidget, workspace: Workspace, remove: Callable[[str], object]) -> None:
         """`remove` closes the window and removes a reviewer of a workspace in a folder, whose key must change."""
         minutes = reviewers.idle_minutes(workspace)
-        super().__init__(parent, "Reviewers", None, "Close")
+        super().__init__(parent, tr("Reviewers"), None, tr("Close"))
         self._workspace, self.list = workspace, QListWidget()
-        self.list.setAccessibleName("Reviewers")
+        self.list.setAccessibleName(tr("Reviewers"))
         self._opener, self._remove_closed = workspace.reviewer, remove
         self.rule = PlainLabel()
-        self.idle = SpinBox(minimum=0, maximum=240, value=minutes, suffix=" min")
-        self.idle.setSpecialValueText("Never")
-        acts = {"Add…": self._add, "Roles…": self._roles, "Remove…": self._remove}
-        acts |= {} if workspace.shared else {"Recovery key…": self._recovery_key}
-        self._managing = [button(label, act) for label, act in {"Change…": self._approval, **acts}.items()]
-        self._only = PlainLabel("Only an administrator changes reviewers, roles and approval.", "quiet", wrap=True)
+        self.idle = SpinBox(minimum=0, maximum=240, value=minutes, suffix=" " + tr_context("unit", "min"))
+        self.idle.setSpecialValueText(tr("Never"))
+        acts = {tr("Add…"): self._add, tr("Roles…"): self._roles, tr("Remove…"): self._remove}
+        acts |= {} if workspace.shared else {tr("Recovery key…"): self._recovery_key}
+        self._managing = [button(label, act) for label, act in {tr("Change…"): self._approval, **acts}.items()]
+        self._only = PlainLabel(tr("Only an administrator changes reviewers, roles and approval."), "quiet", wrap=True)
         hint = (
-            "Each reviewer is an account on the server. The workspace's owner adds and removes them here."
+            tr("Each reviewer is an account on the server. The workspace's owner adds and removes them here.")
             if workspace.shared
-            else "Each reviewer opens the workspace with their own name and passphrase, and signs under that name."
+            else tr("Each reviewer opens the workspace with their own name and passphrase, and signs under that name.")
         )
-        buttons = column(*self._managing[1:], button(f"Change my {workspace.database.SECRET}…", self._change), STRETCH)
+        buttons = column(
+            *self._managing[1:],
+            button(tr("Change my password…") if workspace.shared else tr("Change my passphrase…"), self._change),
+            STRETCH,
+        )
         choices = form(
-            ("A second person approves", row(self.rule, STRETCH, self._managing[0])),
-            ("Lock the window when idle for", self.idle),
+            (tr("A second person approves"), row(self.rule, STRETCH, self._managing[0])),
+            (tr("Lock the window when idle for"), self.idle),
         )
         self.present(
             PlainLabel(hint, "quiet", wrap=True), row(self.list, buttons), choices, self._only, size=(620, 420)
@@ -66,32 +71,34 @@ class ReviewersDialog(Dialog):
             super().done(result)
 
     def _add(self) -> None:
-        name, typed, again = QLineEdit(), password_field("Their passphrase"), password_field("Once more")
-        own = {} if self._workspace.shared else {"Their passphrase": typed, "Once more": again}
+        name, typed, again = QLineEdit(), password_field(tr("Their passphrase")), password_field(tr("Once more"))
+        own = {} if self._workspace.shared else {tr("Their passphrase"): typed, tr("Once more"): again}
         ticks, held = _role_ticks(USUAL)
 
         def add() -> None:
             if not held():
-                raise UserError("A reviewer needs at least one role.")
+                raise UserError(tr("A reviewer needs at least one role."))
             passphrase = validate_passphrase(typed.text(), again.text()) if own else ""
             reviewers.add(self._workspace, name.text(), passphrase, held())
 
-        self._ask("Add a reviewer", {"Their name": name, **own, "Roles": ticks}, add)
+        self._ask(tr("Add a reviewer"), {tr("Their name"): name, **own, tr("Roles"): ticks}, add)
 
     def _roles(self) -> None:
         if not self.list.selectedItems():
-            return self.refuse("Select a reviewer first.")
+            return self.refuse(tr("Select a reviewer first."))
         name = list(self._team)[self.list.currentRow()]
         ticks, held = _role_ticks(self._team[name])
         return self._ask(
-            f"Roles of {name}", {"Roles": ticks}, lambda: reviewers.set_roles(self._workspace, name, held())
+            tr("Roles of {name}", name=name),
+            {tr("Roles"): ticks},
+            lambda: reviewers.set_roles(self._workspace, name, held()),
         )
 
     def _approval(self) -> None:
-        rule = combo_box("A second person approves", _RULES, self._workspace.settings.approval)
-        note = PlainLabel("It holds for what is signed from now on.", "quiet")
-        rows = {"A second person approves": rule, "": note}
-        self._ask("Approval", rows, lambda: reviewers.set_approval(self._workspace, rule.currentData()))
+        rule = combo_box(tr("A second person approves"), _RULES, self._workspace.settings.approval)
+        note = PlainLabel(tr("It holds for what is signed from now on."), "quiet")
+        rows = {tr("A second person approves"): rule, "": note}
+        self._ask(tr("Approval"), rows, lambda: reviewers.set_approval(self._workspace, rule.currentData()))
 
     def _ask(self, title: str, fields: Mapping[str, QWidget], act: Callable[[], object]) -> None:
         asking = _ConfirmIdentityDialog(self, self._workspace, title, fields, act)
@@ -100,7 +107,7 @@ class ReviewersDialog(Dialog):
 
     def _remove(self) -> None:
         if not self.list.selectedItems():
-            return self.refuse("Select a reviewer first.")
+            return self.refuse(tr("Select a reviewer first."))
         name = list(self._team)[self.list.currentRow()]
         try:
             reviewers.needing_passphrases(self._workspace, name)
@@ -116,23 +123,27 @@ class ReviewersDialog(Dialog):
             reviewers.remove(self._workspace, name)
             self._list()
 
-        lines = [Line(f"{name} will no longer be able to open this workspace. Their work and its trail stay.")]
-        NoticeDialog(self, "Remove a reviewer", lines, ("Remove", remove))
+        lines = [
+            Line(tr("{name} will no longer be able to open this workspace. Their work and its trail stay.", name=name))
+        ]
+        NoticeDialog(self, tr("Remove a reviewer"), lines, (tr("Remove"), remove))
         return None
 
     def _change(self) -> None:
-        typed, again = password_field("New"), password_field("Once more")
+        server = self._workspace.shared
+        new = tr("New password") if server else tr("New passphrase")
+        typed, again = password_field(new), password_field(tr("Once more"))
         _ConfirmIdentityDialog(
             self,
             self._workspace,
-            f"Change my {self._workspace.database.SECRET}",
-            {f"New {self._workspace.database.SECRET}": typed, "Once more": again},
+            tr("Change my password") if server else tr("Change my passphrase"),
+            {new: typed, tr("Once more"): again},
             lambda: reviewers.change_passphrase(self._workspace, validate_passphrase(typed.text(), again.text())),
         )
 
     def _recovery_key(self) -> None:
         _ConfirmIdentityDialog(
-            self, self._workspace, "Show the recovery key", {}, lambda: RecoveryKeyDialog(self, self._workspace)
+            self, self._workspace, tr("Show the recovery key"), {}, lambda: RecoveryKeyDialog(self, self._workspace)
         )
 
     def _list(self) -> None:
@@ -159,12 +170,10 @@ class _ConfirmIdentityDialog(Dialog):
         fields: Mapping[str, QWidget],
         act: Callable[[], object],
     ) -> None:
-        super().__init__(parent, title, "OK")
-        self._workspace, self._act, self.own = workspace, act, password_field("Yours")
-        self.fields = {
-            **({f"Your {workspace.database.SECRET}": self.own} if workspace.database.protected else {}),
-            **fields,
-        }
+        super().__init__(parent, title, tr("OK"))
+        self._workspace, self._act, self.own = workspace, act, password_field(own_secret_label(workspace.shared))
+        own = {own_secret_label(workspace.shared): self.own} if workspace.database.protected else {}
+        self.fields = {**own, **fields}
         rows = form(*self.fields.items())
         self.present(rows, size=(max(460, rows.sizeHint().width() + 60), 0))
         next(iter(self.fields.values())).setFocus()

@@ -9,11 +9,12 @@ from app.case.model import CRITERIA
 from app.review.items import Item
 from app.review.verbs import criteria
 from inference.text.rule_files import merged
+from resources.translations import tr, tr_plural
 from ui.session import ReviewSession
 from ui.widgets.basic import PlainLabel, button, container, scroll_area
 from ui.widgets.dialog import Dialog
 
-_MOST_NAMED = 4
+_MOST_NAMED, _NARROWEST = 4, 90
 _MOVES = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
@@ -21,24 +22,23 @@ class SeriousnessGrid(Dialog):
     """The first row is the case as a whole. Ticking it ticks every reaction, but for a death, which may have none."""
 
     def __init__(self, session: ReviewSession, wanted: str = "") -> None:
-        super().__init__(session.window, "Seriousness of each reaction", "Confirm")
+        super().__init__(session.window, tr("Seriousness of each reaction"), tr("Confirm"))
         self._session, self._seen = session, (review := session.current)
         self._reactions = review.items["reactions"]
         self.whole = {name: QCheckBox() for name in CRITERIA}
         self.ticks = {name: [QCheckBox() for _ in self._reactions] for name in CRITERIA}
-        grid, width = QGridLayout(), self.fontMetrics().horizontalAdvance("Hospitalisation")
+        self._names = {name: display_name(name).capitalize() for name in CRITERIA}
+        words = " ".join(self._names.values()).replace("-", "- ").split()
+        grid, width = QGridLayout(), max(_NARROWEST, *map(self.fontMetrics().horizontalAdvance, words))
         grid.setContentsMargins(0, 0, 0, 0)
         headings = QGridLayout()
         headings.setColumnStretch(0, 1)
-        grid.addWidget(PlainLabel("The case", bold=True), 1, 0)
+        grid.addWidget(PlainLabel(tr("The case"), bold=True), 1, 0)
         for line, each in enumerate(self._reactions, 2):
-            grid.addWidget(
-                PlainLabel(each.title) if each.in_case else PlainLabel(f"{each.title} (suggested)", "quiet"), line, 0
-            )
+            title = each.title if each.in_case else tr("{reaction} (suggested)", reaction=each.title)
+            grid.addWidget(PlainLabel(title, "text" if each.in_case else "quiet"), line, 0)
         for place, (name, criterion) in enumerate(review.criteria.items(), 1):
-            heading = PlainLabel(
-                display_name(name).capitalize().replace(" ", "\n").replace("-", "-\n"), wrap=True, size=0.9
-            )
+            heading = PlainLabel(self._names[name], wrap=True, size=0.9)
             heading.setAlignment(Qt.AlignmentFlag.AlignCenter)
             heading.setFixedWidth(width)
             headings.addWidget(heading, 0, place)
@@ -46,7 +46,8 @@ class SeriousnessGrid(Dialog):
             for line, (tick, item) in enumerate(
                 zip([self.whole[name], *self.ticks[name]], [None, *self._reactions], strict=True), 1
             ):
-                tick.setAccessibleName(f"{display_name(name)}: {item.title if item else 'the case'}")
+                subject = item.title if item else tr("the case")
+                tick.setAccessibleName(tr("{name}: {value}", name=display_name(name), value=subject))
                 tick.setChecked(
                     any(item is each for each in criterion.reactions) if item else criterion.applies or name == wanted
                 )
@@ -61,12 +62,12 @@ class SeriousnessGrid(Dialog):
         headings.setContentsMargins(0, 0, area.verticalScrollBar().sizeHint().width(), 0)
         for layout in (grid, headings):
             layout.setSpacing(6)
-        everywhere = button("Place on all reactions (A)", self.place_on_all)
+        everywhere = button(tr("Place on all reactions (A)"), self.place_on_all)
         for key in ("A", *merged("words")["keys"]["A"]):
             QShortcut(QKeySequence(key), self, self.place_on_all)
         self.buttons.addButton(everywhere, QDialogButtonBox.ButtonRole.ActionRole)
         hint = PlainLabel(
-            "Tick the reactions that each criterion holds for, with the arrows and Space.", "quiet", wrap=True
+            tr("Tick the reactions that each criterion holds for, with the arrows and Space."), "quiet", wrap=True
         )
         self.placed = PlainLabel(tone="warning", wrap=True)
         self.placed.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
@@ -76,7 +77,7 @@ class SeriousnessGrid(Dialog):
 
     def submit(self) -> None:
         if self._session.current != self._seen:
-            SeriousnessGrid(self._session).refuse("The analysis changed this case meanwhile. Look again.")
+            SeriousnessGrid(self._session).refuse(tr("The analysis changed this case meanwhile. Look again."))
             return
         chosen = {
             name: [item for item, tick in zip(self._reactions, ticks, strict=True) if tick.isChecked()]
@@ -92,13 +93,26 @@ class SeriousnessGrid(Dialog):
         for name in held:
             if not any(tick.isChecked() for tick in self.ticks[name]):
                 self._place(name, criteria.placeable(self._seen, name))
-                said += ["Each reaction under Death gets a fatal outcome."] * (name == "death")
+                said += [tr("Each reaction under Death gets a fatal outcome.")] * (name == "death")
             rows = zip(self._reactions, self.ticks[name], strict=True)
             if len(left := [item.title for item, tick in rows if not tick.isChecked()]) > _MOST_NAMED:
-                said.append(f"{display_name(name).capitalize()} is not placed on {len(left)} reactions.")
+                said.append(
+                    tr_plural(
+                        "{criterion} is not placed on {n} reaction.",
+                        "{criterion} is not placed on {n} reactions.",
+                        len(left),
+                        criterion=self._names[name],
+                    )
+                )
             elif left:
-                said.append(f"{display_name(name).capitalize()} is not placed on {', '.join(left)}.")
-        self.placed.set_text(" ".join(said) if held else "Tick a criterion for the case first.")
+                said.append(
+                    tr(
+                        "{criterion} is not placed on {reactions}.",
+                        criterion=self._names[name],
+                        reactions=", ".join(left),
+                    )
+                )
+        self.placed.set_text(" ".join(said) if held else tr("Tick a criterion for the case first."))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Qt's own arrows follow the tab order, which in a grid goes the wrong way half the time."""

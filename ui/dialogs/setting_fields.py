@@ -6,6 +6,7 @@ from typing import Any
 from app.case.fields import Field, Value
 from app.errors import UserError
 from app.review.items import Entry
+from resources.translations import tr
 from ui.widgets.field_editor import FieldEditor
 
 
@@ -24,5 +25,5 @@ def typed_values(editors: dict[str, FieldEditor]) -> dict[str, Any]:
             values[name] = editor.value(None)
         except UserError as error:
             editor.refuse(str(error))
-            raise UserError(f"{editor.spec.label} is not stored: {error}") from error
+            raise UserError(tr("{label} is not stored: {error}", label=editor.spec.label, error=error)) from error
     return values

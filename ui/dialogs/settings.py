@@ -14,9 +14,11 @@ from app.errors import UserError
 from app.operations import watch_folder
 from app.receivers import GENERAL
 from app.settings import SENDER_TYPES, Contact, Profile, Settings
+from resources.translations import tr, tr_context
 from ui.dialogs.dictionaries import DictionariesEditor
 from ui.dialogs.file_choosers import choose_file, choose_folder, path_field
 from ui.dialogs.import_options import DATE_ORDERS
+from ui.dialogs.language import LanguageField
 from ui.dialogs.products import ProductsEditor
 from ui.dialogs.receivers import CodeListsEditor, ReceiversEditor
 from ui.dialogs.setting_fields import editors_for, typed_values
@@ -26,105 +28,116 @@ from ui.widgets.dialog import Dialog, form
 from ui.widgets.no_wheel import SpinBox, Tabs
 
 _SITE = (
-    Field("organisation", "Organisation"),
-    Field("country", "Country", "country"),
-    Field("sender_type", "Kind of sender", "choice", SENDER_TYPES),
-    Field("report_type", "Usual report type", "choice", REPORT_TYPES),
-    Field("sender_id", "Sender id"),
-    Field("receiver_id", "Receiver id"),
+    Field("organisation", tr("Organisation")),
+    Field("country", tr("Country"), "country"),
+    Field("sender_type", tr("Kind of sender"), "choice", SENDER_TYPES),
+    Field("report_type", tr("Usual report type"), "choice", REPORT_TYPES),
+    Field("sender_id", tr("Sender id")),
+    Field("receiver_id", tr("Receiver id")),
 )
 _DAYS = {
-    "fatal_unexpected": "Fatal or life-threatening, unexpected",
-    "serious_unexpected": "Serious and unexpected",
-    "serious_expected": "Serious and expected",
-    "non_serious": "Not serious",
+    "fatal_unexpected": tr("Fatal or life-threatening, unexpected"),
+    "serious_unexpected": tr("Serious and unexpected"),
+    "serious_expected": tr("Serious and expected"),
+    "non_serious": tr("Not serious"),
 }
-_DEVICES = {"auto": "The GPU where one works", "cpu": "The CPU", "gpu": "The GPU, or fail"}
+_DEVICES = {"auto": tr("The GPU where one works"), "cpu": tr("The CPU"), "gpu": tr("The GPU, or fail")}
 
 
 class SettingsDialog(Dialog):
     def __init__(self, session: ReviewSession, save: Callable[[Settings, Settings], None], first: bool = False) -> None:
         """`save` takes the new settings, and those that they were made from."""
         super().__init__(
-            session.window, "Welcome to Caselight" if first else "Settings", "Save", "Later" if first else "Cancel"
+            session.window,
+            tr("Welcome to Caselight") if first else tr("Settings"),
+            tr("Save"),
+            tr("Later") if first else tr("Cancel"),
         )
         self._old, self._save = (old := session.workspace.settings), save
         self.site = editors_for(_SITE, partial(getattr, old))
         self.reporter = editors_for(FIELDS["reporter"], partial(getattr, old.reporter))
         self.contact = editors_for(CONTACT_FIELDS, partial(getattr, old.contact))
         self.recipients = ReceiversEditor(old)
-        self.region = combo_box("Region", {name: name for name in PROFILES}, old.profile.name)
+        self.region = combo_box(tr("Region"), {name: name for name in PROFILES}, old.profile.name)
         self.order, self.device = (
-            combo_box("Dates", DATE_ORDERS, old.date_order),
-            combo_box("Device", _DEVICES, old.device),
+            combo_box(tr("Dates"), DATE_ORDERS, old.date_order),
+            combo_box(tr("Device"), _DEVICES, old.device),
         )
-        self.days = {name: SpinBox(minimum=0, maximum=365, suffix=" days") for name in _DAYS}
-        self.quarterly = QCheckBox("A case for the periodic report is due a month after its quarter ends")
+        self.days = {name: SpinBox(minimum=0, maximum=365, suffix=" " + tr_context("unit", "days")) for name in _DAYS}
+        self.quarterly = QCheckBox(tr("A case for the periodic report is due a month after its quarter ends"))
         self._show_profile(old.profile)
         self.region.currentIndexChanged.connect(lambda: self._show_profile(PROFILES[self.region.currentData()]))
-        self.schema = QLineEdit(old.schema or "", placeholderText="None")
+        self.schema = QLineEdit(old.schema or "", placeholderText=tr_context("file or folder", "None"))
         self._workspace = session.workspace
-        self.watched = QLineEdit(old.watched_folder or "", placeholderText="None")
-        self.watched.setAccessibleName("Watched folder")
+        self.watched = QLineEdit(old.watched_folder or "", placeholderText=tr_context("file or folder", "None"))
+        self.watched.setAccessibleName(tr("Watched folder"))
         self.events = QPlainTextEdit("\n".join(old.important_events), tabChangesFocus=True)
-        self.events.setAccessibleName("Important events")
+        self.events.setAccessibleName(tr("Important events"))
         self.products = ProductsEditor(session, old.products)
         site = form(
-            *((e.spec.label, e) for e in self.site.values()), ("Region", self.region), ("04/05/23 is", self.order)
+            *((e.spec.label, e) for e in self.site.values()),
+            (tr("Region"), self.region),
+            (tr("04/05/23 is"), self.order),
         )
-        self.numbers = QLineEdit(old.case_numbers)
-        self.numbers.setToolTip("For new cases. {YYYY} or {YY} is the year, and the run of # is the count.")
-        site.addRow("Case numbers", self.numbers)
-        self.numbers.setAccessibleName("Case numbers")
+        self.numbers, self.language = QLineEdit(old.case_numbers), LanguageField()
+        self.numbers.setToolTip(tr("For new cases. {YYYY} or {YY} is the year, and the run of # is the count."))
+        site.addRow(tr("Case numbers"), self.numbers)
+        self.numbers.setAccessibleName(tr("Case numbers"))
         if first:
             self.recipients.first.currentIndexChanged.connect(self._use_only_first)
-            site.insertRow(len(self.site) - 1, "We send to", self.recipients.first)
-            hint = "Only a final E2B export needs the ids. All of this can be changed later, in the settings."
+            site.insertRow(len(self.site) - 1, tr("We send to"), self.recipients.first)
+            hint = tr("Only a final E2B export needs the ids. All of this can be changed later, in the settings.")
             self.present(PlainLabel(hint, "quiet", wrap=True), site, size=(520, 0))
             self.setTabOrder(self.site["sender_id"].input, self.recipients.first)
             return
         schema = path_field(
-            self.schema, lambda chosen: choose_file(self, "ICH schema", "MCCI_IN200100UV01.xsd (*.xsd)", chosen)
+            self.schema, lambda chosen: choose_file(self, tr("ICH schema"), "MCCI_IN200100UV01.xsd (*.xsd)", chosen)
         )
-        watched = path_field(self.watched, lambda chosen: choose_folder(self, "Watched folder", chosen))
+        watched = path_field(self.watched, lambda chosen: choose_folder(self, tr("Watched folder"), chosen))
         pages = {
-            "Organisation": (site, STRETCH),
-            "Contact": (
-                _hint("Who answers for what you send. FDA needs it all. The EU gets the department and e-mail."),
+            tr("Organisation"): (site, STRETCH, form((tr("My language"), self.language))),
+            tr("Contact"): (
+                _hint(tr("Who answers for what you send. FDA needs it all. The EU gets the department and e-mail.")),
                 form(*((e.spec.label, e) for e in self.contact.values())),
                 STRETCH,
             ),
-            "Receivers": (self.recipients,),
-            "Reporter": (
-                _hint("Filled into each new case that you type in, and proposed where a report names no reporter."),
+            tr("Receivers"): (self.recipients,),
+            tr("Reporter"): (
+                _hint(tr("Filled into each new case that you type in, and proposed where a report names no reporter.")),
                 form(*((e.spec.label, e) for e in self.reporter.values())),
                 STRETCH,
             ),
-            "Deadlines": (
-                _hint("Our own deadlines, in calendar days from day zero. The region sets them first."),
+            tr("Deadlines"): (
+                _hint(tr("Our own deadlines, in calendar days from day zero. The region sets them first.")),
                 form(*((_DAYS[n], box) for n, box in self.days.items())),
                 self.quarterly,
                 STRETCH,
             ),
-            "Products": (self.products,),
-            "Important events": (
-                _hint("Your own, one a line, beside the bundled list. A report that names one is read first."),
+            tr("Products"): (self.products,),
+            tr("Important events"): (
+                _hint(tr("Your own, one a line, beside the bundled list. A report that names one is read first.")),
                 self.events,
             ),
-            "Dictionaries": (DictionariesEditor(session),),
-            "Code lists": (CodeListsEditor(session),),
-            "Import": (
-                form(("Watched folder", watched)),
+            tr("Dictionaries"): (DictionariesEditor(session),),
+            tr("Code lists"): (CodeListsEditor(session),),
+            tr_context("noun", "Import"): (
+                form((tr("Watched folder"), watched)),
                 _hint(
-                    "What is in this folder, and what lands there, is imported while the window is open on this "
-                    "computer. The files are left as they are. Their day zero stays unknown until you enter it."
+                    tr(
+                        "What is in this folder, and what lands there, is imported while the window is open on this "
+                        "computer. The files are left as they are. Their day zero stays unknown until you enter it."
+                    )
                 ),
                 STRETCH,
             ),
-            "Models": (
-                form(("Device", self.device), ("ICH schema", schema)),
-                _hint("With the schema, each E2B(R3) export is checked against it too."),
-                _hint(f"The model pack is {old.pack or 'the bundled one'}. Change it in the Workspace menu."),
+            tr("Models"): (
+                form((tr("Device"), self.device), (tr("ICH schema"), schema)),
+                _hint(tr("With the schema, each E2B(R3) export is checked against it too.")),
+                _hint(
+                    tr("The model pack is {name}. Change it in the Workspace menu.", name=old.pack)
+                    if old.pack
+                    else tr("The model pack is the bundled one. Change it in the Workspace menu.")
+                ),
                 STRETCH,
             ),
         }
@@ -150,7 +163,7 @@ class SettingsDialog(Dialog):
     def submit(self) -> None:
         schema = self.schema.text().strip() or None
         if schema and not Path(schema).is_file():
-            raise UserError(f"There is no file {schema}.")
+            raise UserError(tr("There is no file {file}.", file=schema))
         if (watched := self.watched.text().strip() or None) and watched != self._old.watched_folder:
             watch_folder.check_folder(self._workspace, Path(watched))
         numbering.check(self.numbers.text())
@@ -173,11 +186,12 @@ class SettingsDialog(Dialog):
             ),
             replace(self._old, products=self.products.seen),
         )
+        self.language.store()
 
     def _show_profile(self, profile: Profile) -> None:
         self.quarterly.setChecked(profile.quarterly)
         for name, box in self.days.items():
-            box.setSpecialValueText("Periodic report")
+            box.setSpecialValueText(tr("Periodic report"))
             box.setValue(getattr(profile, name) or 0)
 
 

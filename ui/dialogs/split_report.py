@@ -9,13 +9,14 @@ from app.case.fields import format_value
 from app.operations import related_cases
 from app.review import parting
 from inference.particulars.sentence_owners import EVERYONE, MOST_PATIENTS
+from resources.translations import tr, tr_context
 from ui.session import ReviewSession
 from ui.widgets.basic import STRETCH, PlainLabel, row, table
 from ui.widgets.dialog import Dialog
 from ui.widgets.no_wheel import SpinBox
 
 Made = Callable[[list[int]], object]
-_NO_UNDO = "This cannot be undone. What you accepted in a sentence that leaves this case must be accepted again."
+_NO_UNDO = tr("This cannot be undone. What you accepted in a sentence that leaves this case must be accepted again.")
 
 
 class _SentenceDialog(Dialog):
@@ -25,7 +26,7 @@ class _SentenceDialog(Dialog):
         super().__init__(session.window, title, confirm)
         self._workspace, self._review, self._made = session.workspace, session.current, made
         self.owners, sentences = list(owners), parting.sentences_of(self._review)
-        self.table = table("Whom each sentence is about", ("Sentence",))
+        self.table = table(tr("Whom each sentence is about"), (tr("Sentence"),))
         self.table.setWordWrap(True)
         self.table.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
@@ -40,7 +41,7 @@ class _SentenceDialog(Dialog):
     def name_people(self, names: Sequence[str]) -> None:
         """The first is everyone, who also gets the sentences of a person who is no longer listed."""
         self.table.setColumnCount(1 + len(names))
-        self.table.setHorizontalHeaderLabels(["Sentence", *names])
+        self.table.setHorizontalHeaderLabels([tr("Sentence"), *names])
         header = self.table.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header.setSectionResizeMode(
@@ -71,39 +72,47 @@ class _SentenceDialog(Dialog):
 
 class SplitDialog(_SentenceDialog):
     def __init__(self, session: ReviewSession, made: Made) -> None:
-        super().__init__(session, "Split by patient", "Split", parting.proposed_patients(session.current), made)
+        super().__init__(session, tr("Split by patient"), tr("Split"), parting.proposed_patients(session.current), made)
         self.patients = SpinBox(minimum=2, maximum=MOST_PATIENTS, value=max((2, *self.owners)))
-        self.patients.setAccessibleName("Patients")
+        self.patients.setAccessibleName(tr("Patients"))
         self.patients.valueChanged.connect(self._count)
         self._count()
-        hint = (
-            "Tick whom each sentence is about. This case keeps patient 1. Each other patient gets a linked case, "
-            "with the same reporter, day zero and original."
+        hint = tr(
+            "Tick whom each sentence is about. This case keeps patient 1. Each other patient gets a linked "
+            "case, with the same reporter, day zero and original."
         )
-        self.show_with(PlainLabel(hint, wrap=True), row(PlainLabel("Patients"), self.patients, STRETCH))
+        self.show_with(PlainLabel(hint, wrap=True), row(PlainLabel(tr("Patients")), self.patients, STRETCH))
 
     def submit(self) -> None:
         self._made(related_cases.split(self._workspace, self._review, self.owners, self.patients.value()))
 
     def _count(self) -> None:
-        self.name_people(["All", *(f"Patient {each}" for each in range(1, self.patients.value() + 1))])
+        self.name_people(
+            [
+                tr_context("patients", "All"),
+                *(tr("Patient {number}", number=each) for each in range(1, self.patients.value() + 1)),
+            ]
+        )
 
 
 class ChildDialog(_SentenceDialog):
     def __init__(self, session: ReviewSession, made: Made) -> None:
         review = session.current
         childs = parting.is_childs(review)
-        confirm = "Make the parent's case" if childs else "Make the child's case"
-        super().__init__(session, "Parent and child", confirm, parting.proposed_parent_and_child(review), made)
-        self.name_people(["Both", "Parent", "Child"])
+        confirm = tr("Make the parent's case") if childs else tr("Make the child's case")
+        super().__init__(session, tr("Parent and child"), confirm, parting.proposed_parent_and_child(review), made)
+        self.name_people([tr("Both"), tr("Parent"), tr("Child")])
         parent = parting.as_parent(review)
         values = (parent.initials, parent.age, parent.sex, parent.last_menstrual_period)
-        known = ", ".join(filter(None, map(format_value, values))) or "nothing is known yet"
+        known = ", ".join(filter(None, map(format_value, values))) or tr("nothing is known yet")
         hint = (
-            "Tick whom each sentence is about. This case stays the child's, and the parent gets a linked one."
+            tr("Tick whom each sentence is about. This case stays the child's, and the parent gets a linked one.")
             if childs
-            else "Tick whom each sentence is about. The child gets a linked case, with the parent's drugs as "
-            f"suggestions and this patient as its parent ({known})."
+            else tr(
+                "Tick whom each sentence is about. The child gets a linked case, with the parent's drugs as "
+                "suggestions and this patient as its parent ({known}).",
+                known=known,
+            )
         )
         self.show_with(PlainLabel(hint, wrap=True))
 

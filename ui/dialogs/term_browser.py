@@ -9,6 +9,7 @@ from app.case.model import Code
 from app.errors import UserError
 from app.terminology.dictionary import Query
 from app.terminology.hierarchy import Meddra, Node
+from resources.translations import tr, tr_context
 from ui.widgets.dialog import Dialog
 
 _THING = Qt.ItemDataRole.UserRole
@@ -17,21 +18,21 @@ _QUERIES = "queries"
 
 class TermBrowser(Dialog):
     def __init__(self, parent: QWidget, meddra: Meddra, code: str | None, chosen: Callable[[Code], object]) -> None:
-        super().__init__(parent, f"MedDRA {meddra.version}", "Choose")
+        super().__init__(parent, f"MedDRA {meddra.version}", tr("Choose"))
         self._meddra, self._chosen = meddra, chosen
         # Qt would hand a named tuple back as a plain one, so rows hold places in this list.
         self._things: list[Node | Query | str] = []
         self.tree = QTreeWidget()
         self.tree.setUniformRowHeights(True)
-        self.tree.setAccessibleName("Terms")
-        self.tree.setHeaderLabels(["Term", "Level", "Code"])
+        self.tree.setAccessibleName(tr("Terms"))
+        self.tree.setHeaderLabels([tr("Term"), tr("Level"), tr_context("noun", "Code")])
         self.tree.header().setStretchLastSection(False)
         self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.tree.itemExpanded.connect(self._fill)
         self.tree.itemDoubleClicked.connect(self._choose_lowest)
         self._add_nodes(root := self.tree.invisibleRootItem(), meddra.children())
         if meddra.queries:
-            self._add(root, _QUERIES, "Standardised queries", "", "")
+            self._add(root, _QUERIES, tr("Standardised queries"), "", "")
         self.present(self.tree, size=(760, 560))
         self._open_at(code)
         self.tree.setFocus()
@@ -39,7 +40,7 @@ class TermBrowser(Dialog):
     def submit(self) -> None:
         node = self._thing(row) if (row := self.tree.currentItem()) else None
         if not (isinstance(node, Node) and (code := self._meddra.current(node.code))):
-            raise UserError("Choose a preferred or a lowest-level term.")
+            raise UserError(tr("Choose a preferred or a lowest-level term."))
         self._chosen(code)
 
     def _choose_lowest(self, row: QTreeWidgetItem) -> None:
@@ -64,7 +65,7 @@ class TermBrowser(Dialog):
             self._add_nodes(row, self._meddra.children(thing))
         elif isinstance(thing, Query):
             self._add_queries(row, (queries[code] for code in thing.children if code in queries))
-            for scope, codes in (("PT, narrow", thing.narrow), ("PT, broad", thing.broad)):
+            for scope, codes in ((tr("PT, narrow"), thing.narrow), (tr("PT, broad"), thing.broad)):
                 terms = filter(None, map(self._meddra.current, codes))
                 self._add_nodes(row, sorted(Node("PT", each.code or "", each.term or "") for each in terms), scope)
         else:

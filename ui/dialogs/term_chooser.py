@@ -9,13 +9,14 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from app.case.model import Code
 from app.terminology.codebook import Question
 from app.terminology.hierarchy import Meddra
+from resources.translations import tr, tr_context
 from ui import theme
 from ui.dialogs.term_browser import TermBrowser
 from ui.session import ReviewSession
 from ui.widgets.basic import PlainLabel, button, column, row
 from ui.widgets.row_list import Row, RowList
 
-KEYS = "1 to 9 choose a term, 0 leaves the words without a code, / searches and B browses."
+KEYS = tr("1 to 9 choose a term, 0 leaves the words without a code, / searches and B browses.")
 _MOST = 9
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
@@ -31,15 +32,15 @@ class TermChooser(QWidget):
         self._held: Code | None = None
         self._proposed: Sequence[Code] = ()
         self.shown: Sequence[Code] = ()
-        self.search = QLineEdit(placeholderText="Other words, or a code", clearButtonEnabled=True)
-        self.search.setAccessibleName("Search the dictionary")
-        self.list = RowList("Candidates", self._row)
+        self.search = QLineEdit(placeholderText=tr("Other words, or a code"), clearButtonEnabled=True)
+        self.search.setAccessibleName(tr("Search the dictionary"))
+        self.list = RowList(tr("Candidates"), self._row)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.note = PlainLabel(tone="quiet", size=theme.SMALL, wrap=True)
         self.note.setFixedHeight(3 * self.note.fontMetrics().lineSpacing() + 2)
         self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.browse = button("Browse…", self._browse)
-        self.no_code = button("No code", lambda: self._choose(None))
+        self.browse = button(tr_context("terms", "Browse…"), self._browse)
+        self.no_code = button(tr("No code"), lambda: self._choose(None))
         self.setLayout(column(row(self.search, self.browse, self.no_code), self.list, self.note))
         self.search.textChanged.connect(self._show)
         self.list.clicked.connect(lambda index: self._choose(self.shown[index.row()]))
@@ -110,11 +111,11 @@ class TermChooser(QWidget):
 
     def _show(self) -> None:
         coder, words = self._session.coder, self.search.text().strip()
-        self.shown, note = self._proposed[:_MOST], "No term is like these words. Search by other words."
+        self.shown, note = self._proposed[:_MOST], tr("No term is like these words. Search by other words.")
         if self._question and words:
             ready = coder.ready(self._question.kind)
             self.shown = coder.candidates(self._question.kind, words)[:_MOST] if ready else ()
-            note = note if ready else "The dictionary is being prepared. The search follows when it is ready."
+            note = note if ready else tr("The dictionary is being prepared. The search follows when it is ready.")
         self.browse.setEnabled(bool(self._meddra and self._meddra.has_hierarchy))
         self.list.reset_to(len(self.shown))
         self.note.set_text(note if self._question else "")

@@ -14,9 +14,11 @@ from app.store.local.backups import Backup, Backups
 from app.store.local.database import is_encrypted
 from app.store.login import Login, validate_passphrase
 from app.store.workspace import Workspace
+from resources.translations import tr
 from ui.dialogs.file_choosers import choose_folder, path_field
 from ui.dialogs.job_dialog import JobDialog
-from ui.widgets.basic import STRETCH, PlainLabel, button, row
+from ui.dialogs.language import LanguageDialog
+from ui.widgets.basic import STRETCH, PlainLabel, button, icon_button, row
 from ui.widgets.dialog import form
 from ui.widgets.login import LoginForm, password_field
 
@@ -33,6 +35,11 @@ class _AccessDialog(JobDialog):
         )
         self.form = LoginForm(location.known_names(place), server=not isinstance(place, Path), new=new)
 
+    def present(self, *parts: QWidget | QLayout | None, size: tuple[int, int] = (520, 0)) -> None:
+        """The language can be chosen here, since whoever cannot read the dialog gets no further."""
+        heading = row(self.heading, STRETCH, icon_button("languages", tr("Language"), partial(LanguageDialog, self)))
+        super().present(heading, self.where, *parts, size=size)
+
     def offer(self, others: Mapping[str, Callable[[], object]]) -> None:
         for label, act in others.items():
             self.buttons.addButton(button(label, act), QDialogButtonBox.ButtonRole.ResetRole)
@@ -40,8 +47,8 @@ class _AccessDialog(JobDialog):
 
 class UnlockDialog(_AccessDialog):
     def __init__(self, place: location.Location, opened: Opened) -> None:
-        super().__init__("Open the workspace", "Open", place, opened)
-        self.present(self.heading, self.where, self.form, STRETCH, size=(520, 0))
+        super().__init__(tr("Open the workspace"), tr("Open"), place, opened)
+        self.present(self.form, STRETCH)
         self.form.passphrase.setFocus()
 
     def work(self) -> Callable[[], Workspace]:
@@ -54,13 +61,13 @@ class UnlockDialog(_AccessDialog):
 
 class NewWorkspaceDialog(_AccessDialog):
     def __init__(self, folder: Path, opened: Opened) -> None:
-        super().__init__("New workspace", "Create", folder, opened, new=True)
-        self.plain = QCheckBox("Do not encrypt it: this computer's disks are encrypted")
+        super().__init__(tr("New workspace"), tr("Create"), folder, opened, new=True)
+        self.plain = QCheckBox(tr("Do not encrypt it: this computer's disks are encrypted"))
         self.plain.toggled.connect(self.form.setDisabled)
-        why = "Your cases will be encrypted under this passphrase. The audit trail records your work under this name."
-        self.present(
-            self.heading, self.where, PlainLabel(why, wrap=True), self.form, self.plain, STRETCH, size=(520, 0)
+        why = tr(
+            "Your cases will be encrypted under this passphrase. The audit trail records your work under this name."
         )
+        self.present(PlainLabel(why, wrap=True), self.form, self.plain, STRETCH)
         self.form.passphrase.setFocus()
 
     def work(self) -> Callable[[], Workspace]:
@@ -70,10 +77,12 @@ class NewWorkspaceDialog(_AccessDialog):
 
 class EncryptDialog(_AccessDialog):
     def __init__(self, folder: Path, opened: Opened) -> None:
-        super().__init__("Encrypt the workspace", "Encrypt", folder, opened, new=True)
+        super().__init__(tr("Encrypt the workspace"), tr("Encrypt"), folder, opened, new=True)
         self._folder = folder
-        why = "Its backups are not encrypted, so they will be deleted, and one encrypted backup made in their place."
-        self.present(self.heading, self.where, PlainLabel(why, wrap=True), self.form, STRETCH, size=(520, 0))
+        why = tr(
+            "Its backups are not encrypted, so they will be deleted, and one encrypted backup made in their place."
+        )
+        self.present(PlainLabel(why, wrap=True), self.form, STRETCH)
         self.form.passphrase.setFocus()
 
     def work(self) -> Callable[[], Workspace]:
@@ -83,25 +92,30 @@ class EncryptDialog(_AccessDialog):
 class RemoveReviewerDialog(_AccessDialog):
     def __init__(self, folder: Path, opened: Opened, name: str, remover: str, needing: Sequence[str]) -> None:
         """`needing` are the reviewers whose passphrases could not open the new key."""
-        super().__init__(f"Remove {name}", "Remove", folder, opened)
+        super().__init__(tr("Remove {name}", name=name), tr("Remove"), folder, opened)
         self._name = name
         self.form.name.removeItem(self.form.name.findText(name))
         self.form.name.setCurrentText(remover)
-        why = (
-            f"{name} will no longer be able to open this workspace. Their work and its trail stay. The workspace gets "
-            "a new key, which the other reviewers' passphrases open, and a new recovery key, which you will be shown."
+        why = tr(
+            "{name} will no longer be able to open this workspace. Their work and its trail stay. The "
+            "workspace gets a new key, which the other reviewers' passphrases open, and a new recovery key, "
+            "which you will be shown.",
+            name=name,
         )
-        parts: list[QWidget | QLayout] = [self.heading, self.where, PlainLabel(why, wrap=True), self.form]
-        self.passphrases = {each: (password_field("New passphrase"), password_field("Once more")) for each in needing}
+        parts: list[QWidget | QLayout] = [PlainLabel(why, wrap=True), self.form]
+        self.passphrases = {
+            each: (password_field(tr("New passphrase")), password_field(tr("Once more"))) for each in needing
+        }
         for each, (typed, again) in self.passphrases.items():
-            why = (
-                f"{each} has not signed in since the upgrade. Cancel and let them do so, or give them a new passphrase."
+            why = tr(
+                "{name} has not signed in since the upgrade. Cancel and let them do so, or give them a new passphrase.",
+                name=each,
             )
             parts += [
                 PlainLabel(why, "warning", wrap=True),
-                form((f"New passphrase for {each}", typed), ("Once more", again)),
+                form((tr("New passphrase for {name}", name=each), typed), (tr("Once more"), again)),
             ]
-        self.present(*parts, STRETCH, size=(520, 0))
+        self.present(*parts, STRETCH)
         self.form.passphrase.setFocus()
 
     def work(self) -> Callable[[], Workspace]:
@@ -118,45 +132,47 @@ class RemoveReviewerDialog(_AccessDialog):
 
 class MoveDialog(_AccessDialog):
     def __init__(self, folder: Path, opened: Opened, service: str, suggested: Path) -> None:
-        super().__init__("Move the workspace", "Move", folder, opened)
+        super().__init__(tr("Move the workspace"), tr("Move"), folder, opened)
         self._folder, self.target = folder, QLineEdit(str(suggested))
-        why = (
-            f"This workspace is in a folder that {service} synchronises, which can damage it and copies your patients' "
-            "data to the cloud. To open it, move it to a folder that stays on this computer. Its backups go with it."
+        why = tr(
+            "This workspace is in a folder that {service} synchronises, which can damage it and copies your "
+            "patients' data to the cloud. To open it, move it to a folder that stays on this computer. Its "
+            "backups go with it.",
+            service=service,
         )
-        target = path_field(self.target, lambda chosen: choose_folder(self, "Move the workspace to", chosen))
-        parts = (self.heading, self.where, PlainLabel(why, wrap=True), form(("Move it to", target)), self.form)
+        target = path_field(self.target, lambda chosen: choose_folder(self, tr("Move the workspace to"), chosen))
+        parts = (PlainLabel(why, wrap=True), form((tr("Move it to"), target)), self.form)
         self.present(*parts, STRETCH, size=(560, 0))
         self.form.setVisible(is_encrypted(folder))
         self.form.passphrase.setFocus()
 
     def work(self) -> Callable[[], Workspace]:
         if not (target := Path(self.target.text().strip())).is_absolute():
-            raise UserError("Choose the folder to move it to, or type its whole path.")
+            raise UserError(tr("Choose the folder to move it to, or type its whole path."))
         return partial(_after, partial(relocation.move, self._folder, target), target, self.form.login)
 
 
 class RestoreDialog(_AccessDialog):
     def __init__(self, folder: Path, opened: Opened) -> None:
-        super().__init__("Restore a backup", "Restore", folder, opened)
+        super().__init__(tr("Restore a backup"), tr("Restore"), folder, opened)
         self._folder, self._backups = folder, list[Backup]()
         self.list = QListWidget()
-        self.list.setAccessibleName("Backups")
+        self.list.setAccessibleName(tr("Backups"))
         self.list.currentRowChanged.connect(self._chosen)
         for backup in reversed(Backups(folder).all()):
             self._add(backup)
-        why = (
-            "The workspace goes back to that moment, and forgets the work and the exports since. "
-            "What it holds now is kept as one more backup."
+        why = tr(
+            "The workspace goes back to that moment, and forgets the work and the exports since. What it "
+            "holds now is kept as one more backup."
         )
-        browse = button("A backup elsewhere…", lambda: choose_folder(self, "A backup's folder", self._browsed))
-        parts = (self.heading, self.where, PlainLabel(why, wrap=True), self.list, row(browse, STRETCH), self.form)
+        browse = button(tr("A backup elsewhere…"), lambda: choose_folder(self, tr("A backup's folder"), self._browsed))
+        parts = (PlainLabel(why, wrap=True), self.list, row(browse, STRETCH), self.form)
         self.present(*parts, size=(520, 480))
         self.list.setFocus()
 
     def work(self) -> Callable[[], Workspace]:
         if not self._backups:
-            raise UserError("This workspace has no backups that can be reached. Choose a backup elsewhere.")
+            raise UserError(tr("This workspace has no backups that can be reached. Choose a backup elsewhere."))
         restore = partial(replacement.restore, self._folder, self._backups[self.list.currentRow()])
         return partial(_after, restore, self._folder, self.form.login)
 

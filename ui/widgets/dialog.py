@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLayout, Q
 from app.errors import UserError
 from inference.pack import PackError
 from inference.text.folding import fold_key
+from resources.translations import tr
 from ui.widgets.basic import PlainLabel, column
 from ui.widgets.outline import Line, Outline
 
@@ -18,7 +19,7 @@ Option = tuple[str, Callable[[], object]]
 class Dialog(QDialog):
     """If `submit` refuses, the dialog stays open with the cause and all that was typed."""
 
-    def __init__(self, parent: QWidget | None, title: str, confirm: str | None, cancel: str = "Cancel") -> None:
+    def __init__(self, parent: QWidget | None, title: str, confirm: str | None, cancel: str = tr("Cancel")) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -77,7 +78,7 @@ class QuestionDialog(Dialog):
     def __init__(
         self, parent: QWidget, title: str, question: str, fields: dict[str, str], answered: Callable[..., object]
     ) -> None:
-        super().__init__(parent, title, "OK")
+        super().__init__(parent, title, tr("OK"))
         self._answered = answered
         self.fields = {label: QLineEdit(value) for label, value in fields.items()}
         self.present(PlainLabel(question, wrap=True), form(*self.fields.items()))
@@ -93,7 +94,7 @@ class NoticeDialog(Dialog):
     def __init__(
         self, parent: QWidget | None, title: str, lines: Iterable[Line], confirm: Option | None = None
     ) -> None:
-        super().__init__(parent, title, confirm[0] if confirm else None, "Back" if confirm else "Close")
+        super().__init__(parent, title, confirm[0] if confirm else None, tr("Back") if confirm else tr("Close"))
         self.outline = Outline(title, lines)
         self.outline.anchorClicked.connect(self.reject)
         self._confirm = confirm
@@ -120,12 +121,12 @@ class PickerDialog(Dialog):
         options: Sequence[Option] | Callable[[str], Sequence[Option]],
         words: str = "",
     ) -> None:
-        super().__init__(parent, title, "Choose")
+        super().__init__(parent, title, tr("Choose"))
         self._options = options
         self._shown: Sequence[Option] = []
         self.typed, self.list = QLineEdit(words), QListWidget()
-        self.typed.setPlaceholderText("Type to narrow the list")
-        self.typed.setAccessibleName("Search")
+        self.typed.setPlaceholderText(tr("Type to narrow the list"))
+        self.typed.setAccessibleName(tr("Search"))
         self.list.setAccessibleName(title)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.itemClicked.connect(self.accept)
@@ -136,7 +137,7 @@ class PickerDialog(Dialog):
 
     def submit(self) -> None:
         if not self._shown:
-            raise UserError("Nothing matches these words.")
+            raise UserError(tr("Nothing matches these words."))
         self._shown[self.list.currentRow()][1]()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

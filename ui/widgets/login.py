@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from app.store.login import Login, validate_name, validate_passphrase
+from resources.translations import tr
 from ui.widgets.no_wheel import ComboBox
 
 
@@ -16,20 +17,24 @@ def password_field(name: str) -> QLineEdit:
     return field
 
 
+def own_secret_label(server: bool) -> str:
+    return tr("Your password") if server else tr("Your passphrase")
+
+
 class LoginForm(QWidget):
     def __init__(self, names: Sequence[str], server: bool = False, new: bool = False) -> None:
         """With `new`, the passphrase is being chosen."""
         super().__init__()
-        self._new, self._word = new, "Password" if server else "Passphrase"
+        self._new, self._word = new, tr("Password") if server else tr("Passphrase")
         self.name = ComboBox(editable=True, insertPolicy=ComboBox.InsertPolicy.NoInsert)
-        self.name.setAccessibleName("Your name")
+        self.name.setAccessibleName(tr("Your name"))
         self.name.addItems(list(names))
         if not names or getpass.getuser() in names:
             self.name.setCurrentText(getpass.getuser())
         self.key = QLineEdit(placeholderText="XXXX-XXXX-XXXX-XXXX-XXXX-XXXX-XXXX-XXXX")
-        self.key.setAccessibleName("Recovery key")
-        self.passphrase, self.again = password_field(self._word), password_field("Once more")
-        self.forgotten = QCheckBox("I have forgotten it, and have the recovery key")
+        self.key.setAccessibleName(tr("Recovery key"))
+        self.passphrase, self.again = password_field(self._word), password_field(tr("Once more"))
+        self.forgotten = QCheckBox(tr("I have forgotten it, and have the recovery key"))
         self._rows = rows = QFormLayout(self)
         rows.setContentsMargins(0, 0, 0, 0)
         rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
@@ -55,5 +60,7 @@ class LoginForm(QWidget):
         recovering = self.forgotten.isChecked()
         self._rows.setRowVisible(self.key, recovering)
         self._rows.setRowVisible(self.again, recovering or self._new)
-        self._rows.labelForField(self.passphrase).setProperty("text", "New passphrase" if recovering else self._word)
+        self._rows.labelForField(self.passphrase).setProperty(
+            "text", tr("New passphrase") if recovering else self._word
+        )
         (self.key if recovering else self.passphrase).setFocus()

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QUrl
 from PySide6.QtGui import QFont, QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QFrame, QTextBrowser
 
+from resources.translations import tr
 from ui import theme
 
 
@@ -50,7 +51,7 @@ class Outline(QTextBrowser):
                 link.setAnchorHref(str(index))
                 link.setFontUnderline(True)
                 cursor.insertText("  " * bool(line.text), _style("text"))
-                cursor.insertText(line.link or "Show", link)
+                cursor.insertText(line.link or tr("Show"), link)
             if line.note:
                 cursor.insertText(f"\u2028{line.note}", _style("quiet"))
         cursor.endEditBlock()

@@ -17,12 +17,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QTableView, QToolTip
 
+from resources.translations import tr
 from ui import theme
 from ui.widgets.row_list import Index
 from ui.widgets.sheet_layout import Cell, RowLayout, SheetRow, lay_out, note_area, paint_row
 
 Position = tuple[int, int]  # a row, and a place among its cells
-_BUTTON_HINTS = {"check": "Accept", "x": "Reject", "plus": "Add a row", "ellipsis": "More"}
+_BUTTON_HINTS = {"check": tr("Accept"), "x": tr("Reject"), "plus": tr("Add a row"), "ellipsis": tr("More")}
 
 
 class Sheet(QTableView):

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPen
 
+from resources.translations import tr
 from ui import theme
 
 BUTTON = 24
@@ -34,8 +35,9 @@ class Cell:
 
     @property
     def spoken(self) -> str:
-        state = {"square-check": "ticked", "square": "not ticked"}.get(self.icon, "suggested" * self.suggested)
-        return " ".join(filter(None, (self.label, self.text or "empty", self.note, state)))
+        ticks = {"square-check": tr("ticked"), "square": tr("not ticked")}
+        state = ticks.get(self.icon, tr("suggested") * self.suggested)
+        return " ".join(filter(None, (self.label, self.text or tr("empty"), self.note, state)))
 
 
 @dataclass(frozen=True)

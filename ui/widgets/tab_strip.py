@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QTabBar
 
+from resources.translations import tr_plural
 from ui import theme
 
 _PAD, _BADGE = 10, 18
@@ -52,7 +53,9 @@ class TabStrip(QTabBar):
             del self.badges[name]
         else:
             self.badges[name] = badge
-        self.setAccessibleTabName(index, title if badge is None else f"{title}, {badge} left")
+        self.setAccessibleTabName(
+            index, title if badge is None else tr_plural("{title}, {n} left", "{title}, {n} left", badge, title=title)
+        )
         self.update()
 
     def tabSizeHint(self, index: int) -> QSize:

@@ -13,6 +13,7 @@ from app.review.wording import day
 from app.signals import series
 from app.signals.measures import Integers
 from app.signals.series import Line
+from resources.translations import formats, tr, tr_context
 from ui import theme
 from ui.panels.queue_cells import UNREACHABLE, Cell
 from ui.panels.signals import wording
@@ -22,17 +23,24 @@ from ui.session import ReviewSession
 from ui.widgets.basic import column, combo_box
 
 _PAGE = 100
-_UNKNOWN = {None: ("Unknown", "faint")}
+_UNKNOWN = {None: (tr("Unknown"), "faint")}
+_SEXES = {"female": tr_context("sex", "F"), "male": tr_context("sex", "M")}
 _OUTCOMES = {"fatal": "danger", "not_recovered": "warning", "sequelae": "warning", "recovering": "good"}
 # Each with what it divides by, and the name and tone of its parts, in their order.
 _BREAKDOWNS: dict[str, tuple[Callable[[Line], object], Mapping[Any, tuple[str, str]]]] = {
-    "Age": (series.age_band, {at: (name, "accent") for at, name in enumerate(wording.AGES)}),
-    "Outcome": (
+    tr("Age"): (series.age_band, {at: (name, "accent") for at, name in enumerate(wording.AGES)}),
+    tr("Outcome"): (
         series.outcome,
         {name: (display_name(name).capitalize(), tone) for name, tone in (_OUTCOMES | {"recovered": "good"}).items()},
     ),
-    "Dechallenge": (series.dechallenge, {True: ("Positive", "Reactions"), False: ("Negative", "accent")}),
-    "Completeness": (series.is_well_documented, {True: ("Above 0.8", "good"), False: ("Up to 0.8", "warning")}),
+    tr("Dechallenge"): (
+        series.dechallenge,
+        {True: (tr("Positive"), "Reactions"), False: (tr("Negative"), "accent")},
+    ),
+    tr("Completeness"): (
+        series.is_well_documented,
+        {True: (tr("Above 0.8"), "good"), False: (tr("Up to 0.8"), "warning")},
+    ),
 }
 
 
@@ -45,20 +53,20 @@ class CaseSeries(QWidget):
         self._lines: dict[int, Line] = {}
         self.numbers: Integers = np.zeros(0, np.int64)
         self.breakdowns = {name: Breakdown(name, 1.1) for name in _BREAKDOWNS}
-        self.total = combo_box("Cases to list", {})
-        self.total.setPlaceholderText("No cases")
+        self.total = combo_box(tr("Cases to list"), {})
+        self.total.setPlaceholderText(tr("No cases"))
         self.table = CellTable(
-            "Case series",
+            tr("Case series"),
             [
                 Column(title, width, partial(self._cell, cell), number)
                 for title, width, cell, number in (
-                    ("Case", 14, _name, False),
-                    ("Patient", 7, _patient, False),
-                    ("Days", 5, _onset, True),
-                    ("Outcome", 0, _outcome, False),
-                    ("Dechal.", 9, _dechallenge, False),
-                    ("Lot", 8, _lots, False),
-                    ("Score", 6, _score, True),
+                    (tr("Case"), 14, _name, False),
+                    (tr("Patient"), 7, _patient, False),
+                    (tr("Days"), 5, _onset, True),
+                    (tr("Outcome"), 0, _outcome, False),
+                    (tr("Dechal."), 9, _dechallenge, False),
+                    (tr("Lot"), 8, _lots, False),
+                    (tr("Score"), 6, _score, True),
                 )
             ],
         )
@@ -79,14 +87,15 @@ class CaseSeries(QWidget):
         for name, (by, parts) in _BREAKDOWNS.items():
             found = series.divided([line for line in lines if line.number > 0 or by is series.age_band], by)
             held = [(label, tone, found[key]) for key, (label, tone) in {**parts, **_UNKNOWN}.items() if key in found]
-            self._totals |= {f"{name}: {label}": numbers_of(some) for label, _, some in held}
-            self.breakdowns[name].plot([Part(label, len(some), f"{name}: {label}", tone) for label, tone, some in held])
+            totals_of = {label: tr("{name}: {value}", name=name, value=label) for label, _, _ in held}
+            self._totals |= {totals_of[label]: numbers_of(some) for label, _, some in held}
+            self.breakdowns[name].plot([Part(label, len(some), totals_of[label], tone) for label, tone, some in held])
             self.breakdowns[name].setVisible(bool(held))  # a background keeps only the age
         self.total.blockSignals(True)
         self.total.clear()
         for name, numbers in self._totals.items():
             if len(numbers):
-                self.total.addItem(f"{name} ({len(numbers):,})", name)
+                self.total.addItem(f"{name} ({formats.number(len(numbers))})", name)
         self.total.setCurrentIndex(0)
         self.total.blockSignals(False)
         self._list()
@@ -110,7 +119,7 @@ class CaseSeries(QWidget):
 
     def _open(self, at: int) -> None:
         if self.numbers[at] < 0:
-            raise UserError("This report is of the background, which keeps only its id, terms, date, age and sex.")
+            raise UserError(tr("This report is of the background, which keeps only its id, terms, date, age and sex."))
         self._session.open(int(self.numbers[at]))
 
 
@@ -119,32 +128,39 @@ def numbers_of(lines: Sequence[Line]) -> Integers:
 
 
 def _name(line: Line) -> Cell:
-    received = day(line.received) if line.received else "on an unknown day"
+    received = tr("Received {day}.", day=day(line.received)) if line.received else tr("Received on an unknown day.")
     if line.number < 0:
-        return Cell(line.name, "quiet", hint=f"{line.name}, of the background. Received {received}.")
+        return Cell(line.name, "quiet", hint=" ".join((tr("{name}, of the background.", name=line.name), received)))
     if not line.signed:
-        return Cell(line.name, "warning", "circle-dashed", hint=f"Unreviewed. Received {received}.")
-    return Cell(line.name, "accent", hint=f"Received {received}. Double-click to open it.")
+        return Cell(line.name, "warning", "circle-dashed", hint=" ".join((tr("Unreviewed."), received)))
+    return Cell(line.name, "accent", hint=" ".join((received, tr("Double-click to open it."))))
 
 
 def _patient(line: Line) -> Cell:
-    age = "" if line.age is None else f"{int(line.age)}" if line.age >= 2 else f"{round(line.age * 12)} mo"
-    return Cell(f"{age} {(line.sex or '')[:1].upper()}".strip())
+    age = "" if line.age is None else str(int(line.age))
+    if line.age is not None and line.age < 2:
+        age = tr("{months} mo", months=round(line.age * 12))
+    return Cell(f"{age} {_SEXES.get(line.sex or '', '')}".strip())
 
 
 def _onset(line: Line) -> Cell:
     days = line.pair.days_to_onset if line.pair else None
-    return Cell("" if days is None else f"{days:,}", hint="Days from the first dose to the onset")
+    return Cell("" if days is None else formats.number(days), hint=tr("Days from the first dose to the onset"))
 
 
 def _outcome(line: Line) -> Cell:
     outcome, serious = series.outcome(line), line.pair.serious if line.pair else line.serious
     words = display_name(outcome or "").capitalize()
-    return Cell(words, "danger" if outcome == "fatal" else "text", bold=serious, hint=f"Serious. {words}" * serious)
+    return Cell(
+        words,
+        "danger" if outcome == "fatal" else "text",
+        bold=serious,
+        hint=tr("Serious. {outcome}", outcome=words) * serious,
+    )
 
 
 def _dechallenge(line: Line) -> Cell:
-    return Cell({True: "Positive", False: "Negative", None: ""}[series.dechallenge(line)])
+    return Cell({True: tr("Positive"), False: tr("Negative"), None: ""}[series.dechallenge(line)])
 
 
 def _lots(line: Line) -> Cell:
@@ -152,4 +168,6 @@ def _lots(line: Line) -> Cell:
 
 
 def _score(line: Line) -> Cell:
-    return Cell("" if line.completeness is None else f"{line.completeness:.2f}", hint="vigiGrade completeness")
+    return Cell(
+        "" if line.completeness is None else formats.number(line.completeness, 2), hint=tr("vigiGrade completeness")
+    )

@@ -5,7 +5,7 @@ from html import escape
 from typing import NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from ui import theme
@@ -44,7 +44,10 @@ class CellTable(LongTable):
         header.sectionPressed.disconnect()
         header.sectionEntered.disconnect()
         for place, column in enumerate(columns):
-            header.resizeSection(place, column.width * self.fontMetrics().horizontalAdvance("0"))
+            title = QFontMetrics(theme.scaled(self.font(), theme.SMALL, bold=True)).horizontalAdvance(column.title)
+            header.resizeSection(
+                place, max(column.width * self.fontMetrics().horizontalAdvance("0"), title + theme.MARGIN)
+            )
             if not column.width:
                 header.setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
 

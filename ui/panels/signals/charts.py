@@ -10,8 +10,9 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.signals.measures import FEWEST_CASES, Estimate, Measure
+from resources.translations import formats
 from ui import theme
-from ui.panels.signals.wording import NO_VALUE, bounded
+from ui.panels.signals.wording import NO_VALUE, bounded, counted
 
 _ALIGN = Qt.AlignmentFlag
 LEFT, CENTRE, RIGHT = (
@@ -44,7 +45,7 @@ def ticks(measure: Measure, least: float = _LEAST, most: float = _MOST) -> dict[
         found = {float(at * step): str(at * step).replace("-", "−") for at in range(-9, 10)}
     else:
         base = 10 if most - least > 6 else 2
-        found = {math.log2(base**power): f"{base**power:g}" for power in range(-6, 10)}
+        found = {math.log2(base**power): formats.number(base**power) for power in range(-6, 10)}
     return {at: label for at, label in found.items() if least <= at <= most}
 
 
@@ -109,7 +110,7 @@ class Chart(QWidget):
         self.update()
 
     def hint(self, at: int) -> str:
-        return f"{self.parts[at].label}: {self.parts[at].cases:,}"
+        return counted(self.parts[at].label, self.parts[at].cases)
 
     def draw(self, painter: QPainter) -> Sequence[QRectF]:
         """Returns the area of each part."""
@@ -147,17 +148,18 @@ class _MeasuredChart(Chart):
 class ForestPlot(_MeasuredChart):
     def draw(self, painter: QPainter) -> Sequence[QRectF]:
         digit, step = self.fontMetrics().horizontalAdvance("0"), min(self.height() / (len(self.parts) + 1), 26) // 1
+        counts = max(16 * digit, 6 * digit + max(self.fontMetrics().horizontalAdvance(e.label) for e in self.parts))
         rows = [QRectF(0, at * step, self.width(), step) for at in range(len(self.parts) + 1)]
         for at, (part, area) in enumerate(zip(self.parts, rows, strict=False)):
             write(painter, area, part.label)
-            write(painter, area.adjusted(0, 0, 16 * digit - self.width(), 0), f"{part.cases:,}", "quiet", RIGHT)
-            plot = area.adjusted(18 * digit, 0, -19 * digit, 0)
+            write(painter, area.adjusted(0, 0, counts - self.width(), 0), formats.number(part.cases), "quiet", RIGHT)
+            plot = area.adjusted(counts + 2 * digit, 0, -19 * digit, 0)
             if part.cases:
                 draw_interval(painter, plot, self.measure, self.estimate, at, part.tone)
             else:
                 draw_grid(painter, plot, self.measure)
             write(painter, area, bounded(self.estimate, at) if part.cases else NO_VALUE, "text", RIGHT)
-        draw_axis(painter, rows[-1].adjusted(18 * digit, 0, -19 * digit, 0), self.measure)
+        draw_axis(painter, rows[-1].adjusted(counts + 2 * digit, 0, -19 * digit, 0), self.measure)
         return rows[:-1]
 
 
@@ -209,7 +211,7 @@ class Histogram(Chart):
             write(painter, QRectF(area.left() - 4, floor, step + 8, self.line), part.label, "quiet", CENTRE)
             if part.cases:
                 above = QRectF(area.left() - 4, floor - height - self.line, step + 8, self.line)
-                write(painter, above, f"{part.cases:,}", "text", CENTRE)
+                write(painter, above, formats.number(part.cases), "text", CENTRE)
         return columns
 
 
@@ -221,7 +223,7 @@ class Breakdown(Chart):
         write(painter, QRectF(0, 0, left, self.height()), self.accessibleName(), "quiet")
         least = [metrics.horizontalAdvance(self.hint(at)) + theme.MARGIN for at in range(len(self.parts))]
         if sum(least) > self.width() - left:
-            least = [metrics.horizontalAdvance(f"{part.cases:,}") + theme.GAP for part in self.parts]
+            least = [metrics.horizontalAdvance(formats.number(part.cases)) + theme.GAP for part in self.parts]
         spare, total = max(self.width() - left - sum(least), 0), sum(part.cases for part in self.parts)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for part, width in zip(self.parts, least, strict=True):
@@ -229,8 +231,8 @@ class Breakdown(Chart):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.colour(part.tone, 0.16))
             painter.drawRoundedRect(area.adjusted(0, 0, -2, 0), 3, 3)
-            words = f"{part.label}: {part.cases:,}"
+            words = counted(part.label, part.cases)
             fits = metrics.horizontalAdvance(words) + theme.TIGHT < area.width()
-            write(painter, area.adjusted(0, 0, -2, 0), words if fits else f"{part.cases:,}", "text", CENTRE)
+            write(painter, area.adjusted(0, 0, -2, 0), words if fits else formats.number(part.cases), "text", CENTRE)
             left = area.right()
         return areas

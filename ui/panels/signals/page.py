@@ -15,6 +15,7 @@ from app.signals import one_pair
 from app.signals.measures import Measure
 from app.signals.screening import Basis, Options, Screening
 from app.signals.verdicts import SignalStatus
+from resources.translations import formats, tr
 from ui import theme
 from ui.dialogs.backgrounds import BackgroundsDialog
 from ui.dialogs.file_choosers import choose_target
@@ -24,14 +25,18 @@ from ui.jobs import Handler, JobRunner, Work
 from ui.panels.signals.controls import SignalControls
 from ui.panels.signals.pair_detail import PairDetail
 from ui.panels.signals.pair_table import PairTable
+from ui.panels.signals.wording import counted
 from ui.panels.top_bar import Page
 from ui.session import ReviewSession
 from ui.widgets.basic import PlainLabel, button, column, container, row
 from ui.widgets.empty_state import EmptyState
 
 _NOTHING_LISTED = {
-    "open": ("Nothing to look at", "No pair is raised that has not been assessed. Choose “All pairs” to see the rest."),
-    "assessed": ("Nothing is assessed yet", "Choose a pair under “To look at”, and assess it."),
+    "open": (
+        tr("Nothing to look at"),
+        tr("No pair is raised that has not been assessed. Choose “All pairs” to see the rest."),
+    ),
+    "assessed": (tr("Nothing is assessed yet"), tr("Choose a pair under “To look at”, and assess it.")),
 }
 
 
@@ -49,7 +54,7 @@ class _LatestJob(JobRunner):
     def _start(self) -> None:
         if asked := self._next:
             self._next = None
-            self.run("Screening", asked[0], lambda result: self.job or asked[1](result), after=self._start)
+            self.run(tr("Screening"), asked[0], lambda result: self.job or asked[1](result), after=self._start)
 
 
 class SignalsPage(Page):
@@ -60,8 +65,8 @@ class SignalsPage(Page):
         self._options: Options | None = None
         self._has_cases = False
         self._screening, self._studying = _LatestJob(self, self._failed), _LatestJob(self, self._failed)
-        self.saving = button("Save list…", self._choose_file, "upload")
-        self.backgrounds = button("Background…", self._open_backgrounds, "database")
+        self.saving = button(tr("Save list…"), self._choose_file, "upload")
+        self.backgrounds = button(tr("Background…"), self._open_backgrounds, "database")
         self.controls = SignalControls(self.backgrounds, self.saving)
         self.table, self.detail = PairTable(), PairDetail(session, self._finder, self._assess)
         self.empty, self.note = EmptyState("activity"), PlainLabel(tone="quiet", size=theme.SMALL)
@@ -84,7 +89,7 @@ class SignalsPage(Page):
         self.table.pair_chosen.connect(self._study)
         self.table.cases_wanted.connect(self.detail.list_cases)
         session.jobs.finished.connect(lambda: self.refresh() if self.isVisible() else None)
-        self._say("Screening…", "")
+        self._say(tr("Screening…"), "")
 
     @property
     def busy(self) -> bool:
@@ -109,16 +114,17 @@ class SignalsPage(Page):
             return
         if again or options != self._options:
             self._options = options
-            self.note.set_text("Screening…")
+            self.note.set_text(tr("Screening…"))
             self.saving.setEnabled(False)
             self._screening.ask(partial(self._finder.screen, options), self._screened)
 
     def export(self, target: Path) -> None:
         rows = self.table.rows.tolist()
+        written = tr("Pairs written to {file}: {count}", file=target, count=formats.number(len(rows)))
         self._session.jobs.run(
-            "Exporting the signals",
+            tr("Exporting the signals"),
             partial(self._finder.export, self.table.screening, rows, target),
-            lambda _: self._session.message_posted.emit(f"Pairs written to {target}: {len(rows):,}", "quiet"),
+            lambda _: self._session.message_posted.emit(written, "quiet"),
         )
 
     def _screened(self, screening: Screening) -> None:
@@ -131,7 +137,7 @@ class SignalsPage(Page):
         self.screening = None
         self.note.set_text("")
         self.warning.set_text("")
-        self._say("Nothing can be screened", str(error) if isinstance(error, UserError) else "")
+        self._say(tr("Nothing can be screened"), str(error) if isinstance(error, UserError) else "")
         if not isinstance(error, UserError):
             show_error(self, error)
 
@@ -155,9 +161,9 @@ class SignalsPage(Page):
         self.table.list_rows(found, rows)
         self._describe(found, len(rows))
         if needs := why_empty(found, self._finder.unreviewed):
-            self._say("No pairs to count", needs)
+            self._say(tr("No pairs to count"), needs)
         elif not len(rows):
-            self._say(*(("No pair matches", "Try fewer words.") if words.strip() else _NOTHING_LISTED[view]))
+            self._say(*((tr("No pair matches"), tr("Try fewer words.")) if words.strip() else _NOTHING_LISTED[view]))
         else:
             self.saving.setEnabled(True)
             self._stack.setCurrentWidget(self._split)
@@ -166,15 +172,16 @@ class SignalsPage(Page):
         own, unsigned = int(found.reports.own.sum()), len(found.unsigned)
         left_out = not found.options.include_unreviewed and found.options.basis != Basis.BACKGROUND
         counts = {
-            "Signed cases": own - unsigned,
-            "Background reports": len(found.reports) - own,
-            "Unreviewed cases left out": self._finder.unreviewed * left_out,
-            "Cases without a suspect drug or a reaction": found.unpaired,
-            "Uncoded wordings left out": found.unplaced,
+            tr("Signed cases"): own - unsigned,
+            tr("Background reports"): len(found.reports) - own,
+            tr("Unreviewed cases left out"): self._finder.unreviewed * left_out,
+            tr("Cases without a suspect drug or a reaction"): found.unpaired,
+            tr("Uncoded wordings left out"): found.unplaced,
         }
-        said = (f"{name}: {count:,}" for name, count in counts.items() if count)
-        self.note.set_text(" · ".join((f"Pairs listed: {listed:,} of {len(found):,}", *said)))
-        self.warning.set_text(f"Unreviewed cases are counted: {unsigned:,}" * bool(unsigned))
+        said = (counted(name, count) for name, count in counts.items() if count)
+        pairs = tr("Pairs listed: {listed} of {total}", listed=formats.number(listed), total=formats.number(len(found)))
+        self.note.set_text(" · ".join((pairs, *said)))
+        self.warning.set_text(counted(tr("Unreviewed cases are counted"), unsigned) * bool(unsigned))
 
     def _study(self, at: int) -> None:
         found, shown = self.table.screening, self.detail.shown
@@ -195,7 +202,7 @@ class SignalsPage(Page):
     def _record(self, found: Screening, at: int, status: SignalStatus, reason: str) -> None:
         place = self.table.currentIndex().row()
         self._finder.assess(found, at, status, reason)
-        self._session.message_posted.emit("Saved · The assessment is in the audit trail", "quiet")
+        self._session.message_posted.emit(tr("Saved · The assessment is in the audit trail"), "quiet")
         self.detail.show_verdicts()
         if found is not self.screening:
             self.refresh()

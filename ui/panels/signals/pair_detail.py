@@ -14,6 +14,7 @@ from app.signals.measures import Integers, Measure
 from app.signals.one_pair import Measured, PairStudy
 from app.signals.screening import Screening
 from app.signals.series import Line
+from resources.translations import formats, tr, tr_context, tr_plural
 from ui import theme
 from ui.dialogs.signal_verdict import STATUSES
 from ui.panels.signals import wording
@@ -24,13 +25,18 @@ from ui.widgets import outline
 from ui.widgets.basic import STRETCH, Chip, PlainLabel, button, column, container, row, scroll_area
 from ui.widgets.tab_strip import TabStrip
 
-_TABS = {"measures": "Measures", "time": "Over time", "cases": "Case series", "verdicts": "Assessments"}
-_CELLS = ("This drug with this reaction", "This drug without it", "Other drugs with it", "Other drugs without it")
+_TABS = {"measures": tr("Measures"), "time": tr("Over time"), "cases": tr("Case series"), "verdicts": tr("Assessments")}
+_CELLS = (
+    tr("This drug with this reaction"),
+    tr("This drug without it"),
+    tr("Other drugs with it"),
+    tr("Other drugs without it"),
+)
 _SCREENS = {
     Measure.PRR: "",
-    Measure.ROR: "Lower bound above 1",
-    Measure.IC: "IC025 above 0",
-    Measure.EBGM: "EB05 above 2",
+    Measure.ROR: tr("Lower bound above 1"),
+    Measure.IC: tr("IC025 above 0"),
+    Measure.EBGM: tr("EB05 above 2"),
 }
 
 
@@ -42,15 +48,15 @@ class PairDetail(QWidget):
         self.shown: tuple[Screening, int, PairStudy] | None = None
         self.title, self.summary = PlainLabel(size=theme.HEADING, bold=True), PlainLabel(tone="quiet")
         self.chips = [Chip() for _ in wording.ALERTS]
-        self.assess = button("Assess…", assess, primary=True)
+        self.assess = button(tr("Assess…"), assess, primary=True)
         self.figures = {each: (PlainLabel(), PlainLabel(tone="quiet", size=theme.SMALL)) for each in Measure}
         self.cells = [self._cell(name) for name in _CELLS]
-        self.forest, self.trend = ForestPlot("Subgroups", 7.2), TrendPlot("Measure over time", 7)
-        self.onsets = Histogram("Time to onset", 5)
+        self.forest, self.trend = ForestPlot(tr("Subgroups"), 7.2), TrendPlot(tr("Measure over time"), 7)
+        self.onsets = Histogram(tr("Time to onset"), 5)
         self.forest_title, self.trend_title, self.onset_title = (_heading() for _ in range(3))
         self.trend_note, self.onset_note = (PlainLabel(tone="quiet", size=theme.SMALL) for _ in range(2))
-        self.series, self.verdicts = CaseSeries(session), outline.Outline("Why it is raised, and its assessments")
-        self.tabs, self._stack = TabStrip("About the pair", _TABS), QStackedWidget()
+        self.series, self.verdicts = CaseSeries(session), outline.Outline(tr("Why it is raised, and its assessments"))
+        self.tabs, self._stack = TabStrip(tr("About the pair"), _TABS), QStackedWidget()
         for page in (self._measures_page(), self._time_page(), self.series, self.verdicts):
             self._stack.addWidget(page)
         self.tabs.currentChanged.connect(self._stack.setCurrentIndex)
@@ -66,23 +72,29 @@ class PairDetail(QWidget):
 
     def show_pair(self, screening: Screening, at: int, study: PairStudy, lines: list[Line]) -> None:
         self.shown, subject = (screening, at, study), screening.subject(at)
-        self.title.set_text(f"{subject.reaction.name} with {subject.drug}")
+        self.title.set_text(tr("{reaction} with {drug}", reaction=subject.reaction.name, drug=subject.drug))
         own, unreviewed, n = int(screening.own[at]), int(screening.unreviewed[at]), int(screening.n[at])
-        counts = {"Signed": own - unreviewed, "Unreviewed": unreviewed, "Background": n - own}
-        said = [f"{name}: {count:,}" for name, count in counts.items() if count]
-        self.summary.set_text(" · ".join((*said, f"Expected: {wording.figure(screening.expected[at])}")))
+        counts = {
+            tr_context("cases", "Signed"): own - unreviewed,
+            tr_context("cases", "Unreviewed"): unreviewed,
+            tr_context("signals", "Background"): n - own,
+        }
+        said = [wording.counted(name, count) for name, count in counts.items() if count]
+        self.summary.set_text(
+            " · ".join((*said, tr("Expected: {count}", count=wording.figure(screening.expected[at]))))
+        )
         missing = wording.why_no_value(*map(len, study.cells[1:]))
         for measure, (value, note) in self.figures.items():
             value.set_text(wording.bounded(screening.estimates[measure], at))
             passed = measure in screening.passed and bool(screening.passed[measure][at])
             note.set_text(missing if np.isnan(screening.estimates[measure].low[at]) else _SCREENS[measure] * passed)
         for cell, numbers in zip(self.cells, study.cells, strict=True):
-            cell.setText(f"{len(numbers):,}")
+            cell.setText(formats.number(len(numbers)))
         totals = (
             dict(zip(_CELLS, study.cells, strict=True)) | _raised_by(screening, at, lines) | self._plot_onsets(lines)
         )
         totals |= {wording.SUBGROUPS[name]: some for name, some in study.subgroups.reports.items()}
-        totals |= {f"Up to {period}": some for period, some in study.over_time.reports.items()}
+        totals |= {_up_to(period): some for period, some in study.over_time.reports.items()}
         self.series.fill(lines, totals, partial(self._finder.lines, screening, at))
         self.show_measure(self._measure)
         self.show_verdicts()
@@ -92,18 +104,20 @@ class PairDetail(QWidget):
         if not self.shown:
             return
         study, bounds = self.shown[2], wording.INTERVALS[measure]
-        self.forest_title.set_text(f"In subgroups: {bounds}")
-        parts = _parts(study.subgroups, measure, wording.SUBGROUPS.__getitem__, "{}")
+        self.forest_title.set_text(tr("In subgroups: {bounds}", bounds=bounds))
+        parts = _parts(study.subgroups, measure, wording.SUBGROUPS.__getitem__, str)
         self.forest.plot_measure(parts, measure, study.subgroups.estimates[measure])
-        self.trend_title.set_text(f"With all reports until then: {bounds}")
-        parts, estimate = _parts(study.over_time, measure, str, "Up to {}"), study.over_time.estimates[measure]
+        self.trend_title.set_text(tr("With all reports until then: {bounds}", bounds=bounds))
+        parts, estimate = _parts(study.over_time, measure, str, _up_to), study.over_time.estimates[measure]
         nothing = (
-            "A cell of its table is zero in every period." if parts else "None of its cases has a date of receipt."
+            tr("A cell of its table is zero in every period.")
+            if parts
+            else tr("None of its cases has a date of receipt.")
         )
         self.trend.plot_measure([] if np.isnan(estimate.low).all() else parts, measure, estimate, nothing)
         first = next((part.label for part in parts if part.tone == "accent"), None)
-        never = "Its lower bound has not been above what is expected."
-        note = f"Its lower bound was first above what is expected in {first}." if first else never
+        never = tr("Its lower bound has not been above what is expected.")
+        note = tr("Its lower bound was first above what is expected in {period}.", period=first) if first else never
         self.trend_note.set_text(note * bool(self.trend.parts))
 
     def show_verdicts(self) -> None:
@@ -113,20 +127,21 @@ class PairDetail(QWidget):
         for chip, (word, _, tone) in zip(self.chips, [*raised, *[("", "", "quiet")] * len(self.chips)], strict=False):
             chip.set_text(word, tone)
             chip.setVisible(bool(word))
-        lines = [outline.Line("Why it is raised", heading=True)]
-        lines += [outline.Line(why) for _, why, _ in raised] or [outline.Line("Nothing raises it.", "quiet")]
-        lines += [outline.Line(f"Cases on lot {lot}: {n:,}") for lot, n in screening.clusters.get(at, {}).items()]
-        lines.append(outline.Line("Assessments", heading=True))
+        lines = [outline.Line(tr("Why it is raised"), heading=True)]
+        lines += [outline.Line(why) for _, why, _ in raised] or [outline.Line(tr("Nothing raises it."), "quiet")]
+        for lot, n in screening.clusters.get(at, {}).items():
+            lines.append(outline.Line(wording.counted(tr("Cases on lot {lot}", lot=lot), n)))
+        lines.append(outline.Line(tr("Assessments"), heading=True))
         if new := screening.new_cases[at]:
-            lines.append(outline.Line(f"Cases that have come since the last assessment: {new:,}", "danger"))
+            since = wording.counted(tr("Cases that have come since the last assessment"), new)
+            lines.append(outline.Line(since, "danger"))
         for verdict in screening.verdicts.get(at, [])[::-1]:
-            said = (
-                f"{STATUSES[verdict.status][0]} · {verdict.by} · {day(verdict.at[:10])} · cases: {len(verdict.cases):,}"
-            )
+            cases = tr("cases: {count}", count=formats.number(len(verdict.cases)))
+            said = " · ".join((STATUSES[verdict.status][0], verdict.by, day(verdict.at[:10]), cases))
             lines.append(outline.Line(said, note=verdict.reason))
         if at not in screening.verdicts:
             lines.append(
-                outline.Line("Nobody has assessed it yet. A signal is a reason to look, never proof.", "quiet")
+                outline.Line(tr("Nobody has assessed it yet. A signal is a reason to look, never proof."), "quiet")
             )
         self.verdicts.set_lines(lines)
 
@@ -136,20 +151,31 @@ class PairDetail(QWidget):
             self.series.choose(total)
 
     def _plot_onsets(self, lines: list[Line]) -> dict[str, Integers]:
-        found, names = series.divided(lines, series.onset_band), "Days to onset: {}"
-        totals = {names.format(name): numbers_of(found.get(at, ())) for at, name in enumerate(wording.ONSETS)}
+        found = series.divided(lines, series.onset_band)
+        totals = {
+            tr("Days to onset: {days}", days=name): numbers_of(found.get(at, ()))
+            for at, name in enumerate(wording.ONSETS)
+        }
         parts = [Part(name, len(totals[key]), key) for name, key in zip(wording.ONSETS, totals, strict=True)]
         days = [line.pair.days_to_onset for line in lines if line.pair and line.pair.days_to_onset is not None]
-        self.onsets.plot(parts if days else [], "It needs the day of the first dose and that of the onset.")
-        self.onset_title.set_text("Days from the first dose to the onset")
-        known = f"Median: {np.median(days):g}. Known for {len(days):,} of {len(lines):,} cases." if days else ""
+        self.onsets.plot(parts if days else [], tr("It needs the day of the first dose and that of the onset."))
+        self.onset_title.set_text(tr("Days from the first dose to the onset"))
+        known = ""
+        if days:
+            known = tr_plural(
+                "Median: {median}. Known for {known} of {n} case.",
+                "Median: {median}. Known for {known} of {n} cases.",
+                len(lines),
+                median=formats.number(median := float(np.median(days)), int(not median.is_integer())),
+                known=formats.number(len(days)),
+            )
         self.onset_note.set_text(known)
         return totals
 
     def _cell(self, name: str) -> QToolButton:
         made = theme.styled(QToolButton(autoRaise=True), "link")
         made.setAccessibleName(name)
-        made.setToolTip("List these cases")
+        made.setToolTip(tr("List these cases"))
         made.setCursor(Qt.CursorShape.PointingHandCursor)
         made.clicked.connect(lambda: self.list_cases(name))
         return made
@@ -165,7 +191,9 @@ class PairDetail(QWidget):
         table = QGridLayout()
         table.setHorizontalSpacing(theme.WIDE)
         table.setVerticalSpacing(0)
-        for at, (side, top) in enumerate((("This drug", "With the reaction"), ("Other drugs", "Without it")), 1):
+        for at, (side, top) in enumerate(
+            ((tr("This drug"), tr("With the reaction")), (tr("Other drugs"), tr("Without it"))), 1
+        ):
             table.addWidget(PlainLabel(side, "quiet", theme.SMALL), at, 0)
             table.addWidget(PlainLabel(top, "quiet", theme.SMALL), 0, at, right)
         for at, cell in enumerate(self.cells):
@@ -179,6 +207,10 @@ class PairDetail(QWidget):
         return _page(trend, onsets)
 
 
+def _up_to(period: str) -> str:
+    return tr("Up to {period}", period=period)
+
+
 def _heading() -> PlainLabel:
     return PlainLabel(size=theme.SMALL, bold=True)
 
@@ -189,26 +221,29 @@ def _page(*parts: QLayout) -> QWidget:
     return area
 
 
-def _parts(measured: Measured, measure: Measure, label: Callable[[str], str], total: str) -> list[Part]:
+def _parts(
+    measured: Measured, measure: Measure, label: Callable[[str], str], total: Callable[[str], str]
+) -> list[Part]:
     lows = measured.estimates[measure].low
     return [
-        Part(
-            label(name), n := len(some), total.format(label(name)), "accent" if stands_out(measure, n, low) else "faint"
-        )
+        Part(label(name), n := len(some), total(label(name)), "accent" if stands_out(measure, n, low) else "faint")
         for (name, some), low in zip(measured.reports.items(), lows, strict=True)
     ]
 
 
 def _raised_by(screening: Screening, at: int, lines: list[Line]) -> dict[str, Integers]:
     """The cases behind the totals of the heading, of the lots and of the last verdict."""
-    some = {"Signed": [e for e in lines if e.signed], "Unreviewed": [e for e in lines if e.number > 0 and not e.signed]}
-    some["Background"] = [line for line in lines if line.number < 0]
+    some = {
+        tr_context("cases", "Signed"): [e for e in lines if e.signed],
+        tr_context("cases", "Unreviewed"): [e for e in lines if e.number > 0 and not e.signed],
+    }
+    some[tr_context("signals", "Background")] = [line for line in lines if line.number < 0]
     if verdicts := screening.verdicts.get(at):
-        some["New since the last assessment"] = [
+        some[tr("New since the last assessment")] = [
             e for e in lines if e.number > 0 and e.number not in verdicts[-1].cases
         ]
     for line in lines if at in screening.clusters else ():
         for lot in set(map(alerts.lot_key, ((line.pair and line.pair.lots) or "").splitlines())):
             if lot in screening.clusters[at]:
-                some.setdefault(f"Lot {lot}", []).append(line)
+                some.setdefault(tr("Lot {lot}", lot=lot), []).append(line)
     return {name: numbers_of(found) for name, found in some.items()}

@@ -12,6 +12,7 @@ from app.signals.measures import Integers, Measure
 from app.signals.screening import Screening
 from app.signals.verdicts import Subject
 from app.terminology.counting import Counted
+from resources.translations import formats, tr, tr_context
 from ui import theme
 from ui.dialogs.signal_verdict import STATUSES
 from ui.panels.queue_cells import Cell
@@ -34,25 +35,28 @@ class PairTable(CellTable):
         # Each column with what it sorts by.
         columns: list[tuple[Column, _Key]] = [
             (
-                Column("Drug", 15, lambda at: Cell(self._subject(at).drug), draw=self._draw_drug),
+                Column(tr("Drug"), 15, lambda at: Cell(self._subject(at).drug), draw=self._draw_drug),
                 lambda s: _by_name(s.reports.drugs.terms)[s.drug],
             ),
             (
-                Column("Reaction", 0, lambda at: Cell(self._subject(at).reaction.name)),
+                Column(tr("Reaction"), 0, lambda at: Cell(self._subject(at).reaction.name)),
                 lambda s: _by_name(s.reports.reactions.terms)[s.reaction],
             ),
-            (Column("Cases", 8, self._count, number=True), lambda s: s.own * (s.n.max() + 1) + s.n),
+            (
+                Column(tr_context("count", "Cases"), 8, self._count, number=True),
+                lambda s: s.own * (s.n.max() + 1) + s.n,
+            ),
             *(
                 (Column(each.name, 7, partial(self._figure, each), number=True), partial(_value, each))
                 for each in Measure
             ),
             (
-                Column("Bounds", 16, self._bounds, draw=self._draw_interval, draw_title=self._draw_axis),
+                Column(tr("Bounds"), 16, self._bounds, draw=self._draw_interval, draw_title=self._draw_axis),
                 lambda s: s.estimates[self.measure].low,
             ),
-            (Column("Raised as", 16, self._raised, draw=self._draw_raised), _gravity),
+            (Column(tr("Raised as"), 16, self._raised, draw=self._draw_raised), _gravity),
         ]
-        super().__init__("Drug-reaction pairs", [column for column, _ in columns])
+        super().__init__(tr("Drug-reaction pairs"), [column for column, _ in columns])
         self._keys = [key for _, key in columns]
         self.horizontalHeader().sectionClicked.connect(self._sort_by)
         self.chosen.connect(lambda at: self.pair_chosen.emit(int(self.rows[at])))
@@ -111,15 +115,19 @@ class PairTable(CellTable):
     def _count(self, at: int) -> Cell:
         found, row = self.screening, self.rows[at]
         n, own, unreviewed = int(found.n[row]), int(found.own[row]), int(found.unreviewed[row])
-        hint = f"Signed: {own - unreviewed:,}. Unreviewed: {unreviewed:,}. In the background: {n - own:,}."
-        return Cell(
-            f"{own:,}+{n - own:,}" if 0 < own < n else f"{n:,}", "warning" if unreviewed else "accent", hint=hint
+        hint = tr(
+            "Signed: {signed}. Unreviewed: {unreviewed}. In the background: {background}.",
+            signed=formats.number(own - unreviewed),
+            unreviewed=formats.number(unreviewed),
+            background=formats.number(n - own),
         )
+        count = "+".join(map(formats.number, (own, n - own) if 0 < own < n else (n,)))
+        return Cell(count, "warning" if unreviewed else "accent", hint=hint)
 
     def _figure(self, measure: Measure, at: int) -> Cell:
         estimate, row = self.screening.estimates[measure], self.rows[at]
         if np.isnan(estimate.value[row]):
-            return Cell(wording.NO_VALUE, "faint", hint="A cell of its two-by-two table is zero.")
+            return Cell(wording.NO_VALUE, "faint", hint=tr("A cell of its two-by-two table is zero."))
         passed = measure in self.screening.passed and bool(self.screening.passed[measure][row])
         words = wording.figure(estimate.value[row])
         return Cell(words, "text" if passed else "quiet", bold=passed, hint=wording.bounded(estimate, row))
@@ -145,7 +153,7 @@ class PairTable(CellTable):
         raised = [(word, tone) for alert, (word, _, tone) in wording.ALERTS.items() if found.alerts[row] & alert]
         if not (verdicts := found.verdicts.get(row)):
             return raised
-        new = [(f"New cases: {found.new_cases[row]:,}", "danger")] if found.new_cases[row] else []
+        new = [(wording.counted(tr("New cases"), found.new_cases[row]), "danger")] if found.new_cases[row] else []
         return [*new, STATUSES[verdicts[-1].status][:2]]
 
     def _raised(self, at: int) -> Cell:
