@@ -2,22 +2,22 @@
 
 import re
 import sys
-import tomllib
 from collections.abc import Iterator
 from fnmatch import fnmatch
 from importlib import metadata
 from pathlib import Path, PurePath
 
-from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs
 
 from inference.ocr import models as ocr_models
-from installer import ROOT, BuildError, Entry
+from installer import ROOT, BuildError, Entry, requirements
+from installer.requirements import PROJECT
 
-PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 PACKAGES: list[str] = PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
 TRAINING = "inference.training"
+# PyInstaller adds its start-up code.
+ALWAYS = {"caselight", "pyinstaller", "pyinstaller-hooks-contrib"}
 # For Korean, and for the ticks and crosses, by the package that has each. Windows and macOS have their own.
 _FONTS = {
     "fonts-nanum": Path("/usr/share/fonts/truetype/nanum/NanumGothic.ttf"),
@@ -48,7 +48,7 @@ _UNUSED_FILES = (
 
 def modules() -> list[str]:
     """Our own, whether or not an import names them, and those that a library loads by name."""
-    own = [_module(path) for path in _own_files() if path.suffix == ".py" and path.stem != "__main__"]
+    own = [_module(path) for path in own_files() if path.suffix == ".py" and path.stem != "__main__"]
     return [*own, "psycopg", "psycopg_binary", "sqlcipher3"]
 
 
@@ -64,29 +64,14 @@ def unwanted_modules() -> list[str]:
 
 
 def allowed() -> set[str]:
-    """The Python packages of which something may be in the bundle. PyInstaller adds its start-up code."""
-    return _requirements() | {"caselight", "pyinstaller", "pyinstaller-hooks-contrib"}
-
-
-def _requirements() -> set[str]:
-    """The packages that Caselight needs on this system, and those that they need."""
-    found: set[tuple[str, str]] = set()
-    waiting = [(line, "") for line in PROJECT["project"]["dependencies"]]
-    while waiting:
-        line, extra = waiting.pop()
-        needed = Requirement(line)
-        name = canonicalize_name(needed.name)
-        if name not in _UNUSED_PACKAGES and (not needed.marker or needed.marker.evaluate({"extra": extra})):
-            new = {(name, each) for each in ("", *needed.extras)} - found
-            found |= new
-            required = () if name in _MODELS_ONLY else metadata.requires(name) or ()
-            waiting += [(further, each) for _, each in new for further in required]
-    return {name for name, _ in found}
+    """The Python packages of which something may be in the bundle."""
+    required = {each.name for each in requirements.walk(without=_UNUSED_PACKAGES, alone=_MODELS_ONLY)}
+    return required | ALWAYS
 
 
 def data() -> list[tuple[str, str]]:
     """Each file with its folder in the bundle. Alembic reads the migrations as files."""
-    own = [path for path in _own_files() if path.suffix != ".py" or "migrations" in path.parts]
+    own = [path for path in own_files() if path.suffix != ".py" or "migrations" in path.parts]
     found = [(str(ROOT / path), str(path.parent)) for path in own]
     found += collect_data_files("reportlab", includes=["fonts/Vera.ttf"])
     for model in (ocr_models.FINDER, ocr_models.READER):
@@ -124,12 +109,12 @@ def without_loose_links(files: list[Entry]) -> list[Entry]:
     ]
 
 
-def _own_files() -> Iterator[Path]:
+def own_files(without: str = TRAINING) -> Iterator[Path]:
     for package in PACKAGES:
         for path in sorted((ROOT / package).rglob("*")):
             inside = path.relative_to(ROOT)
             hidden = any(part.startswith((".", "__pycache__")) for part in inside.parts)
-            if path.is_file() and not hidden and not inside.is_relative_to(TRAINING.replace(".", "/")):
+            if path.is_file() and not hidden and not inside.is_relative_to(without.replace(".", "/")):
                 yield inside
 
 
