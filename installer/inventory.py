@@ -20,7 +20,7 @@ import msgspec
 
 import resources
 from inference.pack import Pack
-from installer import FOLDER, ROOT, BuildError, Entry, contents, libraries
+from installer import FOLDER, ROOT, BuildError, Entry, contents, libraries, requirements
 
 FILE = "inventory.json"
 _TEXTS = FOLDER / "licences"
@@ -55,8 +55,10 @@ def read(path: Path) -> Inventory:
     return msgspec.json.decode(path.read_bytes(), type=Inventory)
 
 
-def write(path: Path, modules: list[Entry], files: list[Entry]) -> None:
-    installed = {_place(file.locate()): name for name in contents.allowed() for file in metadata.files(name) or ()}
+def write(path: Path, modules: list[Entry], files: list[Entry], packages: set[str] | None = None) -> None:
+    """`packages` are the Python packages that may own a file: by default, the bundle's."""
+    packages = packages or contents.allowed()
+    installed = {_place(file.locate()): name for name in packages for file in metadata.files(name) or ()}
     owned: dict[str, list[str]] = defaultdict(list, {"pyinstaller": []})  # it makes the two programs themselves
     for entry in (*modules, *files):
         name, source, kind = entry
@@ -103,7 +105,7 @@ def _other_owner(name: str, source: Path) -> str:
 
 def _component(owner: str, files: list[str]) -> Component:
     if owner == _CASELIGHT:
-        version = contents.PROJECT["project"]["version"]
+        version = requirements.PROJECT["project"]["version"]
         return Component(owner, version, "application", None, "Apache-2.0", [_text(ROOT / "LICENSE")], files)
     if owner == _PACK:
         pack, texts = Pack.open(resources.PACK), [_text(_TEXTS / "Model.txt"), _text(_TEXTS / "Apache-2.0.txt")]

@@ -20,7 +20,7 @@ for subject in (cases, signals, reports, dictionaries, models, training, brat, m
 
 
 @error_reporting.guard_process()
-def main() -> None:
+def main(program: typer.Typer = cli) -> None:
     # Cases hold few cycles. Python's usual collections would add a tenth to a long job, and its last to a short one.
     gc.set_threshold(50_000, 20, 20)
     atexit.register(gc.freeze)
@@ -28,6 +28,6 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):  # Windows would use its own code page for a pipe or a file
             stream.reconfigure(encoding="utf-8")
     try:
-        cli()
+        program()
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,7 +1,6 @@
 """The command that makes a site's own model pack."""
 
-import sys
-from importlib.util import find_spec
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -14,9 +13,8 @@ from app.errors import UserError
 if TYPE_CHECKING:
     from inference.pack import Comparison, Pack
 
-commands = typer.Typer()
-
-EXTRA = ("torch", "transformers", "onnx", "onnxscript", "sklearn", "matplotlib", "filelock")
+# It is also the training kit's whole program, where a traceback's local variables would quote a patient's text.
+commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
 @commands.command()
@@ -51,9 +49,9 @@ def train(
     name: Annotated[str, typer.Option(help="What the pack is called in the window and the audit trail.")] = "site",
 ) -> None:
     """Train a model pack on your own labelled cases. Run it again to go on after a stop."""
-    _need_extra()
     if not files and not workspace:
         raise UserError("Name files of labelled documents, or a workspace with -w.")
+    _need_extra(files or [], workspace, out)
     from app.io import jsonl
     from inference.pack import Pack
     from inference.training import TrainingError
@@ -85,14 +83,15 @@ def train(
     print(f"The pack {made.name} is in {out}. It can reveal what it learned from: keep it as private as the cases.")
 
 
-def _need_extra() -> None:
-    if getattr(sys, "frozen", False):
-        raise UserError(
-            "The installed program cannot train. Install Caselight as a Python package with its training extra, "
-            "as docs/training.md says. This program can use the pack that it makes."
-        )
-    if missing := [name for name in EXTRA if not find_spec(name)]:
-        raise UserError(f"Training needs {missing[0]}. In Caselight's source folder, run: pip install '.[training]'")
+def _need_extra(files: list[Path], workspace: str | None, out: Path) -> None:
+    from app.operations import training_steps
+
+    if not training_steps.can_train():
+        from app.store import location
+
+        source = ["-w", location.without_password(location.locate(workspace))] if workspace else []
+        steps = training_steps.steps([*(str(path.absolute()) for path in files), *source, "-o", str(out.absolute())])
+        raise UserError("\n".join(step.text + (f"\n  {step.command}" if step.command else "") for step in steps))
 
 
 def _narrowed(document: dict[str, Any], complete: str | None) -> dict[str, Any]:
@@ -107,8 +106,10 @@ def _read(place: str, narratives: bool, chosen: "Pack | None") -> tuple[list[dic
     """A workspace's documents, and the pack that it uses unless another was chosen."""
     from app.cli.workspace_login import open_workspace
     from app.operations import export_annotations, packs
+    from app.store.login import Login
 
-    with open_workspace(place) as workspace:
+    # A newer kit must not upgrade the workspace, which the Caselight that works in it would then refuse.
+    with open_workspace(place, login=replace(Login.from_environment(), upgrade=False)) as workspace:
         current = chosen or packs.current(workspace)
         return [
             *export_annotations.labelled_documents(workspace),

@@ -22,6 +22,8 @@ class Login:
     recovery_key: str | None = field(default=None, repr=False)
     # For a new workspace. A site whose disks are encrypted may do without.
     encrypt: bool = True
+    # Whether opening a folder of an older format brings it up to date, or is refused.
+    upgrade: bool = True
 
     @classmethod
     def from_environment(cls) -> Self:

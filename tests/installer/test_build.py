@@ -10,14 +10,14 @@ import pytest
 pytest.importorskip("PyInstaller", reason="install the bundle extra")
 
 import resources
-from installer import BuildError, bundle, contents, inventory, libraries, notices
+from installer import BuildError, bundle, contents, download, inventory, libraries, notices
 
 
 def test_an_archive_of_350_mb_is_refused(tmp_path):
     with (archive := tmp_path / "caselight.tar.gz").open("wb") as file:
         file.truncate(350_000_000)
     with pytest.raises(BuildError, match="must stay under 350"):
-        bundle.check_size(archive)
+        download.check_size(archive, bundle.MOST_BYTES)
 
 
 def test_a_file_of_no_known_package_is_refused(tmp_path):

@@ -14,6 +14,7 @@ from app.store.database import Database
 from app.store.local import cipher, cloud_folders, disk, key_rotation, keys
 from app.store.local.backups import ABOUT, Backups
 from app.store.login import Locked, Login, validate_name
+from resources.translations import tr
 
 RECOVERY_KEPT = "recovery_key_kept"
 WRONG_RECOVERY_KEY = (
@@ -45,7 +46,7 @@ class LocalDatabase(Database):
                 if create and (folder / cipher.FILE).stat().st_size < _CHECKED_AT_ONCE and self.damage(thorough=False):
                     raise cipher.DamagedError(folder)
                 self._finish_rekeying()
-                self._migrate()
+                self._migrate(login.upgrade)
                 self._renew_slot(login)
             except BaseException:
                 self.close()
@@ -153,12 +154,20 @@ class LocalDatabase(Database):
         finally:
             self.close()
 
-    def _migrate(self) -> None:
+    def _migrate(self, allowed: bool) -> None:
         with self.reading() as connection:
             stored = schema_version.stored_version(connection, self.name)
         if stored is None:
             raise cipher.DamagedError(self.folder, "is empty")
         if stored != schema_version.CURRENT:
+            if not allowed:
+                raise UserError(
+                    tr(
+                        "The workspace {name} was saved by an older Caselight, and was left as it is. Train with "
+                        "that release, or open the workspace with this release of Caselight first.",
+                        name=self.name,
+                    )
+                )
             self.backups.make(self.secret, "before an upgrade")
             with self.writing() as connection:
                 schema_version.migrate(connection)
