@@ -44,7 +44,7 @@ def test_the_matrix_is_filled_by_keyboard(officer):
     officer.press("Ctrl+Shift+T")
     assert (
         "Proposed: possible. The reaction followed the drug"
-        in page(officer, "assessment").detail.notes["WHO-UMC"].text()
+        in page(officer, "assessment").detail.notes["who_umc"].text()
     )
     officer.press("U", "Return")
     assert recorded(officer) == [("company", "rash", "warfarin", "WHO-UMC", "possible", False)]

@@ -11,13 +11,18 @@ from app.errors import UserError
 from app.operations import reviewers
 from app.review import approval
 from app.review.state import Review
-from app.review.wording import day
+from resources.translations import tr
+from resources.translations.formats import named_time
 from ui import theme
 from ui.session import ReviewSession
 from ui.widgets.basic import row, tool_button
 from ui.widgets.outline import Line
 
-_SAID = {"approve": "{by} approved it on {at}", "send_back": "{by} sent it back on {at}", None: "{by} on {at}"}
+_SAID = {
+    "approve": tr("{by} approved it on {at}"),
+    "send_back": tr("{by} sent it back on {at}"),
+    None: tr("{by} on {at}"),
+}
 
 
 class ApprovalButtons(QWidget):
@@ -43,10 +48,10 @@ def standing(review: Review) -> tuple[str, str] | None:
     """The words and tone for a case that awaits approval, has it, or was sent back."""
     status = review.status
     if status.name == CaseStatus.AWAITING_APPROVAL:
-        return f"Signed by {status.by}, and awaiting approval", "warning"
+        return tr("Signed by {by}, and awaiting approval", by=status.by), "warning"
     if status.name == CaseStatus.SIGNED_OFF and status.approval:
-        return f"Signed by {status.by}, and approved by {status.approval.by}", "good"
-    return (f"Sent back to {name}", "warning") if (name := approval.sent_back_to(review)) else None
+        return tr("Signed by {by}, and approved by {approver}", by=status.by, approver=status.approval.by), "good"
+    return (tr("Sent back to {name}", name=name), "warning") if (name := approval.sent_back_to(review)) else None
 
 
 def to_read(review: Review) -> str | None:
@@ -54,25 +59,26 @@ def to_read(review: Review) -> str | None:
     said = approval.comments(review)
     if approval.sent_back_to(review):
         last = [each for each in said if each.step == "send_back"][-1]
-        return " ".join(f"Sent back by {last.by}: {last.text}".split())
+        return " ".join(tr("Sent back by {by}: {text}", by=last.by, text=last.text).split())
     if said and review.status.name == CaseStatus.AWAITING_APPROVAL:
-        return " ".join(f"{said[-1].by}: {said[-1].text}".split())
+        return " ".join(tr("{name}: {value}", name=said[-1].by, value=said[-1].text).split())
     return None
 
 
 def lines(session: ReviewSession) -> Iterator[Line]:
     review = session.current
     if given := review.status.approval:
-        meaning = f"“{approval.MEANINGS[given.meaning]}”"
-        yield Line(f"Approved by {given.by} on {_moment(given.at)}", "good", heading=True, note=meaning)
+        meaning = tr("“{words}”", words=approval.MEANINGS[given.meaning])
+        yield Line(
+            tr("Approved by {by} on {at}", by=given.by, at=_moment(given.at)), "good", heading=True, note=meaning
+        )
     said = approval.comments(review)
     if said or review.settings.approval != "none":
-        yield Line("Comments", heading=True, link="Add a comment", follow=session.actions["comment"].trigger)
+        yield Line(tr("Comments"), heading=True, link=tr("Add a comment"), follow=session.actions["comment"].trigger)
     for each in said:
         words = "\u2028".join(each.text.splitlines())
         yield Line(words, note=_SAID[each.step].format(by=each.by, at=_moment(each.at)))
 
 
 def _moment(at: str) -> str:
-    here = datetime.fromisoformat(at).astimezone()
-    return f"{day(here.date().isoformat())}, {here:%H:%M}"
+    return named_time(datetime.fromisoformat(at).astimezone())

@@ -11,16 +11,17 @@ from app.review.decisions import Change
 from app.review.items import Item
 from app.review.verbs import causality as verbs
 from app.review.verbs.form import set_fields
+from resources.translations import tr, tr_plural
 from ui import theme
 from ui.panels.assessment_lines import case_lines
 from ui.panels.case_page import CasePage
 from ui.panels.causality_detail import CausalityDetail
-from ui.panels.causality_grid import CausalityGrid
+from ui.panels.causality_grid import CausalityGrid, result_name
 from ui.session import ReviewSession
 from ui.widgets.basic import STRETCH, PlainLabel, column, container, row, scroll_area, tool_button
 from ui.widgets.outline import Line, Outline
 
-_KEYS = "Enter takes the proposal · Space chooses · E expected · U unexpected · N Naranjo · F French method"
+_KEYS = tr("Enter takes the proposal · Space chooses · E expected · U unexpected · N Naranjo · F French method")
 
 
 class AssessmentPage(CasePage):
@@ -31,10 +32,12 @@ class AssessmentPage(CasePage):
         self._session, self._number = session, 0
         self.grid, self.detail = CausalityGrid(), CausalityDetail(session, self._take)
         self.take_all = tool_button(session.actions["assess_all"])
-        self.empty = PlainLabel("Accept a suspect drug and a reaction, and each pair appears here.", "quiet", wrap=True)
-        self._hint = PlainLabel(_KEYS, "quiet", theme.SMALL)
-        self.unplaced, self.outline = _Lines("Assessments in the report"), _Lines("Assessment")
-        heading = row(PlainLabel("Causality and expectedness", bold=True), STRETCH, self.take_all)
+        self.empty = PlainLabel(
+            tr("Accept a suspect drug and a reaction, and each pair appears here."), "quiet", wrap=True
+        )
+        self._hint = PlainLabel(_KEYS, "quiet", theme.SMALL, wrap=True)
+        self.unplaced, self.outline = _Lines(tr("Assessments in the report")), _Lines(tr("Assessment"))
+        heading = row(PlainLabel(tr("Causality and expectedness"), bold=True), STRETCH, self.take_all)
         parts = (heading, self.empty, self.grid, self._hint, self.unplaced, self.detail, self.outline, STRETCH)
         self._scroll = scroll_area()
         page = container(column(*parts, margin=theme.MARGIN, gap=theme.GAP))
@@ -105,15 +108,17 @@ class AssessmentPage(CasePage):
         for item in review.items["assessments"]:
             if not item.in_case and item.value("result"):
                 accept = partial(lambda each: self._do(set_fields(review, each, {})), item)
-                said = f"The report seems to say “{item.value('result')}”."
-                yield Line(said, note=item.value("statement"), link="Accept", follow=accept)
+                said = tr("The report seems to say “{result}”.", result=result_name(item.value("result")))
+                yield Line(said, note=item.value("statement"), link=tr("Accept"), follow=accept)
         for (each, item), places in matrix.unplaced:
-            said, place = f"The report says “{each.result}”, but not of which pair.", partial(self._place, matrix, item)
-            yield Line(said, "warning", note=each.statement, link="Give it to the chosen cell", follow=place)
+            said = tr("The report says “{result}”, but not of which pair.", result=result_name(each.result))
+            place = partial(self._place, matrix, item)
+            yield Line(said, "warning", note=each.statement, link=tr("Give it to the chosen cell"), follow=place)
             if len(places) > 1:
-                yield Line(
-                    "", link=f"Give it to all {len(places)} pairs that it may mean", follow=partial(place, places)
+                to_all = tr_plural(
+                    "Give it to the {n} pair that it may mean", "Give it to all {n} pairs that it may mean", len(places)
                 )
+                yield Line("", link=to_all, follow=partial(place, places))
 
     def _place(self, matrix: Matrix, item: Item, places: list[tuple[int, int]] | None = None) -> None:
         at = self.grid.currentIndex()

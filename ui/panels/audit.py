@@ -11,24 +11,35 @@ from app.case.fields import parse_day
 from app.operations.export_audit_trail import export_trail
 from app.store import audit_rows, case_names
 from app.store.audit import AuditFilter
+from resources.translations import tr, tr_context, tr_plural, tr_stored
+from resources.translations.formats import named_time
 from ui import theme
 from ui.dialogs.file_choosers import choose_target
 from ui.panels.top_bar import Page
 from ui.session import ReviewSession
-from ui.widgets.basic import PlainLabel, button, column, combo_box, container, row, table
+from ui.widgets.basic import PlainLabel, button, column, combo_box, container, row, snug, table
 
-_COLUMNS = {
-    **{"Entry": 65, "When": 160, "Who": 90, "Case": 200, "Action": 260},
-    **{"What": 160, "Before": 120, "After": 180, "Reason": 130, "Pack": 90},
-}
+# In the order of an `AuditRow`, each with its width. The one with none takes what is left.
+_COLUMNS = (
+    (tr_context("audit trail", "Entry"), 65),
+    (tr("When"), 175),
+    (tr("Who"), 90),
+    (tr("Case"), 200),
+    (tr_context("audit trail", "Action"), 260),
+    (tr("What"), 160),
+    (tr("Before"), 120),
+    (tr("After"), 0),
+    (tr("Reason"), 130),
+    (tr("Pack"), 90),
+)
 _KINDS = {
-    "": "Everything",
-    "edit undo redo link": "Reviewers' changes",
-    "approval comment": "Approvals and comments",
-    "import": "Imports",
-    "export answer": "Exports and their answers",
-    "signal": "Assessments of signals",
-    "site": "Settings and access",
+    "": tr("Everything"),
+    "edit undo redo link": tr("Reviewers' changes"),
+    "approval comment": tr("Approvals and comments"),
+    "import": tr("Imports"),
+    "export answer": tr("Exports and their answers"),
+    "signal": tr("Assessments of signals"),
+    "site": tr("Settings and access"),
 }
 _LATEST, _ROWS = 300, 2000
 
@@ -38,29 +49,31 @@ class AuditPage(Page):
         super().__init__()
         self._session = session
         self._rows: list[audit_rows.AuditRow] = []
-        self.search = QLineEdit(placeholderText="A reviewer, a case's id or words, then Enter")
-        self.since, self.until = (QLineEdit(placeholderText=name) for name in ("From", "To"))
-        self.kind = combo_box("Kind of entry", _KINDS)
+        self.search = QLineEdit(placeholderText=tr("A reviewer, a case's id or words, then Enter"))
+        self.since, self.until = (
+            QLineEdit(placeholderText=name) for name in (tr_context("period", "From"), tr_context("period", "To"))
+        )
+        self.kind = snug(combo_box(tr("Kind of entry"), _KINDS))
         for field in (self.search, self.since, self.until):
             field.setAccessibleName(field.placeholderText())
             field.setClearButtonEnabled(True)
             field.returnPressed.connect(self.refresh)
-        for part, width in ((self.since, 130), (self.until, 130), (self.kind, 210)):
-            part.setFixedWidth(width)
+        for field in (self.since, self.until):
+            field.setFixedWidth(130)
         self.kind.currentIndexChanged.connect(self.refresh)
-        self.table = table("Audit trail", list(_COLUMNS))
-        self.table.horizontalHeader().setSectionResizeMode(
-            list(_COLUMNS).index("After"), QHeaderView.ResizeMode.Stretch
-        )
+        self.table = table(tr("Audit trail"), [title for title, _ in _COLUMNS])
         self.table.setSelectionBehavior(self.table.SelectionBehavior.SelectRows)
         self.table.currentCellChanged.connect(self._show_details)
-        for place, width in enumerate(_COLUMNS.values()):
-            self.table.setColumnWidth(place, width)
+        for place, (_, width) in enumerate(_COLUMNS):
+            if width:
+                self.table.setColumnWidth(place, width)
+            else:
+                self.table.horizontalHeader().setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
         self.hint = PlainLabel(tone="quiet", wrap=True)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.hint.setFixedHeight(3 * self.fontMetrics().lineSpacing())
         saving = button(
-            "Export…", lambda: choose_target(self, Path(f"audit-{date.today()}.xlsx"), self.export), "upload"
+            tr("Export…"), lambda: choose_target(self, Path(f"audit-{date.today()}.xlsx"), self.export), "upload"
         )
         filters = row(self.search, self.kind, self.since, self.until, saving, margin=theme.MARGIN, gap=theme.GAP)
         details = theme.styled(container(row(self.hint, margin=theme.MARGIN)), "footer")
@@ -82,11 +95,13 @@ class AuditPage(Page):
         self._session.attempt(lambda: self._show(self._session.workspace.history(self.wanted, _LATEST)))
 
     def export(self, target: Path) -> None:
+        def written(count: int) -> None:
+            said = tr_plural("{n} entry written to {target}", "{n} entries written to {target}", count, target=target)
+            self._session.message_posted.emit(said, "quiet")
+
         def start() -> None:
             self._session.jobs.run(
-                "Exporting the trail",
-                partial(export_trail, self._session.workspace, self.wanted, target),
-                lambda count: self._session.message_posted.emit(f"{count:,} entries written to {target}", "quiet"),
+                tr("Exporting the trail"), partial(export_trail, self._session.workspace, self.wanted, target), written
             )
 
         self._session.attempt(start)
@@ -96,23 +111,31 @@ class AuditPage(Page):
             self._session.workspace, (e for row in rows for e in (row.case, row.action, row.reason))
         )
         self._rows = [
-            row._replace(case=named(row.case or ""), action=named(row.action), reason=named(row.reason or ""))
+            row._replace(
+                case=named(row.case or ""), action=named(row.action), reason=named(tr_stored(row.reason or ""))
+            )
             for row in rows[:_ROWS]
         ]
         self.table.setRowCount(len(self._rows))
         for line, each in enumerate(self._rows):
-            for place, words in enumerate((str(each.number), f"{each.when:%Y-%m-%d %H:%M:%S}", *each[2:])):
+            when = f"{named_time(each.when)}:{each.when:%S}"
+            for place, words in enumerate((str(each.number), when, *each[2:])):
                 self.table.setItem(line, place, QTableWidgetItem((words or "")[:500]))
         count = len({each.number for each in self._rows})
         whole = count < _LATEST and len(rows) <= _ROWS
         self.hint.set_text(
-            f"{count:,} entries match." if whole else f"The latest {count:,} entries. Export has them all."
+            tr_plural("{n} entry matches.", "{n} entries match.", count)
+            if whole
+            else tr_plural(
+                "The latest entry. Export has them all.", "The latest {n} entries. Export has them all.", count
+            )
         )
 
     def _show_details(self, line: int) -> None:
         if 0 <= line < len(self._rows):
-            named = zip(list(_COLUMNS)[4:], self._rows[line][4:], strict=True)
-            self.hint.set_text(" · ".join(f"{name}: {words[:500]}" for name, words in named if words))
+            named = zip(_COLUMNS[4:], self._rows[line][4:], strict=True)
+            said = (tr("{name}: {value}", name=title, value=words[:500]) for (title, _), words in named if words)
+            self.hint.set_text(" · ".join(said))
 
     def _day(self, field: QLineEdit) -> date | None:
         return parse_day(field.text(), self._session.workspace.settings.date_order) if field.text().strip() else None

@@ -7,7 +7,9 @@ from itertools import groupby
 from app.case.fields import FIELDS, SECTION_TITLES, display_name
 from app.case.followup import SINGLE_SECTIONS, merged_case, versions_in_force
 from app.review.wording import spoken
-from app.store import audit_rows
+from app.store import audit_rows, case_names
+from resources.translations import tr, tr_stored
+from resources.translations.formats import named_time
 from ui.panels.case_page import CasePage
 from ui.session import ReviewSession
 from ui.widgets.basic import column
@@ -29,19 +31,23 @@ class OutlinePage(CasePage):
 def source(session: ReviewSession) -> Iterator[Line]:
     review = session.current
     case = review.imported
+    named = case_names.source_of(session.workspace, review.number)
     yield Line(
-        f"{case.source} {case.id}", heading=True, note=f"Analysed by the model {review.pack}" if review.pack else None
+        f"{case.source} {named}" if named == case.id else named,
+        heading=True,
+        note=tr("Analysed by the model {pack}", pack=review.pack) if review.pack else None,
     )
     ticked = [display_name(name) for name, held in case.seriousness.items() if held]
     yield Line(
-        "Seriousness as reported", note=", ".join(ticked) or ("serious" if case.report.serious else "nothing ticked")
+        tr("Seriousness as reported"),
+        note=", ".join(ticked) or (tr("serious") if case.report.serious else tr("nothing ticked")),
     )
     for name, value in case.notes.items():
-        yield Line(name, note=value)
+        yield Line(tr_stored(name), note=tr_stored(value))
     if withdrawn := review.text.withdrawn:
         said = " ".join(review.text.text[start:end] for start, end in withdrawn)
         light = partial(_light, session, withdrawn)
-        yield Line("Withdrawn by the sender", heading=True, note=said, link="Light it", follow=light)
+        yield Line(tr("Withdrawn by the sender"), heading=True, note=said, link=tr("Light it"), follow=light)
 
 
 def follow_up(number: int, session: ReviewSession) -> Iterator[Line]:
@@ -49,19 +55,29 @@ def follow_up(number: int, session: ReviewSession) -> Iterator[Line]:
     version, before = review.versions[number], merged_case(review.versions[:number])
     added = [(piece.body, piece.end) for piece in review.text.pieces if piece.version == number + 1]
     lighting = partial(_light, session, added) if added else None
-    state = None if number + 1 in versions_in_force(review.versions) else "The sender has since replaced it."
-    yield Line(f"Follow-up {number}", heading=True, note=state, link="Light what it added", follow=lighting)
-    yield Line(version.narrative or "It has no narrative.")
-    yield from (Line(heading, heading=True, note=words) for heading, words in version.sections.items())
+    state = None if number + 1 in versions_in_force(review.versions) else tr("The sender has since replaced it.")
+    yield Line(
+        tr("Follow-up {number}", number=number),
+        heading=True,
+        note=state,
+        link=tr("Light what it added"),
+        follow=lighting,
+    )
+    yield Line(version.narrative or tr("It has no narrative."))
+    yield from (Line(tr_stored(heading), heading=True, note=words) for heading, words in version.sections.items())
     changed = [
-        f"{SECTION_TITLES[section]}, {spec.label.lower()}: {spoken(spec, old) or 'unknown'} → {spoken(spec, new)}"
+        _change(f"{SECTION_TITLES[section]}, {spec.label}", spoken(spec, old) or tr("unknown"), spoken(spec, new))
         for section in SINGLE_SECTIONS
         for spec in FIELDS[section]
         for old, new in [[getattr(getattr(each, section), spec.name) for each in (before, version)]]
         if new not in (None, old)
     ]
     if changed:
-        yield Line("Fields that it gives anew", heading=True, note="\u2028".join(changed))
+        yield Line(tr("Fields that it gives anew"), heading=True, note="\u2028".join(changed))
+
+
+def _change(field: str, old: str, new: str) -> str:
+    return tr("{field}: {old} → {new}", field=field, old=old, new=new)
 
 
 def _light(session: ReviewSession, places: Iterable[tuple[int, int]]) -> None:
@@ -70,12 +86,15 @@ def _light(session: ReviewSession, places: Iterable[tuple[int, int]]) -> None:
 
 
 def history(session: ReviewSession) -> Iterator[Line]:
-    for _, grouped in groupby(session.workspace.history(session.current.number, latest=200), lambda row: row.number):
+    trail = session.workspace.history(session.current.number, latest=200)
+    named = case_names.renaming(session.workspace, (words for row in trail for words in (row.action, row.reason)))
+    for _, grouped in groupby(trail, lambda row: row.number):
         first, *_ = rows = list(grouped)
         fields = dict.fromkeys(
-            f"{row.what.removeprefix(audit_rows.FIELD)}: {row.old or 'nothing'} → {row.new or 'nothing'}"
+            _change(row.what.removeprefix(audit_rows.FIELD), row.old or tr("nothing"), row.new or tr("nothing"))
             for row in rows
             if row.what and row.what.startswith(audit_rows.FIELD)
         )
-        notes = (f"{first.when:%Y-%m-%d %H:%M} · {first.who}", *fields, f"Reason: {first.reason}" * bool(first.reason))
-        yield Line(first.action, note="\u2028".join(filter(None, notes)))
+        reason = first.reason and tr("Reason: {reason}", reason=named(tr_stored(first.reason)))
+        notes = (f"{named_time(first.when)} · {first.who}", *fields, reason)
+        yield Line(named(first.action), note="\u2028".join(filter(None, notes)))

@@ -6,13 +6,24 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from app.case import scans
-from app.case.fields import FIELD_BY_NAME, FIELDS, REGIONAL_FIELDS, SECTION_TITLES, Value, display_name, format_value
+from app.case.fields import (
+    FIELD_BY_NAME,
+    FIELDS,
+    REGIONAL_FIELDS,
+    SECTION_TITLES,
+    Value,
+    display_name,
+    display_title,
+    format_value,
+)
 from app.case.followup import SINGLE_SECTIONS
 from app.review.items import Item
 from app.review.seriousness import Criterion
 from app.review.state import Review
 from app.review.summaries import other_wordings
 from app.review.wording import period, spoken
+from resources.translations import tr, tr_context
+from resources.translations.formats import percent
 from ui.widgets.sheet_layout import Cell, SheetRow
 
 SERIOUSNESS, ASIDE = "seriousness", "aside"
@@ -67,25 +78,29 @@ class _Column(NamedTuple):
 _NAME = ("name",)
 _COLUMNS = {
     "reactions": (
-        _Column("Reaction", 0.24, ("name", "site")),
-        _Column("Coded as", 0.18, ("code",)),
-        _Column("Onset", 0.21, ("start",)),
-        _Column("Outcome", 0.2, ("outcome",)),
-        _Column("Serious", 0.17),
+        _Column(tr("Reaction"), 0.24, ("name", "site")),
+        _Column(tr("Coded as"), 0.18, ("code",)),
+        _Column(tr("Onset"), 0.21, ("start",)),
+        _Column(tr("Outcome"), 0.2, ("outcome",)),
+        _Column(tr_context("column", "Serious"), 0.17),
     ),
     "drugs": (
-        _Column("Drug", 0.24, _NAME),
-        _Column("Role", 0.18, ("role",)),
-        _Column("Dose", 0.21, ("dose", "interval", "route"), True),
-        _Column("Dates", 0.2, ("start", "end"), True),
-        _Column("Action", 0.17, ("action",)),
+        _Column(tr("Drug"), 0.24, _NAME),
+        _Column(tr("Role"), 0.18, ("role",)),
+        _Column(tr("Dose"), 0.21, ("dose", "interval", "route"), True),
+        _Column(tr("Dates"), 0.2, ("start", "end"), True),
+        _Column(tr_context("taken with a drug", "Action"), 0.17, ("action",)),
     ),
     "history": (
-        _Column("Condition", 0.36, _NAME),
-        _Column("Coded as", 0.25, ("code",)),
-        _Column("Dates", 0.39, ("start", "end")),
+        _Column(tr_context("medical", "Condition"), 0.36, _NAME),
+        _Column(tr("Coded as"), 0.25, ("code",)),
+        _Column(tr("Dates"), 0.39, ("start", "end")),
     ),
-    "tests": (_Column("Test", 0.36, _NAME), _Column("Result", 0.42, ("result",)), _Column("Date", 0.22, ("date",))),
+    "tests": (
+        _Column(tr("Test"), 0.36, _NAME),
+        _Column(tr("Result"), 0.42, ("result",)),
+        _Column(tr("Date"), 0.22, ("date",)),
+    ),
 }
 # These have their place even while they are empty, since nearly every case needs them.
 _ALWAYS = {
@@ -94,14 +109,22 @@ _ALWAYS = {
     "report": ("report_type", "day_zero"),
 }
 _FIRST = ("reactions", "drugs", "history", "tests")
-_SHORT_CRITERIA = {"hospitalisation": "hospital", "congenital_anomaly": "anomaly", "medically_important": "important"}
-_LABELS = {"report_type": "Type", "interval": "Frequency"}
-_RELATED = {"suspected_drugs": "Suspected drug", "evidence": "Evidence", "alternative_causes": "Other cause"}
+_SHORT_CRITERIA = {
+    "hospitalisation": tr_context("criterion", "hospital"),
+    "congenital_anomaly": tr_context("criterion", "anomaly"),
+    "medically_important": tr_context("criterion", "important"),
+}
+_LABELS = {"report_type": tr("Type"), "interval": tr("Frequency")}
+_RELATED = {
+    "suspected_drugs": tr("Suspected drug"),
+    "evidence": tr("Evidence"),
+    "alternative_causes": tr("Other cause"),
+}
 _ORIGINS = {
-    "imported": "From the imported report",
-    "suggested": "Suggested by the model",
-    "accepted": "Accepted from the text",
-    "entered": "Typed by a reviewer",
+    "imported": tr("From the imported report"),
+    "suggested": tr("Suggested by the model"),
+    "accepted": tr("Accepted from the text"),
+    "entered": tr("Typed by a reviewer"),
 }
 _IMPLIED = {"start": "onset", "outcome": "outcome"}  # a reaction's field, and the event's
 _PARAGRAPH = 300
@@ -116,7 +139,7 @@ def case_rows(review: Review, confident: float) -> list[SheetRow]:
     for section in (*_FIRST, *others):
         found += rows.table(section)
     if aside := review.items["report"][0].folded:
-        title = Cell("Mentioned, but not in the case", strong=True, tone="quiet")
+        title = Cell(tr("Mentioned, but not in the case"), strong=True, tone="quiet")
         found.append(SheetRow(RowKey(ASIDE), (title,), heading=True))
         found.append(_line(RowKey(ASIDE, ASIDE), tuple(map(_mention, aside))))
     return found
@@ -174,7 +197,7 @@ class _Rows:
             yield from (*self._choices(item, item), *self._choices(first, item))
             for dosage in later:
                 cells = (
-                    Cell("Another regimen", tone="quiet"),
+                    Cell(tr("Another regimen"), tone="quiet"),
                     *(self._column(each, dosage, item) if each.of_dosage else Cell("") for each in columns[1:]),
                 )
                 rest = tuple(self._rest(dosage, dosing, item))
@@ -191,13 +214,13 @@ class _Rows:
     ) -> SheetRow:
         waiting = id(item) in self._waiting
         if waiting and self._review.doubt(item) < self._confident:
-            icon, tone, state = "circle-help", "warning", "Suggested, and doubtful"
+            icon, tone, state = "circle-help", "warning", tr("Suggested, and doubtful")
         elif waiting:
-            icon, tone, state = "circle-dashed", "accent", "Suggested"
+            icon, tone, state = "circle-dashed", "accent", tr("Suggested")
         elif item.spans or not (item.imported or beside):
-            icon, tone, state = "circle-check", "good", "Accepted"
+            icon, tone, state = "circle-check", "good", tr("Accepted")
         else:
-            icon, tone, state = "dot", "quiet", "As reported"
+            icon, tone, state = "dot", "quiet", tr("As reported")
         buttons = ("check", "x") if waiting else ("ellipsis",)
         key = RowKey(item.section, item.ids[0])
         return SheetRow(key, cells, shares, rest, beside, icon=icon, tone=tone, state=state, buttons=buttons)
@@ -221,7 +244,7 @@ class _Rows:
         if not (value := getattr(reaction, name) or of_the_event):
             return cell
         words = spoken(FIELD_BY_NAME["reactions"][name], value)
-        return replace(cell, text=words, tone="quiet", hint="It follows from the case as a whole")
+        return replace(cell, text=words, tone="quiet", hint=tr("It follows from the case as a whole"))
 
     def _cell(self, item: Item, names: tuple[str, ...], owner: Item, label: str = "") -> Cell:
         specs = FIELD_BY_NAME[item.section]
@@ -257,17 +280,17 @@ class _Rows:
             other = entry.conflict or (entry.others[0] if entry.others and id(owner) in self._waiting else None)
             if other:
                 spec, field = FIELD_BY_NAME[item.section][name], Field(item.section, tuple(item.ids), (name,))
-                ours, theirs = (spoken(spec, each.value) or "unknown" for each in (entry, other))
+                ours, theirs = (spoken(spec, each.value) or tr("unknown") for each in (entry, other))
                 if other.origin == "imported":
-                    said = f"{spec.label}: the follow-up says {theirs}."
+                    said = tr("{field}: the follow-up says {value}.", field=spec.label, value=theirs)
                 elif entry.others:
-                    said = f"{spec.label}: the text also says {theirs}."
+                    said = tr("{field}: the text also says {value}.", field=spec.label, value=theirs)
                 else:
-                    said = f"{spec.label}: the text says {theirs}."
+                    said = tr("{field}: the text says {value}.", field=spec.label, value=theirs)
                 cells = (
                     Cell(said, icon="triangle-alert", tone="warning"),
-                    Cell(f"Keep {ours}", Choice(field, entry.value), "button"),
-                    Cell(f"Use {theirs}", Choice(field, other.value), "button"),
+                    Cell(tr("Keep {value}", value=ours), Choice(field, entry.value), "button"),
+                    Cell(tr("Use {value}", value=theirs), Choice(field, other.value), "button"),
                 )
                 yield _line(RowKey(item.section, item.ids[0], name), cells, continues=True)
 
@@ -281,18 +304,25 @@ def trace_of(review: Review, row: SheetRow) -> SheetRow:
     assert isinstance(row.key, RowKey)
     item, span = review.item([row.key.id]), review.spans.by_id.get(row.key.id)
     if row.key.field:
-        said = f"{FIELD_BY_NAME[row.key.section][row.key.field].label}: settled"
+        said = tr("{field}: settled", field=FIELD_BY_NAME[row.key.section][row.key.field].label)
     elif item and item.section == row.key.section:
-        said = f"Merged into {item.title or 'the row above'}"
+        said = tr("Merged into {title}", title=item.title) if item.title else tr("Merged into the row above")
     elif item:
-        said = f"{item.title}: moved to {SECTION_TITLES[item.section]}"
+        said = tr("{title}: moved to {section}", title=item.title, section=SECTION_TITLES[item.section])
     elif span and span.state != "rejected" and not span.aside and (sign := review.folded_of(span)):
-        said = f"{sign.title}: now a sign"
+        said = tr("{title}: now a sign", title=sign.title)
     else:
         columns, details = (tuple(replace(c, key=None, note="") for c in each) for each in (row.columns, row.details))
         icon = "circle-x" * (not row.continues)
         return replace(
-            row, columns=columns, details=details, buttons=(), struck=True, icon=icon, tone="faint", state="Taken out"
+            row,
+            columns=columns,
+            details=details,
+            buttons=(),
+            struck=True,
+            icon=icon,
+            tone="faint",
+            state=tr("Taken out"),
         )
     return _line(row.key, (Cell(said, tone="faint"),), row.continues)
 
@@ -323,12 +353,12 @@ def _repeats(item: Item, name: str) -> bool:
 def _around(item: Item) -> Iterator[Cell]:
     """What stands with a row and is no field of it."""
     for at, span in enumerate(other_wordings(item) if item.name else ()):
-        yield Cell(" ".join(span.words.split()), Mention(span.id), "chip", "Also" * (not at))
+        yield Cell(" ".join(span.words.split()), Mention(span.id), "chip", tr("Also") * (not at))
     for at, sign in enumerate(item.folded):
-        yield _mention(sign, "Signs" * (not at))
+        yield _mention(sign, tr("Signs") * (not at))
     lists = {label: item.related.get(name, ()) for name, label in _RELATED.items()}
-    lists["Signs"] = () if item.folded else item.related.get("signs", ())
-    lists["Situation"] = tuple(map(display_name, getattr(item.imported, "situations", ())))
+    lists[tr("Signs")] = () if item.folded else item.related.get("signs", ())
+    lists[tr("Situation")] = tuple(map(display_name, getattr(item.imported, "situations", ())))
     yield from (Cell(", ".join(names), label=label) for label, names in lists.items() if names)
 
 
@@ -340,56 +370,56 @@ def _seriousness(review: Review) -> SheetRow:
     criteria, confirmed = review.criteria.values(), review.seriousness_confirmed
     serious = any(each.applies for each in criteria)
     if confirmed:
-        verdict = Cell("Serious" if serious else "Not serious", Serious(), tone="danger" if serious else "good")
+        verdict = Cell(tr("Serious") if serious else tr("Not serious"), Serious(), tone="danger" if serious else "good")
     elif any(each.unplaced for each in criteria):
-        verdict = Cell("Serious, but by which reaction?", Serious(), tone="warning")
+        verdict = Cell(tr("Serious, but by which reaction?"), Serious(), tone="warning")
     elif serious or review.imported.report.serious:
-        verdict = Cell("Serious, to confirm", Serious(), tone="warning")
+        verdict = Cell(tr("Serious, to confirm"), Serious(), tone="warning")
     elif scans.unread(review.imported.scans):
-        verdict = Cell("Not known: read the original", Serious(), tone="warning")
+        verdict = Cell(tr("Not known: read the original"), Serious(), tone="warning")
     else:
-        verdict = Cell("Not serious, to confirm", Serious())
+        verdict = Cell(tr("Not serious, to confirm"), Serious())
     visit = review.triage.outcomes.get("er_visit") if review.triage else None
-    hint = "An emergency visit is not serious by itself."
+    hint = tr("An emergency visit is not serious by itself.")
     emergency = Cell("")
     if visit and visit.probability >= 0.1:
         emergency = Cell(
-            "Emergency visit", Serious("er_visit"), note=_percent(visit.probability), tone="quiet", hint=hint
+            tr("Emergency visit"), Serious("er_visit"), note=_chance(visit.probability), tone="quiet", hint=hint
         )
     return SheetRow(
         RowKey(SERIOUSNESS, SERIOUSNESS),
-        (Cell("Seriousness", strong=True), verdict, emergency),
+        (Cell(tr("Seriousness"), strong=True), verdict, emergency),
         (0.24, 0.43, 0.33),
         tuple(map(_criterion, criteria)),
         grid=23,
         icon="circle-check" if confirmed else "circle-dashed",
         tone="good" if confirmed else "accent",
-        state="Confirmed" if confirmed else "To confirm",
+        state=tr("Confirmed") if confirmed else tr("To confirm"),
         buttons=("ellipsis",) if confirmed else ("check", "ellipsis"),
     )
 
 
 def _criterion(criterion: Criterion) -> Cell:
     chance = criterion.probability
-    note = _percent(chance) if chance is not None and chance >= 0.005 else ""
+    note = _chance(chance) if chance is not None and chance >= 0.005 else ""
     grounds = {
-        "The source reported it.": criterion.reported,
-        "The text states it.": criterion.stated,
-        "The model predicts it.": criterion.predicted and not criterion.stated,
-        "Words that could mean it were set aside.": criterion.set_aside,
-        "A reviewer has ruled it out.": criterion.confirmed and criterion.proposed and not criterion.applies,
+        tr("The source reported it."): criterion.reported,
+        tr("The text states it."): criterion.stated,
+        tr("The model predicts it."): criterion.predicted and not criterion.stated,
+        tr("Words that could mean it were set aside."): criterion.set_aside,
+        tr("A reviewer has ruled it out."): criterion.confirmed and criterion.proposed and not criterion.applies,
     }
     doubted = criterion.unplaced or (criterion.predicted and not criterion.applies)
     return Cell(
-        display_name(criterion.name).capitalize(),
+        display_title(criterion.name),
         Serious(criterion.name),
         "tick",
-        note=note or ("stated" if criterion.stated else "set aside" * bool(criterion.set_aside)),
+        note=note or (tr("stated") if criterion.stated else tr("set aside") * bool(criterion.set_aside)),
         icon="square-check" if criterion.applies else "square",
         tone="warning" if doubted else "danger" if criterion.applies else "text",
         hint=" ".join(words for words, holds in grounds.items() if holds),
     )
 
 
-def _percent(probability: float) -> str:
-    return f"{min(max(probability, 0.01), 0.99):.0%}"
+def _chance(probability: float) -> str:
+    return percent(min(max(probability, 0.01), 0.99))

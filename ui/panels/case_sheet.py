@@ -7,13 +7,15 @@ from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
-from app.case.fields import FIELD_BY_NAME, Value, display_name, format_value
+from app.case.fields import FIELD_BY_NAME, Value, display_title
 from app.case.states import Stage
 from app.review.decisions import Change
 from app.review.items import Item
 from app.review.reviewed_spans import ReviewedSpan
 from app.review.state import Review
 from app.review.verbs import criteria, form, spans
+from app.review.wording import spoken
+from resources.translations import tr
 from ui.dialogs.coding import pick_code
 from ui.panels.case_rows import ASIDE, SERIOUSNESS, Choice, Field, Mention, RowKey, Serious, case_rows, trace_of
 from ui.panels.row_actions import row_menu
@@ -28,7 +30,7 @@ class CaseSheet(Sheet):
     editor_wanted = Signal(Field)
 
     def __init__(self, session: ReviewSession) -> None:
-        super().__init__("Case")
+        super().__init__(tr("Case"))
         self._session, self._revision, self._stage = session, 0, Stage.WAITING
         self._gone: dict[Hashable, SheetRow] = {}  # as they last were
         self._leading = False  # the selection comes from here
@@ -172,7 +174,7 @@ class CaseSheet(Sheet):
                 menu = _Options(self)
                 values: tuple[Value, ...] = spec.choices or (True, False)
                 for value in (*values, None):
-                    words = format_value(value, "choice") or "leave empty"
+                    words = spoken(spec, value) or tr("leave empty")
                     words = words[0].upper() + words[1:]  # the rest may hold a name
                     self._add_option(menu, words, value == item.value(spec.name), partial(self._set, key, value))
                 _pop_up(menu, below)
@@ -186,7 +188,7 @@ class CaseSheet(Sheet):
             for name, criterion in review.criteria.items():
                 held = any(item is each for each in criterion.reactions)
                 act = partial(self._do, partial(criteria.toggle, review, name, item))
-                self._add_option(menu, display_name(name).capitalize(), held, act)
+                self._add_option(menu, display_title(name), held, act)
             _pop_up(menu, below)
         elif key.criterion in review.criteria:
             on, reactions = not review.criteria[key.criterion].applies, review.items["reactions"]

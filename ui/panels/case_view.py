@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import QSplitter, QWidget
 
+from resources.translations import tr
 from ui.panels.case_contents import CaseContents
 from ui.panels.case_header import CaseHeader
 from ui.panels.case_page import Tab, TabbedPages
@@ -24,9 +25,9 @@ class CaseView(QWidget):
         session.actions = actions
         self.header, self.left = CaseHeader(session), LeftPanel(session)
         self.seeking = self.header.seeking
-        text = Tab("text", "Text", partial(TextPage, narrative))
-        self.text_side = TabbedPages(session, "Text side", (text, *TEXT_TABS), follow_up_tabs)
-        self.case_side = TabbedPages(session, "Case side", CASE_TABS)
+        text = Tab("text", tr("Text"), partial(TextPage, narrative))
+        self.text_side = TabbedPages(session, tr("Text side"), (text, *TEXT_TABS), follow_up_tabs)
+        self.case_side = TabbedPages(session, tr("Case side"), CASE_TABS)
         # The commands act on these two, so they exist before any case is open.
         self.text, contents = self.text_side.page("text"), self.case_side.page("case")
         assert isinstance(contents, CaseContents)

@@ -7,7 +7,10 @@ from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistent
 from PySide6.QtGui import QKeyEvent, QPainter, QPen
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from app.case.fields import display_name
 from app.review.causality_matrix import FRENCH, NARANJO, WHO_UMC, Cell, Matrix
+from inference.scheme import CATEGORIES
+from resources.translations import tr, tr_context
 from ui import theme
 
 Index = QModelIndex | QPersistentModelIndex
@@ -24,7 +27,9 @@ KEYS: dict[int, str] = {
     Qt.Key.Key_Delete: "clear",
 }
 _MOST_ROWS, _NARROWEST = 4, 180
-_EXPECTED = {True: ("expected", "quiet"), False: ("unexpected", "danger")}
+EXPECTEDNESS = {True: (tr("expected"), "quiet"), False: (tr("unexpected"), "danger")}
+_METHODS = {NARANJO: tr("Naranjo {result}"), FRENCH: tr("French {result}")}
+_SIDES = tr_context("whose assessment", "Company"), tr("Reporter")
 
 
 class CausalityGrid(QTableView):
@@ -35,7 +40,7 @@ class CausalityGrid(QTableView):
         self.cells = _Model(self)
         self.setModel(self.cells)
         self.setItemDelegate(_Painter(self))
-        self.setAccessibleName("Causality and expectedness")
+        self.setAccessibleName(tr("Causality and expectedness"))
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setTabKeyNavigation(False)
         self.setCornerButtonEnabled(False)
@@ -95,10 +100,16 @@ def _request(event: QKeyEvent) -> str | None:
     return KEYS.get(event.key()) if plain else None
 
 
+def result_name(result: str | None) -> str:
+    """A result that is no WHO-UMC category is in its assessor's own words."""
+    return display_name(result) if result and result in CATEGORIES else result or ""
+
+
 def company_result(cell: Cell) -> str:
     """WHO-UMC's category needs no name. The others are told by theirs."""
-    others = [f"{method} {result}" for method in (NARANJO, FRENCH) if (result := cell.result(method))]
-    return cell.result(WHO_UMC) or next(iter(others), "") or next((a.result for a, _ in cell.ours if a.result), "")
+    others = [said.format(result=result) for method, said in _METHODS.items() if (result := cell.result(method))]
+    others += [result_name(each.result) for each, _ in cell.ours]
+    return result_name(cell.result(WHO_UMC)) or next(filter(None, others), "")
 
 
 class _Model(QAbstractTableModel):
@@ -131,9 +142,15 @@ class _Model(QAbstractTableModel):
         if role != Qt.ItemDataRole.AccessibleTextRole:
             return None
         cell = self.cell(index)
-        ours = company_result(cell) or f"{cell.proposal.who_umc.value}, proposed"
-        theirs = ", ".join(each.result or "" for each, _ in cell.reported) or "not stated"
-        return f"{cell.reaction.wording} with {cell.drug.name}. Company: {ours}. Reporter: {theirs}."
+        ours = company_result(cell) or tr("{result}, proposed", result=result_name(cell.proposal.who_umc.value))
+        theirs = ", ".join(result_name(each.result) for each, _ in cell.reported) or tr("not stated")
+        return tr(
+            "{reaction} with {drug}. Company: {ours}. Reporter: {theirs}.",
+            reaction=cell.reaction.wording,
+            drug=cell.drug.name,
+            ours=ours,
+            theirs=theirs,
+        )
 
 
 class _Painter(QStyledItemDelegate):
@@ -151,30 +168,30 @@ class _Painter(QStyledItemDelegate):
         upper, lower = area.adjusted(0, 0, 0, -area.height() // 2), area.adjusted(0, area.height() // 2, 0, 0)
         painter.setFont(theme.scaled(font, theme.SMALL))
         painter.setPen(theme.colour("quiet"))
-        indent = painter.fontMetrics().horizontalAdvance("Company") + theme.GAP
-        for line, label in ((upper, "Company"), (lower, "Reporter")):
+        indent = max(map(painter.fontMetrics().horizontalAdvance, _SIDES)) + theme.GAP
+        for line, label in zip((upper, lower), _SIDES, strict=True):
             painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, label)
             line.adjust(indent, 0, 0, 0)
         if ours := company_result(cell):
             used = theme.draw_chip(painter, upper, font, ours, "accent")
         else:
-            used = _proposed(painter, upper, f"{cell.proposal.who_umc.value}?")
+            used = _proposed(painter, upper, result_name(cell.proposal.who_umc.value))
         upper.adjust(used + theme.TIGHT, 0, 0, 0)
         if cell.expected is not None:
-            theme.draw_chip(painter, upper, font, *_EXPECTED[cell.expected])
+            theme.draw_chip(painter, upper, font, *EXPECTEDNESS[cell.expected])
         elif (expected := cell.proposal.expected.value) is not None:
-            _proposed(painter, upper, f"{_EXPECTED[expected][0]}?")
+            _proposed(painter, upper, EXPECTEDNESS[expected][0])
         if theirs := cell.reported:
-            theme.draw_chip(painter, lower, font, theirs[0][0].result or "", "text")
+            theme.draw_chip(painter, lower, font, result_name(theirs[0][0].result), "text")
         else:
             painter.setPen(theme.colour("faint"))
-            painter.drawText(lower.adjusted(theme.GAP, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, "not stated")
+            painter.drawText(lower.adjusted(theme.GAP, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, tr("not stated"))
         painter.restore()
 
 
-def _proposed(painter: QPainter, area: QRect, words: str) -> int:
+def _proposed(painter: QPainter, area: QRect, value: str) -> int:
     """A dashed outline tells a proposal from a decision without colour."""
-    metrics = painter.fontMetrics()
+    metrics, words = painter.fontMetrics(), tr("{value}?", value=value)
     width, height = min(metrics.horizontalAdvance(words) + 2 * theme.GAP, area.width()), metrics.height() + 3
     pill = QRect(area.x(), area.center().y() - height // 2 + 1, width, height)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -11,6 +11,8 @@ from app.case.problems import Problem
 from app.review.code_slots import WORDED_BY, CodeState, Slot
 from app.review.items import Item
 from app.review.state import Review
+from resources.translations import tr
+from resources.translations.formats import percent
 from ui import theme
 from ui.dialogs.code_wordings import CodeWordingsDialog
 from ui.dialogs.coding import choose_code
@@ -22,23 +24,23 @@ from ui.widgets.basic import PlainLabel, button, column, row
 from ui.widgets.row_list import Row, RowList
 
 _WHAT = {
-    ("reactions", "code"): "Reaction",
-    ("drugs", "code"): "Drug",
-    ("drugs", "indication_code"): "Indication",
-    ("patient", "cause_code"): "Cause of death",
-    ("history", "code"): "History",
-    ("tests", "code"): "Test",
+    ("reactions", "code"): tr("Reaction"),
+    ("drugs", "code"): tr("Drug"),
+    ("drugs", "indication_code"): tr("Indication"),
+    ("patient", "cause_code"): tr("Cause of death"),
+    ("history", "code"): tr("History"),
+    ("tests", "code"): tr("Test"),
 }
 # An icon, its tone, and what is said before the term.
 _LOOKS = {
     CodeState.AUTOMATIC: ("check", "good", ""),
-    CodeState.IMPORTED: ("circle-check", "good", "As imported"),
-    CodeState.CHOSEN: ("circle-check", "good", "Chosen"),
-    CodeState.OPEN: ("circle-help", "warning", "To settle"),
-    CodeState.REWORDED: ("triangle-alert", "danger", "Given for other words"),
-    CodeState.OUTDATED: ("triangle-alert", "warning", "Not in your release"),
-    CodeState.WAITING: ("circle-dashed", "quiet", "Being looked up"),
-    CodeState.NO_DICTIONARY: ("circle-dashed", "quiet", "No dictionary"),
+    CodeState.IMPORTED: ("circle-check", "good", tr("As imported")),
+    CodeState.CHOSEN: ("circle-check", "good", tr("Chosen")),
+    CodeState.OPEN: ("circle-help", "warning", tr("To settle")),
+    CodeState.REWORDED: ("triangle-alert", "danger", tr("Given for other words")),
+    CodeState.OUTDATED: ("triangle-alert", "warning", tr("Not in your release")),
+    CodeState.WAITING: ("circle-dashed", "quiet", tr("Being looked up")),
+    CodeState.NO_DICTIONARY: ("circle-dashed", "quiet", tr("No dictionary")),
 }
 
 
@@ -61,12 +63,12 @@ class CodingPage(CasePage):
         self._slots: list[tuple[Item, Slot]] = []
         self._case: int | None = None
         self._lighting = False
-        self.list = RowList("Wordings of this case", self._row)
+        self.list = RowList(tr("Wordings of this case"), self._row)
         self.chooser = TermChooser(session, self.list)
         self.summary = PlainLabel(bold=True)
         buttons = (
-            button("All cases…", partial(CodeWordingsDialog, session)),
-            button("Dictionaries…", partial(DictionariesDialog, session)),
+            button(tr("All cases…"), partial(CodeWordingsDialog, session)),
+            button(tr("Dictionaries…"), partial(DictionariesDialog, session)),
         )
         for each in (*buttons, self.chooser.browse, self.chooser.no_code):
             each.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the keyboard in the list
@@ -161,24 +163,24 @@ class CodingPage(CasePage):
 
     def _show_progress(self, title: str, done: int, total: int) -> None:
         if total and any(slot.state == CodeState.WAITING for _, slot in self._slots):
-            self.summary.set_text(f"Preparing the proposals: {done / total:.0%}", "quiet")
+            self.summary.set_text(tr("Preparing the proposals: {share}", share=percent(done / total)), "quiet")
 
     def _summarise(self) -> None:
         states, left = {slot.state for _, slot in self._slots}, sum(slot.left for _, slot in self._slots)
         if left:
-            self.summary.set_text(f"Left to settle: {left} of {len(self._slots)}", "text")
+            self.summary.set_text(tr("Left to settle: {left} of {count}", left=left, count=len(self._slots)), "text")
         elif CodeState.WAITING in states:
-            self.summary.set_text("Preparing the proposals…", "quiet")
+            self.summary.set_text(tr("Preparing the proposals…"), "quiet")
         elif states == {CodeState.NO_DICTIONARY}:
-            self.summary.set_text("Load a dictionary to code these words.", "quiet")
+            self.summary.set_text(tr("Load a dictionary to code these words."), "quiet")
         else:
-            self.summary.set_text("Nothing is left to code.", "good")
+            self.summary.set_text(tr("Nothing is left to code."), "good")
 
     def _row(self, place: int) -> Row:
         item, slot = self._slots[place]
         (icon, tone, remark), code = _LOOKS[slot.state], item.value(slot.field)
-        coded = (code.term or code.code) if code else "No code" if slot.state == CodeState.CHOSEN else None
+        coded = (code.term or code.code) if code else tr("No code") if slot.state == CodeState.CHOSEN else None
         if slot.state == CodeState.OPEN and slot.candidates and not coded:
-            coded = f"{slot.candidates[0].term}?"
+            coded = tr("{value}?", value=slot.candidates[0].term)
         detail = " · ".join(filter(None, (remark, coded)))
         return Row(slot.words.wording or item.title, detail, icon, tone, corner=_WHAT[item.section, slot.field])

@@ -4,24 +4,26 @@ from collections.abc import Iterator
 from datetime import date
 from functools import partial
 
+from app.case.dates import named_day
 from app.case.fields import REGIONAL_FIELDS, parse_day
 from app.case.states import CaseStatus
 from app.receivers import RECEIVERS
 from app.review import deadlines, deliveries
 from app.review.state import Review
 from app.review.verbs import status
-from app.review.wording import day
 from app.settings import Account
+from resources.translations import tr, tr_stored
+from resources.translations.formats import named_date
 from ui.session import ReviewSession
 from ui.widgets.dialog import QuestionDialog
 from ui.widgets.outline import Line
 
 _NOT_DUE = {
-    "excused": "Not due, as a reviewer decided.",
-    "abroad": "Not due: the settings leave out such a case from abroad.",
-    "never_had": "Not due: it has not had the case that is nullified.",
+    "excused": tr("Not due, as a reviewer decided."),
+    "abroad": tr("Not due: the settings leave out such a case from abroad."),
+    "never_had": tr("Not due: it has not had the case that is nullified."),
 }
-_FORMS = {"report": "Its fields on the report", "patient": "Its fields on the patient"}
+_FORMS = {"report": tr("Its fields on the report"), "patient": tr("Its fields on the patient")}
 
 
 def still_waiting(review: Review) -> int | None:
@@ -31,7 +33,8 @@ def still_waiting(review: Review) -> int | None:
 
 def lines(session: ReviewSession) -> Iterator[Line]:
     for account in session.current.settings.accounts:
-        yield Line(RECEIVERS[account.receiver].title + " (test system)" * account.testing, heading=True)
+        title = RECEIVERS[account.receiver].title
+        yield Line(tr("{receiver} (test system)", receiver=title) if account.testing else title, heading=True)
         yield from _standing(session, account)
         for section, words in _FORMS.items():
             if spec := next((each for each in REGIONAL_FIELDS[section] if each.receiver == account.receiver), None):
@@ -42,26 +45,40 @@ def _standing(session: ReviewSession, account: Account) -> Iterator[Line]:
     review, name = session.current, account.receiver
     sent, state = deliveries.current(review, name), review.status.name
     if sent and sent.state != "refused":
-        said = "Submitted on {}, and accepted." if sent.state == "accepted" else "Submitted on {}. No answer yet."
-        yield Line(said.format(day(sent.on or "")), "good", note=sent.reference and f"Reference: {sent.reference}")
+        said = (
+            tr("Submitted on {on}, and accepted.")
+            if sent.state == "accepted"
+            else tr("Submitted on {on}. No answer yet.")
+        )
+        yield Line(
+            said.format(on=named_day(sent.on or "")),
+            "good",
+            note=sent.reference and tr("Reference: {reference}", reference=sent.reference),
+        )
         return
     if why := deliveries.not_due(review, account):
         again = partial(_excuse, session, name, False) if why == "excused" else None
-        yield Line(_NOT_DUE[why], "quiet", link="Make it due", follow=again)
+        yield Line(_NOT_DUE[why], "quiet", link=tr("Make it due"), follow=again)
         return
     if state in (CaseStatus.SUBMITTED, CaseStatus.CLOSED):
-        yield Line("The case was finished with no record of this receiver.", "quiet")
+        yield Line(tr("The case was finished with no record of this receiver."), "quiet")
         return
     if sent:
-        yield Line("Refused, so it is still to be sent.", "danger", note=sent.reason or "No reason was given.")
+        yield Line(
+            tr("Refused, so it is still to be sent."),
+            "danger",
+            note=tr_stored(sent.reason or "") or tr("No reason was given."),
+        )
     due = deadlines.deadline_for(review, account)
     late = due.due is not None and due.due < date.today()
     yield Line(
-        f"Due {day(due.due.isoformat())}" if due.due else "No due date", "danger" if late else "text", note=due.reason
+        tr("Due {day}", day=named_date(due.due)) if due.due else tr("No due date"),
+        "danger" if late else "text",
+        note=due.reason,
     )
     if state == CaseStatus.SIGNED_OFF:
-        yield Line("", link="Mark as submitted…", follow=partial(_submit, session, name))
-    yield Line("", link="Not due to this receiver…", follow=partial(_excuse, session, name, True))
+        yield Line("", link=tr("Mark as submitted…"), follow=partial(_submit, session, name))
+    yield Line("", link=tr("Not due to this receiver…"), follow=partial(_excuse, session, name, True))
 
 
 def _excuse(session: ReviewSession, name: str, excused: bool) -> None:
@@ -73,5 +90,7 @@ def _submit(session: ReviewSession, name: str) -> None:
         review = session.current
         session.do(status.submit(review, parse_day(typed, review.settings.date_order), reference or None, name))
 
-    question = f"This stops the clock for {RECEIVERS[name].title}."
-    QuestionDialog(session.window, "Mark as submitted", question, {"Date": str(date.today()), "Reference": ""}, mark)
+    question = tr("This stops the clock for {receiver}.", receiver=RECEIVERS[name].title)
+    QuestionDialog(
+        session.window, tr("Mark as submitted"), question, {tr("Date"): str(date.today()), tr("Reference"): ""}, mark
+    )

@@ -18,6 +18,7 @@ from app.review.state import Review
 from app.review.summaries import related
 from app.review.verbs import form, spans
 from app.store.workspace import Outdated
+from resources.translations import tr
 from ui import theme
 from ui.dialogs.coding import pick_code
 from ui.session import ReviewSession
@@ -97,7 +98,7 @@ class FieldForm(QWidget):
         unstored = any(editor.dirty for editor in self.editors.values())
         if unstored and not self._session.asking:
             self._session.message_posted.emit(
-                "A field is not stored. Mend it, or press Esc to drop what was typed.", "danger"
+                tr("A field is not stored. Mend it, or press Esc to drop what was typed."), "danger"
             )
         return not unstored
 
@@ -107,7 +108,7 @@ class FieldForm(QWidget):
             self._unstored = False
             for editor in self.editors.values():
                 if editor.dirty and editor.stored_words == editor.shown:
-                    editor.revert("This was not stored.")
+                    editor.revert(tr("This was not stored."))
                 editor.stored()
             self._show()
 
@@ -172,12 +173,14 @@ class FormPanel(FieldForm):
         super().__init__(session)
         theme.styled(self, "paper")
         self._title, self._area = PlainLabel(bold=True), scroll_area()
-        self._accept = button("Accept", lambda: self._change(lambda review, item: spans.accept_items(review, [item])))
-        self._remove = button("Remove", lambda: self._change(form.remove_item))
-        self._dosage = button("Add a dosage", lambda: session.form_wanted.emit("dosages", [], "", self._ids))
+        self._accept = button(
+            tr("Accept"), lambda: self._change(lambda review, item: spans.accept_items(review, [item]))
+        )
+        self._remove = button(tr("Remove"), lambda: self._change(form.remove_item))
+        self._dosage = button(tr("Add a dosage"), lambda: session.form_wanted.emit("dosages", [], "", self._ids))
         self._related = PlainLabel(tone="quiet", wrap=True)
         self._related.setContentsMargins(theme.MARGIN, 2, theme.MARGIN, 2)
-        buttons = (self._accept, self._dosage, self._remove, button("Done", self.finish))
+        buttons = (self._accept, self._dosage, self._remove, button(tr("Done"), self.finish))
         self.setLayout(column(row(self._title, STRETCH, *buttons, margin=theme.GAP), self._area, self._related, gap=0))
 
     def edit(self, section: str, ids: list[str], field: str, drug: list[str]) -> None:
@@ -188,7 +191,9 @@ class FormPanel(FieldForm):
         fields = self.begin(section, ids, [spec.name for spec in specs], drug, field)
         for at, (before, spec) in reversed(list(enumerate(pairwise(specs), 1))):
             if spec.receiver != before.receiver:
-                fields.insertRow(at, PlainLabel(f"For {RECEIVERS[spec.receiver].title}", bold=True))
+                fields.insertRow(
+                    at, PlainLabel(tr("For {receiver}", receiver=RECEIVERS[spec.receiver].title), bold=True)
+                )
         self._area.setWidget(theme.styled(container(fields), "paper"))
         if field in self.editors:  # once it is laid out
             QTimer.singleShot(0, self.editors[field], partial(self._area.ensureWidgetVisible, self.editors[field]))
@@ -209,10 +214,8 @@ class FormPanel(FieldForm):
         if not self.editors:
             return
         item = self.item
-        self._title.set_text(
-            (item and item.title)
-            or (SECTION_TITLES[self._section] if item else f"New: {SECTION_TITLES[self._section].lower()}")
-        )
+        section = SECTION_TITLES[self._section]
+        self._title.set_text(item.title or section if item else tr("New: {section}", section=section))
         self._accept.setEnabled(bool(item and self._session.current.open_spans(item)))
         for each, offered in (
             (self._remove, self._section not in SINGLE_SECTIONS),

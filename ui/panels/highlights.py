@@ -11,46 +11,51 @@ from PySide6.QtGui import QPainter, QPainterPath, QPen
 
 from app.case.fields import display_name
 from app.review.reviewed_spans import ReviewedLink, ReviewedSpan
+from resources.translations import tr_context
 from ui import theme
 from ui.session import ReviewSession
 
 Boxes = Callable[[int, int], list[QRectF]]
 _SHORT = {
-    "ade": "reaction",
-    "disease": "history",
-    "frequency": "freq",
-    "test_name": "test",
-    "test_result": "result",
-    "body_site": "site",
-    "hospitalisation": "hospital",
-    "seriousness": "serious",
-    "condition": "if",
-    "not_administered": "not given",
-    "hypothetical": "if",
-    "other_person": "other's",
-    "negated": "no",
-    "given_name": "given",
-    "family_name": "name",
-    "qualification": "reporter",
+    "ade": tr_context("highlight", "reaction"),
+    "disease": tr_context("highlight", "history"),
+    "frequency": tr_context("highlight", "freq"),
+    "test_name": tr_context("highlight", "test"),
+    "test_result": tr_context("highlight", "result"),
+    "body_site": tr_context("highlight", "site"),
+    "hospitalisation": tr_context("highlight", "hospital"),
+    "seriousness": tr_context("highlight", "serious"),
+    "condition": tr_context("highlight", "if"),
+    "not_administered": tr_context("highlight", "not given"),
+    "hypothetical": tr_context("highlight", "if"),
+    "other_person": tr_context("highlight", "other's"),
+    "sequelae": tr_context("highlight", "sequelae"),
+    "negated": tr_context("highlight", "no"),
+    "given_name": tr_context("highlight", "given"),
+    "family_name": tr_context("highlight", "name"),
+    "qualification": tr_context("highlight", "reporter"),
 }
 
 
 def label(span: ReviewedSpan, sign: bool = False) -> str:
     entity = span.entity
     if span.aside:
-        return "NOT IN CASE"
+        return tr_context("highlight", "not in case").upper()
     if span.identifies:
-        name = (entity.fills or "").partition(".")[2]
-        return (_SHORT.get(name) or name.replace("_", " ")).upper()
+        return _short((entity.fills or "").partition(".")[2]).upper()
     name = entity.role or ("sign" if sign else "bleed" if entity.bleeding and span.type == "ade" else span.type)
     if (
         span.type in ("outcome", "hospitalisation", "action", "causality")
         and isinstance(entity.value, str)
         and entity.occurred
     ):
-        name = f"causality: {entity.value}" if span.type == "causality" else entity.value
+        name = entity.value
     words = [name] if entity.occurred else [str(entity.assertion), name]
-    return " ".join(_SHORT.get(word) or word.replace("_", " ") for word in words).upper() + "?" * entity.uncertain
+    return " ".join(map(_short, words)).upper() + "?" * entity.uncertain
+
+
+def _short(name: str) -> str:
+    return _SHORT.get(name) or display_name(name)
 
 
 def paint_background(

@@ -11,6 +11,8 @@ from app.case.states import CaseStatus
 from app.errors import UserError
 from app.store import inbox_preferences
 from app.store.queue import QueueFilter
+from resources.translations import tr, tr_context, tr_plural
+from resources.translations.formats import number
 from ui import theme
 from ui.panels.queue import QueuePanel
 from ui.panels.queue_filters import STATUSES
@@ -36,13 +38,13 @@ class InboxPage(Page):
         self._views: dict[str, QueueFilter] = {}
         self._view: str | None = None  # the saved one that is shown
         self.tabs, self.count = TabBar(expanding=False), PlainLabel(tone="quiet")
-        self.tabs.setAccessibleName("Views")
-        self.clear = button("Clear filters", lambda: self._filters.choose(self._filters.cleared), "x")
-        self.save = button("Save view…", self._ask_for_a_name, "bookmark-plus")
-        self.forget = button("Remove view", lambda: session.attempt(self._forget), "bookmark-x")
+        self.tabs.setAccessibleName(tr("Views"))
+        self.clear = button(tr("Clear filters"), lambda: self._filters.choose(self._filters.cleared), "x")
+        self.save = button(tr("Save view…"), self._ask_for_a_name, "bookmark-plus")
+        self.forget = button(tr("Remove view"), lambda: session.attempt(self._forget), "bookmark-x")
         for each in (self.clear, self.save, self.forget):
             each.setFlat(True)
-        self.everywhere = button("Look in all cases", lambda: self._show_status(None))
+        self.everywhere = button(tr("Look in all cases"), lambda: self._show_status(None))
         self.nothing, self.welcome = EmptyState("search-x", self.everywhere), WelcomePage(actions)
         self.welcome.show_count(0)
         self._stack = QStackedWidget()
@@ -91,7 +93,7 @@ class InboxPage(Page):
         with QSignalBlocker(self.tabs):
             self.tabs.setTabVisible(list(STATUSES).index(awaiting), in_use)
         for place, (status, label) in enumerate(STATUSES.items()):
-            self.tabs.setTabText(place, f"{label}  {counts.get(status, 0) if status else sum(counts.values()):,}")
+            self.tabs.setTabText(place, f"{label}  {number(counts.get(status, 0) if status else sum(counts.values()))}")
         shown = (
             len(STATUSES) + list(self._views).index(self._view) if self._view else list(STATUSES).index(wanted.status)
         )
@@ -101,14 +103,17 @@ class InboxPage(Page):
         self.clear.setVisible(filtered)
         self.save.setVisible(not self._view)
         self.forget.setVisible(bool(self._view))
-        self.nothing.title.set_text("No case matches" if filtered else "No case is here")
+        self.nothing.title.set_text(tr("No case matches") if filtered else tr("No case is here"))
         self.everywhere.setVisible(wanted.status is not None)
         self._stack.setCurrentWidget(self.table if self._queue.numbers else self.nothing if counts else self.welcome)
         self._count()
 
     def _count(self) -> None:
         chosen, listed = self.table.selected_count, len(self._queue.numbers)
-        words = f"{chosen:,} of {listed:,} selected" if chosen else "1 case" if listed == 1 else f"{listed:,} cases"
+        if chosen:
+            words = tr_plural("{n} of {count} selected", "{n} of {count} selected", chosen, count=number(listed))
+        else:
+            words = tr_plural("{n} case", "{n} cases", listed)
         self.count.set_text(words, "text" if chosen else "quiet")
         for each in self.buttons.values():
             each.setEnabled(bool(chosen))
@@ -126,13 +131,13 @@ class InboxPage(Page):
         self._filters.choose(QueueFilter(status) if leaves_a_view else replace(self._filters.wanted, status=status))
 
     def _ask_for_a_name(self) -> None:
-        question = "The view keeps this status, search, filters and order. It replaces one of the same name."
+        question = tr("The view keeps this status, search, filters and order. It replaces one of the same name.")
         self.setFocus()  # the button will be gone when the keyboard comes back
-        QuestionDialog(self._session.window, "Save view", question, {"Name": ""}, self._save)
+        QuestionDialog(self._session.window, tr("Save view"), question, {tr("Name"): ""}, self._save)
 
     def _save(self, name: str) -> None:
         if not 0 < len(name) <= _LONGEST_NAME:
-            raise UserError(f"Give the view a name of up to {_LONGEST_NAME} characters.")
+            raise UserError(tr("Give the view a name of up to {most} characters.", most=_LONGEST_NAME))
         inbox_preferences.change(self._session.workspace, views=self._views | {name: self._filters.wanted})
         self._view = name
         self.load_views()
@@ -147,7 +152,11 @@ class InboxPage(Page):
             return
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addAction(theme.icon("file-text"), "Open", lambda: self.table.opened.emit(self.table.currentIndex().row()))
+        menu.addAction(
+            theme.icon("file-text"),
+            tr_context("command", "Open"),
+            lambda: self.table.opened.emit(self.table.currentIndex().row()),
+        )
         for names in _MENU:
             menu.addSeparator()
             menu.addActions([self._actions[name] for name in names])

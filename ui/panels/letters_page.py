@@ -18,15 +18,16 @@ from app.prose.phrases import LANGUAGES
 from app.review import letters
 from app.review.case_narrative import report_language
 from app.review.letters import Letter
-from app.review.wording import day
+from resources.translations import tr, tr_context
+from resources.translations.formats import named_date
 from ui import theme
 from ui.dialogs.file_choosers import choose_target
 from ui.panels.case_page import CasePage
 from ui.session import ReviewSession
-from ui.widgets.basic import STRETCH, Chip, PlainLabel, button, column, combo_box, container, icon_button, row
+from ui.widgets.basic import STRETCH, Chip, PlainLabel, button, column, combo_box, container, icon_button, row, snug
 from ui.widgets.dialog import Dialog, form
 
-_DATES = {"sent_on": "Sent on", "remind_on": "Remind me on", "answered_on": "Answered on"}
+_DATES = {"sent_on": tr("Sent on"), "remind_on": tr("Remind me on"), "answered_on": tr("Answered on")}
 _SHOWN_LETTERS = 3
 
 
@@ -40,27 +41,29 @@ class LettersPage(CasePage):
         self._own: dict[int, list[str]] = defaultdict(list)
         self._unticked: dict[int, set[OpenQuestion | str]] = defaultdict(set)
         self._listed: list[OpenQuestion | str] = []
-        self.to, self.language = combo_box("To", {}), combo_box("Language of the letter", LANGUAGES)
-        self.language.setFixedWidth(110)
+        self.to, self.language = (
+            combo_box(addressee := tr_context("addressee", "To"), {}),
+            snug(combo_box(tr("Language of the letter"), LANGUAGES)),
+        )
         self.language.activated.connect(self._list_questions)
         self.questions = QListWidget()
         self.questions.setWordWrap(True)
         self.questions.setSpacing(2)
-        self.questions.setAccessibleName("Questions")
+        self.questions.setAccessibleName(tr("Questions"))
         self.questions.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.questions.itemChanged.connect(self._ticked)
-        self.own = QLineEdit(placeholderText="A question of your own")
-        self.own.setAccessibleName("A question of your own")
+        self.own = QLineEdit(placeholderText=tr("A question of your own"))
+        self.own.setAccessibleName(tr("A question of your own"))
         self.own.returnPressed.connect(self._add)
-        self.save = button("Save the letter as PDF…", self.write, "download", primary=True)
+        self.save = button(tr("Save the letter as PDF…"), self.write, "download", primary=True)
         self.cards = column(gap=theme.GAP)
         self.setLayout(
             column(
-                PlainLabel("Ask the reporter", size=theme.HEADING, bold=True),
-                row(PlainLabel("To", "quiet"), self.to, self.language, gap=theme.GAP),
+                PlainLabel(tr("Ask the reporter"), size=theme.HEADING, bold=True),
+                row(PlainLabel(addressee, "quiet"), self.to, self.language, gap=theme.GAP),
                 self.questions,
-                row(self.own, button("Add", self._add, "plus")),
-                row(button("Copy the questions", self._copy), STRETCH, self.save),
+                row(self.own, button(tr("Add"), self._add, "plus")),
+                row(button(tr("Copy the questions"), self._copy), STRETCH, self.save),
                 self.cards,
                 margin=theme.MARGIN,
                 gap=theme.GAP,
@@ -110,23 +113,27 @@ class LettersPage(CasePage):
             save_letter(session.workspace, session.current, letter, target, record)
             self._folder = target.parent
             self._list_questions()
-            session.message_posted.emit(f"The letter is saved as {target}.", "good")
+            session.message_posted.emit(tr("The letter is saved as {target}.", target=target), "good")
 
         suggested = self._folder / suggested_name(session.current, number)
         choose_target(self, suggested, lambda target: session.attempt(partial(save, target)))
 
     def _card(self, number: int, letter: Letter) -> QWidget:
-        top = row(PlainLabel(f"Letter {number}", bold=True), Chip(*_state(letter)), STRETCH, gap=theme.GAP)
+        top = row(
+            PlainLabel(tr("Letter {number}", number=number), bold=True), Chip(*_state(letter)), STRETCH, gap=theme.GAP
+        )
         if not letter.answered_on:
-            label, name = ("Answered today", "answered_on") if letter.sent_on else ("Sent today", "sent_on")
+            label, name = (tr("Answered today"), "answered_on") if letter.sent_on else (tr("Sent today"), "sent_on")
             top.addWidget(button(label, partial(self._today, number, name), "check" if letter.sent_on else "send"))
-        top.addWidget(icon_button("calendar", "Change the dates…", partial(LetterDatesDialog, self._session, number)))
-        top.addWidget(icon_button("download", "Save this letter again…", partial(self._save_as, number, letter)))
-        dates, shown = QGridLayout(), {"Written on": letter.written_on, "Sent on": letter.sent_on}
-        shown |= {"Answered on": letter.answered_on} if letter.answered_on else {"Reminder": letter.remind_on}
+        top.addWidget(
+            icon_button("calendar", tr("Change the dates…"), partial(LetterDatesDialog, self._session, number))
+        )
+        top.addWidget(icon_button("download", tr("Save this letter again…"), partial(self._save_as, number, letter)))
+        dates, shown = QGridLayout(), {tr("Written on"): letter.written_on, tr("Sent on"): letter.sent_on}
+        shown |= {tr("Answered on"): letter.answered_on} if letter.answered_on else {tr("Reminder"): letter.remind_on}
         for place, (label, value) in enumerate(shown.items()):
             dates.addWidget(PlainLabel(label, "quiet", theme.SMALL), 0, place)
-            dates.addWidget(PlainLabel(day(value.isoformat()) if value else "–"), 1, place)
+            dates.addWidget(PlainLabel(named_date(value) if value else "–"), 1, place)
         dates.setVerticalSpacing(0)
         return theme.styled(container(column(top, dates, margin=theme.GAP, gap=theme.TIGHT)), "card")
 
@@ -164,18 +171,18 @@ class LettersPage(CasePage):
         case, lang = self._session.current.case, self.language.currentData()
         lines = (f"{number}. {worded(each, case, lang)}" for number, each in enumerate(self._chosen(), 1))
         QApplication.clipboard().setText("\n".join(lines))
-        self._session.message_posted.emit("The questions are copied.", "quiet")
+        self._session.message_posted.emit(tr("The questions are copied."), "quiet")
 
 
 class LetterDatesDialog(Dialog):
     def __init__(self, session: ReviewSession, number: int) -> None:
-        super().__init__(session.window, f"Follow-up letter {number}", "OK")
+        super().__init__(session.window, tr("Follow-up letter {number}", number=number), tr("OK"))
         self._session, self._number = session, number
         self._letter = letters.letters_of(session.current)[number]
         self.fields = {name: QLineEdit(str(getattr(self._letter, name) or "")) for name in _DATES}
         for field in self.fields.values():
-            field.setPlaceholderText("YYYY-MM-DD")
-        hint = PlainLabel("Empty the reminder to stop chasing an answer.", "quiet", wrap=True)
+            field.setPlaceholderText(tr("YYYY-MM-DD"))
+        hint = PlainLabel(tr("Empty the reminder to stop chasing an answer."), "quiet", wrap=True)
         self.present(form(*((_DATES[name], field) for name, field in self.fields.items())), hint)
 
     def submit(self) -> None:
@@ -186,7 +193,7 @@ class LetterDatesDialog(Dialog):
                 days[name] = parse_day(typed, review.settings.date_order, future=True) if typed else None
             except UserError as error:
                 field.setFocus()
-                raise UserError(f"{_DATES[name]}: {error}") from error
+                raise UserError(tr("{name}: {value}", name=_DATES[name], value=error)) from error
         changed = {name: value for name, value in days.items() if value != getattr(self._letter, name)}
         self._session.do(letters.set_dates(review, self._number, changed))
 
@@ -194,12 +201,12 @@ class LetterDatesDialog(Dialog):
 def _who(reporter: Reporter) -> str:
     name = " ".join(filter(None, (reporter.title, reporter.given_name, reporter.family_name)))
     known = (name, reporter.organisation, display_name(reporter.qualification or ""))
-    return ", ".join(filter(None, known)) or "The reporter, who is not named"
+    return ", ".join(filter(None, known)) or tr("The reporter, who is not named")
 
 
 def _state(letter: Letter) -> tuple[str, str]:
     if letter.answered_on:
-        return "Answered", "good"
+        return tr("Answered"), "good"
     if letter.reminder and letter.reminder <= date.today():
-        return "Reminder due", "danger"
-    return ("Waiting for an answer", "accent") if letter.sent_on else ("Not sent yet", "warning")
+        return tr("Reminder due"), "danger"
+    return (tr("Waiting for an answer"), "accent") if letter.sent_on else (tr("Not sent yet"), "warning")

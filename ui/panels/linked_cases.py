@@ -8,16 +8,17 @@ from app.case.fields import display_name
 from app.operations import related_cases
 from app.review import links
 from app.store import queue
+from resources.translations import tr, tr_context, tr_stored
 from ui.session import ReviewSession
 from ui.widgets.outline import Line
 
 KINDS: dict[links.Kind, str] = {
-    "parent": "The parent's case",
-    "child": "The child's case",
-    "same_report": "Another patient of the same report",
-    "related": "A related case",
-    "copy": "A copy of this case",
-    "copied_from": "The case that this was copied from",
+    "parent": tr("The parent's case"),
+    "child": tr("The child's case"),
+    "same_report": tr("Another patient of the same report"),
+    "related": tr("A related case"),
+    "copy": tr("A copy of this case"),
+    "copied_from": tr("The case that this was copied from"),
 }
 
 
@@ -26,11 +27,15 @@ def lines(session: ReviewSession) -> Iterator[Line]:
     found = queue.lines(session.workspace, [link.number for link in linked])
     for link in linked:
         other = found[link.number]
-        about = " · ".join(filter(None, (other.case_number, other.source, other.patient, display_name(other.status))))
+        about = " · ".join(
+            filter(None, (other.case_number, other.source, tr_stored(other.patient), display_name(other.status)))
+        )
         yield Line(KINDS[link.kind], heading=True)
         summary = textwrap.shorten(other.summary, 120, placeholder="…")
-        yield Line(about, note=summary, link="Open", follow=partial(session.open, link.number))
-        yield Line("", link="Unlink", follow=partial(session.attempt, partial(set_link, session, link.number, None)))
+        yield Line(about, note=summary, link=tr_context("command", "Open"), follow=partial(session.open, link.number))
+        yield Line(
+            "", link=tr("Unlink"), follow=partial(session.attempt, partial(set_link, session, link.number, None))
+        )
 
 
 def set_link(session: ReviewSession, other: int, kind: links.Kind | None) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtGui import QFont, QMouseEvent, QPainter, QPaintEvent, QTextBlockF
 from PySide6.QtWidgets import QApplication, QFrame, QTextEdit
 
 from app.review.reviewed_spans import ReviewedSpan
+from resources.translations import tr
 from ui import theme
 from ui.panels import highlights
 from ui.session import ReviewSession
@@ -23,7 +24,7 @@ class NarrativeView(QTextEdit):
         self._text: str | None = None
         self._offsets = Offsets("")
         self.hidden: set[str] = set()
-        self.setAccessibleName("Narrative")
+        self.setAccessibleName(tr("Narrative"))
         self.setReadOnly(True)
         self.setUndoRedoEnabled(False)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -142,7 +143,7 @@ class NarrativeView(QTextEdit):
             cursor.mergeBlockFormat(spacing)
             self._style(cursor)
         self.setPlaceholderText(
-            "This case has no narrative. To give it one, choose Add a follow-up in the Case menu."
+            tr("This case has no narrative. To give it one, choose Add a follow-up in the Case menu.")
             * bool(self._session.review)
         )
         self.viewport().update()

@@ -15,6 +15,7 @@ from app.review.case_narrative import Narrative, narrative_of
 from app.review.decisions import Change
 from app.review.verbs import narrative as verbs
 from app.store.workspace import Outdated
+from resources.translations import tr
 from ui import theme
 from ui.panels.case_page import CasePage
 from ui.session import ReviewSession
@@ -29,6 +30,7 @@ from ui.widgets.basic import (
     container,
     icon_button,
     row,
+    snug,
 )
 from ui.widgets.dialog import NoticeDialog
 from ui.widgets.outline import Line, Outline
@@ -36,10 +38,10 @@ from ui.widgets.outline import Line, Outline
 # Each store is an entry of the audit trail, so it waits for a pause in the typing.
 PAUSE_MS = 2000
 _ORIGINS = {
-    "drafted": ("Drafted", "accent", "It follows the accepted fields until you edit it."),
-    "edited": ("Edited", "good", "Your text is kept as you type, and is never overwritten."),
-    "imported": ("As received", "quiet", "The sender's narrative goes out as it came, unless you edit it."),
-    "signed": ("Signed", "good", "It is frozen as it was signed. Reopen the case to change it."),
+    "drafted": (tr("Drafted"), "accent", tr("It follows the accepted fields until you edit it.")),
+    "edited": (tr("Edited"), "good", tr("Your text is kept as you type, and is never overwritten.")),
+    "imported": (tr("As received"), "quiet", tr("The sender's narrative goes out as it came, unless you edit it.")),
+    "signed": (tr("Signed"), "good", tr("It is frozen as it was signed. Reopen the case to change it.")),
 }
 
 
@@ -54,22 +56,21 @@ class NarrativePage(CasePage):
         self._shown = Narrative("", "en", "drafted")
         self._typed = False
         self.state, self.hint = Chip(), PlainLabel(tone="quiet")
-        self.language = combo_box("Language of the draft", LANGUAGES)
-        self.language.setFixedWidth(110)
+        self.language = snug(combo_box(tr("Language of the draft"), LANGUAGES))
         self.language.activated.connect(self._redraft)
         menu = QMenu(self)
         self.more: QToolButton = icon_button(
-            "ellipsis", "Start again", lambda: menu.popup(self.more.mapToGlobal(self.more.rect().bottomLeft()))
+            "ellipsis", tr("Start again"), lambda: menu.popup(self.more.mapToGlobal(self.more.rect().bottomLeft()))
         )
-        menu.addAction("Draft it again from the fields", self._redraft)
-        menu.addAction("Start from the report's own text", self._from_report)
+        menu.addAction(tr("Draft it again from the fields"), self._redraft)
+        menu.addAction(tr("Start from the report's own text"), self._from_report)
         self.editor = QPlainTextEdit(tabChangesFocus=True)
-        self.editor.setAccessibleName("Case narrative")
+        self.editor.setAccessibleName(tr("Case narrative"))
         self.editor.setFrameShape(QFrame.Shape.NoFrame)
         self.editor.setStyleSheet("border: none")
         self.editor.setFont(theme.scaled(self.font(), 1.08))
         self.editor.document().setDocumentMargin(theme.MARGIN)
-        self.editor.setPlaceholderText("The draft appears here as you accept the case's fields.")
+        self.editor.setPlaceholderText(tr("The draft appears here as you accept the case's fields."))
         self.editor.textChanged.connect(self._typing)
         self.editor.installEventFilter(self)
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
@@ -85,17 +86,22 @@ class NarrativePage(CasePage):
 
     def _build_notices(self) -> None:
         """They stand under the text, so that it does not move when one appears."""
-        self.changes = Outline("What the fields now say")
+        self.changes = Outline(tr("What the fields now say"))
         self.changes.setFixedHeight(6 * self.fontMetrics().lineSpacing())
         self.changes.document().setDocumentMargin(theme.TIGHT)
-        self.keep = button("It still holds", lambda: self._do(verbs.confirm(self._session.current)), "check")
-        self.again = button("Draft again", self._redraft, "rotate-ccw")
-        said = PlainLabel("The fields have changed since this was written.", "warning", bold=True, wrap=True)
+        self.keep = button(tr("It still holds"), lambda: self._do(verbs.confirm(self._session.current)), "check")
+        self.again = button(tr("Draft again"), self._redraft, "rotate-ccw")
+        said = PlainLabel(tr("The fields have changed since this was written."), "warning", bold=True, wrap=True)
         heading = row(IconLabel("triangle-alert", "warning"), said, self.keep, self.again, gap=theme.GAP)
         heading.setStretchFactor(said, 1)
         self.outdated = theme.styled(container(column(heading, self.changes, margin=theme.GAP)), "footer")
-        why = "While you typed, a colleague changed this narrative or finished the case. Your text is not stored yet."
-        self.mine, self.theirs = button("Store mine", self._store_mine), button("Take theirs", self._take_theirs)
+        why = tr(
+            "While you typed, a colleague changed this narrative or finished the case. Your text is not stored yet."
+        )
+        self.mine, self.theirs = (
+            button(tr("Store mine"), self._store_mine),
+            button(tr("Take theirs"), self._take_theirs),
+        )
         parts = (PlainLabel(why, "danger", wrap=True), row(STRETCH, self.theirs, self.mine))
         self.conflict = theme.styled(container(column(*parts, margin=theme.GAP)), "footer")
         self.conflict.hide()
@@ -115,9 +121,9 @@ class NarrativePage(CasePage):
         for control in (self.language, self.more):
             control.setEnabled(editable)
         self.changes.set_lines(
-            Line(topic.capitalize(), note=said, link="Insert at the cursor", follow=partial(self._insert, said))
+            Line(topic.capitalize(), note=said, link=tr("Insert at the cursor"), follow=partial(self._insert, said))
             if said
-            else Line(topic.capitalize(), note="The fields no longer say anything of this.")
+            else Line(topic.capitalize(), note=tr("The fields no longer say anything of this."))
             for topic, said in now.changed.items()
         )
         self.outdated.setVisible(bool(now.changed) and editable)
@@ -187,10 +193,12 @@ class NarrativePage(CasePage):
 
     def _redraft(self) -> None:
         lang = self.language.currentData()
-        self._replace("Draft again", lambda: verbs.redraft(lang))
+        self._replace(tr("Draft again"), lambda: verbs.redraft(lang))
 
     def _from_report(self) -> None:
-        self._replace("Replace it", lambda: verbs.edit(self._session.current, self._session.current.imported.narrative))
+        self._replace(
+            tr("Replace it"), lambda: verbs.edit(self._session.current, self._session.current.imported.narrative)
+        )
 
     def _replace(self, label: str, change: Callable[[], Change]) -> None:
         """A text that a person wrote is replaced only when they say so."""
@@ -199,8 +207,8 @@ class NarrativePage(CasePage):
         if narrative_of(self._session.current).origin == "drafted":
             self._do(change())
         else:
-            lines = [Line("This replaces the narrative as it stands.", note="Undo brings it back.")]
-            NoticeDialog(self, "Narrative", lines, (label, lambda: self._do(change())))
+            lines = [Line(tr("This replaces the narrative as it stands."), note=tr("Undo brings it back."))]
+            NoticeDialog(self, tr("Narrative"), lines, (label, lambda: self._do(change())))
         self.refresh()
 
     def _do(self, change: Change) -> None:

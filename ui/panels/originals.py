@@ -17,6 +17,8 @@ from app.operations.case_files import CaseFile
 from app.review import attachments
 from app.review.state import Review
 from app.store.workspace import Workspace
+from resources.translations import tr, tr_context
+from resources.translations.formats import number, percent
 from ui import theme
 from ui.dialogs.file_choosers import choose_target
 from ui.error_display import show_error
@@ -27,10 +29,10 @@ from ui.session import ReviewSession
 from ui.widgets.basic import STRETCH, PlainLabel, column, container, icon_button, row, table, tool_button
 from ui.widgets.dialog import QuestionDialog
 
-_KINDS = {"original": "Original", "embedded": "Came in E2B", "attached": "Attached"}
+_KINDS = {"original": tr("Original"), "embedded": tr("Came in E2B"), "attached": tr("Attached")}
 _ROWS_IN_SIGHT = 4
-_NONE_KEPT = "No original was kept, since this case was imported by an earlier release. You can attach it."
-_TYPED = "This case was typed in, so it has no original."
+_NONE_KEPT = tr("No original was kept, since this case was imported by an earlier release. You can attach it.")
+_TYPED = tr("This case was typed in, so it has no original.")
 
 
 class OriginalsPage(CasePage):
@@ -40,7 +42,7 @@ class OriginalsPage(CasePage):
         self._number = 0
         self._shown: CaseFile | None = None
         self.jobs = JobRunner(self, partial(show_error, self))
-        self.list = table("Files of the case", ("File", "Kind", "Size"))
+        self.list = table(tr("Files of the case"), (tr("File"), tr("Kind"), tr("Size")))
         self.list.horizontalHeader().hide()
         self.list.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.list.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
@@ -50,12 +52,12 @@ class OriginalsPage(CasePage):
         self.list.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         self.list.currentCellChanged.connect(self._chosen)
         self.lacking = PlainLabel(tone="quiet", wrap=True)
-        self.send = QCheckBox("Send in E2B")
+        self.send = QCheckBox(tr("Send in E2B"))
         self.send.clicked.connect(lambda: session.attempt(self._toggle_sending))
-        self.save = icon_button("download", "Save a copy", self._save)
-        self.remove = icon_button("trash-2", "Remove this attached file", partial(session.attempt, self._remove))
-        self.pages, self.text = PageView("Pages of the file"), QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.text.setAccessibleName("Text of the file")
+        self.save = icon_button("download", tr("Save a copy"), self._save)
+        self.remove = icon_button("trash-2", tr("Remove this attached file"), partial(session.attempt, self._remove))
+        self.pages, self.text = PageView(tr("Pages of the file")), QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.text.setAccessibleName(tr("Text of the file"))
         self.text.document().setDocumentMargin(theme.GAP)
         self.notice = PlainLabel(tone="quiet", wrap=True)
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -68,9 +70,9 @@ class OriginalsPage(CasePage):
         self._page_tools = container(
             row(
                 self.place,
-                icon_button("zoom-out", "Zoom out", partial(self.pages.step_zoom, -1)),
-                icon_button("zoom-in", "Zoom in", partial(self.pages.step_zoom, 1)),
-                icon_button("rotate-cw", "Turn the pages", self.pages.turn),
+                icon_button("zoom-out", tr("Zoom out"), partial(self.pages.step_zoom, -1)),
+                icon_button("zoom-in", tr("Zoom in"), partial(self.pages.step_zoom, 1)),
+                icon_button("rotate-cw", tr("Turn the pages"), self.pages.turn),
                 gap=2,
             )
         )
@@ -98,10 +100,14 @@ class OriginalsPage(CasePage):
         self.list.blockSignals(True)
         self.list.setRowCount(len(self.files))
         for at, each in enumerate(self.files):
-            name = f"{each.name}, sent as “{sent[each.digest].name}”" if each.digest in sent else each.name
+            name = (
+                tr("{file}, sent as “{title}”", file=each.name, title=sent[each.digest].name)
+                if each.digest in sent
+                else each.name
+            )
             size = QLocale().formattedDataSize(each.size, 0, QLocale.DataSizeFormat.DataSizeSIFormat)
             self.list.setItem(at, 0, QTableWidgetItem(theme.icon(_icon(each, each.digest in sent)), name))
-            for place, words in enumerate(("Follow-up" if each.follow_up else _KINDS[each.kind], size), 1):
+            for place, words in enumerate((tr("Follow-up") if each.follow_up else _KINDS[each.kind], size), 1):
                 self.list.setItem(at, place, QTableWidgetItem(words))
         self.list.setCurrentCell(self.files.index(chosen) if chosen in self.files else 0, 0)
         self.list.blockSignals(False)
@@ -158,7 +164,7 @@ class OriginalsPage(CasePage):
         if not (review and review.number == self._number and self.isVisible()):
             return
         if file and file != self._shown and not self.jobs.job:
-            self.jobs.run("Opening", lambda _: _view(workspace, review, file), partial(self._loaded, file))
+            self.jobs.run(tr("Opening"), lambda _: _view(workspace, review, file), partial(self._loaded, file))
 
     def _loaded(self, file: CaseFile, shown: Pages | str | UserError) -> None:
         if file == self.file:
@@ -177,7 +183,8 @@ class OriginalsPage(CasePage):
         self._light(self._places())
 
     def _show_place(self) -> None:
-        self.place.set_text(f"Page {self.pages.page + 1:,} of {self.pages.count:,} · {self.pages.zoom:.0%} ")
+        page = tr("Page {page} of {count}", page=number(self.pages.page + 1), count=number(self.pages.count))
+        self.place.set_text(f"{page} · {percent(self.pages.zoom)} ")
 
     def _toggle_sending(self) -> None:
         session, review, file = self._session, self._session.current, self.file
@@ -190,8 +197,14 @@ class OriginalsPage(CasePage):
         if file.digest in attachments.chosen(review):
             session.do(attachments.hold_back(review, file.digest))
         else:
-            question = "The receiver gets the whole file under this title, with any names that are in it."
-            QuestionDialog(session.window, "Send in E2B", question, {"Title": PurePosixPath(file.name).stem}, send)
+            question = tr("The receiver gets the whole file under this title, with any names that are in it.")
+            QuestionDialog(
+                session.window,
+                tr("Send in E2B"),
+                question,
+                {tr_context("of a document", "Title"): PurePosixPath(file.name).stem},
+                send,
+            )
 
     def _remove(self) -> None:
         assert self.file
@@ -202,9 +215,9 @@ class OriginalsPage(CasePage):
         assert file
 
         def save(target: Path) -> None:
-            said = partial(session.message_posted.emit, f"Saved a copy as {target}", "quiet")
+            said = partial(session.message_posted.emit, tr("Saved a copy as {target}", target=target), "quiet")
             work = partial(case_files.save_as, session.workspace, review, file, target)
-            session.attempt(lambda: session.jobs.run("Saving", lambda _: work(), lambda _: said()))
+            session.attempt(lambda: session.jobs.run(tr("Saving"), lambda _: work(), lambda _: said()))
 
         choose_target(
             session.window, Path.home() / portable_name(originals.with_suffix(file.name, file.media_type)), save

@@ -7,6 +7,8 @@ from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from app.store.overview import Overview, overview
+from resources.translations import tr
+from resources.translations.formats import number, percent
 from ui import theme
 from ui.panels.top_bar import Page
 from ui.session import ReviewSession
@@ -56,7 +58,7 @@ class Bars(QWidget):
                 )
 
     def _words(self, solid: float, whole: float) -> str:
-        return f"{solid:.0%} to {whole:.0%}" if self._shares else f"{whole:,.0f}"
+        return tr("{low} to {high}", low=percent(solid), high=percent(whole)) if self._shares else number(whole, 0)
 
 
 class OverviewPage(Page):
@@ -65,12 +67,12 @@ class OverviewPage(Page):
         self._session, self._waiting = session, False
         session.jobs.finished.connect(lambda: QTimer.singleShot(0, self, self._count))
         self.plots = {
-            "workload": Bars("Workload", "accent"),
-            "deadlines": Bars("Deadlines", "Course"),
-            "suggestions": Bars("What became of the suggestions", "Tests"),
-            "reactions": Bars("Commonest reactions", "Reactions"),
-            "drugs": Bars("Commonest drugs", "Drugs"),
-            "completeness": Bars("Fields filled, as imported and with the narrative", "Tests", shares=True),
+            "workload": Bars(tr("Workload"), "accent"),
+            "deadlines": Bars(tr("Deadlines"), "Course"),
+            "suggestions": Bars(tr("What became of the suggestions"), "Tests"),
+            "reactions": Bars(tr("Commonest reactions"), "Reactions"),
+            "drugs": Bars(tr("Commonest drugs"), "Drugs"),
+            "completeness": Bars(tr("Fields filled, as imported and with the narrative"), "Tests", shares=True),
         }
         grid = QGridLayout(self)
         grid.setSpacing(theme.MARGIN)
@@ -90,7 +92,7 @@ class OverviewPage(Page):
         jobs, workspace, coder = self._session.jobs, self._session.workspace, self._session.coder
         if self._waiting and not jobs.job and not self.isHidden():
             self._waiting = False
-            jobs.run("Counting", lambda _: overview(workspace, coder.meddra()), self.show_figures)
+            jobs.run(tr("Counting"), lambda _: overview(workspace, coder.meddra()), self.show_figures)
 
     def show_figures(self, figures: Overview) -> None:
         for name, plot in self.plots.items():

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QAbstractScrollArea
 
 from app.errors import UserError
 from app.io.pages import Pages
+from resources.translations import tr
 from ui import theme
 from ui.error_display import show_error
 from ui.jobs import JobRunner
@@ -100,7 +101,7 @@ class PageView(QAbstractScrollArea):
         wanted = (self._drawing(index) for index in in_sight)
         missing = next((each for each in wanted if self.drawn.get(each[0], (None,))[0] != each), None)
         if missing and (pages := self._pages) and not self.jobs.job and self.isVisible():
-            self.jobs.run("Drawing", lambda _: _picture(pages, missing), partial(self._keep, pages, missing))
+            self.jobs.run(tr("Drawing"), lambda _: _picture(pages, missing), partial(self._keep, pages, missing))
 
     def lit_in_view(self) -> list[QRectF]:
         index, areas = self.lit

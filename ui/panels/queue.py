@@ -11,6 +11,7 @@ from app.case.states import CaseStatus
 from app.errors import UserError
 from app.store import queue
 from app.store.database import Unreachable
+from resources.translations import formats, tr, tr_plural
 from ui import theme
 from ui.jobs import JobRunner
 from ui.panels.queue_cells import narrow_row
@@ -42,7 +43,7 @@ class QueuePanel(QWidget):
         self._later.timeout.connect(self.refresh_quietly)
         self._seen: set[int] = set()
         self.filters, self.table = QueueFilters(), QueueTable(self._line)
-        self.search, self.list = self.filters.search, RowList("Inbox", lambda at: narrow_row(self._line(at)))
+        self.search, self.list = self.filters.search, RowList(tr("Inbox"), lambda at: narrow_row(self._line(at)))
         self.typed_into = (*self.filters.fields, self.list)
         self.title, self.count = PlainLabel(bold=True), PlainLabel(tone="quiet", size=theme.SMALL)
         heading = theme.styled(container(row(self.title, STRETCH, self.count, margin=theme.MARGIN)), "bar")
@@ -71,7 +72,7 @@ class QueuePanel(QWidget):
     def chosen(self) -> list[int]:
         """What a command for several cases acts on. Beside a case that is not listed, it is that case."""
         if self._in_the_inbox and not self.selected:
-            raise UserError("Select some cases first.")
+            raise UserError(tr("Select some cases first."))
         return self.selected or [self._session.current.number]
 
     @property
@@ -96,7 +97,7 @@ class QueuePanel(QWidget):
         if not self._sorting.job and len(self.selected) < 2:
             wanted, self._edits = self.wanted, 0
             workspace = self._session.workspace
-            self._sorting.run("Sorting", lambda _: queue.matching(workspace, wanted), partial(self._sorted, wanted))
+            self._sorting.run(tr("Sorting"), lambda _: queue.matching(workspace, wanted), partial(self._sorted, wanted))
 
     def stop(self) -> None:
         self._later.stop()
@@ -127,7 +128,8 @@ class QueuePanel(QWidget):
                     self.table.point_at(numbers.index(pointed))
         self.counts = queue.counts(self._session.workspace)
         self.title.set_text(STATUSES[wanted.status])
-        self.count.set_text(f"{len(numbers):,}" if wanted == self.filters.cleared else f"{len(numbers):,} match")
+        count, filtered = len(numbers), wanted != self.filters.cleared
+        self.count.set_text(tr_plural("{n} matches", "{n} match", count) if filtered else formats.number(count))
         self.table.show_order(wanted)
         for view in (self.list, self.table):
             view.viewport().update()

@@ -4,14 +4,16 @@ from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple
 
+from app.case.dates import named_day
 from app.case.states import CaseStatus, Stage
 from app.review.queue_entry import DEATH, MAYBE_DEATH
-from app.review.wording import day
 from app.store.queue import QueueLine
+from resources.translations import tr, tr_context, tr_stored
+from resources.translations.formats import number
 from ui.panels.queue_filters import STATUSES
 from ui.widgets.row_list import Row
 
-UNREACHABLE = "The server cannot be reached"
+UNREACHABLE = tr("The server cannot be reached")
 _FINISHED: dict[str, tuple[str, str]] = {
     CaseStatus.AWAITING_APPROVAL: ("eye", "accent"),
     CaseStatus.SIGNED_OFF: ("check", "good"),
@@ -38,34 +40,46 @@ class Column(NamedTuple):
 
 
 def seriousness(line: QueueLine) -> Cell:
+    concern = tr_stored(line.concern)
     if line.serious:
         tone = "danger" if line.priority >= MAYBE_DEATH else "warning"
         icon = "octagon-alert" if line.priority >= DEATH else "triangle-alert"
-        hint = "The narrative says more than the report's tick boxes." * line.beyond_ticks
-        return Cell(line.concern + " !" * line.beyond_ticks, tone, icon, chip=True, hint=hint)
+        hint = tr("The narrative says more than the report's tick boxes.") * line.beyond_ticks
+        return Cell(concern + " !" * line.beyond_ticks, tone, icon, chip=True, hint=hint)
     if line.concern:
-        return Cell(line.concern, "quiet", "shield-check")
+        return Cell(concern, "quiet", "shield-check")
     if line.stage == Stage.WAITING:
-        return Cell("not yet read", "quiet", "circle-dashed")
-    return Cell("nothing raised", "quiet", "circle", hint="This does not mean that it is not serious. You decide that.")
+        return Cell(tr("not yet read"), "quiet", "circle-dashed")
+    return Cell(
+        tr("nothing raised"), "quiet", "circle", hint=tr("This does not mean that it is not serious. You decide that.")
+    )
 
 
-def due(line: QueueLine) -> Cell:
+def due(line: QueueLine, brief: bool = False) -> Cell:
     if line.days_late:
-        return Cell(f"{line.days_late:,} d late", "danger", hint="It was submitted after its due date.")
+        return Cell(
+            tr("{days} d late", days=number(line.days_late)), "danger", hint=tr("It was submitted after its due date.")
+        )
     if not line.due:
         unknown = line.serious and line.status == CaseStatus.TO_REVIEW
-        return Cell("no date", "warning", hint="Without day zero it may be overdue already.") if unknown else Cell("")
+        return (
+            Cell(tr("no date"), "warning", hint=tr("Without day zero it may be overdue already."))
+            if unknown
+            else Cell("")
+        )
     days = (date.fromisoformat(line.due) - date.today()).days
-    words = "today" if days == 0 else f"in {days:,} d" if days > 0 else f"{-days:,} d overdue"
-    return Cell(words, "danger" if days <= 3 else "text", bold=days <= 0, hint=day(line.due))
+    if days > 0:
+        words = tr("{days} d", days=number(days)) if brief else tr("in {days} d", days=number(days))
+    else:
+        words = tr("{days} d overdue", days=number(-days)) if days else tr("today")
+    return Cell(words, "danger" if days <= 3 else "text", bold=days <= 0, hint=named_day(line.due))
 
 
 def status(line: QueueLine) -> Cell:
     if line.signer and line.status == CaseStatus.TO_REVIEW:
-        return Cell("Sent back", "warning", "undo-2", hint=f"It was sent back to {line.signer}.")
+        return Cell(tr("Sent back"), "warning", "undo-2", hint=tr("It was sent back to {signer}.", signer=line.signer))
     if line.days_late:
-        return Cell("Submitted late", "danger", "send")
+        return Cell(tr("Submitted late"), "danger", "send")
     icon, tone = _FINISHED.get(line.status, ("", "quiet"))
     return Cell(STATUSES[line.status], tone, icon)
 
@@ -76,20 +90,20 @@ def _reactions(line: QueueLine) -> Cell:
 
 
 COLUMNS = (
-    Column("Case", "number", 13, lambda line: Cell(line.case_number, bold=True)),
-    Column("Source", "id", 14, lambda line: Cell(line.source, "quiet")),
-    Column("Seriousness", "risk", 22, seriousness, descending=True),
-    Column("Patient", "age", 12, lambda line: Cell(line.patient)),
-    Column("Suspect drugs", "drugs", 0, lambda line: Cell(line.drugs or "")),
-    Column("Reactions", "reactions", 0, _reactions),
-    Column("Due", "due", 14, due),
-    Column("Status", "status", 18, status),
-    Column("Assignee", "assignee", 11, lambda line: Cell(line.assignee or "")),
+    Column(tr("Case"), "number", 13, lambda line: Cell(line.case_number, bold=True)),
+    Column(tr("Source"), "id", 14, lambda line: Cell(line.source, "quiet")),
+    Column(tr("Seriousness"), "risk", 22, seriousness, descending=True),
+    Column(tr("Patient"), "age", 12, lambda line: Cell(tr_stored(line.patient))),
+    Column(tr("Suspect drugs"), "drugs", 0, lambda line: Cell(line.drugs or "")),
+    Column(tr("Reactions"), "reactions", 0, _reactions),
+    Column(tr_context("column", "Due"), "due", 14, due),
+    Column(tr("Status"), "status", 18, status),
+    Column(tr("Assignee"), "assignee", 11, lambda line: Cell(line.assignee or "")),
     Column(
-        "Received",
+        tr_context("column", "Received"),
         "received",
         12,
-        lambda line: Cell(day(line.received) if line.received else "", "quiet"),
+        lambda line: Cell(named_day(line.received), "quiet"),
         descending=True,
     ),
 )
@@ -98,13 +112,13 @@ COLUMNS = (
 def narrow_row(line: QueueLine | None) -> Row:
     if line is None:
         return Row("…", UNREACHABLE)
-    concern, deadline = seriousness(line), due(line)
+    concern, deadline = seriousness(line), due(line, brief=True)
     return Row(
         line.case_number,
-        " · ".join(filter(None, (line.assignee, line.patient, line.summary))),
+        " · ".join(filter(None, (line.assignee, tr_stored(line.patient), line.summary))),
         status(line).icon or concern.icon,
         concern.tone,
         concern.words * bool(line.concern),
-        deadline.words.removeprefix("in "),
+        deadline.words,
         "danger" if deadline.tone == "danger" else "quiet",
     )

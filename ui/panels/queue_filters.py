@@ -7,44 +7,51 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from app.case.states import CaseStatus
 from app.store.queue import MOST_USEFUL, QueueFilter
+from resources.translations import tr, tr_context
 from ui import theme
 from ui.widgets.basic import combo_box, row
 
 STATUSES: dict[str | None, str] = {
-    CaseStatus.TO_REVIEW: "To review",
-    CaseStatus.AWAITING_APPROVAL: "Awaiting approval",
-    CaseStatus.SIGNED_OFF: "Signed off",
-    CaseStatus.SUBMITTED: "Submitted",
-    CaseStatus.CLOSED: "Closed",
-    None: "All",
+    CaseStatus.TO_REVIEW: tr_context("status", "To review"),
+    CaseStatus.AWAITING_APPROVAL: tr_context("status", "Awaiting approval"),
+    CaseStatus.SIGNED_OFF: tr_context("status", "Signed off"),
+    CaseStatus.SUBMITTED: tr_context("status", "Submitted"),
+    CaseStatus.CLOSED: tr_context("status", "Closed"),
+    None: tr_context("status", "All"),
 }
 _KINDS = {
-    "": "Any seriousness",
-    "serious": "Possibly serious",
-    "unraised": "Nothing raised",
-    "beyond_ticks": "Says more than its tick boxes",
-    "bleeding": "Bleeding",
-    "reminded": "Letter to chase",
+    "": tr("Any seriousness"),
+    "serious": tr("Possibly serious"),
+    "unraised": tr("Nothing raised"),
+    "beyond_ticks": tr("Says more than its tick boxes"),
+    "bleeding": tr("Bleeding"),
+    "reminded": tr("Letter to chase"),
 }
-_DUE = {None: "Any due date", -1: "Overdue", 3: "Due within 3 days", 7: "Due within 7 days", 15: "Due within 15 days"}
-_WHOSE = {"": "Anyone's", "mine": "Assigned to me", "free": "Not assigned"}
+_DUE = {
+    None: tr("Any due date"),
+    -1: tr("Overdue"),
+    3: tr("Due within 3 days"),
+    7: tr("Due within 7 days"),
+    15: tr("Due within 15 days"),
+}
+_WHOSE = {"": tr("Anyone's"), "mine": tr("Assigned to me"), "free": tr("Not assigned")}
 # Each of these finds cases of one status only, so choosing it turns to that status.
 _WAITING = {
-    "to_approve": ("For my approval", CaseStatus.AWAITING_APPROVAL),
-    "sent_back": ("Sent back to me", CaseStatus.TO_REVIEW),
+    "to_approve": (tr("For my approval"), CaseStatus.AWAITING_APPROVAL),
+    "sent_back": (tr("Sent back to me"), CaseStatus.TO_REVIEW),
 }
 _ORDERS = {
-    "risk": "Riskiest first",
-    "due": "Due first",
-    "received": "Newest first",
-    MOST_USEFUL: "Most useful to review",
-    "number": "By case number",
-    "id": "By id",
-    "age": "By age",
-    "drugs": "By drug",
-    "reactions": "By reaction",
-    "status": "By status",
-    "assignee": "By assignee",
+    "risk": tr("Riskiest first"),
+    "due": tr("Due first"),
+    "received": tr("Newest first"),
+    MOST_USEFUL: tr("Most useful to review"),
+    "number": tr("By case number"),
+    "id": tr("By id"),
+    "age": tr("By age"),
+    "drugs": tr("By drug"),
+    "reactions": tr("By reaction"),
+    "status": tr("By status"),
+    "assignee": tr("By assignee"),
 }
 
 
@@ -58,12 +65,12 @@ class QueueFilters(QWidget):
         self._status: str | None = CaseStatus.TO_REVIEW.value
         self._reverse = False
         self.search, self.drug, self.reaction = self.fields = QLineEdit(), QLineEdit(), QLineEdit()
-        self.kind, self.due = combo_box("Seriousness", _KINDS), combo_box("Due date", _DUE)
+        self.kind, self.due = combo_box(tr("Seriousness"), _KINDS), combo_box(tr("Due date"), _DUE)
         whose = _WHOSE | {name: label for name, (label, _) in _WAITING.items()}
-        self.whose, self.order = combo_box("Whose", whose), combo_box("Order", _ORDERS)
+        self.whose, self.order = combo_box(tr("Whose"), whose), combo_box(tr_context("sorting", "Order"), _ORDERS)
         self._typing = QTimer(self, singleShot=True, interval=250)
         self._typing.timeout.connect(self.changed)
-        for field, name in zip(self.fields, ("Search", "Drug", "Reaction"), strict=True):
+        for field, name in zip(self.fields, (tr("Search"), tr("Drug"), tr("Reaction")), strict=True):
             field.setPlaceholderText(name)
             field.setAccessibleName(name)
             field.setClearButtonEnabled(True)

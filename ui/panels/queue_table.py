@@ -19,6 +19,7 @@ from PySide6.QtGui import QFont, QGuiApplication, QKeyEvent, QMouseEvent, QPaint
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from app.store.queue import QueueFilter, QueueLine
+from resources.translations import tr
 from ui import theme
 from ui.panels.queue_cells import COLUMNS, UNREACHABLE, Cell
 from ui.widgets.row_list import Index, LongTable
@@ -35,7 +36,7 @@ class QueueTable(LongTable):
     selection_changed = Signal()
 
     def __init__(self, line_at: Callable[[int], QueueLine | None]) -> None:
-        super().__init__("Inbox")
+        super().__init__(tr("Inbox"))
         self._model = _Model(self, line_at)
         self.setModel(self._model)
         self.setItemDelegate(_Painter(self, self._model))
@@ -165,7 +166,7 @@ class _Model(QAbstractTableModel):
 
     def headerData(self, place: int, orientation: Qt.Orientation, role: int = _ROLE.DisplayRole) -> str | None:
         if orientation == Qt.Orientation.Horizontal and role in (_ROLE.DisplayRole, _ROLE.AccessibleTextRole):
-            return "Select all" if place == _TICKS else COLUMNS[place - 1].title
+            return tr("Select all") if place == _TICKS else COLUMNS[place - 1].title
         return None
 
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> str | None:

@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QSplitter, QStackedWi
 
 from app.reports.report import Report
 from app.reports.tables import Count, Figure, as_text
+from resources.translations import tr, tr_context, tr_plural
+from resources.translations.formats import number
 from ui import theme
 from ui.panels.report_table import ReportTable
 from ui.widgets.basic import STRETCH, IconLabel, PlainLabel, column, container, icon_button, row
@@ -27,9 +29,12 @@ class ReportPreview(QSplitter):
         notice.setStretchFactor(self.needs, 1)
         self._notice = theme.styled(container(notice), "banner")
         self.tabs = TabBar(expanding=False)
-        self.tabs.setAccessibleName("Tables of the report")
+        self.tabs.setAccessibleName(tr("Tables of the report"))
         self.tabs.currentChanged.connect(self._show_table)
-        self.table, self.cases = ReportTable("Report"), ReportTable("Cases behind the total")
+        self.table, self.cases = (
+            ReportTable(tr_context("periodic", "Report")),
+            ReportTable(tr("Cases behind the total")),
+        )
         self.empty, self._stack = EmptyState("search-x"), QStackedWidget()
         for each in (self.table, self.empty):
             self._stack.addWidget(each)
@@ -45,7 +50,7 @@ class ReportPreview(QSplitter):
         upper.setStretchFactor(self._stack, 1)
         self.opened = PlainLabel(bold=True)
         self.opened_count = PlainLabel(tone="quiet")
-        closing = icon_button("x", "Close the list of cases", self.close_cases)
+        closing = icon_button("x", tr("Close the list of cases"), self.close_cases)
         caption = row(self.opened, self.opened_count, STRETCH, closing, gap=theme.MARGIN)
         caption.setContentsMargins(theme.MARGIN, theme.TIGHT, theme.GAP, theme.TIGHT)
         self._opened_pane = container(column(caption, self.cases, gap=0))
@@ -86,9 +91,12 @@ class ReportPreview(QSplitter):
         assert self.report
         self.cases.show_table(self.report.behind(figure))
         self.opened.set_text(what)
-        count = len(figure.cases)
-        cases = "1 case" if count == 1 else f"{count:,} cases"
-        self.opened_count.set_text(cases if count == figure.value else f"{figure.value:,}, in {cases}")
+        if (count := len(figure.cases)) == figure.value:
+            self.opened_count.set_text(tr_plural("{n} case", "{n} cases", count))
+        else:
+            self.opened_count.set_text(
+                tr_plural("{total}, in {n} case", "{total}, in {n} cases", count, total=number(figure.value))
+            )
         if self._opened_pane.isHidden():
             self._opened_pane.show()
             self.setSizes([self.height() * 4 // 7, self.height() * 3 // 7])
@@ -115,15 +123,19 @@ class ReportPreview(QSplitter):
                 widget.hide()
                 widget.deleteLater()
         for each, count in buttons:
-            each.setAccessibleName(f"{count.label}: {as_text(count.figure)}")
+            each.setAccessibleName(_in_words(count))
             each.setCursor(Qt.CursorShape.PointingHandCursor)
             each.clicked.connect(partial(self.open_figure, count.figure, count.label))
             layout.addWidget(each)
 
 
+def _in_words(count: Count) -> str:
+    return tr("{name}: {value}", name=count.label, value=as_text(count.figure))
+
+
 def _remark(count: Count) -> QAbstractButton:
     made = theme.styled(QToolButton(autoRaise=True), "link")
-    made.setText(f"{count.label}: {as_text(count.figure)}")
+    made.setText(_in_words(count))
     made.setFont(theme.scaled(made.font(), theme.SMALL))
     made.setMinimumWidth(1)
     return made
@@ -137,7 +149,7 @@ class CountTile(QAbstractButton):
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         large, small = QFontMetrics(self._large), QFontMetrics(self._small)
-        width = max(small.horizontalAdvance(count.label), large.horizontalAdvance(f"{count.figure.value:,}"), 64)
+        width = max(small.horizontalAdvance(count.label), large.horizontalAdvance(as_text(count.figure)), 64)
         self.setFixedSize(QSize(width + 2 * theme.MARGIN, large.height() + small.height() + theme.MARGIN))
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOp
 
 from app.errors import UserError
 from app.reports.tables import Figure, Row, Table, as_text
+from resources.translations import tr_plural
 from ui import theme
 from ui.widgets.row_list import Index, LongTable
 
@@ -194,8 +195,8 @@ class _Painter(QStyledItemDelegate):
         """Each is cut short. The cell's hint has them whole."""
         height, table = self._view.fontMetrics().height(), self._model.table
         if len(lines) > table.lines:
-            hidden = len(lines) - table.lines + 1
-            lines = [*lines[: table.lines - 1], f"and {hidden:,} more"] if table.lines > 1 else [" ".join(lines)]
+            more = tr_plural("and {n} more", "and {n} more", len(lines) - table.lines + 1)
+            lines = [*lines[: table.lines - 1], more] if table.lines > 1 else [" ".join(lines)]
         for down, line in enumerate(lines):
             part = QRect(area.x(), area.y() + down * height, area.width(), height)
             _write(painter, part, line, "quiet" if down and not place else tone, table.columns[place].kind == "number")

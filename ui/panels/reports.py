@@ -18,18 +18,20 @@ from app.reports.request import TITLES, Request
 from app.reports.selection import product_names
 from app.reports.tables import as_text
 from app.store.saved_reports import SavedReport
+from resources.translations import tr, tr_context
+from resources.translations.formats import named_date
 from ui import theme
 from ui.dialogs.delay import DelayDialog
 from ui.dialogs.file_choosers import choose_target
 from ui.panels.report_preview import ReportPreview
 from ui.panels.top_bar import Page
 from ui.session import ReviewSession
-from ui.widgets.basic import STRETCH, PlainLabel, button, column, combo_box, container, row
+from ui.widgets.basic import STRETCH, PlainLabel, button, column, combo_box, container, row, snug
 from ui.widgets.dialog import PickerDialog
 from ui.widgets.empty_state import EmptyState
 from ui.widgets.tab_strip import TabStrip
 
-_COUNTING, _OTHER_DAYS = "Counting for the report", "Other days"
+_COUNTING, _OTHER_DAYS = tr("Counting for the report"), tr("Other days")
 _Making = Callable[[Progress], Report]
 
 
@@ -44,18 +46,20 @@ class ReportsPage(Page):
         # What the fields held when the report was last asked for, and the earlier report that they were filled from.
         self._asked: tuple[str, ...] = ()
         self._earlier: SavedReport | None = None
-        self.kinds = TabStrip("Kind of report", dict(TITLES.items()))
-        self.product = combo_box("Product", {"": ""})
+        self.kinds = TabStrip(tr("Kind of report"), dict(TITLES.items()))
+        self.product = combo_box(tr("Product"), {"": ""})
         self.product.setEditable(True)
         self.product.setInsertPolicy(self.product.InsertPolicy.NoInsert)
-        self.period = combo_box("Period", {name: name for name in (*periods.usual(date.today()), _OTHER_DAYS)})
-        self.since, self.until, self.as_of = (QLineEdit(placeholderText=e) for e in ("First case", "Cut-off", "Now"))
-        self.by = combo_box("Grouping", {"ward": "By ward", "reporter": "By reporter"})
+        self.period = combo_box(tr("Period"), {name: name for name in (*periods.usual(date.today()), _OTHER_DAYS)})
+        self.since, self.until, self.as_of = (
+            QLineEdit(placeholderText=e) for e in (tr("First case"), tr("Cut-off"), tr("Now"))
+        )
+        self.by = combo_box(tr("Grouping"), {"ward": tr("By ward"), "reporter": tr("By reporter")})
         self.preview, self.empty, self._stack = ReportPreview(), EmptyState("clipboard-list"), QStackedWidget()
-        self.earlier = button("Earlier reports…", lambda: session.attempt(self._offer_earlier), "history")
-        self.excel = button("Excel…", partial(self._choose_file, ".xlsx"), "file-spreadsheet")
-        self.pdf = button("PDF…", partial(self._choose_file, ".pdf"), "file-text", primary=True)
-        self.explaining = button("Give a reason…", lambda: session.attempt(self._ask_reason))
+        self.earlier = button(tr("Earlier reports…"), lambda: session.attempt(self._offer_earlier), "history")
+        self.excel = button(tr("Excel…"), partial(self._choose_file, ".xlsx"), "file-spreadsheet")
+        self.pdf = button(tr("PDF…"), partial(self._choose_file, ".pdf"), "file-text", primary=True)
+        self.explaining = button(tr("Give a reason…"), lambda: session.attempt(self._ask_reason))
         self._lay_out()
         self._take_period()
         self._connect()
@@ -97,21 +101,26 @@ class ReportsPage(Page):
         self._make(make)
 
     def write(self, report: Report, target: Path) -> None:
-        said = f"Report {report.id} is written to {target}"
+        said = tr("Report {id} is written to {target}", id=report.id, target=target)
         work = partial(make_report.write, self._session.workspace, report, target)
-        start = partial(self._session.jobs.run, "Writing the report", work)
+        start = partial(self._session.jobs.run, tr("Writing the report"), work)
         self._session.attempt(partial(start, lambda _: self._session.message_posted.emit(said, "quiet")))
 
     def _lay_out(self) -> None:
         digit = self.fontMetrics().horizontalAdvance("0")
-        for part, width in ((self.product, 30), (self.period, 21), (self.by, 16)):
-            part.setFixedWidth(width * digit)
-        for field, name in ((self.since, "From"), (self.until, "To"), (self.as_of, "Cut-off")):
+        self.product.setFixedWidth(30 * digit)
+        for box in (self.period, self.by):
+            snug(box)
+        for field, name in (
+            (self.since, tr_context("period", "From")),
+            (self.until, tr_context("period", "To")),
+            (self.as_of, tr("Cut-off")),
+        ):
             field.setAccessibleName(name)
             field.setFixedWidth(13 * digit)
-        self.as_of.setToolTip("Count the cases as they were at the end of this day")
+        self.as_of.setToolTip(tr("Count the cases as they were at the end of this day"))
         if typed := self.product.lineEdit():
-            typed.setPlaceholderText("All products")
+            typed.setPlaceholderText(tr("All products"))
         if completer := self.product.completer():
             completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
         files = row(self.earlier, self.excel, self.pdf, margin=theme.TIGHT, gap=theme.GAP)
@@ -120,9 +129,15 @@ class ReportsPage(Page):
         named = (
             row(PlainLabel(label, "quiet"), *parts, gap=theme.GAP)
             for label, *parts in (
-                ("Product", self.product),
-                ("Period", self.period, self.since, PlainLabel("to", "quiet"), self.until),
-                ("Cut-off", self.as_of),
+                (tr("Product"), self.product),
+                (
+                    tr("Period"),
+                    self.period,
+                    self.since,
+                    PlainLabel(tr_context("between two dates", "to"), "quiet"),
+                    self.until,
+                ),
+                (tr("Cut-off"), self.as_of),
             )
         )
         choices = row(*named, self.by, STRETCH, gap=theme.WIDE)
@@ -181,7 +196,7 @@ class ReportsPage(Page):
         if job and job.title == _COUNTING:
             self._session.jobs.cancel()
         elif job:
-            self._say("Waiting", f"{job.title} is under way. The report follows when that is done.")
+            self._say(tr("Waiting"), tr("{job} is under way. The report follows when that is done.", job=job.title))
         self._start()
 
     def _start(self) -> None:
@@ -197,25 +212,28 @@ class ReportsPage(Page):
 
         self._counted, self._waiting, self._answered = making, None, False
         if self._stack.currentWidget() is self.empty:
-            self._say("Counting the signed cases", "")
+            self._say(tr("Counting the signed cases"), "")
         self._session.jobs.run(_COUNTING, work, self._show, lambda: QTimer.singleShot(0, self, self._ended))
 
     def _ended(self) -> None:
         """No figures stay under choices that they were not made for."""
         if not (self.is_counting or self._answered):
-            self._say("The counting was stopped", "Turn to this page again, or change a choice, to count anew.")
+            self._say(tr("The counting was stopped"), tr("Turn to this page again, or change a choice, to count anew."))
 
     def _show(self, result: tuple[Report, list[str]] | UserError) -> None:
         self._answered = True
         if self._waiting:
             return
         if isinstance(result, UserError):
-            self._say("This report cannot be made", str(result))
+            self._say(tr("This report cannot be made"), str(result))
             return
         report, names = result
         self._offer_products(names)
         if not report.has_cases:
-            self._say("No signed cases", "A report counts the cases that were signed off at its cut-off, and none was.")
+            self._say(
+                tr("No signed cases"),
+                tr("A report counts the cases that were signed off at its cut-off, and none was."),
+            )
             return
         self._stack.setCurrentWidget(self.preview)
         self.preview.show_report(report)
@@ -251,14 +269,16 @@ class ReportsPage(Page):
         view = self.preview.cases if self.preview.cases.isVisible() else self.preview.table
         if not (late := [(each.case, each.late) for each in view.selected_rows if each.case and each.late]):
             self.preview.turn_to(compliance.LATE_TITLE)
-            raise UserError("Select the late reports first.")
+            raise UserError(tr("Select the late reports first."))
         DelayDialog(self._session, late, self.refresh)
 
     def _offer_earlier(self) -> None:
         if not (saved := make_report.saved(self._session.workspace)):
-            raise UserError("No report has been written yet. Each one that you save as Excel or PDF is listed here.")
+            raise UserError(
+                tr("No report has been written yet. Each one that you save as Excel or PDF is listed here.")
+            )
         options = [(_described(each), partial(self._open_earlier, each)) for each in saved]
-        PickerDialog(self, "Make an earlier report again", options).resize(820, 440)
+        PickerDialog(self, tr("Make an earlier report again"), options).resize(820, 440)
 
     def _open_earlier(self, saved: SavedReport) -> None:
         request = saved.request
@@ -275,6 +295,6 @@ class ReportsPage(Page):
 
 
 def _described(saved: SavedReport) -> str:
-    written = f"written on {as_text(date.fromisoformat(saved.at[:10]))} by {saved.by}"
+    written = tr("written on {day} by {by}", day=named_date(date.fromisoformat(saved.at[:10])), by=saved.by)
     parts = TITLES[saved.request.kind], subject_of(saved.request, saved.cut_off), written, saved.id
     return " · ".join(parts)

@@ -11,6 +11,7 @@ from app.review.items import Item
 from app.review.reviewed_spans import ReviewedSpan
 from app.review.state import Review
 from app.review.verbs import form, reporters, rows, signs
+from resources.translations import tr
 from ui.session import ReviewSession
 
 Offer = tuple[str, Callable[[], Change]]
@@ -21,7 +22,7 @@ def subject(session: ReviewSession) -> Item:
     folded = session.current.folded_of(session.span) if session.span and not session.item_chosen else None
     if item := folded or session.item:
         return item
-    raise UserError("Select a row of the case first.")
+    raise UserError(tr("Select a row of the case first."))
 
 
 def diagnoses(review: Review, item: Item) -> list[Offer]:
@@ -64,9 +65,9 @@ def row_menu(session: ReviewSession, parent: QWidget) -> QMenu:
     if finding and not (listed and item.section == "history"):
         menu.addAction(actions["make_history"])
     for title, name, offers in (
-        ("This is a sign of", "sign", diagnoses(review, item)),
-        ("Merge with", "merge_row", merges(review, item)),
-        ("Split off", "split_row", splits(review, item)),
+        (tr("This is a sign of"), "sign", diagnoses(review, item)),
+        (tr("Merge with"), "merge_row", merges(review, item)),
+        (tr("Split off"), "split_row", splits(review, item)),
     ):
         if offers:
             inner = menu.addMenu(f"{title}\t{actions[name].shortcut().toString()}")
@@ -78,11 +79,13 @@ def row_menu(session: ReviewSession, parent: QWidget) -> QMenu:
         if finding or item.section == "drugs":
             menu.addAction(actions["code"])
         if item.section == "drugs":
-            menu.addAction("Add a dosage", partial(session.form_wanted.emit, "dosages", [], "", item.ids))
+            menu.addAction(tr("Add a dosage"), partial(session.form_wanted.emit, "dosages", [], "", item.ids))
         if item.section == "other_reporters":
-            menu.addAction("Make this the primary reporter", partial(do, partial(reporters.make_primary, review, item)))
+            menu.addAction(
+                tr("Make this the primary reporter"), partial(do, partial(reporters.make_primary, review, item))
+            )
         if item.in_case and item.ids != [item.section]:
-            menu.addAction("Remove from the case", partial(do, partial(form.remove_item, review, item)))
+            menu.addAction(tr("Remove from the case"), partial(do, partial(form.remove_item, review, item)))
     return menu
 
 

@@ -5,11 +5,12 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from app.review.timeline import TimelineEntry, timeline_entries
+from resources.translations import tr
 from ui import theme
 from ui.session import ReviewSession
 
 _FAMILIES = {"drugs": "Drugs", "reactions": "Reactions", "tests": "Tests", "report": "Reactions", "patient": "Course"}
-_TITLES = {"report": "Onset of the event", "patient": "Death"}
+_TITLES = {"report": tr("Onset of the event"), "patient": tr("Death")}
 _SHOWN, _NAMES, _DATES = 4, 150, 160
 _KEPT_FOR_THE_TEXT = 540
 
@@ -18,7 +19,7 @@ class TimelinePanel(QScrollArea):
     def __init__(self, session: ReviewSession) -> None:
         super().__init__()
         self._session, self.chart = session, _Chart(session)
-        self.setAccessibleName("Timeline")
+        self.setAccessibleName(tr("Timeline"))
         self.setWidget(self.chart)
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)

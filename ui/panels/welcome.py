@@ -4,12 +4,13 @@ from collections.abc import Mapping
 
 from PySide6.QtGui import QAction
 
+from resources.translations import tr
 from ui.widgets.basic import tool_button
 from ui.widgets.empty_state import EmptyState
 
-_KINDS = (
-    "Drop files here, or paste a report's text.\n"
-    "Sheets, letters, forms, e-mails, E2B, FHIR, regulators’ downloads and folders all go in."
+_KINDS = tr(
+    "Drop files here, or paste a report's text.\nSheets, letters, forms, e-mails, E2B, FHIR, "
+    "regulators’ downloads and folders all go in."
 )
 
 
@@ -23,6 +24,6 @@ class WelcomePage(EmptyState):
             each.setMinimumHeight(2 * self.fontMetrics().height())
 
     def show_count(self, cases: int) -> None:
-        self.title.set_text("No case is open" if cases else "Start by importing reports")
+        self.title.set_text(tr("No case is open") if cases else tr("Start by importing reports"))
         for name in ("inbox", "export"):
             self._buttons[name].setVisible(bool(cases))

@@ -6,14 +6,14 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from app import assessment
-from app.case.fields import display_name
+from app.case.dates import named_day
 from app.case.problems import Problem
 from app.case.states import CaseStatus
 from app.operations.readiness import SUGGESTIONS, to_settle
 from app.review import approval, site_defaults
 from app.review.causality_matrix import left_to_assess
 from app.review.checks import locate_problem
-from app.review.wording import day
+from resources.translations import tr, tr_plural
 from ui import theme
 from ui.dialogs.significance import SignificanceDialog
 from ui.panels import approval as approval_parts
@@ -28,6 +28,12 @@ _TONES = {"stop": "danger", "caution": "warning", "warn": "warning", "note": "te
 _LINES = 3
 _USUAL, _E2B, _COMMENT = "usual", "e2b", "comment"
 _CODING, _ASSESSMENT = "coding", "assessment"  # the names of their tabs
+# Who gave the case its status, without the day and with it.
+_FINISHED: dict[str, tuple[str, str]] = {
+    CaseStatus.SIGNED_OFF: (tr("Signed off by {by}"), tr("Signed off by {by} on {day}")),
+    CaseStatus.SUBMITTED: (tr("Submitted by {by}"), tr("Submitted by {by} on {day}")),
+    CaseStatus.CLOSED: (tr("Closed by {by}"), tr("Closed by {by} on {day}")),
+}
 
 
 class LeftPanel(QWidget):
@@ -37,7 +43,7 @@ class LeftPanel(QWidget):
         super().__init__()
         self._session = session
         theme.styled(self, "footer")
-        self.title, self.list = PlainLabel(bold=True), Sheet("What is left", ruled=False)
+        self.title, self.list = PlainLabel(bold=True), Sheet(tr("What is left"), ruled=False)
         self.list.setFixedHeight(_LINES * (self.fontMetrics().height() + 6) + theme.TIGHT)
         self._accepting = [tool_button(session.actions[name]) for name in ("confident", "rest")]
         self.sign_off = tool_button(session.actions["sign_off"])
@@ -58,18 +64,22 @@ class LeftPanel(QWidget):
         left = [each for each in self._session.left if not site_defaults.settles(usual, each)]
         count = len(to_settle(left)) + (len(to_settle(left)) < len(to_settle(self._session.left)))
         if status.name == CaseStatus.SIGNED_OFF and count:
-            self.title.set_text("Signed off, but not fit to send", "warning")
+            self.title.set_text(tr("Signed off, but not fit to send"), "warning")
         elif standing := approval_parts.standing(review):
             self.title.set_text(*standing)
         elif not under_review:
-            self.title.set_text(f"{display_name(status.name).capitalize()} by {status.by}", "good")
+            self.title.set_text(_FINISHED[status.name][0].format(by=status.by), "good")
         else:
-            self.title.set_text(*(f"{count} left to settle", "text") if count else ("Ready to sign off", "good"))
+            self.title.set_text(
+                *(tr_plural("{n} left to settle", "{n} left to settle", count), "text")
+                if count
+                else (tr("Ready to sign off"), "good")
+            )
         self.approval.refresh()
         for each in (*self._accepting, self.sign_off):
             each.setVisible(self.approval.isHidden())
         onward = under_review and approval.is_required(review)
-        self._session.actions["sign_off"].setIconText("Send for approval" if onward else "Sign off")
+        self._session.actions["sign_off"].setIconText(tr("Send for approval") if onward else tr("Sign off"))
         self._accepting[0].setEnabled(bool(review.open_items))
         self._accepting[1].setEnabled(under_review and bool(review.open_items or not review.seriousness_confirmed))
         self.sign_off.setEnabled(under_review)
@@ -77,11 +87,13 @@ class LeftPanel(QWidget):
         cells = [_cell(each) for each in left if each.level != "note"]
         if usual:
             after_the_stops = sum(each.level == "stop" or each.section == SUGGESTIONS for each in left)
-            cells.insert(after_the_stops, Cell(f"Fill in {site_defaults.describe(usual)}", _USUAL, "button"))
+            cells.insert(
+                after_the_stops, Cell(tr("Fill in {values}", values=site_defaults.describe(usual)), _USUAL, "button")
+            )
         if any(each.level == "note" for each in left):
-            cells.append(Cell("E2B is not set up. See what a final file would need.", _E2B, "link", icon="dot"))
+            cells.append(Cell(tr("E2B is not set up. See what a final file would need."), _E2B, "link", icon="dot"))
         elif not cells and under_review:
-            cells.append(Cell("Nothing stands in the way of a final export.", icon="circle-check", tone="good"))
+            cells.append(Cell(tr("Nothing stands in the way of a final export."), icon="circle-check", tone="good"))
         cells += [Cell(words, tab, "link", icon="circle-dashed") for tab, words in optional_steps(self._session)]
         if said := approval_parts.to_read(review):
             cells.insert(0, Cell(said, _COMMENT, "link", icon="mail", tone="warning"))
@@ -109,9 +121,9 @@ def optional_steps(session: ReviewSession) -> Iterator[tuple[str, str]]:
     if review.status.name != CaseStatus.TO_REVIEW or review.open_items:
         return
     if (count := codes_left(review)) and not any(map(is_about_a_code, to_settle(session.left))):
-        yield _CODING, "1 wording has no code yet." if count == 1 else f"{count} wordings have no code yet."
+        yield _CODING, tr_plural("{n} wording has no code yet.", "{n} wordings have no code yet.", count)
     if count := left_to_assess(review):
-        yield _ASSESSMENT, "1 pair is not assessed yet." if count == 1 else f"{count} pairs are not assessed yet."
+        yield _ASSESSMENT, tr_plural("{n} pair is not assessed yet.", "{n} pairs are not assessed yet.", count)
 
 
 def _cell(problem: Problem) -> Cell:
@@ -139,24 +151,24 @@ def check_lines(session: ReviewSession, checks: Iterable[Problem]) -> list[Line]
 def sign_off_lines(session: ReviewSession) -> Iterator[Line]:
     review, left = session.current, session.left
     if (status := review.status).at:
-        step = "Signed" if approval_parts.standing(review) else display_name(status.name).capitalize()
-        yield Line(f"{step} by {status.by} on {day(status.at[:10])}", "good", heading=True)
+        said = tr("Signed by {by} on {day}") if approval_parts.standing(review) else _FINISHED[status.name][1]
+        yield Line(said.format(by=status.by, day=named_day(status.at[:10])), "good", heading=True)
     yield from approval_parts.lines(session)
-    said = {each.message for each in left}
+    messages = {each.message for each in left}
     findings = (locate_problem(review, each) for each in assessment.findings(review.case, review.settings))
     # While suggestions are open, the case as it stands lacks what they would give.
-    others = [each for each in findings if each.message not in said and not review.open_items]
+    others = [each for each in findings if each.message not in messages and not review.open_items]
     for title, problems in (
-        ("Left to settle", to_settle(left)),
-        ("To read before you sign", [each for each in left if each.level == "caution"]),
-        ("For a final E2B file", [each for each in left if each.level == "note"]),
-        ("Worth a look", others),
+        (tr("Left to settle"), to_settle(left)),
+        (tr("To read before you sign"), [each for each in left if each.level == "caution"]),
+        (tr("For a final E2B file"), [each for each in left if each.level == "note"]),
+        (tr("Worth a look"), others),
     ):
         if problems:
             yield Line(title, heading=True)
             yield from (Line(each.message, follow=remedy(session, each)) for each in problems)
     if not left:
-        yield Line("Nothing is left to settle.", "good", heading=True)
+        yield Line(tr("Nothing is left to settle."), "good", heading=True)
     if optional := list(optional_steps(session)):
-        yield Line("The case can be sent without these", heading=True)
+        yield Line(tr("The case can be sent without these"), heading=True)
         yield from (Line(words, follow=partial(session.focus_wanted.emit, tab)) for tab, words in optional)
