@@ -1,6 +1,7 @@
 """A case's files: its originals, those that an E2B report embedded, and those that a reviewer attached."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -70,12 +71,14 @@ def attach(workspace: Workspace, review: Review, paths: Sequence[Path]) -> Revie
 def save_as(workspace: Workspace, review: Review, file: CaseFile, target: Path) -> None:
     refuse_workspace_file(workspace, target)
 
-    def record() -> None:
+    @contextmanager
+    def recording() -> Iterator[None]:
         event = audit.AuditEvent("export", Action.of("save_file", file=file.name, target=target.name), review.number)
         with workspace.database.writing() as connection:
             audit.record(connection, workspace.reviewer, [event])
+            yield
 
-    with atomic_write(target, record) as out:
+    with atomic_write(target, recording()) as out:
         out.write(content(workspace, review, file))
 
 

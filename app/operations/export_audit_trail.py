@@ -1,6 +1,7 @@
 """The audit trail as a file: a workbook to read, or JSON lines from which its digests can be worked out again."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
@@ -32,13 +33,14 @@ def export_trail(
             progress(count, 0)
             yield row
 
-    def record() -> None:
+    @contextmanager
+    def recording() -> Iterator[None]:
         if not count:
             raise UserError("No entry of the audit trail matches. Nothing was written.")
         with workspace.recording(Action.of("export_trail", count=count, file=target.name)):
-            pass
+            yield
 
-    with atomic_write(target, record) as out, workspace.database.reading() as connection:
+    with atomic_write(target, recording()) as out, workspace.database.reading() as connection:
         rows = counted(audit.stored_rows(connection, wanted))
         if target.suffix.lower() == ".jsonl":
             sealed = ({name: value for name, value in row.items() if value or name != "command"} for row in rows)

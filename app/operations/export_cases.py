@@ -3,7 +3,7 @@
 import os
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from fnmatch import fnmatch
@@ -139,24 +139,10 @@ def export(workspace: Workspace, request: ExportRequest, progress: Progress = no
         if not receipt.refused:
             raise UserError(f"None of the signed-off cases is still due to {batch.receiver.title}.")
         return receipt
-    recorded = False
-
-    def record() -> None:
-        """This comes before the file gets its name, so that none can be sent that the workspace does not know."""
-        nonlocal recorded
-        _record(workspace, request, batch, receipt)
-        recorded = True
-
-    try:
-        with atomic_write(request.target, record) as out:
-            receipt.gaps = _write(workspace, request, batch, chain([first], admitted), receipt, out)
-            if kind.has_schema and batch.settings.schema and out.readable():
-                receipt.gaps.note(_schema_faults(out, Path(batch.settings.schema), request.draft))
-    except UserError:
-        if recorded:
-            with workspace.database.writing() as connection:
-                _audit(connection, workspace, receipt, "export_failed", file=request.target.name)
-        raise
+    with atomic_write(request.target, _recording(workspace, request, batch, receipt)) as out:
+        receipt.gaps = _write(workspace, request, batch, chain([first], admitted), receipt, out)
+        if kind.has_schema and batch.settings.schema and out.readable():
+            receipt.gaps.note(_schema_faults(out, Path(batch.settings.schema), request.draft))
     return receipt
 
 
@@ -279,7 +265,10 @@ def _write(
     return FORMATS[request.format].write(contents, out) or GapLog()
 
 
-def _record(workspace: Workspace, request: ExportRequest, batch: e2b.Batch, receipt: ExportReceipt) -> None:
+@contextmanager
+def _recording(
+    workspace: Workspace, request: ExportRequest, batch: e2b.Batch, receipt: ExportReceipt
+) -> Iterator[None]:
     receiver = receipt.addressed_to
     row = {
         "at": batch.created.isoformat(),
@@ -294,6 +283,7 @@ def _record(workspace: Workspace, request: ExportRequest, batch: e2b.Batch, rece
         for some in _batches(receipt):
             connection.execute(tables.exported.insert(), [sent | {"export": number} for sent in some])
         _audit(connection, workspace, receipt, name, title=title, file=request.target.name, receiver=receiver)
+        yield
 
 
 def _audit(

@@ -86,12 +86,8 @@ class SignalFinder:
     def export(self, screening: Screening, rows: Sequence[int], target: Path, progress: Progress = no_progress) -> None:
         write = writer_for(target)
         refuse_workspace_file(self._workspace, target)
-
-        def record() -> None:
-            with self._workspace.recording(Action.of("export_signals", count=len(rows), file=target.name)):
-                pass
-
-        with atomic_write(target, record) as out:
+        action = Action.of("export_signals", count=len(rows), file=target.name)
+        with atomic_write(target, self._workspace.recording(action)) as out:
             write(screening, rows, out, progress)
 
 

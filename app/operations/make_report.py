@@ -1,6 +1,7 @@
 """Makes a periodic report, writes it as Excel or PDF, and makes an earlier one again."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -83,18 +84,20 @@ def check_target(workspace: Workspace, target: Path) -> None:
 
 
 def write(workspace: Workspace, report: Report, target: Path, progress: Progress = no_progress) -> None:
-    """It is recorded before the file gets its name, so that no report exists that cannot be made again."""
+    """It is recorded as the file gets its name, so that no report exists that cannot be made again."""
     check_target(workspace, target)
     if not report.has_cases:
         raise UserError("No case was signed off at the cut-off, and a report counts only signed cases.")
 
-    def record() -> None:
+    @contextmanager
+    def recording() -> Iterator[None]:
         action = Action.of(
             "make_report", report=report.id, title=report.title, subject=report.subject, file=target.name
         )
         with workspace.recording(action) as connection:
             entry = SavedReport(report.id, report.request, report.cut_off, workspace.reviewer, now())
             saved_reports.add(connection, entry, report.selection.basis)
+            yield
 
-    with atomic_write(target, record) as out:
+    with atomic_write(target, recording()) as out:
         WRITERS[target.suffix.lower()](report, out, progress)

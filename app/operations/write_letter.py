@@ -1,7 +1,8 @@
 """Saves a follow-up letter as a PDF."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from app.export.letter_pdf import write_letter
@@ -20,7 +21,7 @@ def suggested_name(review: Review, number: int) -> str:
 def save_letter(
     workspace: Workspace, review: Review, letter: Letter, target: Path, record: Callable[[], None] = lambda: None
 ) -> None:
-    """`record` is called before the file gets its name, so that no letter can be sent that the case does not know."""
+    """`record` is called once the file is in place. If it fails, the file is taken away again."""
     refuse_workspace_file(workspace, target)
     reporters = review.case.reporters
     text = letter_text(
@@ -33,7 +34,13 @@ def save_letter(
         sender=review.settings.organisation or "",
         signature=letter.by,
     )
-    with atomic_write(target, record) as out:
+
+    @contextmanager
+    def recording() -> Iterator[None]:
+        yield
+        record()
+
+    with atomic_write(target, recording()) as out:
         write_letter(text, out)
 
 

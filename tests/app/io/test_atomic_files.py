@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX limi
 
 WRITER = """
 import os, resource, signal, sys
+from contextlib import contextmanager
 from pathlib import Path
 from app.io import atomic_files
 from app.errors import UserError
@@ -24,9 +26,13 @@ if fate == "full":
     resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 if fate == "no administrator" and os.getuid() == 0:
     os.setuid(65534)
-ready = lambda: fate == "killed when ready" and os.kill(os.getpid(), signal.SIGKILL)
+@contextmanager
+def recording():
+    if fate == "killed when ready":
+        os.kill(os.getpid(), signal.SIGKILL)
+    yield
 try:
-    with atomic_write(Path(target), ready) as out:
+    with atomic_write(Path(target), recording()) as out:
         out.write(b"new" * 10_000)
         out.flush()
         if fate == "killed":
@@ -73,12 +79,14 @@ def test_a_disk_with_no_room_gives_a_plain_message(write, tmp_path):
 
 
 def test_a_part_that_is_still_being_written_is_left_alone(tmp_path, monkeypatch):
+    @contextmanager
     def write_another():
         with atomic_files.atomic_write(tmp_path / "two") as out:
             out.write(b"2")
+        yield
 
     monkeypatch.setattr(atomic_files, "_linkable", lambda folder: None)
-    with atomic_files.atomic_write(tmp_path / "one", write_another) as out:
+    with atomic_files.atomic_write(tmp_path / "one", write_another()) as out:
         out.write(b"1")
     assert contents(tmp_path) == {"one": "1", "two": "2"}
 

@@ -156,7 +156,7 @@ def test_a_file_appears_only_once_the_workspace_knows_of_it(workspace, tmp_path,
     assert not (tmp_path / "out.xml").exists()
 
 
-def test_the_trail_says_so_when_a_recorded_file_could_not_be_given_its_name(workspace, tmp_path, monkeypatch):
+def test_a_file_that_could_not_be_given_its_name_is_not_recorded(workspace, tmp_path, monkeypatch):
     def take_the_name(*arguments):
         (tmp_path / "out.xml").mkdir(exist_ok=True)
         record(*arguments)
@@ -168,7 +168,7 @@ def test_the_trail_says_so_when_a_recorded_file_could_not_be_given_its_name(work
         export(workspace, tmp_path / "out.xml")
     with workspace.database.reading() as connection:
         *_, last = audit.entries_of(connection, [1])
-    assert str(last.event.action) == "Export version 1 to out.xml failed: no file was made"
+    assert not last.event.action.name.startswith("export")
     assert not list(tmp_path.glob(".*"))
 
 
