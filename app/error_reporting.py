@@ -16,6 +16,7 @@ from traceback import walk_tb
 from app.errors import UserError
 from inference.encoder.gpu import GpuError
 from inference.pack import PackError
+from resources.translations import tr
 
 # Their messages are written for the user.
 EXPLAINED = (UserError, PackError, GpuError)
@@ -70,7 +71,9 @@ def print_error(line: str) -> None:
 def _describe(error: BaseException) -> str:
     if isinstance(error, EXPLAINED):
         return str(error)
-    return f"This is a fault in Caselight. For its report, with no patient data: {error_location(error)}"
+    return tr(
+        "This is a fault in Caselight. For its report, with no patient data: {place}", place=error_location(error)
+    )
 
 
 def _place(filename: str, line: int) -> str:

@@ -15,6 +15,7 @@ from inference.pack import Pack
 from inference.runtime import CORES
 from inference.triage import Triager
 from inference.triage.expired import without_expired_drugs
+from resources.translations import tr
 
 if TYPE_CHECKING:
     from inference.deciding.decider import Decider
@@ -72,8 +73,9 @@ class Analyser:
     @property
     def notice(self) -> str | None:
         """Why the work so far did not stay on the GPU, where there is one."""
-        fell_back = "_extractor" in vars(self) and self._extractor.encoder.gpu_tried and self.device.startswith("CPU")
-        return f"The analysis used the {self.device}." if fell_back else None
+        encoder = self._extractor.encoder if "_extractor" in vars(self) else None
+        cause = encoder.without_gpu if encoder and encoder.gpu_tried else None
+        return cause and tr("The analysis used the CPU: {cause}.", cause=cause)
 
     def load(self, extraction: bool) -> object:
         """Loads now, in this thread, what the work will need."""

@@ -12,6 +12,7 @@ from inference import scheme
 from inference.analysis import Document, Frame
 from inference.text.sentences import sentences
 from inference.triage.model import SERIOUS
+from resources.translations import tr
 
 # How much longer than a labelled span a prediction may be and still match it leniently.
 SLACK = 25
@@ -69,18 +70,18 @@ def fault(document: Document) -> str | None:
     try:
         labels = msgspec.convert(document, _Labelled)
     except msgspec.ValidationError as error:
-        return f"document {document['id']} is not in the format ({error})."
+        return tr("document {id} is not in the format ({cause}).", id=document["id"], cause=error)
     links = labels.relations + labels.rejected_relations + labels.ignore_relations
     indexes = [end for link in links for end in (link.head, link.tail)]
     indexes += [part for frame in labels.frames for part in (frame.drug, *frame.attributes)]
     if not all(0 <= span.start < span.end <= len(document["text"]) for span in labels.entities):
-        return f"document {document['id']} has a span outside its text."
+        return tr("document {id} has a span outside its text.", id=document["id"])
     if not all(
         0 <= a <= b <= len(document["text"]) for a, b in labels.ignore + labels.ignore_causality + labels.background
     ):
-        return f"document {document['id']} has a range outside its text."
+        return tr("document {id} has a range outside its text.", id=document["id"])
     if not all(0 <= index < len(labels.entities) for index in indexes):
-        return f"document {document['id']} links an entity that it does not have."
+        return tr("document {id} links an entity that it does not have.", id=document["id"])
     return None
 
 

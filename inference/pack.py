@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from inference import scheme
+from resources.translations import for_storage, tr, tr_stored
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -28,8 +29,8 @@ CODING = "coding.npz"
 OUTCOME_HEAD = "outcomes.npz"
 # A share that falls by less than this is not called worse, unless it is one of `GUARDED`.
 TOLERANCE = 0.01
-DEATHS_FOUND, SERIOUS_FOUND = "Deaths found", "Serious cases found"
-GUARDED = (DEATHS_FOUND, SERIOUS_FOUND, "Built-in examples: deaths found")
+DEATHS_FOUND, SERIOUS_FOUND = for_storage("Deaths found"), for_storage("Serious cases found")
+GUARDED = (DEATHS_FOUND, SERIOUS_FOUND, for_storage("Built-in examples: deaths found"))
 
 
 class PackError(Exception):
@@ -43,6 +44,10 @@ class Measure(msgspec.Struct, frozen=True):
     before: float
     after: float
     labelled: int
+
+    @property
+    def title(self) -> str:
+        return tr_stored(self.name)
 
 
 class Comparison(msgspec.Struct, frozen=True):
@@ -98,22 +103,51 @@ class Pack:
         try:
             manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
             if strays := [name for name in manifest.checksums if Path(name).name != name]:
-                raise PackError(f"The model pack in {folder} is damaged: it names {strays[0]}, which is outside it.")
+                raise PackError(
+                    tr(
+                        "The model pack in {folder} is damaged: it names {file}, which is outside it.",
+                        folder=folder,
+                        file=strays[0],
+                    )
+                )
             names = sorted({*REQUIRED, *manifest.checksums, *[CASE_GRAPH, CODING] * (folder / CASE_GRAPH).exists()})
             damaged = [name for name in names if _checksum(folder / name) != manifest.checksums.get(name)]
         except OSError as error:
-            raise PackError(f"The model pack cannot be read: {error.filename}: {error.strerror}.") from error
+            raise PackError(
+                tr(
+                    "The model pack cannot be read: {file}: {cause}.",
+                    file=error.filename,
+                    cause=error.strerror or error,
+                )
+            ) from error
         except msgspec.DecodeError as error:
-            raise PackError(f"The model pack in {folder} is damaged: {MANIFEST} is not valid ({error}).") from error
+            raise PackError(
+                tr(
+                    "The model pack in {folder} is damaged: {file} is not valid ({cause}).",
+                    folder=folder,
+                    file=MANIFEST,
+                    cause=error,
+                )
+            ) from error
         if OUTCOME_HEAD in manifest.checksums:
             raise PackError(
-                f"The model pack in {folder} was trained with --encoder-outcomes, which this release no longer has, "
-                "so it could miss deaths that it used to find. Go back to the bundled pack, and train a new one."
+                tr(
+                    "The model pack in {folder} was trained with --encoder-outcomes, which this release no "
+                    "longer has, so it could miss deaths that it used to find. Go back to the bundled pack, and "
+                    "train a new one.",
+                    folder=folder,
+                )
             )
         if damaged:
-            raise PackError(f"The model pack in {folder} is damaged: {damaged[0]} fails its checksum. Copy it again.")
+            raise PackError(
+                tr(
+                    "The model pack in {folder} is damaged: {file} fails its checksum. Copy it again.",
+                    folder=folder,
+                    file=damaged[0],
+                )
+            )
         if manifest.format != FORMAT or manifest.labels != labels():
-            raise PackError(f"The model pack in {folder} was made for another release of Caselight.")
+            raise PackError(tr("The model pack in {folder} was made for another release of Caselight.", folder=folder))
         return cls(folder, manifest)
 
     @classmethod

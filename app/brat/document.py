@@ -10,6 +10,7 @@ from app.brat import offsets
 from app.brat.mapping import DROP, IGNORE, RANGES, RELATION_LISTS, Mapping, labels_of
 from app.brat.standoff import Link, Range, Standoff
 from inference import scheme
+from resources.translations import tr, tr_plural
 
 Entity = dict[str, Any]
 _ENTRIES = {"entities": '"drug"', "attributes": '{ assertion = "negated" }', "relations": '"attribute_of"'}
@@ -24,8 +25,37 @@ class Diagnostics:
     counts: Counter[str] = field(default_factory=Counter)
 
     def unknown(self, line: int, table: str, name: str) -> None:
-        fix = f'Under [{table}] in a mapping, write `"{name}" = {_ENTRIES[table]}` with what it means, or "{DROP}".'
-        self.faults.append((line, f"The label {name} is unknown. {fix}"))
+        entry = f'`"{name}" = {_ENTRIES[table]}`'
+        fault = tr(
+            'The label {name} is unknown. Under [{table}] in a mapping, write {entry} with what it means, or "{drop}".',
+            name=name,
+            table=table,
+            entry=entry,
+            drop=DROP,
+        )
+        self.faults.append((line, fault))
+
+
+def losses(counts: Counter[str]) -> list[str]:
+    """The `counts` of a whole corpus in words."""
+    said = {
+        "broken": tr_plural(
+            "{n} span with other words inside it carries no label.",
+            "{n} spans with other words inside them carry no label.",
+            counts["broken"],
+        ),
+        "overlapping": tr_plural(
+            "{n} span that overlaps a shorter one carries no label.",
+            "{n} spans that overlap a shorter one carry no label.",
+            counts["overlapping"],
+        ),
+        "unlinked": tr_plural(
+            "{n} relation is left out with one of its spans.",
+            "{n} relations are left out with one of their spans.",
+            counts["unlinked"],
+        ),
+    }
+    return [said[kind] for kind in counts]
 
 
 def to_document(text: str, standoff: Standoff, mapping: Mapping, remarks: Diagnostics) -> dict[str, Any]:
@@ -57,14 +87,19 @@ def _spans(
         elif rule["type"] == DROP:
             continue
         elif fragments is None:
-            remarks.faults.append((span.line, f"{name} does not match the text. {offsets.offset_hint(text, span)}"))
+            remarks.faults.append(
+                (
+                    span.line,
+                    tr("{name} does not match the text. {advice}", name=name, advice=offsets.offset_hint(text, span)),
+                )
+            )
         elif pieces := _pieces(text, fragments):
             kind = str(rule["type"])
             if kind in ranges:
                 ranges[kind] += pieces
             elif len(pieces) > 1:
                 ranges[_unknown_for(kind)] += pieces
-                remarks.counts["spans with other words inside them carry no label"] += 1
+                remarks.counts["broken"] += 1
             else:
                 marked[name] = {"start": pieces[0][0], "end": pieces[0][1], **rule}
     return marked
@@ -90,7 +125,9 @@ def _pieces(text: str, fragments: list[Range]) -> list[Range]:
 def _span_named(name: str, line: int, standoff: Standoff, remarks: Diagnostics) -> str:
     name = standoff.triggers.get(name, name)
     if name not in standoff.spans:
-        remarks.faults.append((line, f"There is no span {name} in this file. Correct the id, or delete the line."))
+        remarks.faults.append(
+            (line, tr("There is no span {name} in this file. Correct the id, or delete the line.", name=name))
+        )
     return name
 
 
@@ -104,7 +141,12 @@ def _describe(marked: dict[str, Entity], standoff: Standoff, mapping: Mapping, r
             fitting = {key: value for key, value in labels.items() if value in carried.get(key, ())}
             entity |= fitting
             if not fitting:
-                remarks.warnings.append((each.line, f"{each.name} is left out, since no {entity['type']} carries it."))
+                remarks.warnings.append(
+                    (
+                        each.line,
+                        tr("{name} is left out, since no {kind} carries it.", name=each.name, kind=entity["type"]),
+                    )
+                )
 
 
 def _flattened(
@@ -123,7 +165,7 @@ def _flattened(
             taken[place[2]][start:end] = b"\1" * (end - start)
         else:
             ranges[_unknown_for(entity["type"])].append((start, end))
-            remarks.counts["spans that overlap a shorter one carry no label"] += 1
+            remarks.counts["overlapping"] += 1
     order = {place: position for position, place in enumerate(sorted(kept))}
     return [kept[place] for place in order], {name: order[place] for name, place in places.items() if place in order}
 
@@ -148,7 +190,7 @@ def _relations(
         elif rule[1] != DROP:
             ends = [index.get(_span_named(end, link.line, standoff, remarks)) for end in (link.first, link.second)]
             if ends[0] is None or ends[1] is None:
-                remarks.counts["relations are left out with one of their spans"] += 1
+                remarks.counts["unlinked"] += 1
             elif ends[0] != ends[1] and (pair := _directed(rule[1], ends[0], ends[1], entities, link, remarks)):
                 found[rule[0]].add((rule[1], *pair))
     return {
@@ -165,8 +207,19 @@ def _directed(
         options = product(*(each.split("|") for each in (kind, entities[head]["type"], entities[tail]["type"])))
         if any(scheme.may_link(*option) for option in options):
             return head, tail
-    between = " and ".join(entities[end]["type"] for end in (one, other))
-    remarks.warnings.append((link.line, f"{link.name} is left out, since {kind} does not join {between}."))
+    first, second = (entities[end]["type"] for end in (one, other))
+    remarks.warnings.append(
+        (
+            link.line,
+            tr(
+                "{name} is left out, since {kind} does not join {first} and {second}.",
+                name=link.name,
+                kind=kind,
+                first=first,
+                second=second,
+            ),
+        )
+    )
     return None
 
 

@@ -13,6 +13,8 @@ import msgspec
 from app.brat.standoff import text_of
 from app.errors import UserError
 from inference import scheme
+from resources.translations import tr
+from resources.translations.formats import listed
 
 Labels = dict[str, str | bool]
 
@@ -142,11 +144,13 @@ def load_mapping(name: str | None) -> Mapping:
     built_in = {path.stem: path for path in Path(__file__).parent.glob("*.toml")}
     path = built_in.get(name, Path(name))
     if not path.is_file():
-        raise UserError(f"There is no mapping {name}. Give a TOML file, or {' or '.join(built_in)}.")
+        raise UserError(
+            tr("There is no mapping {name}. Give a TOML file, or {names}.", name=name, names=listed(built_in, "or"))
+        )
     try:
         return _checked(msgspec.convert(tomllib.loads(text_of(path).removeprefix("\ufeff")), _File))
     except ValueError as error:
-        raise UserError(f"The mapping {path} is not valid: {error}.") from error
+        raise UserError(tr("The mapping {path} is not valid: {cause}.", path=path, cause=error)) from error
 
 
 def _checked(file: _File) -> Mapping:
@@ -154,7 +158,7 @@ def _checked(file: _File) -> Mapping:
     attributes = {name: {} if isinstance(rule, str) else rule for name, rule in file.attributes.items()}
     relations = {name: RelationRule(rule) if isinstance(rule, str) else rule for name, rule in file.relations.items()}
     if unfit := [name for name in (*entities, *attributes, *relations) if not re.fullmatch(r"\S+", name)]:
-        raise ValueError(f"“{unfit[0]}” cannot be a label in brat, which has no spaces in its labels")
+        raise ValueError(tr("“{name}” cannot be a label in brat, which has no spaces in its labels", name=unfit[0]))
     for name, rule in entities.items():
         kind = str(rule.get("type", ""))
         if kind not in (IGNORE, DROP):
@@ -182,5 +186,17 @@ def _require(place: str, given: Iterable[str | bool], allowed: Collection[str | 
     for value in given:
         if value not in allowed:
             near = get_close_matches(str(value).lower(), options, 1)
-            advice = f"Write {near[0]}" if near else f"Choose from {', '.join(options)}" if options else "Leave it out"
-            raise ValueError(f"{place} cannot have “{value}”. {advice}")
+            if near:
+                raise ValueError(
+                    tr("{place} cannot have “{value}”. Write {near}", place=place, value=value, near=near[0])
+                )
+            if options:
+                raise ValueError(
+                    tr(
+                        "{place} cannot have “{value}”. Choose from {options}",
+                        place=place,
+                        value=value,
+                        options=", ".join(options),
+                    )
+                )
+            raise ValueError(tr("{place} cannot have “{value}”. Leave it out", place=place, value=value))

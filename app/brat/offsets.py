@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
 from app.brat.standoff import Range, Span
+from resources.translations import tr
 
 _WIDTHS: tuple[Callable[[str], int], ...] = (
     len,
@@ -30,8 +31,8 @@ def offset_hint(text: str, span: Span) -> str:
     around = range(max(0, start - _NEAR), start + _NEAR) if words else ()
     if found := [at for at in around if text.startswith(words, at)]:
         nearest = min(found, key=lambda at: abs(at - start))
-        return f"Its words are at {nearest} {nearest + len(words)}: correct the offsets."
-    return "Check that the .txt file is the one that was annotated, or delete the line."
+        return tr("Its words are at {start} {end}: correct the offsets.", start=nearest, end=nearest + len(words))
+    return tr("Check that the .txt file is the one that was annotated, or delete the line.")
 
 
 def _countings(text: str) -> Iterator[dict[int, int]]:

@@ -18,6 +18,7 @@ from inference import scheme
 from inference.analyser import LONGEST_TEXT
 from inference.analysis import Entity, Relation
 from inference.frames import build_frames
+from resources.translations import formats, tr
 
 _MOST_FAULTS = 30
 
@@ -42,35 +43,45 @@ def read(folder: Path, mapping: Mapping) -> Corpus:
     faults: dict[str, list[str]] = defaultdict(list)
     for stem, files in _files(folder).items():
         if ".txt" not in files:
-            faults["Its .txt file is missing. Put it beside this one."].append(str(files[".ann"]))
+            faults[tr("Its .txt file is missing. Put it beside this one.")].append(str(files[".ann"]))
             continue
         standoff = parse(text_of(files[".ann"])) if ".ann" in files else None
         # brat makes an empty .ann file for each text that it is shown, so that is no sign that anyone has read it.
         if standoff is None or not (standoff.spans or standoff.faults or EXTRAS in files):
-            warnings.append(f"{files['.txt']} is left out, since it has no annotations.")
+            warnings.append(tr("{file} is left out, since it has no annotations.", file=files[".txt"]))
             continue
         text = text_of(files[".txt"]).removeprefix("\ufeff")
         if len(text) > LONGEST_TEXT:
-            raise UserError(f"{files['.txt']} has more than {LONGEST_TEXT:,} characters. Split it.")
+            raise UserError(
+                tr(
+                    "{file} has more than {limit} characters. Split it.",
+                    file=files[".txt"],
+                    limit=formats.number(LONGEST_TEXT),
+                )
+            )
         remarks = document.Diagnostics(standoff.faults, counts=counts)
         group = hashlib.sha256(" ".join(text.casefold().split()).encode()).hexdigest()[:16]
         labels = document.to_document(text, standoff, mapping, remarks)
         documents.append({"id": stem, "group": group, **labels, **_extras(files.get(EXTRAS))})
-        warnings += [f"{files['.ann']}, line {line}: {message}" for line, message in remarks.warnings]
+        warnings += [
+            tr("{origin}: {cause}", origin=_line(files[".ann"], line), cause=cause) for line, cause in remarks.warnings
+        ]
         for line, message in sorted(remarks.faults):
-            faults[message].append(f"{files['.ann']}, line {line}")
+            faults[message].append(_line(files[".ann"], line))
     if faults:
         raise UserError(_error_message(faults))
     if not documents:
-        raise UserError(f"{folder} holds no .txt file with annotations in an .ann file of the same name.")
+        raise UserError(
+            tr("{folder} holds no .txt file with annotations in an .ann file of the same name.", folder=folder)
+        )
     _declare_complete_types(documents, mapping)
-    return Corpus(documents, [f"{count:,} {what}." for what, count in counts.items()] + warnings)
+    return Corpus(documents, document.losses(counts) + warnings)
 
 
 def _files(folder: Path) -> dict[str, dict[str, Path]]:
     """Each document's files by their suffix. Hidden ones are brat's locks and macOS's copies."""
     if not folder.is_dir():
-        raise UserError(f"There is no folder {folder}.")
+        raise UserError(tr("There is no folder {folder}.", folder=folder))
     found: dict[str, dict[str, Path]] = defaultdict(dict)
     for path in sorted(folder.rglob("*")):
         inside = path.relative_to(folder)
@@ -84,17 +95,25 @@ def _extras(path: Path | None) -> dict[str, Any]:
     try:
         extras = msgspec.json.decode(text_of(path).removeprefix("\ufeff"), type=Extras) if path else Extras()
     except msgspec.DecodeError as error:
-        raise UserError(f"{path} is not valid ({error}). Export it again, or delete it.") from error
+        raise UserError(
+            tr("{path} is not valid ({cause}). Export it again, or delete it.", path=path, cause=error)
+        ) from error
     return dict(msgspec.to_builtins(extras))
+
+
+def _line(path: Path, number: int) -> str:
+    return tr("{path}, line {number}", path=path, number=number)
 
 
 def _error_message(faults: dict[str, list[str]]) -> str:
     lines = [
-        f"{places[0]}{f' (and {len(places) - 1:,} more)' * (len(places) > 1)}: {message}"
-        for message, places in faults.items()
+        tr("{origin} (and {count} more): {cause}", origin=places[0], count=formats.number(len(places) - 1), cause=cause)
+        if len(places) > 1
+        else tr("{origin}: {cause}", origin=places[0], cause=cause)
+        for cause, places in faults.items()
     ]
-    more = [f"… and {len(lines) - _MOST_FAULTS:,} more."] * (len(lines) > _MOST_FAULTS)
-    return "\n".join([*lines[:_MOST_FAULTS], *more, "Nothing was imported."])
+    more = [tr("… and {count} more.", count=formats.number(len(lines) - _MOST_FAULTS))] * (len(lines) > _MOST_FAULTS)
+    return "\n".join([*lines[:_MOST_FAULTS], *more, tr("Nothing was imported.")])
 
 
 def _declare_complete_types(documents: list[dict[str, Any]], mapping: Mapping) -> None:

@@ -12,9 +12,10 @@ import msgspec
 from app.brat.mapping import RANGES, RELATION_LISTS, TYPES, Mapping, labels_of, own_name
 from app.brat.reader import Extras
 from app.brat.standoff import EXTRAS, Range
-from app.errors import UserError
+from app.errors import UserError, system_cause
 from inference import evaluation, scheme
 from inference.analysis import Document
+from resources.translations import tr
 
 # A line without the spaces at its ends. brat's server cuts its files wherever Python does.
 _LINE = re.compile(r"\S(?:[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*\S)?")
@@ -43,7 +44,12 @@ def write(documents: Iterable[Document], folder: Path, mapping: Mapping) -> tupl
     used: set[tuple[str, str]] = set()
     try:
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise UserError(f"{folder} is not an empty folder. Choose a new one, so that no annotation is overwritten.")
+            raise UserError(
+                tr(
+                    "{folder} is not an empty folder. Choose a new one, so that no annotation is overwritten.",
+                    folder=folder,
+                )
+            )
         folder = folder.resolve()
         with TemporaryDirectory(dir=folder.parent, prefix=".caselight-") as scratch:
             made = Path(scratch) / "corpus"
@@ -67,29 +73,33 @@ def write(documents: Iterable[Document], folder: Path, mapping: Mapping) -> tupl
                 folder.rmdir()
             made.rename(folder)
     except OSError as error:
-        raise UserError(f"{folder} cannot be written: {error.strerror}.") from error
+        raise UserError(tr("{folder} cannot be written: {cause}.", folder=folder, cause=system_cause(error))) from error
     return len(stems), left_out
 
 
 def _checked(document: Document) -> Extras:
     """An outcome that is a model's prediction is no label, and stays behind."""
     if fault := evaluation.fault(document):
-        raise UserError(f"Nothing was written: {fault}")
-    place = f"Nothing was written: document {document['id']}"
+        raise UserError(tr("Nothing was written: {fault}", fault=fault))
+    name = document["id"]
     outcomes = {name: held for name, held in (document.get("outcomes") or {}).items() if isinstance(held, bool)}
     try:
         partial = msgspec.convert(document, _Partial)
         extras = msgspec.convert(document | {"outcomes": outcomes if "outcomes" in document else None}, Extras)
     except msgspec.ValidationError as error:
-        raise UserError(f"{place} is not in the format ({error}).") from error
+        raise UserError(
+            tr("Nothing was written: document {name} is not in the format ({cause}).", name=name, cause=error)
+        ) from error
     entities = document.get("entities", [])
     links = (*partial.rejected_relations, *partial.ignore_relations)
     if not all(0 <= end < len(entities) for link in links for end in (link.head, link.tail)):
-        raise UserError(f"{place} links an entity that it does not have.")
+        raise UserError(tr("Nothing was written: document {name} links an entity that it does not have.", name=name))
     for keys, known in ((["entities"], TYPES), (RELATION_LISTS, scheme.RELATIONS)):
         kinds = {kind for key in keys for item in document.get(key, []) for kind in item["type"].split("|")}
         if unknown := kinds - set(known):
-            raise UserError(f"{place} has the unknown type {min(unknown)}.")
+            raise UserError(
+                tr("Nothing was written: document {name} has the unknown type {kind}.", name=name, kind=min(unknown))
+            )
     return extras
 
 

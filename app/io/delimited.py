@@ -10,12 +10,13 @@ from app.errors import UserError
 from app.io import decoding, limits
 from app.io.quotes import QuoteRepair
 from app.io.sources import Source
+from resources.translations import formats, tr, tr_later
 
 DELIMITERS = ",;\t|"
 _REPLAYS = 8
 # While the header is sought, the delimiter may be the wrong one, under which no line looks like a row.
 _TRIAL_LINES = 30
-_MENDED = ("A quotation mark in it is not doubled, and was read as part of the text.",)
+_MENDED = tr_later("A quotation mark in it is not doubled, and was read as part of the text.")
 
 csv.field_size_limit(limits.ROW_CHARACTERS)
 
@@ -97,7 +98,7 @@ def rows(source: Source, encoding: str, delimiter: str, header: Row | None = Non
             except StopIteration:
                 return
             except UnicodeError as error:
-                raise UserError(f"It is not {encoding} text. Choose another encoding.") from error
+                raise UserError(tr("It is not {encoding} text. Choose another encoding.", encoding=encoding)) from error
             widest = max(widest, len(row.cells))
             if row.fault or any(map(str.strip, row.cells)):
                 yield row
@@ -115,7 +116,7 @@ def _checked(row: Row, lines: _Lines, quotes: QuoteRepair, width: int) -> Row:
     text = "".join(lines.taken)
     has_tail = any('"' in line for line in lines.taken[kept:])
     if (has_tail or is_overfull) and text.count('"') % 2 and (cells := quotes.repaired(text, width)):
-        return Row(row.number, cells, warnings=_MENDED)
+        return Row(row.number, cells, warnings=(tr(_MENDED),))
     lines.put_back(kept)
     return row if len(lines.taken) == kept else _unreadable_row(row.number, lines)
 
@@ -124,15 +125,17 @@ def _repaired(number: int, lines: _Lines, quotes: QuoteRepair, width: int) -> Ro
     """The row runs on to the next line that looks like a row, so that no line of a narrative becomes a case."""
     first = lines.taken[0]
     if len(first) > limits.ROW_CHARACTERS:
-        return Row(number, [], f"It has more than {limits.ROW_CHARACTERS:,} characters.")
+        return Row(number, [], tr("It has more than {limit} characters.", limit=formats.number(limits.ROW_CHARACTERS)))
     lines.put_back(1)
     lines.take_until(lambda line: quotes.starts_row(line, first, width))
     if width == 1:  # any line could be a row, so the cell ends with the last mark
         lines.put_back(max(at for at, line in enumerate(lines.taken, 1) if at == 1 or '"' in line))
     cells = quotes.repaired("".join(lines.taken), width)
-    return Row(number, cells, warnings=_MENDED) if cells else _unreadable_row(number, lines)
+    return Row(number, cells, warnings=(tr(_MENDED),)) if cells else _unreadable_row(number, lines)
 
 
 def _unreadable_row(number: int, lines: _Lines) -> Row:
-    extent = f" It spoils {len(lines.taken):,} lines." * (len(lines.taken) > 1)
-    return Row(number, [], f"A quotation mark in it is not closed, or is not doubled.{extent}")
+    fault = tr("A quotation mark in it is not closed, or is not doubled.")
+    if len(lines.taken) > 1:
+        fault = tr("{cause} It spoils {count} lines.", cause=fault, count=formats.number(len(lines.taken)))
+    return Row(number, [], fault)

@@ -15,6 +15,7 @@ from app.errors import UserError
 from app.io import cell_formats, limits, sources
 from app.io.delimited import Row
 from app.io.sources import Source
+from resources.translations import tr
 
 # openpyxl lets through whatever its parsers raise.
 _DAMAGE = (KeyError, ValueError, TypeError, IndexError, AttributeError, SyntaxError, OverflowError)
@@ -29,13 +30,13 @@ def sheets(source: Source, limit: int = limits.WORKBOOK_BYTES) -> Iterator[list[
             for name in package.namelist():
                 with package.open(name) as member:
                     if name.endswith((".xml", ".rels")) and b"<!DOCTYPE" in member.read(1 << 16).replace(b"\0", b""):
-                        raise UserError("It declares XML entities, which no spreadsheet program writes.")
+                        raise UserError(tr("It declares XML entities, which no spreadsheet program writes."))
         try:
             # The warnings are about styles and extensions that would be lost on saving.
             with warnings.catch_warnings(action="ignore"):
                 book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
         except _DAMAGE as error:
-            raise UserError("It is damaged, or is not an Excel workbook.") from error
+            raise UserError(tr("It is damaged, or is not an Excel workbook.")) from error
         try:
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # some programs state a size that is too small
@@ -60,7 +61,7 @@ def rows(sheet: Any) -> Generator[Row, None, None]:
                 yield Row(number, texts, merged=tuple(reaching))
             reaching |= {at: (last, texts[at]) for at, last in merges.get(number, ()) if at < len(texts)}
     except _DAMAGE as error:
-        raise UserError(f"Its sheet {sheet.title} is damaged.") from error
+        raise UserError(tr("Its sheet {title} is damaged.", title=sheet.title)) from error
 
 
 def _merges(sheet: Any) -> dict[int, list[tuple[int, int]]]:

@@ -7,12 +7,14 @@ from typing import IO, Any
 
 from app.errors import UserError
 from app.io import limits
+from resources.translations import tr, tr_later
+from resources.translations.formats import number
 
 _BLOCK = 1 << 18
 _SPACE = re.compile(r"[\s\ufeff]*")
 # A fault this near the end of what was read may only be a word or an escape that is cut in two.
 _NEAR = 16
-_BROKEN = "It is not valid JSON, or is cut short."
+_BROKEN = tr_later("It is not valid JSON, or is cut short.")
 # Numbers stay as they were written.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None)
 
@@ -33,7 +35,7 @@ def items(stream: IO[str], key: str) -> Iterator[Any]:
             yield from _listed(text) if opening == "[" else _members(text, key)
         except UserError as error:
             goes_on = text.skip_to("\n{")
-            yield error if goes_on else UserError(f"{error} Nothing after it was read.")
+            yield error if goes_on else UserError(tr("{cause} Nothing after it was read.", cause=error))
 
 
 def _listed(text: "_Text") -> Iterator[Any]:
@@ -70,7 +72,7 @@ def _members(text: "_Text", key: str) -> Iterator[Any]:
 
 def _check_length(length: int) -> None:
     if length > limits.JSON_CHARACTERS:
-        raise UserError(f"It has more than {limits.JSON_CHARACTERS:,} characters.")
+        raise UserError(tr("It has more than {limit} characters.", limit=number(limits.JSON_CHARACTERS)))
 
 
 class _Text:
@@ -91,13 +93,13 @@ class _Text:
 
     def expect(self, mark: str) -> None:
         if self.peek() != mark:
-            raise UserError(_BROKEN)
+            raise UserError(tr(_BROKEN))
         self._at = self._next() + 1
 
     def refuse_new_document(self) -> None:
         """Or a line that was cut short would swallow the next."""
         if self.peek() == "{" and self._held.endswith("\n", 0, self._next()):
-            raise UserError(_BROKEN)
+            raise UserError(tr(_BROKEN))
 
     def value(self) -> Any:
         self.peek()
@@ -108,9 +110,9 @@ class _Text:
                 may_go_on = error.pos + _NEAR >= len(self._held) or error.msg.startswith("Unterminated")
                 _check_length(len(self._held) - self._at)
                 if not (may_go_on and self._read_more()):
-                    raise UserError(_BROKEN) from error
+                    raise UserError(tr(_BROKEN)) from error
             except RecursionError as error:
-                raise UserError("It is nested too deeply.") from error
+                raise UserError(tr("It is nested too deeply.")) from error
             else:
                 _check_length(end - self._at)
                 # A number may go on in the next block.

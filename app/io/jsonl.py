@@ -9,9 +9,10 @@ from typing import Any
 
 import msgspec
 
-from app.errors import UserError
+from app.errors import UserError, system_cause
 from app.io.atomic_files import atomic_write
 from inference.analyser import LONGEST_TEXT
+from resources.translations import formats, tr
 
 
 def read(path: Path) -> Iterator[dict[str, Any]]:
@@ -21,13 +22,13 @@ def read(path: Path) -> Iterator[dict[str, Any]]:
             for number, line in enumerate(lines, 1):
                 if line.strip():
                     found = True
-                    yield _document(line, f"{path}, line {number}")
+                    yield _document(line, tr("{path}, line {number}", path=path, number=number))
     except (OSError, EOFError, zlib.error) as error:
-        raise UserError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
+        raise UserError(tr("{path} cannot be read: {cause}.", path=path, cause=system_cause(error))) from error
     except UnicodeDecodeError as error:
-        raise UserError(f"{path} is not UTF-8 text.") from error
+        raise UserError(tr("{path} is not UTF-8 text.", path=path)) from error
     if not found:
-        raise UserError(f"{path} is empty.")
+        raise UserError(tr("{path} is empty.", path=path))
 
 
 def write(path: Path, documents: Iterable[dict[str, Any]]) -> None:
@@ -43,9 +44,11 @@ def _document(line: str, place: str) -> dict[str, Any]:
     try:
         document = msgspec.json.decode(line, type=dict[str, Any])
     except (msgspec.DecodeError, RecursionError) as error:
-        raise UserError(f"{place} is not a JSON object ({error}).") from error
+        raise UserError(tr("{place} is not a JSON object ({cause}).", place=place, cause=error)) from error
     if "id" not in document or not isinstance(document.get("text", 0), str | None):
-        raise UserError(f'{place} needs an "id" and a "text".')
+        raise UserError(tr('{place} needs an "id" and a "text".', place=place))
     if len(document["text"] or "") > LONGEST_TEXT:
-        raise UserError(f"{place} has a text of more than {LONGEST_TEXT:,} characters.")
+        raise UserError(
+            tr("{place} has a text of more than {limit} characters.", place=place, limit=formats.number(LONGEST_TEXT))
+        )
     return document | {"text": document["text"] or ""}

@@ -2,6 +2,8 @@
 
 from app.errors import UserError
 from inference.analyser import LONGEST_TEXT
+from resources.translations import tr
+from resources.translations.formats import number
 
 MB = 1_000_000
 TABLE_BYTES = 4_000 * MB  # a CSV file or a zip's contents, which stream
@@ -29,9 +31,11 @@ NESTING = 3  # zips and e-mails inside one another
 
 def check_size(size: int, limit: int) -> None:
     if size > limit:
-        raise UserError(f"It holds more than {limit // MB:,} MB, which is the limit for this kind of file.")
+        raise UserError(
+            tr("It holds more than {limit} MB, which is the limit for this kind of file.", limit=number(limit // MB))
+        )
 
 
 def check_length(*texts: str) -> None:
     if sum(map(len, texts)) > LONGEST_TEXT:
-        raise UserError(f"Its text has more than {LONGEST_TEXT:,} characters.")
+        raise UserError(tr("Its text has more than {limit} characters.", limit=number(LONGEST_TEXT)))

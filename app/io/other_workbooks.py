@@ -15,11 +15,13 @@ from app.io.cell_formats import Formats
 from app.io.delimited import Row
 from app.io.ods_formats import TABLE, count
 from app.io.sources import Source
+from resources.translations import tr, tr_later
+from resources.translations.formats import number
 
 Merges = list[tuple[tuple[int, int], tuple[int, int]]]  # the first and the last cell of each, by row and column
 SUFFIXES = (".xls", ".ods")
 _SHEET, _ROW = f"{TABLE}table", f"{TABLE}table-row"
-_DAMAGED = "It is damaged, or is not the workbook that its name says. Save it as .xlsx in its own program."
+_DAMAGED = tr_later("It is damaged, or is not the workbook that its name says. Save it as .xlsx in its own program.")
 
 
 def sheets(source: Source) -> dict[str, list[Row]]:
@@ -51,7 +53,9 @@ def rows(sheet: list[Row], header: Row | None) -> Generator[Row, None, None]:
 
 def _check_cells(cells: int) -> None:
     if cells > limits.WORKBOOK_CELLS:
-        raise UserError(f"It has more than {limits.WORKBOOK_CELLS:,} cells. Save it as .xlsx or .csv.")
+        raise UserError(
+            tr("It has more than {limit} cells. Save it as .xlsx or .csv.", limit=number(limits.WORKBOOK_CELLS))
+        )
 
 
 def _open_document_sheets(content: bytes) -> dict[str, tuple[Merges, Formats]]:
@@ -85,7 +89,7 @@ def _open_document_sheets(content: bytes) -> dict[str, tuple[Merges, Formats]]:
 def _open_document_elements(content: bytes) -> Iterator[etree._Element]:
     with sources.open_archive(io.BytesIO(content), limits.WORKBOOK_BYTES) as package:
         if "content.xml" not in package.namelist():
-            raise UserError(_DAMAGED)
+            raise UserError(tr(_DAMAGED))
         for name in filter(package.namelist().__contains__, ("styles.xml", "content.xml")):
             parsed = etree.iterparse(package.open(name), tag=(_SHEET, _ROW, *ods_formats.TAGS), resolve_entities=False)
             yield from (element for _, element in parsed)
@@ -98,7 +102,7 @@ def _naming_faults() -> Iterator[None]:
     try:
         yield
     except PasswordError as error:
-        raise UserError("It has a password. Save a copy without one.") from error
+        raise UserError(tr("It has a password. Save a copy without one.")) from error
     except BaseException as error:
         # A Rust library's panic is no Exception, and its class cannot be imported.
         if (
@@ -107,7 +111,7 @@ def _naming_faults() -> Iterator[None]:
             )
             or type(error).__name__ == "PanicException"
         ):
-            raise UserError(_DAMAGED) from error
+            raise UserError(tr(_DAMAGED)) from error
         raise
 
 

@@ -14,6 +14,8 @@ from pypdfium2 import raw
 
 from app.errors import UserError
 from app.io import limits
+from resources.translations import tr, tr_later
+from resources.translations.formats import number
 
 Size = tuple[float, float]
 
@@ -21,7 +23,7 @@ Size = tuple[float, float]
 _PDFIUM = RLock()
 _PICTURES = ("JPEG", "PNG", "TIFF", "GIF", "BMP", "WEBP")
 _ORIENTATION, _ON_ITS_SIDE = 0x0112, (5, 6, 7, 8)
-_TOO_LARGE = f"It is too large, with over {limits.PIXELS // 1_000_000} million pixels in a picture. Scan it at 300 dpi."
+_TOO_LARGE = tr_later("It is too large, with over {limit} million pixels in a picture. Scan it at 300 dpi.")
 # Pillow warns of each damaged tag, and then either reads the picture or raises.
 warnings.filterwarnings("ignore", category=UserWarning, module="PIL.TiffImagePlugin")
 
@@ -31,7 +33,7 @@ def open_pdf(content: bytes) -> Iterator[pypdfium2.PdfDocument]:
     try:
         with _PDFIUM, closing(pypdfium2.PdfDocument(content)) as document:
             if len(document) > limits.PAGES:
-                raise UserError(f"It has more than {limits.PAGES:,} pages.")
+                raise UserError(tr("It has more than {limit} pages.", limit=number(limits.PAGES)))
             if document.get_formtype() != raw.FORMTYPE_NONE:
                 # pypdfium2 logs advice on building it with XFA, whose ordinary fields it reads all the same.
                 logging.getLogger("pypdfium2").setLevel(logging.ERROR)
@@ -39,8 +41,8 @@ def open_pdf(content: bytes) -> Iterator[pypdfium2.PdfDocument]:
             yield document
     except pypdfium2.PdfiumError as error:
         if error.err_code == raw.FPDF_ERR_PASSWORD:
-            raise UserError("It has a password. Save a copy without one.") from error
-        raise UserError("It is damaged, or is not a PDF.") from error
+            raise UserError(tr("It has a password. Save a copy without one.")) from error
+        raise UserError(tr("It is damaged, or is not a PDF.")) from error
 
 
 class PdfPages:
@@ -54,7 +56,7 @@ class PdfPages:
             # PDFium unpacks each picture whole, however small the page is drawn.
             for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
                 if prod(picture.get_px_size()) > limits.PIXELS:
-                    raise UserError(_TOO_LARGE)
+                    raise UserError(tr(_TOO_LARGE, limit=limits.PIXELS // 1_000_000))
             for text in page.get_objects([raw.FPDF_PAGEOBJ_TEXT]) if index in self._without_text else ():
                 raw.FPDFTextObj_SetTextRenderMode(text, raw.FPDF_TEXTRENDERMODE_INVISIBLE)
             with closing(page.render(size[0] / self.sizes[index][0])) as bitmap:
@@ -91,9 +93,9 @@ class PicturePages:
             with Image.open(io.BytesIO(self._content), formats=_PICTURES) as picture:
                 yield picture
         except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
-            raise UserError(_TOO_LARGE) from error
+            raise UserError(tr(_TOO_LARGE, limit=limits.PIXELS // 1_000_000)) from error
         except (OSError, ValueError, EOFError, SyntaxError, TypeError, KeyError) as error:  # as Pillow does
-            raise UserError("It is damaged, or is a kind of picture that Caselight cannot open.") from error
+            raise UserError(tr("It is damaged, or is a kind of picture that Caselight cannot open.")) from error
 
 
 Pages = PdfPages | PicturePages

@@ -9,8 +9,10 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from app.errors import UserError
+from app.errors import UserError, system_cause
 from app.io import limits
+from resources.translations import tr
+from resources.translations.formats import number
 
 # What reading a file raises when the file is at fault.
 FILE_ERRORS = (UserError, OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError, UnicodeDecodeError)
@@ -36,7 +38,7 @@ class Source:
 def on_disk(path: Path, name: str) -> Source:
     size = path.stat().st_size
     if not path.is_file():
-        raise UserError("It is not an ordinary file.")
+        raise UserError(tr("It is not an ordinary file."))
     return Source(name, size, lambda: path.open("rb"))
 
 
@@ -52,13 +54,13 @@ def is_system_file(name: str) -> bool:
 def open_archive(stream: IO[bytes], limit: int) -> zipfile.ZipFile:
     """A zip, a workbook or a Word file. A member never unpacks to more than the size that is checked here."""
     if stream.read(len(_OLD_OFFICE)) == _OLD_OFFICE:
-        raise UserError("It has a password or is in an old Office format. Save it again without either.")
+        raise UserError(tr("It has a password or is in an old Office format. Save it again without either."))
     opened = zipfile.ZipFile(stream)
     if len(opened.infolist()) > limits.MEMBERS:
-        raise UserError(f"It holds more than {limits.MEMBERS:,} files.")
+        raise UserError(tr("It holds more than {limit} files.", limit=number(limits.MEMBERS)))
     limits.check_size(sum(member.file_size for member in opened.infolist()), limit)
     if any(member.flag_bits & 1 for member in opened.infolist()):
-        raise UserError("It has a password. Unpack it first.")
+        raise UserError(tr("It has a password. Unpack it first."))
     return opened
 
 
@@ -74,7 +76,7 @@ def error_message(error: Exception) -> str:
     if isinstance(error, UserError):
         return str(error)
     if isinstance(error, OSError) and error.strerror:
-        return f"It cannot be opened: {error.strerror}."
+        return tr("It cannot be opened: {cause}.", cause=system_cause(error))
     if isinstance(error, NotImplementedError):
-        return "It is packed in a way that Caselight cannot read. Unpack it first."
-    return "It is damaged, or is not the kind of file that its name says."
+        return tr("It is packed in a way that Caselight cannot read. Unpack it first.")
+    return tr("It is damaged, or is not the kind of file that its name says.")

@@ -14,6 +14,7 @@ from app.terminology import file_contents, loader
 from app.terminology.file_contents import Rows
 from inference.text.folding import fold_words
 from inference.text.rule_files import merged
+from resources.translations import for_storage, tr, tr_stored
 
 ROUTES, FORMS = "edqm_routes", "edqm_forms"
 _TITLE_ROWS = 20
@@ -22,17 +23,21 @@ _ROUTE_WORDS = {"ophthalmic": "ocular"}
 
 
 class Kind(NamedTuple):
-    title: str
+    english_title: str  # which the audit trail keeps
     code: str  # the pattern of its codes
     prefix: str = ""  # that a code of digits alone is given
 
+    @property
+    def title(self) -> str:
+        return tr_stored(self.english_title)
+
 
 KINDS = {
-    ROUTES: Kind("EDQM routes", r"(ROA-)?20\d{6}", "ROA-"),
+    ROUTES: Kind(for_storage("EDQM routes"), r"(ROA-)?20\d{6}", "ROA-"),
     # The basic forms and the patient-friendly terms of the same list name no product's form.
-    FORMS: Kind("EDQM dose forms", r"(PDF|CDF|CMT)-\d+|1\d{7}", "PDF-"),
-    "mfds_products": Kind("MFDS products", r"\d{5,10}"),
-    "mfds_substances": Kind("MFDS substances", r"(?=.*\d)\w{4,10}"),
+    FORMS: Kind(for_storage("EDQM dose forms"), r"(PDF|CDF|CMT)-\d+|1\d{7}", "PDF-"),
+    "mfds_products": Kind(for_storage("MFDS products"), r"\d{5,10}"),
+    "mfds_substances": Kind(for_storage("MFDS substances"), r"(?=.*\d)\w{4,10}"),
 }
 
 
@@ -67,7 +72,9 @@ def read(path: Path, kind: str, version: str | None = None) -> CodeTable:
             for at, headings in enumerate(rows[:_TITLE_ROWS]):
                 if table := _table(kind, headings, rows[at + 1 :], version):
                     return table
-        raise UserError(f"It needs a column of names and one of the codes of {KINDS[kind].title}, with headings.")
+        raise UserError(
+            tr("It needs a column of names and one of the codes of {title}, with headings.", title=KINDS[kind].title)
+        )
 
 
 def _key(words: str) -> str:

@@ -12,6 +12,8 @@ from typing import IO
 
 from app.errors import UserError
 from app.io import decoding, limits, sources
+from resources.translations import tr
+from resources.translations.formats import number
 
 MAX_BYTES = 100_000_000
 MAX_ROWS = 500_000
@@ -72,6 +74,6 @@ def _rows(rows: Iterable[Iterable[object]]) -> Rows:
         for row in islice(filled, MAX_ROWS + 1)
     ]
     if len(found) > MAX_ROWS:
-        raise UserError(f"It has more than {MAX_ROWS:,} rows.")
+        raise UserError(tr("It has more than {limit} rows.", limit=number(MAX_ROWS)))
     width = max(map(len, found), default=0)
     return [row + [""] * (width - len(row)) for row in found]

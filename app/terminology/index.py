@@ -13,6 +13,7 @@ from inference import pack
 from inference.coding.model import CodingModel
 from inference.coding.ranker import Match, Ranker, WordRanker
 from inference.text.folding import fold_words
+from resources.translations import tr
 
 MAX_CHARACTERS = 300
 SHOWN = 8
@@ -31,7 +32,9 @@ class Proposal:
 def coding_model() -> CodingModel:
     """Always the bundled one, since a site's own pack is not trained for coding."""
     if pack.CODING not in pack.Pack.open(resources.PACK).manifest.checksums:
-        raise pack.PackError(f"The model pack in {resources.PACK} has no coding model. Install Caselight again.")
+        raise pack.PackError(
+            tr("The model pack in {folder} has no coding model. Install Caselight again.", folder=resources.PACK)
+        )
     return CodingModel.read(resources.PACK / pack.CODING)
 
 

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from zipfile import BadZipFile
 
-from app.errors import UserError
+from app.errors import UserError, system_cause
 from app.terminology import file_contents, meddra, public_lists, term_sheet
 from app.terminology.dictionary import KINDS, Dictionary
+from resources.translations import tr
 
 _SHEETS = (".xlsx", ".xlsm", ".csv", ".tsv", ".txt", ".gz")
 # A workbook without one of its parts raises KeyError, bad XML SyntaxError, and an unknown packing NotImplementedError.
@@ -25,7 +26,7 @@ def load(path: Path, kind: str | None = None) -> Dictionary:
     with naming_faults(path):
         dictionary = _read(path, kind)
         if not dictionary.terms:
-            raise UserError("It holds no terms.")
+            raise UserError(tr("It holds no terms."))
     return dictionary
 
 
@@ -36,9 +37,12 @@ def naming_faults(path: Path) -> Iterator[None]:
     except UserError as error:
         raise type(error)(f"“{path.name}” was not loaded. {error}") from None
     except OSError as error:
-        raise UserError(f"“{path.name}” could not be read: {error.strerror or 'it is damaged'}.") from error
+        cause = system_cause(error) if error.strerror else tr("it is damaged")
+        raise UserError(tr("“{name}” could not be read: {cause}.", name=path.name, cause=cause)) from error
     except _DAMAGE as error:
-        raise UserError(f"“{path.name}” is damaged, or is not the kind of file that its name says.") from error
+        raise UserError(
+            tr("“{name}” is damaged, or is not the kind of file that its name says.", name=path.name)
+        ) from error
 
 
 def _read(path: Path, kind: str | None) -> Dictionary:
@@ -51,11 +55,11 @@ def _read(path: Path, kind: str | None) -> Dictionary:
     if suffix == ".xml":
         return public_lists.vaccines(path)
     if suffix not in _SHEETS:
-        raise UserError("Choose a MedDRA folder or zip, or a sheet saved as .xlsx, .csv, .tsv or .txt.")
+        raise UserError(tr("Choose a MedDRA folder or zip, or a sheet saved as .xlsx, .csv, .tsv or .txt."))
     sheets = file_contents.sheets(path)
     if known := public_lists.recognise(path, sheets):
         return known
     for each in KINDS:
         if each == kind:
             return term_sheet.read(path.name, each, sheets)
-    raise KindNeededError("Say whether it lists reactions or drugs.")
+    raise KindNeededError(tr("Say whether it lists reactions or drugs."))

@@ -11,16 +11,26 @@ from app.errors import UserError
 from app.io.decoding import ENCODINGS
 from app.terminology import file_contents
 from app.terminology.dictionary import RELEASE_NAME, Branch, Dictionary, Query, Release, Term
+from resources.translations import tr, tr_later
 
 _TERMS, _RELEASE, _HIERARCHY = "llt.asc", "meddra_release.asc", "mdhier.asc"
 _QUERIES, _MEMBERS = "smq_list.asc", "smq_content.asc"
 _CODE, _NAME, _ANY = r"[0-9]{8}\$", r"[^$]+\$", r"[^$]*\$"
-# What a line of each file is, and how it begins.
+# What is said of a line that does not belong in each file, and how one that does begins.
 _LINES = {
-    _TERMS: ("a MedDRA term", f"{_CODE}{_NAME}{_CODE}{_ANY * 6}[YN]"),
-    _HIERARCHY: ("a path to an organ class", f"{_CODE * 4}{_NAME * 4}{_ANY * 3}[YN]"),
-    _QUERIES: ("a standardised query", f"{_CODE}{_NAME}{_ANY * 5}[AIT]\\$[^$]+"),
-    _MEMBERS: ("a term of a standardised query", f"{_CODE * 2}[045]\\$[012]\\${_ANY * 2}[AIT]"),
+    _TERMS: (tr_later("Line {line} of {file} is not a MedDRA term."), f"{_CODE}{_NAME}{_CODE}{_ANY * 6}[YN]"),
+    _HIERARCHY: (
+        tr_later("Line {line} of {file} is not a path to an organ class."),
+        f"{_CODE * 4}{_NAME * 4}{_ANY * 3}[YN]",
+    ),
+    _QUERIES: (
+        tr_later("Line {line} of {file} is not a standardised query."),
+        f"{_CODE}{_NAME}{_ANY * 5}[AIT]\\$[^$]+",
+    ),
+    _MEMBERS: (
+        tr_later("Line {line} of {file} is not a term of a standardised query."),
+        f"{_CODE * 2}[045]\\$[012]\\${_ANY * 2}[AIT]",
+    ),
 }
 # A query's member is another query or a preferred term. Its lowest-level terms follow from the latter.
 _CHILD, _PREFERRED, _NARROW, _ACTIVE = "0", "4", "2", "A"
@@ -42,7 +52,7 @@ def from_zip(path: Path) -> Dictionary:
 
         def read(name: str) -> bytes:
             if archive.getinfo(name).flag_bits & 1:
-                raise UserError("It has a password. Unpack it, then choose the folder.")
+                raise UserError(tr("It has a password. Unpack it, then choose the folder."))
             with archive.open(name) as member:
                 return file_contents.bounded(member)
 
@@ -53,16 +63,16 @@ def _release(names: list[str], read: Callable[[str], bytes]) -> Dictionary:
     def lines(wanted: str, encodings: Iterable[str] = ENCODINGS) -> list[str]:
         found = [name for name in names if PurePath(name).name.lower() == wanted]
         if not found and wanted in (_TERMS, _RELEASE):
-            raise UserError(f"It has no {wanted}, which every MedDRA release has.")
+            raise UserError(tr("It has no {file}, which every MedDRA release has.", file=wanted))
         if len(found) > 1:
-            raise UserError("It holds several MedDRA releases. Choose the folder of one.")
+            raise UserError(tr("It holds several MedDRA releases. Choose the folder of one."))
         return [line.strip() for name in found for line in file_contents.text(read(name), encodings).split("\n")]
 
     version, language, *_ = [*lines(_RELEASE)[0].split("$"), ""]
     encodings = ("utf-8", "cp1252") if language.lower() in _WESTERN else ENCODINGS
     lowest, paths, queries, members = (_records(name, lines(name, encodings)) for name in _LINES)
     if not re.fullmatch(r"\d{1,2}\.\d", version):
-        raise UserError(f"Its {_RELEASE} gives no version.")
+        raise UserError(tr("Its {file} gives no version.", file=_RELEASE))
     if paths:
         _require_same_terms(lowest, paths)
     retired = tuple(Term(each[1], each[0], group=each[2]) for each in lowest if each[9] == "N")
@@ -77,11 +87,11 @@ def _release(names: list[str], read: Callable[[str], bytes]) -> Dictionary:
 
 
 def _records(file: str, lines: list[str]) -> Records:
-    what, pattern = _LINES[file]
+    fault, pattern = _LINES[file]
     fits = re.compile(rf"{pattern}(?:\$|$)").match
     for number, line in enumerate(lines, 1):
         if line and not fits(line):
-            raise UserError(f"Line {number} of {file} is not {what}. The file may be damaged.")
+            raise UserError(tr("{cause} The file may be damaged.", cause=tr(fault, line=number, file=file)))
     return [line.split("$") for line in lines if line]
 
 
@@ -99,13 +109,19 @@ def _require_same_terms(lowest: Records, paths: Records) -> None:
     for lacking, codes in ((_TERMS, placed - {e[0] for e in lowest}), (_HIERARCHY, {e[2] for e in lowest} - placed)):
         if codes:
             raise UserError(
-                f"Its {lacking} lacks the preferred term {min(codes)}. The file is cut short, or is of another release."
+                tr(
+                    "Its {file} lacks the preferred term {code}. The file is cut short, or is of another release.",
+                    file=lacking,
+                    code=min(codes),
+                )
             )
 
 
 def _queries(queries: Records, members: Records) -> tuple[Query, ...]:
     if odd := {each[0] for each in queries if each[7] == _ACTIVE} - {each[0] for each in members}:
-        raise UserError(f"Its {_MEMBERS} lacks the query {min(odd)}. The file is missing or cut short.")
+        raise UserError(
+            tr("Its {file} lacks the query {code}. The file is missing or cut short.", file=_MEMBERS, code=min(odd))
+        )
     listed: dict[tuple[str, str], list[str]] = defaultdict(list)
     for query, code, level, scope, _, _, status, *_ in members:
         if status == _ACTIVE and level in (_CHILD, _PREFERRED):

@@ -10,8 +10,9 @@ from app.errors import UserError
 from app.settings import Product
 from app.terminology.codebook import Authorisation, Coding
 from inference.text.folding import fold_words
+from resources.translations import for_storage, tr
 
-SYSTEM = "Product register"
+SYSTEM = for_storage("Product register")
 _NUMBER_CHARACTERS = 35
 # A strength, and whatever follows it. A bare number may be part of a name, as in "Prevenar 13".
 _STRENGTH = re.compile(r" ?(?<!\d)\d+(?: \d+)? ?(?:mg|g|mcg|ug|μg|ml|iu|ui)\b.*")
@@ -63,14 +64,18 @@ def listed(text: str) -> tuple[str, ...]:
 
 def check(product: Product) -> None:
     if not product.names:
-        raise UserError("A product needs a name.")
+        raise UserError(tr("A product needs a name."))
     name, number = product.names[0], product.authorisation_number
     if product.reactions and not product.label_version:
-        raise UserError(f"The label of {name} needs its version.")
+        raise UserError(tr("The label of {name} needs its version.", name=name))
     if number and not product.authorisation_country:
-        raise UserError(f"The authorisation of {name} needs its country, without which E2B does not take it.")
+        raise UserError(
+            tr("The authorisation of {name} needs its country, without which E2B does not take it.", name=name)
+        )
     if number and len(number) > _NUMBER_CHARACTERS:
-        raise UserError(f"The authorisation number of {name} has more than the 35 characters that E2B takes.")
+        raise UserError(
+            tr("The authorisation number of {name} has more than the 35 characters that E2B takes.", name=name)
+        )
 
 
 def identity(product: Product) -> tuple[str | None, ...]:

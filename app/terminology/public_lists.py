@@ -12,6 +12,7 @@ from app.terminology import file_contents
 from app.terminology.dictionary import Dictionary, Term
 from app.terminology.file_contents import Rows
 from inference.text.rule_files import merged
+from resources.translations import tr
 
 # Version 5.0's workbook does not state the MedDRA version of its codes. Later ones do, in their headings.
 _CTCAE_MEDDRA = {"5.0": "20.1"}
@@ -37,7 +38,7 @@ def vaccines(path: Path) -> Dictionary:
     """The CDC's CVX codes."""
     root = etree.fromstring(file_contents.content(path), etree.XMLParser(resolve_entities=False, no_network=True))
     if root.tag != "CVXCodes":
-        raise UserError("The only dictionary read from XML is the CDC's list of CVX codes.")
+        raise UserError(tr("The only dictionary read from XML is the CDC's list of CVX codes."))
     tags = ("FullVaccinename", "CVXCode", "ShortDescription")
     rows = ([" ".join(vaccine.findtext(tag, "").split()) for tag in tags] for vaccine in root.iter("CVXInfo"))
     return Dictionary("CVX", "drug", None, merge_terms((name, code, [short]) for name, code, short in rows))
@@ -58,7 +59,7 @@ def merge_terms(entries: Iterable[tuple[str, str, Iterable[str]]]) -> tuple[Term
 def _ctcae(version: str, rows: Rows) -> Dictionary:
     headings = rows[0] if rows else []
     if len(headings) < 3 or not (headings[0].endswith("Code") and headings[2].endswith("Term")):
-        raise UserError("Its columns are not those of the NCI's CTCAE workbook: code, organ class, term.")
+        raise UserError(tr("Its columns are not those of the NCI's CTCAE workbook: code, organ class, term."))
     stated = re.search(r"MedDRA (\d+\.\d)", headings[0])
     # A row such as "Eye disorders - Other, specify" is a place on a form, and no reaction.
     coded = (row for row in rows[1:] if re.fullmatch("1[0-9]{7}", row[0]) and "Other, specify" not in row[2])
@@ -96,11 +97,11 @@ def _french(path: Path, rows: Rows) -> Dictionary:
     wanted = _FRENCH_SUBSTANCES if chose_products else _FRENCH_PRODUCTS
     beside = sorted(each for each in path.parent.iterdir() if each.name.lower().startswith(f"{wanted}."))
     if chose_products and not beside:
-        raise UserError("It names no substances. Put CIS_COMPO_bdpm.txt in the same folder.")
+        raise UserError(tr("It names no substances. Put CIS_COMPO_bdpm.txt in the same folder."))
     other = next(iter(file_contents.sheets(beside[0]).values())) if beside else []
     products, components = (rows, other) if chose_products else (other, rows)
     if any(len(row) < 8 for row in (*products[:1], *components[:1])):
-        raise UserError("Its columns are not those of the French medicines database.")
+        raise UserError(tr("Its columns are not those of the French medicines database."))
     # By product and link number. The active moiety (FT), where one is given, is named before its salt (SA).
     moieties: dict[str, dict[tuple[str, str], tuple[str, str]]] = defaultdict(dict)
     for product, part, code, name, _, _, nature, link, *_ in components:

@@ -8,6 +8,7 @@ from app.terminology.file_contents import Rows
 from app.terminology.public_lists import merge_terms
 from inference.text.folding import fold_words
 from inference.text.rule_files import merged
+from resources.translations import tr
 
 _TITLE_ROWS = 20
 # A heading has the first role that fits it. Of the three that may name the term, the earliest that is present does.
@@ -21,7 +22,9 @@ def read(name: str, kind: Kind, sheets: dict[str, Rows]) -> Dictionary:
             return _headed(name, kind, rows[at], rows[at + 1 :])
     rows = next(filter(None, sheets.values()), [])
     if any(any(row[1:]) for row in rows):
-        raise UserError("No column is headed “Term”, “Name” or “Substance”. Add a heading, and “Code” over the codes.")
+        raise UserError(
+            tr("No column is headed “Term”, “Name” or “Substance”. Add a heading, and “Code” over the codes.")
+        )
     return Dictionary(name, kind, None, merge_terms((row[0], "", ()) for row in rows))
 
 

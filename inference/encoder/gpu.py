@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inference.runtime import onnxruntime
+from resources.translations import for_storage
 
 Inputs = dict[str, NDArray[np.int64]]
 Outputs = list[NDArray[np.float32]]
@@ -22,7 +23,7 @@ Outputs = list[NDArray[np.float32]]
 PATIENCE = 60  # seconds for one window, which includes compiling its shaders
 # While the GPU works on one window, the last one's answer and the next one travel through the other pipe.
 LANES = 2
-OUT_OF_MEMORY = "the GPU ran out of memory"
+OUT_OF_MEMORY = for_storage("the GPU ran out of memory")
 CUDA = "CUDAExecutionProvider"
 WEBGPU = "WebGpuExecutionProvider"
 # The providers that a build of ONNX Runtime may have, best first.
@@ -37,7 +38,7 @@ _PRODUCTS = ("MatMul", "FusedMatMul", "Gemm", "MultiHeadAttention")
 
 
 class GpuError(Exception):
-    """Why the GPU cannot be used."""
+    """Why the GPU cannot be used. A fault is remembered, so it is English until `runner.py` shows it."""
 
 
 class Adapter(NamedTuple):
@@ -63,7 +64,9 @@ def adapters() -> list[Adapter]:
     for device in (each.device for each in devices[:1]):
         software = device.type != onnxruntime.OrtHardwareDeviceType.GPU
         name = (
-            "software adapter" if software else device.metadata.get("Description") or device.vendor or "graphics card"
+            for_storage("software adapter")
+            if software
+            else device.metadata.get("Description") or device.vendor or for_storage("graphics card")
         )
         found[WEBGPU] = Adapter(WEBGPU, f"{name}, WebGPU", software, identity)
     return [found[name] for name in PROVIDERS if name in found]
@@ -106,15 +109,17 @@ class GpuEncoder:
 def _ask(pipe: Any, inputs: Inputs) -> Outputs | str:
     try:
         pipe.send(inputs)
-        answer: Outputs | str = pipe.recv() if pipe.poll(PATIENCE) else "the GPU stopped answering"
+        answer: Outputs | str = pipe.recv() if pipe.poll(PATIENCE) else for_storage("the GPU stopped answering")
     except (EOFError, OSError):
-        return "the GPU's driver crashed"
+        return for_storage("the GPU's driver crashed")
     if isinstance(answer, str):
         return answer
     if not all(np.isfinite(output).all() for output in answer):
-        return "the GPU's numbers overflowed"
+        return for_storage("the GPU's numbers overflowed")
     # A device that was lost, or had no memory for a buffer, can answer with zeros and no error.
-    return answer if all(output.any(axis=-1).all() for output in answer) else "the GPU gave an empty answer"
+    return (
+        answer if all(output.any(axis=-1).all() for output in answer) else for_storage("the GPU gave an empty answer")
+    )
 
 
 def session_on(adapter: Adapter, graph: Path) -> Any:
@@ -132,10 +137,15 @@ def session_on(adapter: Adapter, graph: Path) -> Any:
             onnxruntime.preload_dlls()  # pip puts NVIDIA's libraries where the system does not look
     session = onnxruntime.InferenceSession(graph, options, providers, enable_fallback=False)
     if adapter.provider not in session.get_providers():
-        raise GpuError(f"{PROVIDERS[adapter.provider]} did not start: its libraries or its driver may be missing")
+        raise GpuError(
+            for_storage(
+                "{provider} did not start: its libraries or its driver may be missing",
+                provider=PROVIDERS[adapter.provider],
+            )
+        )
     for part in session.get_provider_graph_assignment_info():
         if part.ep_name == "CPUExecutionProvider" and any(node.op_type in _PRODUCTS for node in part.get_nodes()):
-            raise GpuError("the GPU left matrix products to the CPU")
+            raise GpuError(for_storage("the GPU left matrix products to the CPU"))
     return session
 
 
@@ -149,7 +159,7 @@ def _webgpu_devices() -> list[Any]:
     try:
         onnxruntime.register_execution_provider_library("webgpu", plugin.get_library_path())
     except Exception as error:  # ONNX Runtime's errors share no narrower base
-        raise GpuError(f"the WebGPU plug-in did not load ({error})") from error
+        raise GpuError(for_storage("the WebGPU plug-in did not load ({cause})", cause=error)) from error
     found = [each for each in onnxruntime.get_ep_devices() if each.ep_name == plugin.get_ep_name()]
     real = onnxruntime.OrtHardwareDeviceType.GPU
     return sorted(found, key=lambda each: (each.device.type != real, each.device.metadata.get("Discrete") != "1"))
@@ -168,7 +178,11 @@ def _serve(adapter: Adapter, graph: Path, pipes: list[Any]) -> None:
             return str(error)
         except Exception as error:  # reported to the parent, which goes on without the GPU
             short = isinstance(error, MemoryError) or _NO_MEMORY.search(str(error))
-            return OUT_OF_MEMORY if short else f"the GPU failed ({' '.join(str(error).split())[:200]})"
+            return (
+                OUT_OF_MEMORY
+                if short
+                else for_storage("the GPU failed ({detail})", detail=" ".join(str(error).split())[:200])
+            )
         return outputs
 
     def lane(pipe: Any) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from inference.encoder.gpu import GpuEncoder, GpuError
 from inference.encoder.tokens import Floats, Ints
 from inference.runtime import CORES, Session, cpu_session
+from resources.translations import for_storage
 
 # The largest error of any one number, as a share of the standard deviation of its output. A sound fp16 run comes to
 # 0.04. A faulty attention kernel came to 0.12, and only in a long window.
@@ -34,14 +35,14 @@ class GpuSelfTest:
         for window, outputs in zip(self.windows, self._expected, strict=True):
             for found, expected in zip(run(window), outputs, strict=True):
                 if not np.allclose(found, expected, rtol=0, atol=TOLERANCES[precision] * expected.std()):
-                    raise GpuError("the GPU gave a wrong answer to the self-test")
+                    raise GpuError(for_storage("the GPU gave a wrong answer to the self-test"))
 
     def check_speed(self, gpu: GpuEncoder, cpu: Session) -> None:
         """A driver can also answer for a card in software, and nothing but its slowness shows that."""
         window = self.windows[-1]
         limit = SLOWEST * min(_seconds(lambda: cpu.run(None, window)) for _ in range(2)) / CORES
         if all(_seconds(lambda: gpu.run(window)) > limit for _ in range(2)):
-            raise GpuError("the GPU is slower than the CPU")
+            raise GpuError(for_storage("the GPU is slower than the CPU"))
 
 
 def _seconds(work: Callable[[], object]) -> float:

@@ -9,7 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import msgspec
-import platformdirs
+
+from resources import cache_folder
 
 # A fault may pass without any upgrade that shows here.
 FAULT_LASTS = 7 * 24 * 3600
@@ -54,4 +55,4 @@ def forget_all() -> None:
 
 
 def _folder() -> Path:
-    return Path(os.environ.get("CASELIGHT_CACHE") or platformdirs.user_cache_path("caselight", False)) / "gpu-verdicts"
+    return cache_folder() / "gpu-verdicts"

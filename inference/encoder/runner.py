@@ -12,6 +12,7 @@ from inference.encoder import gpu_self_test, gpu_verdicts
 from inference.encoder.gpu import LANES, OUT_OF_MEMORY, Adapter, GpuEncoder, GpuError, adapters
 from inference.encoder.tokens import END, START, WINDOW, Floats, Ints
 from inference.runtime import CORES, cpu_session
+from resources.translations import for_storage, tr, tr_stored
 
 _GRAPHS = {"fp16": pack.HALF_ENCODER, "fp32": pack.FLOAT_ENCODER}
 
@@ -26,7 +27,8 @@ class Encoder:
         self._leaving = threading.Lock()
         # One window to a core keeps every core busier than several cores to a window.
         self._pool = ThreadPoolExecutor(max(CORES, LANES))
-        self.description = "CPU: chosen"
+        self.description = tr("CPU: chosen")
+        self.without_gpu: str | None = None  # why, where one was wanted
         self.gpu_tried = False
         if device != "cpu":
             try:
@@ -63,7 +65,7 @@ class Encoder:
     def _find_gpu(self, test_ids: Ints) -> None:
         """The first adapter and precision that pass. One that runs in software is only for tests."""
         found = adapters()
-        fault = GpuError("only a software adapter was found" if found else "no GPU was found")
+        fault = GpuError(for_storage("only a software adapter was found") if found else for_storage("no GPU was found"))
         windows = [_inputs(ids, np.zeros_like(ids)) for ids in (test_ids, np.resize(test_ids, WINDOW))]
         test = gpu_self_test.GpuSelfTest(self._source.folder / pack.FLOAT_ENCODER, windows)
         for adapter in (each for each in found if self._required or not each.software):
@@ -81,7 +83,9 @@ class Encoder:
         record = gpu_verdicts.VerdictCache(adapter, precision, self._source.name, limits)
         known = record.read()
         if known and known.fault and not self._required:
-            raise GpuError(f"{known.fault} (in an earlier test, which caselight-cli doctor repeats)")
+            raise GpuError(
+                for_storage("{cause} (in an earlier test, which caselight-cli doctor repeats)", cause=known.fault)
+            )
         gpu = GpuEncoder(adapter, self._source.folder / _GRAPHS[precision])
         try:
             if known and not known.fault:
@@ -96,7 +100,12 @@ class Encoder:
             if str(error) != OUT_OF_MEMORY:  # another program may soon give it back
                 record.write(str(error))
             raise
-        self._gpu, self._record, self.description = gpu, record, f"GPU: {adapter.name}, {precision}"
+        card = ", ".join(map(tr_stored, adapter.name.split(", ")))
+        self._gpu, self._record, self.description = (
+            gpu,
+            record,
+            tr("GPU: {card}, {precision}", card=card, precision=precision),
+        )
 
     def _leave_gpu(self, error: GpuError) -> None:
         """A laptop's sleep is enough to lose a GPU, so the fault is not remembered. The next start tests it anew."""
@@ -108,9 +117,10 @@ class Encoder:
                 self._gpu = None
 
     def _do_without(self, error: GpuError) -> None:
+        cause = tr_stored(str(error))
         if self._required:
-            raise GpuError(f"The GPU cannot be used: {error}.") from error
-        self.description = f"CPU: {error}"
+            raise GpuError(tr("The GPU cannot be used: {cause}.", cause=cause)) from error
+        self.without_gpu, self.description = cause, tr("CPU: {cause}", cause=cause)
 
 
 def _inputs(ids: Ints, shapes: Ints) -> dict[str, Ints]:

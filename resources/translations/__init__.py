@@ -12,6 +12,7 @@ from pathlib import Path
 from string import Formatter
 from typing import NamedTuple, TypeVar
 
+from resources.translations import catalogue_files
 from resources.translations.formats import number
 from resources.translations.language import ENGLISH, current_language
 
@@ -66,13 +67,21 @@ class Labels(Mapping[K, str]):
 
 
 def for_storage(message: str, /, **values: object) -> str:
-    """A note that is kept with a case. It is English whoever made it, and `tr_stored` translates it for a reader."""
+    """A note that is kept with a case. It is English whoever made it, and `tr_stored` translates it for a reader.
+
+    A part named `origin`, `label` or `cause` may be such a note itself.
+    """
     return _filled(message, values)
 
 
 def tr_stored(text: str) -> str:
     """For display only. What `for_storage` did not make, such as a reviewer's own words, stays as it is."""
     return text if current_language() == ENGLISH else _stored_in(current_language(), text)
+
+
+def tr_again(text: str) -> str:
+    """For display only: sentences that `tr` worded in English, as a notice for the whole team is."""
+    return text if current_language() == ENGLISH else _matched(current_language(), None, text) or text
 
 
 def _filled(template: str, values: dict[str, object]) -> str:
@@ -88,34 +97,38 @@ def _translated(context: str | None, message: str) -> str:
 def _catalogue(language: str) -> _Catalogue:
     if language == ENGLISH:
         return _Catalogue({}, lambda n: n != 1)
-    from babel.messages.pofile import read_po
-
-    with (FOLDER / f"{language}.po").open("rb") as file:
-        catalogue = read_po(file)
-    forms = {}
-    for message in catalogue:
-        english = message.id if isinstance(message.id, str) else message.id[0]
-        translated = (message.string,) if isinstance(message.string, str) else tuple(message.string or ())
-        if english and translated and all(translated):
-            forms[message.context, english] = translated
-    return _Catalogue(forms, gettext.c2py(catalogue.plural_expr))
+    plural, entries = catalogue_files.read(FOLDER / f"{language}.po")
+    return _Catalogue({(context, english): forms for context, english, forms in entries}, gettext.c2py(plural))
 
 
 @lru_cache(4096)
 def _stored_in(language: str, text: str) -> str:
-    for words, pattern, translation in _stored_templates(language):
-        if all(word in text for word in words) and (parts := pattern.fullmatch(text)):
-            return _filled(translation, dict(parts.groupdict()))
-    return text
+    return _matched(language, STORED, text) or text
+
+
+def _matched(language: str, context: str | None, text: str) -> str | None:
+    for words, pattern, translation in _templates(language, context):
+        if all(word in text for word in words) and (found := re.fullmatch(pattern, text, re.DOTALL)):
+            inner = {"origin": tr_stored, "label": tr_stored, "cause": tr_stored if context else tr_again}
+            return _filled(translation, {name: inner.get(name, str)(part) for name, part in found.groupdict().items()})
+    return None
 
 
 @cache
-def _stored_templates(language: str) -> list[tuple[list[str], re.Pattern[str], str]]:
+def _templates(language: str, context: str | None) -> list[tuple[list[str], str, str]]:
     """Those with the most words of their own come first, since they are the surest match."""
     templates = []
-    for (context, message), (translation, *_) in _catalogue(language).forms.items():
-        if context == STORED:
+    for (its_context, message), (translation, *_) in _catalogue(language).forms.items():
+        # Of the messages that are not stored, only a sentence is telling enough to be known again.
+        if its_context == context and (context or message.endswith((".", "{cause}"))):
             pieces = [(words, part) for words, part, _, _ in Formatter().parse(message)]
-            pattern = "".join(re.escape(words) + (f"(?P<{part}>.*?)" if part else "") for words, part in pieces)
-            templates.append(([words for words, _ in pieces], re.compile(pattern, re.DOTALL), translation))
+            parts = [part for _, part in pieces if part]
+            if len(set(parts)) == len(parts) and not any(spec for _, _, spec, _ in Formatter().parse(message)):
+                pattern = "".join(re.escape(words) + _part_pattern(part) for words, part in pieces)
+                templates.append(([words for words, _ in pieces], pattern, translation))
     return sorted(templates, key=lambda template: -sum(map(len, template[0])))
+
+
+def _part_pattern(name: str | None) -> str:
+    """A count is digits, so that "Drug {n}" does not take "Drug history" for one of its kind."""
+    return "" if not name else rf"(?P<{name}>\d[\d.,]*)" if name in ("n", "count") else f"(?P<{name}>.*?)"
