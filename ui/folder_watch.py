@@ -67,7 +67,8 @@ class FolderWatch(QWidget):
 
     def _open(self) -> None:
         trouble = [Line(self._trouble, "danger", note=tr("Caselight keeps trying."))] if self._trouble else []
-        lines = [*trouble, *receipts.notice_lines(self._notices.failures, self._notices.warnings)]
+        shown = self._notices.translated()
+        lines = [*trouble, *receipts.notice_lines(shown.failures, shown.warnings)]
         NoticeDialog(self._session.window, _TITLE, lines, (tr("Mark as read"), partial(self._read, self._notices)))
 
     def _read(self, notices: Notices) -> None:

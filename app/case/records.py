@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 from app.case.model import Case
 from app.case.originals import Original
+from resources.translations import tr, tr_stored
 
 
 @dataclass(frozen=True)
 class Record:
-    """One report as it came. `origin` says where, such as "reports.csv, row 12"."""
+    """One report as it came. `origin` is stored, so it is English. It says where, such as "reports.csv, row 12"."""
 
     case: Case
     origin: str
@@ -33,6 +34,11 @@ class Failure:
 
     origin: str
     cause: str
+
+
+def located(origin: str, cause: str) -> str:
+    """A failure or a warning, after the place that it is about."""
+    return tr("{origin}: {cause}", origin=tr_stored(origin), cause=cause)
 
 
 def with_warnings(items: Iterable[Record | Failure], warnings: Sequence[str]) -> Iterator[Record | Failure]:

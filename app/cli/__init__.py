@@ -10,10 +10,11 @@ import typer
 
 from app import error_reporting
 from app.cli import access, brat, cases, dictionaries, maintenance, models, reports, signals, training
+from resources.translations import tr
 
 # A traceback's local variables would quote a patient's text.
 cli = typer.Typer(
-    help="Caselight without its window.", add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
+    help=tr("Caselight without its window."), add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
 )
 for subject in (cases, signals, reports, dictionaries, models, training, brat, maintenance, access):
     cli.add_typer(subject.commands)

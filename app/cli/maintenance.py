@@ -9,15 +9,16 @@ import typer
 from app.cli.console import print_problems, progress, update_bar
 from app.cli.options import Output, Where
 from app.errors import UserError
+from resources.translations import tr, tr_context, tr_plural
+from resources.translations.formats import number
 
 commands = typer.Typer()
 
 Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD")]
 
 
-@commands.command()
+@commands.command(help=tr("Check the store and its audit trail."))
 def verify(where: Where) -> None:
-    """Check the store and its audit trail."""
     from app.cli.workspace_login import open_workspace
     from app.operations import verify_workspace
     from app.store import audit
@@ -28,18 +29,20 @@ def verify(where: Where) -> None:
             raise UserError(faults[-1])
         with workspace.database.reading() as connection:
             length, digest = audit.length(connection), audit.last_digest(connection)
-    print("The store and its audit trail are intact." + f" Entry {length:,} has the digest {digest}." * bool(length))
+    last = [tr("Entry {entry} has the digest {digest}.", entry=number(length), digest=digest)] if length else []
+    print(tr("The store and its audit trail are intact."), *last)
 
 
-@commands.command("audit")
+@commands.command(
+    "audit", help=tr("Export the audit trail: as a workbook, or with its digests to a file that ends in .jsonl.")
+)
 def audit_(
     where: Where,
     output: Output,
-    words: Annotated[str, typer.Option(help="A reviewer, a case's id, or words of the action or reason.")] = "",
+    words: Annotated[str, typer.Option(help=tr("A reviewer, a case's id, or words of the action or reason."))] = "",
     since: Day = None,
     until: Day = None,
 ) -> None:
-    """Export the audit trail: as a workbook, or with its digests to a file that ends in .jsonl."""
     from app.cli.workspace_login import open_workspace
     from app.operations.export_audit_trail import export_trail
     from app.store import audit
@@ -47,17 +50,18 @@ def audit_(
     wanted = audit.AuditFilter(
         words=words, since=since.date() if since else None, until=until.date() if until else None
     )
-    with open_workspace(where) as workspace, progress("Exporting") as bar:
+    with open_workspace(where) as workspace, progress(tr("Exporting")) as bar:
         count = export_trail(workspace, wanted, output, lambda done, total: update_bar(bar, done))
-    print(f"{count:,} entries written")
+    print(tr_plural("{n} entry written", "{n} entries written", count))
 
 
-@commands.command()
+@commands.command(help=tr("Make a backup now."))
 def backup(
     where: Where,
-    to: Annotated[Path | None, typer.Option(help="Keep this and later backups in a folder on another drive.")] = None,
+    to: Annotated[
+        Path | None, typer.Option(help=tr("Keep this and later backups in a folder on another drive."))
+    ] = None,
 ) -> None:
-    """Make a backup now."""
     from app.cli.workspace_login import open_workspace
     from app.operations import back_up
 
@@ -70,12 +74,11 @@ def backup(
             raise UserError(astray)
 
 
-@commands.command()
+@commands.command(help=tr("Put a backup in the workspace's place. What it holds now is kept as one more backup."))
 def restore(
     where: Where,
-    backup: Annotated[Path | None, typer.Argument(help="A backup's folder. Without one, they are listed.")] = None,
+    backup: Annotated[Path | None, typer.Argument(help=tr("A backup's folder. Without one, they are listed."))] = None,
 ) -> None:
-    """Put a backup in the workspace's place. What it holds now is kept as one more backup."""
     from app.cli.workspace_login import with_login
     from app.store import location
     from app.store.local import replacement
@@ -83,31 +86,38 @@ def restore(
 
     place = location.folder(where)
     if backup is None:
-        print("\n".join(f"{each}\t{each.folder}" for each in Backups(place).all()) or "There are no backups.")
+        print("\n".join(f"{each}\t{each.folder}" for each in Backups(place).all()) or tr("There are no backups."))
         return
     chosen = Backup.at(backup)
     with_login(backup, lambda login: replacement.restore(place, chosen, login))
-    print(f"Restored the backup of {chosen}.")
+    print(tr("Restored the backup of {backup}.", backup=chosen))
 
 
-@commands.command("move")
-def move_(where: Where, target: Annotated[Path, typer.Argument(help="A new or empty folder.")]) -> None:
-    """Move a workspace and its backups to another folder, such as out of one that a cloud service synchronises."""
+@commands.command(
+    "move",
+    help=tr(
+        "Move a workspace and its backups to another folder, such as out of one that a cloud service synchronises."
+    ),
+)
+def move_(where: Where, target: Annotated[Path, typer.Argument(help=tr("A new or empty folder."))]) -> None:
     from app.cli.workspace_login import with_login
     from app.store import location
     from app.store.local import relocation
 
     place = location.folder(where)
     with_login(place, lambda login: relocation.move(place, target, login))
-    print(f"The workspace is now in {target}.")
+    print(tr("The workspace is now in {target}.", target=target))
 
 
-@commands.command()
+@commands.command(
+    help=tr("Copy a workspace to a server, or from one. CASELIGHT_PASSPHRASE is the folder's, and is not sent.")
+)
 def copy(
     where: Where,
-    target: Annotated[str, typer.Argument(help="An empty database, as postgresql://server/database, or a new folder.")],
+    target: Annotated[
+        str, typer.Argument(help=tr("An empty database, as postgresql://server/database, or a new folder."))
+    ],
 ) -> None:
-    """Copy a workspace to a server, or from one. CASELIGHT_PASSPHRASE is the folder's, and is not sent."""
     from dataclasses import replace
 
     from app.cli.workspace_login import offer_recovery_key, open_workspace
@@ -120,20 +130,23 @@ def copy(
         reviewers.require_administrator(source)  # before an empty workspace is made for it
         theirs = replace(Login.from_environment(), name=source.reviewer) if to_a_folder else Login()
         with open_workspace(target, create=True, login=theirs, offer=False) as made:
-            with progress("Copying") as bar:
-                bar.unit = " rows"
+            with progress(tr("Copying"), unit=tr_context("unit", "rows")) as bar:
                 count = copy_workspace.copy(source, made, lambda done, total: update_bar(bar, done, total))
             if to_a_folder and made.database.protected:
                 offer_recovery_key(made)
-    print(f"{count:,} cases copied to {made.name}. From now on, a change to one workspace does not reach the other.")
+    print(
+        tr_plural("{n} case copied to {name}.", "{n} cases copied to {name}.", count, name=made.name),
+        tr("From now on, a change to one workspace does not reach the other."),
+    )
 
 
-@commands.command()
+@commands.command(
+    help=tr("Bring a server's workspace to this release's format, once it is backed up. A folder upgrades itself.")
+)
 def upgrade(where: Where) -> None:
-    """Bring a server's workspace to this release's format, once it is backed up. A folder upgrades itself."""
     from app.cli.workspace_login import with_login
     from app.store import location, schema_version
 
     place = location.locate(where)
     with_login(place, lambda login: location.connect(place, login, upgrade=True)).close()
-    print(f"The workspace has the format {schema_version.CURRENT}.")
+    print(tr("The workspace has the format {version}.", version=schema_version.CURRENT))

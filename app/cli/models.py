@@ -16,28 +16,30 @@ from app.io import jsonl
 from inference.analyser import Analyser
 from inference.analysis import DateOrder
 from inference.pack import Pack
+from resources.translations import tr, tr_context
 
 commands = typer.Typer()
 
-Texts = Annotated[Path, typer.Argument(help='JSON lines with "id" and "text", plain or .gz.')]
+Texts = Annotated[Path, typer.Argument(help=tr('JSON lines with "id" and "text", plain or .gz.'))]
 
 
-@commands.command()
+@commands.command(help=tr("Analyse texts without a workspace."))
 def analyse(
     source: Texts,
     output: Output,
     device: Processor = "auto",
-    outcomes_only: Annotated[bool, typer.Option("--outcomes-only", help="Triage alone, which is much faster.")] = False,
+    outcomes_only: Annotated[
+        bool, typer.Option("--outcomes-only", help=tr("Triage alone, which is much faster."))
+    ] = False,
     pack: PackFolder = resources.PACK,
     date_order: Order = None,
 ) -> None:
-    """Analyse texts without a workspace."""
     _refuse_same_file(source, output)
     with Analyser(Pack.open(pack), device) as analyser:
         jsonl.write(output, _analysed(analyser, source, outcomes_only, date_order))
 
 
-@commands.command()
+@commands.command(help=tr("Propose the case of each text, as the window would, without a workspace."))
 def propose(
     source: Texts,
     output: Output,
@@ -45,54 +47,53 @@ def propose(
     pack: PackFolder = resources.PACK,
     date_order: Order = None,
 ) -> None:
-    """Propose the case of each text, as the window would, without a workspace."""
     from app.review.proposal import proposed_cases
 
     _refuse_same_file(source, output)
     with Analyser(Pack.open(pack), device) as analyser:
-        jsonl.write(output, with_progress("Proposing", proposed_cases(analyser, jsonl.read(source), date_order)))
+        jsonl.write(output, with_progress(tr("Proposing"), proposed_cases(analyser, jsonl.read(source), date_order)))
         tell(analyser.notice)
 
 
-@commands.command()
+@commands.command(help=tr("Rank a dictionary's terms for each wording, without a workspace."))
 def code(
-    wordings: Annotated[Path, typer.Argument(help="A text file with one wording a line.")],
-    dictionary: Annotated[Path, typer.Option(help="A MedDRA folder or zip, a published list, or a sheet of terms.")],
+    wordings: Annotated[Path, typer.Argument(help=tr("A text file with one wording a line."))],
+    dictionary: Annotated[
+        Path, typer.Option(help=tr("A MedDRA folder or zip, a published list, or a sheet of terms."))
+    ],
     output: Output,
-    kind: Annotated[Literal["reaction", "drug"], typer.Option(help="What a plain sheet lists.")] = "reaction",
+    kind: Annotated[Literal["reaction", "drug"], typer.Option(help=tr("What a plain sheet lists."))] = "reaction",
 ) -> None:
-    """Rank a dictionary's terms for each wording, without a workspace."""
     from app import terminology
     from app.operations import code_lines
 
     for source in (wordings, dictionary):
         _refuse_same_file(source, output)
     lines, loaded = code_lines.read_wordings(wordings), terminology.load(dictionary, kind)
-    with progress("Reading the dictionary", unit="terms") as bar:
+    with progress(tr("Reading the dictionary"), unit=tr_context("unit", "terms")) as bar:
         index = terminology.TermIndex([loaded], lambda done, total: update_bar(bar, done, total))
-    with progress("Coding", unit="wordings") as bar:
+    with progress(tr("Coding"), unit=tr_context("unit", "wordings")) as bar:
         jsonl.write(output, code_lines.coded(index, lines, lambda done, total: update_bar(bar, done, total)))
 
 
-@commands.command()
+@commands.command(help=tr("Score a pack against labelled documents."))
 def evaluate(
-    labelled: Annotated[Path, typer.Argument(help="Labelled documents in the JSON format.")],
+    labelled: Annotated[Path, typer.Argument(help=tr("Labelled documents in the JSON format."))],
     pack: PackFolder = resources.PACK,
     device: Processor = "auto",
-    as_json: Annotated[bool, typer.Option("--json", help="One JSON object instead of a table.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help=tr("One JSON object instead of a table."))] = False,
 ) -> None:
-    """Score a pack against labelled documents."""
     from inference import evaluation
 
     gold = list(jsonl.read(labelled))
     if fault := next(filter(None, map(evaluation.fault, gold)), None):
-        raise UserError(f"{labelled}: {fault}")
+        raise UserError(tr("{origin}: {cause}", origin=labelled, cause=fault))
     with Analyser(Pack.open(pack), device) as analyser:
         scores = evaluation.evaluate(
             gold, _analysed(analyser, labelled, not any("entities" in each for each in gold), None)
         )
     if not scores:
-        raise UserError(f'{labelled} has no labelled "entities" or "outcomes" to score against.')
+        raise UserError(tr('{file} has no labelled "entities" or "outcomes" to score against.', file=labelled))
     lines = [f"{'measure':44} precision  recall      F1  labelled"]
     lines += [
         "{:44} {precision:9.3f} {recall:7.3f} {f1:7.3f} {labelled:9}".format(name, **row)
@@ -101,13 +102,12 @@ def evaluate(
     print(json.dumps(scores) if as_json else "\n".join(lines))
 
 
-@commands.command()
+@commands.command(help=tr("Show the pack and the device, and test them."))
 def doctor(
     pack: PackFolder = resources.PACK,
     device: Processor = "auto",
-    place: Annotated[str | None, typer.Option("--workspace", "-w", help="Test the pack that it uses.")] = None,
+    place: Annotated[str | None, typer.Option("--workspace", "-w", help=tr("Test the pack that it uses."))] = None,
 ) -> None:
-    """Show the pack and the device, and test them."""
     from inference.encoder import gpu_verdicts
 
     if place:
@@ -120,17 +120,19 @@ def doctor(
         gpu_verdicts.forget_all()
     with Analyser(Pack.open(pack), device) as analyser:
         passed = analyser.passes_self_test()
-        print(f"Pack: {analyser.pack.name} in {pack}\nDevice: {analyser.device}")
+        print(
+            tr("Pack: {name} in {pack}\nDevice: {device}", name=analyser.pack.name, pack=pack, device=analyser.device)
+        )
     if not passed:
         raise UserError(
-            "Self-test: failed. The pack missed the drug, the reaction or the admission in a plain sentence."
+            tr("Self-test: failed. The pack missed the drug, the reaction or the admission in a plain sentence.")
         )
-    print("Self-test: passed")
+    print(tr("Self-test: passed"))
 
 
 def _refuse_same_file(source: Path, output: Path) -> None:
     if output.resolve() == source.resolve():
-        raise UserError("The output would replace the input. Choose another file.")
+        raise UserError(tr("The output would replace the input. Choose another file."))
 
 
 def _analysed(
@@ -138,6 +140,6 @@ def _analysed(
 ) -> Iterator[dict[str, Any]]:
     read, again = tee(jsonl.read(source))
     results = analyser.analyse((document["text"] for document in again), outcomes_only, order)
-    for result, document in zip(with_progress("Analysing", results), read, strict=True):
+    for result, document in zip(with_progress(tr("Analysing"), results), read, strict=True):
         yield {"id": document["id"], **result}
     tell(analyser.notice)

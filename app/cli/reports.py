@@ -4,27 +4,31 @@ from typing import Annotated
 
 import typer
 
-from app.cli.console import progress, tell, update_bar
+from app.cli.console import printable, progress, tell, update_bar
 from app.cli.options import Output, Where
 from app.errors import UserError
 from app.reports.request import TITLES, Grouping, Kind, Request
+from resources.translations import tr, tr_context
 
 commands = typer.Typer()
 
 
-@commands.command()
+@commands.command(help=tr("Write a periodic report, as Excel or PDF by the file's name."))
 def report(
     where: Where,
     output: Output,
-    kind: Annotated[Kind | None, typer.Argument(help="Leave it out with --again.")] = None,
-    product: Annotated[str | None, typer.Option(help="A name or a substance.", show_default="all")] = None,
-    since: Annotated[str, typer.Option(help="The period's first day, month or year.")] = "",
-    until: Annotated[str, typer.Option(help="Its last day, month or year.", show_default="the cut-off")] = "",
-    as_of: Annotated[str, typer.Option(help="Count the cases as they were on this day.", show_default="now")] = "",
-    by: Annotated[Grouping, typer.Option(help="For the summary.")] = "ward",
-    again: Annotated[str | None, typer.Option(help="The id of a report to make again, with the same figures.")] = None,
+    kind: Annotated[Kind | None, typer.Argument(help=tr("Leave it out with --again."))] = None,
+    product: Annotated[str | None, typer.Option(help=tr("A name or a substance."), show_default=tr("all"))] = None,
+    since: Annotated[str, typer.Option(help=tr("The period's first day, month or year."))] = "",
+    until: Annotated[str, typer.Option(help=tr("Its last day, month or year."), show_default=tr("the cut-off"))] = "",
+    as_of: Annotated[
+        str, typer.Option(help=tr("Count the cases as they were on this day."), show_default=tr("now"))
+    ] = "",
+    by: Annotated[Grouping, typer.Option(help=tr("For the summary."))] = "ward",
+    again: Annotated[
+        str | None, typer.Option(help=tr("The id of a report to make again, with the same figures."))
+    ] = None,
 ) -> None:
-    """Write a periodic report, as Excel or PDF by the file's name."""
     from app.cli.workspace_login import open_workspace
     from app.operations import make_report
     from app.operations.coding import Coder
@@ -32,17 +36,19 @@ def report(
     from app.reports.tables import as_text
 
     if bool(kind) == bool(again) or (again and (product or since or until or as_of)):
-        raise UserError(f"Name one of {', '.join(TITLES)}. Or give --again alone, with an earlier report's id.")
+        raise UserError(
+            tr("Name one of {kinds}. Or give --again alone, with an earlier report's id.", kinds=", ".join(TITLES))
+        )
     with open_workspace(where) as workspace:
         make_report.check_target(workspace, output)
         maker, order = make_report.ReportMaker(Coder(workspace)), workspace.settings.date_order
-        with progress("Reading", unit="cases") as bar:
+        with progress(tr("Reading"), unit=tr_context("unit", "cases")) as bar:
             if kind:
                 request = Request(kind, product, typed_day(since, order), typed_day(until, order, last=True), by)
                 made = maker.make(request, typed_day(as_of, order, last=True), lambda *far: update_bar(bar, *far))
             else:
                 made = maker.again(again or "", lambda *far: update_bar(bar, *far))
-        with progress("Writing", unit="rows") as bar:
+        with progress(tr("Writing"), unit=tr_context("unit", "rows")) as bar:
             make_report.write(workspace, made, output, lambda *far: update_bar(bar, *far))
     tell(made.contents.needs or None)
     print(f"{made.title} {made.id}: {made.subject}")
@@ -50,9 +56,8 @@ def report(
         print(f"{as_text(figure):>9}  {label}")
 
 
-@commands.command()
+@commands.command(help=tr("List the reports that were written, newest first."))
 def reports(where: Where) -> None:
-    """List the reports that were written, newest first."""
     from app.cli.workspace_login import open_workspace
     from app.operations import make_report
     from app.reports.report import subject_of
@@ -62,4 +67,5 @@ def reports(where: Where) -> None:
             line = (
                 f"{each.id}  {each.at[:10]}  {TITLES[each.request.kind]:18}  {subject_of(each.request, each.cut_off)}"
             )
-            print("".join(filter(str.isprintable, f"{line}  cut-off {each.cut_off.day}  {each.by}")))
+            cut_off = tr("cut-off {day}", day=each.cut_off.day)
+            print(printable(f"{line}  {cut_off}  {each.by}"))

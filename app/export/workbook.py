@@ -61,7 +61,7 @@ def write_workbook(
             for heading in sheets[name].add((outgoing.number, case.id, *row)):
                 gaps.note([_moved(case.id, f"{name}: {heading}")])
     for entry in audit:
-        for heading in trail.add(entry):
+        for heading in trail.add(entry[: len(AUDIT)]):
             gaps.note([_moved(None, f"Audit: {heading}", f"The text of entry {entry[0]}")])
     book.save(out)
     return gaps

@@ -15,7 +15,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from app.errors import UserError
+from app.errors import UserError, system_cause
 from resources.translations import tr
 
 # A part is named for its computer and its process, which tells an abandoned one from a colleague's in a shared folder.
@@ -67,7 +67,7 @@ def atomic_write(target: Path, recording: AbstractContextManager[object] | None 
                 "{file} is open in another program, such as Excel. Close it there, or choose another name.", file=target
             )
             raise UserError(held) from error
-        raise UserError(tr("{file} cannot be written: {cause}.", file=target, cause=error.strerror)) from error
+        raise UserError(tr("{file} cannot be written: {cause}.", file=target, cause=system_cause(error))) from error
 
 
 def _is_held(error: OSError) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Row, select
 
-from app.case.records import Failure
+from app.case.records import Failure, located
 from app.e2b import Acknowledgement
 from app.operations.import_records import ImportSummary
 from app.receivers import GENERAL, addressed
@@ -14,8 +14,9 @@ from app.review.verbs import status
 from app.settings import Settings
 from app.store.tables import exported, exports
 from app.store.workspace import Workspace
+from resources.translations import for_storage, tr, tr_stored
+from resources.translations.language import ENGLISH, speaking
 
-_SUNK = "Another case of its batch was refused, and {} files nothing from such a batch. Send it again."
 _Sent = Row[Any]
 
 
@@ -25,13 +26,23 @@ def record_answers(
     settings = workspace.settings
     for sent, answer in _with_sunk_batches(workspace, list(_matched(workspace, answers, origin, summary))):
         review, receiver = workspace.review(sent.case), _receiver(sent, settings)
-        verdict = "accepted" if answer.accepted else f"refused ({answer.reason})"
+        id, why = sent.message_id, tr_stored(answer.reason) if answer.reason else tr("no reason was given")
         # Neither a test nor an answer to an earlier version may stop the clock of what is still to be sent.
         if receiver != GENERAL and addressed(sent.receiver).is_test_id(sent.receiver):
-            summary.warnings.append(f"{origin}: {sent.message_id} was {verdict} as a test, so it is still to be sent.")
+            said = (
+                tr("{id} was accepted as a test, so it is still to be sent.", id=id)
+                if answer.accepted
+                else tr("{id} was refused ({why}) as a test, so it is still to be sent.", id=id, why=why)
+            )
+            summary.warnings.append(located(origin, said))
             summary.skipped += 1
         elif review.status.at != sent.signed_at:
-            summary.warnings.append(f"{origin}: {sent.message_id} was {verdict}, but the case has changed since.")
+            said = (
+                tr("{id} was accepted, but the case has changed since.", id=id)
+                if answer.accepted
+                else tr("{id} was refused ({why}), but the case has changed since.", id=id, why=why)
+            )
+            summary.warnings.append(located(origin, said))
             summary.skipped += 1
         else:
             change = status.acknowledge(review, answer.accepted, answer.reason, answer.reference, receiver)
@@ -39,8 +50,7 @@ def record_answers(
             summary.updated += changed
             summary.skipped += not changed
             if not answer.accepted:
-                why = answer.reason or "no reason was given"
-                summary.warnings.append(f"{origin}: {sent.message_id} was refused: {why}")
+                summary.warnings.append(located(origin, tr("{id} was refused: {cause}", id=id, cause=why)))
 
 
 def _sent(workspace: Workspace, *conditions: Any) -> Sequence[_Sent]:
@@ -57,14 +67,14 @@ def _matched(
             named = _sent(workspace, exported.c.message_id == answer.message_id)
             rows = [row for row in named if row.batch == answer.batch] or named
             if len({addressed(row.receiver).name for row in rows if row.receiver}) > 1:
-                cause = f"{answer.message_id} went to several receivers, and it names none of their batches."
+                cause = tr("{id} went to several receivers, and it names none of their batches.", id=answer.message_id)
                 summary.failures.append(Failure(origin, cause))
                 continue
             rows = ([row for row in rows if row.receiver] or rows)[-1:]
         else:
             rows = _sent(workspace, exports.c.batch == answer.batch)
         if not rows:
-            cause = f"It answers {answer.message_id or answer.batch}, which was not exported from here."
+            cause = tr("It answers {id}, which was not exported from here.", id=answer.message_id or answer.batch)
             summary.failures.append(Failure(origin, cause))
         yield from ((row, answer) for row in rows)
 
@@ -78,7 +88,12 @@ def _with_sunk_batches(
     refused = {(row.export, row.case) for row, answer in matched if not answer.accepted}
     for row in _sent(workspace, exported.c.export.in_(sunk)) if sunk else ():
         if (row.export, row.case) not in refused:
-            why = _SUNK.format(addressed(row.receiver).title)
+            with speaking(ENGLISH):
+                why = for_storage(
+                    "Another case of its batch was refused, and {receiver} files nothing from such a batch. Send "
+                    "it again.",
+                    receiver=addressed(row.receiver).title,
+                )
             yield row, replace(matched[0][1], message_id=row.message_id, accepted=False, reason=why, reference=None)
 
 

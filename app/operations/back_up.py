@@ -10,8 +10,9 @@ from app.store import audit
 from app.store.local.backups import AUTOMATIC, EVERY, Backup, Backups
 from app.store.local.database import LocalDatabase
 from app.store.workspace import Workspace
+from resources.translations import for_storage, tr
 
-ASKED_FOR = "asked for"
+ASKED_FOR = for_storage("asked for")
 
 
 def backups_of(workspace: Workspace) -> Backups:
@@ -32,14 +33,14 @@ def run_now(workspace: Workspace, why: str = ASKED_FOR, progress: Progress = no_
     try:
         return database.backups.make(database.secret, why, progress)
     except UserError as error:
-        raise UserError(f"No backup could be made. {error}") from error
+        raise UserError(tr("No backup could be made. {cause}", cause=error.cause), unchanged=error.unchanged) from error
 
 
 def location_warning(workspace: Workspace, backup: Backup) -> str | None:
     """Says so if a backup did not reach the drive that was chosen."""
     chosen = backups_of(workspace).chosen
     if chosen and backup.folder.parent != chosen:
-        return f"{chosen} is missing or full, so the backup was kept on the workspace's own disk."
+        return tr("{folder} is missing or full, so the backup was kept on the workspace's own disk.", folder=chosen)
     return None
 
 
@@ -51,5 +52,5 @@ def set_drive(workspace: Workspace, drive: Path | None) -> None:
 
 def _local(workspace: Workspace) -> LocalDatabase:
     if not isinstance(workspace.database, LocalDatabase):
-        raise UserError("A workspace on a server is backed up and restored there, with pg_dump or the like.")
+        raise UserError(tr("A workspace on a server is backed up and restored there, with pg_dump or the like."))
     return workspace.database

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from app.case.records import Failure, Record
+from app.case.records import Failure, Record, located
 from app.errors import UserError
 from app.intake.listings import background
 from app.progress import Progress, no_progress
@@ -14,6 +14,7 @@ from app.store import backgrounds
 from app.store.backgrounds import About, Outline
 from app.store.workspace import Workspace
 from app.terminology.counting import Counted, as_lines
+from resources.translations import tr
 
 
 def loaded(workspace: Workspace) -> dict[int, About]:
@@ -35,11 +36,11 @@ def load(workspace: Workspace, paths: Sequence[Path], progress: Progress = no_pr
                 _followed_up(found[report.identity], report) if report.identity in found else report
             )
     if not (reports := [each for each in found.values() if each.drugs and each.reactions]):
-        why = f"{failures[0].origin}: {failures[0].cause} " if failures else ""
-        raise UserError(
-            f"{why}No report with a suspect drug and a reaction was found. Choose a FAERS quarter with its DEMO, DRUG "
-            "and REAC files, or a VAERS year with its DATA, VAX and SYMPTOMS files."
+        advice = tr(
+            "No report with a suspect drug and a reaction was found. Choose a FAERS quarter with its "
+            "DEMO, DRUG and REAC files, or a VAERS year with its DATA, VAX and SYMPTOMS files."
         )
+        raise UserError(" ".join([*(located(each.origin, each.cause) for each in failures[:1]), advice]))
     days = [each.received for each in reports if each.received]
     name = ", ".join(path.name for path in paths[:3]) + "…" * (len(paths) > 3)
     about, packed = (
@@ -53,7 +54,7 @@ def load(workspace: Workspace, paths: Sequence[Path], progress: Progress = no_pr
 
 def remove(workspace: Workspace, number: int) -> None:
     if not (about := loaded(workspace).get(number)):
-        raise UserError(f"There is no background number {number}.")
+        raise UserError(tr("There is no background number {number}.", number=number))
     with workspace.recording(Action.of("remove_background", background=about.name)) as connection:
         backgrounds.remove(connection, number)
 

@@ -17,6 +17,7 @@ from app.review.actions import Action
 from app.review.state import Review
 from app.store import audit, originals
 from app.store.workspace import Workspace
+from resources.translations import tr
 
 
 @dataclass(frozen=True)
@@ -58,10 +59,17 @@ def attach(workspace: Workspace, review: Review, paths: Sequence[Path]) -> Revie
     for path in paths:
         files.append(_read(path))
         if (room := room - len(files[-1].content)) < 0:
-            raise UserError(f"Attach at most {limits.DOCUMENT_BYTES // limits.MB} MB at a time. Nothing was attached.")
+            raise UserError(
+                tr(
+                    "Attach at most {limit} MB at a time. Nothing was attached.",
+                    limit=limits.DOCUMENT_BYTES // limits.MB,
+                )
+            )
     held = {each.digest for each in files_of(workspace, review)}
     if not (new := [each for each in files if each.digest not in held]):
-        raise UserError("The case has this file already." if len(files) == 1 else "The case has these files already.")
+        raise UserError(
+            tr("The case has this file already.") if len(files) == 1 else tr("The case has these files already.")
+        )
     with workspace.database.writing() as connection:
         originals.put_contents(connection, new)
         workspace.apply_within(connection, review, attachments.attach(review, new))
@@ -88,7 +96,9 @@ def _read(path: Path) -> Original:
         source = sources.on_disk(path, name)
         limits.check_size(source.size, limits.ATTACHMENT_BYTES)
         if not source.size:
-            raise UserError("It is empty.")
+            raise UserError(tr("It is empty."))
         return whole_file(name, source.content())
     except sources.FILE_ERRORS as error:
-        raise UserError(f"{name} was not attached. {sources.error_message(error)}") from error
+        raise UserError(
+            tr("{name} was not attached. {cause}", name=name, cause=sources.error_message(error))
+        ) from error

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from app.errors import UserError
+from app.errors import UserError, system_cause
 from app.io.sources import FILE_ERRORS
 from app.progress import Progress
 from app.terminology import TermIndex, file_contents
+from resources.translations import tr
 
 
 def read_wordings(path: Path) -> list[str]:
@@ -15,9 +16,9 @@ def read_wordings(path: Path) -> list[str]:
     try:
         text = file_contents.text(file_contents.content(path))
     except FILE_ERRORS as error:
-        raise UserError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}") from error
+        raise UserError(tr("{path} cannot be read: {cause}", path=path, cause=system_cause(error))) from error
     if not text.strip():
-        raise UserError(f"{path} is empty.")
+        raise UserError(tr("{path} is empty.", path=path))
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
 
 

@@ -19,6 +19,8 @@ from app.store import codings, queue_rows, site
 from app.store.case_rows import load
 from app.store.workspace import Workspace
 from app.terminology.codebook import Coding, Question
+from resources.translations import tr_plural
+from resources.translations.language import ENGLISH, speaking
 
 _BATCH = 20
 
@@ -62,7 +64,8 @@ def settle(workspace: Workspace, wording: LeftWording, code: Code | None, progre
                     workspace.apply_within(connection, review, change)
                     changed += 1
     if code:
-        action = Action.of("standing_code", what=wording.question.wording, term=format_value(code))
+        with speaking(ENGLISH):
+            action = Action.of("standing_code", what=wording.question.wording, term=format_value(code))
         with workspace.recording(action) as connection:
             site.put(connection, STANDING_CHOICE + key, code)
             coding = codings.get(connection, [key]).get(key, Coding())
@@ -97,4 +100,4 @@ def _follow(connection: Connection, key: str, settled: Collection[int]) -> None:
 
 
 def _so_far(changed: int) -> str | None:
-    return f"The first {changed:,} cases were coded." if changed else None
+    return tr_plural("The first case was coded.", "The first {n} cases were coded.", changed) if changed else None

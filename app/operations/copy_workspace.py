@@ -12,6 +12,7 @@ from app.store import roles, search, site, tables
 from app.store.case_rows import load
 from app.store.local.database import RECOVERY_KEPT
 from app.store.workspace import Workspace
+from resources.translations import tr
 
 _BATCH = 500
 _FILES_AT_ONCE = 5
@@ -23,9 +24,13 @@ def copy(source: Workspace, target: Workspace, progress: Progress = no_progress)
     with source.database.reading() as reading, target.database.writing() as writing:
         roles.require_administrator(source.database, reading)
         if _count(writing, "cases"):
-            raise UserError(f"{target.name} holds cases already. Copy into an empty workspace. Nothing was changed.")
+            raise UserError(
+                tr("{name} holds cases already. Copy into an empty workspace.", name=target.name), unchanged=True
+            )
         if _count(writing, "audit"):
-            raise UserError(f"{target.name} has been set up already. Copy into a new workspace. Nothing was changed.")
+            raise UserError(
+                tr("{name} has been set up already. Copy into a new workspace.", name=target.name), unchanged=True
+            )
         cases = _count(reading, "cases")
         done, total = 0, cases + sum(_count(reading, name) for name in tables.metadata.tables)
         writing.execute(tables.site.delete())
@@ -45,7 +50,7 @@ def copy(source: Workspace, target: Workspace, progress: Progress = no_progress)
                 writing.execute(select(func.setval(counter, func.max(table.c.number))))
             writing.exec_driver_sql("ANALYZE")
         if faults := verify_workspace.disagreements(writing):
-            raise UserError(f"Nothing was copied, since the workspace fails its check: {faults[0]}")
+            raise UserError(tr("Nothing was copied, since the workspace fails its check: {cause}", cause=faults[0]))
         # Whoever copies it may have another name there. The others get their roles back when they are added.
         own = {target.reviewer: roles.given(reading, source.reviewer)} if roles.stored(reading) else {}
         roles.store(writing, target.reviewer, Action.of("copy_from", place=source.name), own)

@@ -29,6 +29,7 @@ from app.store.case_rows import last_number, load
 from app.store.report_identity import IncomingReport
 from app.store.workspace import Workspace
 from inference.analysis import Quantity
+from resources.translations import for_storage
 
 _SEED, _DAYS = 2024, 730
 Table = dict[str, Any]
@@ -55,7 +56,7 @@ def add(workspace: Workspace) -> None:
                 changes = audit.differences(review.decisions, values)
                 events.append(audit.AuditEvent("edit", action, number, changes))
                 review = with_fields(review, decisions={**review.decisions, **{key: new for key, _, new in changes}})
-            fresh.append((review, IncomingReport(Record(case, "the demo's invented history"))))
+            fresh.append((review, IncomingReport(Record(case, for_storage("the demo's invented history")))))
         insert_cases(connection, who, fresh)
         rows = [{"case": r.number, "key": key, "value": value} for r, _ in fresh for key, value in r.decisions.items()]
         connection.execute(tables.decisions.insert(), rows)

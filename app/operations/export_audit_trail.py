@@ -15,6 +15,8 @@ from app.progress import Progress, no_progress
 from app.review.actions import Action
 from app.store import audit, audit_rows
 from app.store.workspace import Workspace
+from resources.translations import tr
+from resources.translations.language import ENGLISH, speaking
 
 
 def export_trail(
@@ -36,7 +38,7 @@ def export_trail(
     @contextmanager
     def recording() -> Iterator[None]:
         if not count:
-            raise UserError("No entry of the audit trail matches. Nothing was written.")
+            raise UserError(tr("No entry of the audit trail matches. Nothing was written."))
         with workspace.recording(Action.of("export_trail", count=count, file=target.name)):
             yield
 
@@ -47,7 +49,8 @@ def export_trail(
             out.writelines(msgspec.json.encode(row) + b"\n" for row in sealed)
         else:
             sheet = SheetWriter(book := WorkbookWriter("Caselight audit trail", "1F3A5F"), "Audit", AUDIT)
-            for row in audit_rows.rows(connection, map(audit.entry, rows)):
-                sheet.add(row)
+            with speaking(ENGLISH):
+                for row in audit_rows.rows(connection, map(audit.entry, rows)):
+                    sheet.add(row[: len(AUDIT)])
             book.save(out)
     return count

@@ -34,6 +34,8 @@ from app.settings import Settings
 from app.store import audit, audit_rows, originals, queue, tables
 from app.store.local.disk import OWN_FILES
 from app.store.workspace import Workspace
+from resources.translations import formats, tr
+from resources.translations.language import ENGLISH, speaking
 
 _AT_ONCE = 500
 
@@ -81,11 +83,13 @@ def receiver_of(kind: str, settings: Settings, wanted: str | None) -> str:
     """The one that a file of this format is written for."""
     if not FORMATS[kind].is_e2b:
         if wanted:
-            raise UserError("Only E2B is written for a receiver. Choose that format, or no receiver.")
+            raise UserError(tr("Only E2B is written for a receiver. Choose that format, or no receiver."))
         return GENERAL
     names = [wanted] if wanted else [each.receiver for each in settings.accounts]
     if not (takers := [name for name in names if RECEIVERS[name].takes_r2 or not FORMATS[kind].is_r2]):
-        raise UserError(f"{RECEIVERS[names[0]].title} gets only E2B(R3). Choose that format, or the receiver “ich”.")
+        raise UserError(
+            tr("{title} gets only E2B(R3). Choose that format, or the receiver “ich”.", title=RECEIVERS[names[0]].title)
+        )
     return takers[0]
 
 
@@ -115,20 +119,30 @@ def export(workspace: Workspace, request: ExportRequest, progress: Progress = no
     """A case that may not leave is named in the receipt, and the others go. With none, nothing is written."""
     numbers = default_cases(workspace, request.format, request.draft) if request.numbers is None else request.numbers
     if not numbers and queue.counts(workspace).get(CaseStatus.AWAITING_APPROVAL):
-        raise UserError("The signed cases still await approval. Have them approved, or export a draft.")
+        raise UserError(tr("The signed cases still await approval. Have them approved, or export a draft."))
     if not numbers:
         raise UserError(
-            "There are no cases."
+            tr("There are no cases.")
             if request.draft
-            else "No case is signed off and waiting. Sign one off, or export a draft."
+            else tr("No case is signed off and waiting. Sign one off, or export a draft.")
         )
     refuse_workspace_file(workspace, request.target)
     kind = FORMATS[request.format]
     if (most := kind.most_cases) and len(numbers) > most:
-        raise UserError(f"One file holds at most {most:,} {kind.title}. Export these {len(numbers):,} in parts.")
+        raise UserError(
+            tr(
+                "One file holds at most {limit} {title}. Export these {count} in parts.",
+                limit=formats.number(most),
+                title=kind.title,
+                count=formats.number(len(numbers)),
+            )
+        )
     if kind.for_training and (request.draft or request.redactions is not None):
         raise UserError(
-            f"{kind.title} is made of signed-off cases as they are: it has no draft, and is not de-identified."
+            tr(
+                "{title} is made of signed-off cases as they are: it has no draft, and is not de-identified.",
+                title=kind.title,
+            )
         )
     now, receipt = datetime.now().astimezone(), ExportReceipt()
     number = f"{'DRAFT-' * request.draft}{now:%Y%m%d%H%M%S}-{uuid.uuid4().hex[:6].upper()}"
@@ -137,7 +151,7 @@ def export(workspace: Workspace, request: ExportRequest, progress: Progress = no
     admitted = _exportable(workspace, numbers, request, batch, receipt, progress)
     if (first := next(admitted, None)) is None:
         if not receipt.refused:
-            raise UserError(f"None of the signed-off cases is still due to {batch.receiver.title}.")
+            raise UserError(tr("None of the signed-off cases is still due to {title}.", title=batch.receiver.title))
         return receipt
     with atomic_write(request.target, _recording(workspace, request, batch, receipt)) as out:
         receipt.gaps = _write(workspace, request, batch, chain([first], admitted), receipt, out)
@@ -153,7 +167,7 @@ def refuse_workspace_file(workspace: Workspace, target: Path) -> None:
         path.parent for path in (real, *real.parents) if any(fnmatch(path.name.lower(), own) for own in OWN_FILES)
     )
     if any(folder == workspace.folder.resolve() or any(folder.glob("cases.sqlite")) for folder in folders):
-        raise UserError(f"{target} belongs to the workspace itself. Choose another file.")
+        raise UserError(tr("{target} belongs to the workspace itself. Choose another file.", target=target))
 
 
 def _schema_faults(out: BinaryIO, schema: Path, draft: bool) -> Iterator[Problem]:
@@ -162,7 +176,7 @@ def _schema_faults(out: BinaryIO, schema: Path, draft: bool) -> Iterator[Problem
     written = Source("export", 0, lambda: cast("BinaryIO", nullcontext(out)))
     for fault in e2b.check_schema(written, schema):
         if fault.blocking and not draft:
-            raise UserError(f"Nothing was written, since the file fails the schema: {fault.message}")
+            raise UserError(tr("Nothing was written, since the file fails the schema: {cause}", cause=fault.message))
         yield fault
 
 
@@ -196,7 +210,7 @@ def _exportable(
         if is_e2b and (linked := _linked_ids(workspace, review, sent_as)):
             case = replace(case, linked=linked)
         if not request.draft and not review.status.is_final:
-            cause = "It awaits approval." if review.status.signed else "It is not signed off."
+            cause = tr("It awaits approval.") if review.status.signed else tr("It is not signed off.")
             reasons = [export_gap(case.case.id, "status", cause)]
         elif is_e2b:
             checked = e2b.check_for(case, batch, first)
@@ -256,7 +270,7 @@ def _write(
     def trail_rows() -> Iterator[audit_rows.AuditRow]:
         """The trail quotes the narrative, so a de-identified workbook has none."""
         for some in _batches(receipt) if request.redactions is None else ():
-            with workspace.database.reading() as connection:
+            with workspace.database.reading() as connection, speaking(ENGLISH):
                 rows = list(audit_rows.rows(connection, audit.entries_of(connection, [sent["case"] for sent in some])))
             yield from rows
 
@@ -276,7 +290,7 @@ def _recording(
         "format": request.format,
         "draft": request.draft,
     }
-    name, title = f"export{'_draft' * request.draft}{'_for' * bool(receiver)}", FORMATS[request.format].title
+    name, title = f"export{'_draft' * request.draft}{'_for' * bool(receiver)}", FORMATS[request.format].english_title
     with workspace.database.writing() as connection:
         query = tables.exports.insert().values(**row, batch=batch.number, receiver=receiver)
         number = connection.scalar(query.returning(tables.exports.c.number))

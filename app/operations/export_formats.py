@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, BinaryIO
 
+from resources.translations import for_storage, tr_stored
+
 if TYPE_CHECKING:
     from app.case.gaps import GapLog
     from app.case.outgoing import OutgoingCase
@@ -32,7 +34,7 @@ class Contents:
 
 @dataclass(frozen=True)
 class Format:
-    title: str
+    english_title: str  # which the audit trail keeps
     suffix: str
     write: Callable[[Contents, BinaryIO], GapLog | None]
     # It has a receiver, can be masked, must pass ICH's rules, and fixes the id under which a case is sent.
@@ -42,6 +44,10 @@ class Format:
     # It takes submitted cases too, and has no draft and no de-identified form.
     for_training: bool = False
     most_cases: int | None = None
+
+    @property
+    def title(self) -> str:
+        return tr_stored(self.english_title)
 
 
 def _write_r3(contents: Contents, out: BinaryIO) -> GapLog:
@@ -77,8 +83,8 @@ def _write_annotations(contents: Contents, out: BinaryIO) -> None:
 FORMATS = {
     "e2b-r3": Format("E2B(R3) XML", ".xml", _write_r3, is_e2b=True, has_schema=True),
     "e2b-r2": Format("E2B(R2) XML", ".xml", _write_r2, is_e2b=True, is_r2=True),
-    "xlsx": Format("Excel workbook", ".xlsx", _write_workbook),
+    "xlsx": Format(for_storage("Excel workbook"), ".xlsx", _write_workbook),
     # ReportLab holds a PDF whole until it is saved.
-    "cioms": Format("CIOMS I forms", ".pdf", _write_cioms, most_cases=10_000),
-    "annotations": Format("Labelled text", ".jsonl", _write_annotations, for_training=True),
+    "cioms": Format(for_storage("CIOMS I forms"), ".pdf", _write_cioms, most_cases=10_000),
+    "annotations": Format(for_storage("Labelled text"), ".jsonl", _write_annotations, for_training=True),
 }

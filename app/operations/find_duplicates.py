@@ -13,6 +13,7 @@ from app.store.case_rows import last_number, load
 from app.store.report_identity import own_id
 from app.store.tables import CASES_IN_A_RUN, cases, match_keys
 from app.store.workspace import Workspace
+from resources.translations import tr
 
 COMMON = 50
 MOST_COMPARED = 30
@@ -57,6 +58,6 @@ def _compare(review: Review, other: Review) -> duplicates.Match:
     one, two = review.imported, other.imported
     returning = one.source == two.source in ("sheet", "form", "FHIR") and own_id(one) and one.id == two.id
     if returning and not is_other_patient(review.proposed, other.proposed):
-        reasons = (f"Both came in a sheet under the id {one.id}.", *match.reasons)
+        reasons = (tr("Both came in a sheet under the id {id}.", id=one.id), *match.reasons)
         return replace(match, score=(1 + match.score) / 2, likely=True, reasons=reasons, identified=True)
     return match

@@ -23,6 +23,7 @@ from app.signals.verdicts import SignalStatus
 from app.store import audit, backgrounds, codings, counted, signal_verdicts
 from app.terminology.counting import Vocabulary
 from inference.analysis import DateOrder
+from resources.translations import tr
 
 
 class SignalFinder:
@@ -47,7 +48,7 @@ class SignalFinder:
             background = None
             if options.basis != Basis.OWN:
                 if not (loads := backgrounds.loaded(connection)):
-                    raise UserError("No background is loaded. Load a FAERS quarter or VAERS years first.")
+                    raise UserError(tr("No background is loaded. Load a FAERS quarter or VAERS years first."))
                 # A report that is one of the site's own cases counts as that alone.
                 own = counted.identities(connection, unreviewed) if options.basis == Basis.POOLED else set()
                 if not self._background or self._background[0] != (loads, own):
@@ -76,7 +77,10 @@ class SignalFinder:
         with workspace.database.writing() as connection:
             screening.take_verdicts(signal_verdicts.all_verdicts(connection))
             if (now := screening.verdicts.get(row, [])) != seen:
-                raise UserError(f"{now[-1].by} has just assessed this signal: “{now[-1].reason}”. Nothing was changed.")
+                raise UserError(
+                    tr("{who} has just assessed this signal: “{reason}”.", who=now[-1].by, reason=now[-1].reason),
+                    unchanged=True,
+                )
             last = seen[-1] if seen else None
             cases = screening.all_cases(row)
             signal_verdicts.record(connection, workspace.reviewer, screening.subject(row), status, reason, cases, last)
@@ -97,13 +101,13 @@ def period(since: str, until: str, order: DateOrder | None) -> tuple[date | None
         PartialDate.parse(parse_date(each.strip(), order, True)) if each.strip() else None for each in (since, until)
     )
     if start and end and end.last < start.first:
-        raise UserError("The period ends before it begins.")
+        raise UserError(tr("The period ends before it begins."))
     return start.first if start else None, end.last if end else None
 
 
 def writer_for(target: Path) -> signal_table.Writer:
     if not (write := signal_table.WRITERS.get(target.suffix.lower())):
-        raise UserError("Signals are written as .csv or .xlsx. Give the file one of these endings.")
+        raise UserError(tr("Signals are written as .csv or .xlsx. Give the file one of these endings."))
     return write
 
 
@@ -112,21 +116,23 @@ def why_empty(screening: Screening, unreviewed: int) -> str | None:
     if len(screening):
         return None
     if screening.restricted and not len(screening.reports):
-        return "No case fits the restriction. A case whose date, age or sex is unknown is left out when that is asked."
+        return tr(
+            "No case fits the restriction. A case whose date, age or sex is unknown is left out when that is asked."
+        )
     if len(screening.reports):
         if screening.options.basis == Basis.POOLED and not screening.reports.own.any():
-            return (
+            return tr(
                 "None of your own cases counts yet. Sign some off, include unreviewed ones, or screen the background."
             )
-        return "No reaction has a MedDRA term that belongs to a group of this level. Code them, or count by term."
+        return tr("No reaction has a MedDRA term that belongs to a group of this level. Code them, or count by term.")
     if unreviewed and not screening.options.include_unreviewed:
-        return "Only signed cases count. Sign some off, or include the unreviewed ones."
+        return tr("Only signed cases count. Sign some off, or include the unreviewed ones.")
     if screening.unpaired:
-        return (
+        return tr(
             "No case has both a suspect drug and a reaction. Suggestions count once they are accepted, "
             "and VAERS reports need their VAX and SYMPTOMS files."
         )
-    return "There are no cases to count. Import reports and sign them off, or load a background."
+    return tr("There are no cases to count. Import reports and sign them off, or load a background.")
 
 
 def _background_line(background: Background, number: int) -> Line:

@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 from app.case.dates import is_before, is_newer, latest
 from app.case.model import Case, Report, Reporter
 from app.case.originals import Original
-from app.case.records import Failure, Record
+from app.case.records import Failure, Record, located
 from app.case.states import Stage
 from app.errors import UserError, reporting_partial_work
 from app.io import limits
@@ -26,6 +26,7 @@ from app.store import audit, case_numbers, originals, pairs, search, site, table
 from app.store.case_rows import last_number, load
 from app.store.report_identity import IncomingReport, KnownCases, StoredReport, find_stored_reports, parted_as_stored
 from app.store.workspace import Workspace, require_current
+from resources.translations import for_storage, formats, tr
 
 BATCH = 500
 _BATCH_BYTES = 20 * limits.MB
@@ -45,17 +46,23 @@ class ImportSummary:
         return len(self.new) + self.updated + self.skipped + len(self.failures)
 
     def __str__(self) -> str:
-        return (
-            f"{len(self.new):,} new, {self.updated:,} updated, {self.skipped:,} skipped, {len(self.failures):,} failed"
+        return tr(
+            "{new} new, {updated} updated, {skipped} skipped, {failed} failed",
+            new=formats.number(len(self.new)),
+            updated=formats.number(self.updated),
+            skipped=formats.number(self.skipped),
+            failed=formats.number(len(self.failures)),
         )
 
     def so_far(self) -> str | None:
         """For the message of an import that was cut short."""
         if not (self.new or self.updated):
             return None
-        return (
-            f"Before that, {len(self.new):,} new cases and {self.updated:,} updates were stored, and they stay. "
-            "Import the same files again to add the rest."
+        return tr(
+            "Before that, {new} new cases and {updated} updates were stored, and they stay. Import the "
+            "same files again to add the rest.",
+            new=formats.number(len(self.new)),
+            updated=formats.number(self.updated),
         )
 
 
@@ -76,7 +83,9 @@ def store(
                 fresh, later = _classify(connection, incoming, day_zero)
                 insert_cases(connection, workspace.reviewer, fresh)
             summary.new += [review.number for review, _ in fresh]
-            summary.warnings += [f"{each.record.origin}: {text}" for _, each in fresh for text in each.record.warnings]
+            summary.warnings += [
+                located(each.record.origin, text) for _, each in fresh for text in each.record.warnings
+            ]
             summary.skipped += len(incoming) - len(fresh) - sum(map(len, later.values()))
             cases = iter(later.items())
             while some := dict(islice(cases, _CASES_UPDATED_AT_ONCE)):
@@ -90,7 +99,7 @@ def store(
 def new_case(workspace: Workspace, narrative: str = "", day_zero: str | None = None) -> int:
     """A case with a blank form, for a report taken by telephone."""
     blank = Case("entered", f"New-{uuid.uuid4().hex[:6].upper()}", narrative)
-    return store(workspace, [Record(blank, "the keyboard")], day_zero).new[0]
+    return store(workspace, [Record(blank, for_storage("the keyboard"))], day_zero).new[0]
 
 
 def typed_follow_up(
@@ -100,8 +109,8 @@ def typed_follow_up(
     deadlines.refuse_before_day_zero(review, received)
     case = Case(review.imported.source, review.imported.id, text, report=Report(latest_information=received))
     with workspace.database.writing() as connection:
-        if not _add_letter(connection, workspace, review, Record(case, "the keyboard")):
-            raise UserError("This says nothing that the case does not hold already.")
+        if not _add_letter(connection, workspace, review, Record(case, for_storage("the keyboard"))):
+            raise UserError(tr("This says nothing that the case does not hold already."))
         (review,) = load(connection, [review.number])
         if significant is not None and (unsent := deadlines.unsent_follow_ups(review)):
             answer = deadlines.judge_follow_ups(review, [unsent[-1]._replace(significant=significant)])
@@ -111,7 +120,9 @@ def typed_follow_up(
 def merge_as_follow_up(workspace: Workspace, later: Review, earlier: Review) -> None:
     """Makes one case, with its corrections, a follow-up of another, and closes it."""
     if later.submission:
-        raise UserError(f"{later.imported.id} has been submitted. Make the other case its follow-up, or nullify it.")
+        raise UserError(
+            tr("{id} has been submitted. Make the other case its follow-up, or nullify it.", id=later.imported.id)
+        )
     closing = status.close(later, "duplicate", workspace.reviewer)
     report, known = later.case.report, earlier.case.report
     # A row that returns repeats the first report's date, which says nothing of when the update came.
@@ -121,9 +132,11 @@ def merge_as_follow_up(workspace: Workspace, later: Review, earlier: Review) -> 
     case = replace(later.case, source=earlier.imported.source, id=earlier.imported.id, report=report)
     with workspace.database.writing() as connection:
         require_current(connection, earlier)
-        record = Record(case, f"the case {later.imported.id}", originals=originals_of(connection, later.number))
+        record = Record(
+            case, for_storage("the case {id}", id=later.imported.id), originals=originals_of(connection, later.number)
+        )
         _add_letter(connection, workspace, earlier, record)
-        workspace.apply_within(connection, later, closing, f"It follows up {earlier.imported.id}")
+        workspace.apply_within(connection, later, closing, for_storage("It follows up {id}", id=earlier.imported.id))
 
 
 def _add_letter(connection: Connection, workspace: Workspace, review: Review, record: Record) -> bool:
@@ -150,7 +163,10 @@ def _next_batch(items: Iterator[Record | Failure]) -> list[Record | Failure]:
 
 def _storable(item: Record | Failure) -> Record | Failure:
     if isinstance(item, Record) and max(len(item.case.id), len(item.case.report.worldwide_id or "")) > limits.CASE_ID:
-        return Failure(item.origin, f"Its id has more than {limits.CASE_ID} characters. Check which field is the id.")
+        return Failure(
+            item.origin,
+            tr("Its id has more than {limit} characters. Check which field is the id.", limit=limits.CASE_ID),
+        )
     return item
 
 

@@ -25,6 +25,7 @@ from app.store import saved_reports, snapshot
 from app.store.case_rows import load
 from app.store.saved_reports import SavedReport
 from app.store.workspace import Workspace
+from resources.translations import tr
 
 WRITERS = {".xlsx": report_workbook.write_report, ".pdf": report_pdf.write_report}
 
@@ -47,8 +48,11 @@ class ReportMaker:
         report = reports.build(record.request, self._snapshot(record.cut_off, record.request, progress), basis)
         if report.id != record.id:
             raise UserError(
-                f"Report {record.id} no longer comes out with the same figures. Either the workspace is damaged, which "
-                "verifying it shows, or this version of Caselight counts differently."
+                tr(
+                    "Report {id} no longer comes out with the same figures. Either the workspace is damaged, "
+                    "which verifying it shows, or this version of Caselight counts differently.",
+                    id=record.id,
+                )
             )
         return report
 
@@ -79,7 +83,7 @@ def suggested_name(report: Report, suffix: str) -> str:
 
 def check_target(workspace: Workspace, target: Path) -> None:
     if target.suffix.lower() not in WRITERS:
-        raise UserError("A report is written as Excel or PDF. End the file's name in .xlsx or .pdf.")
+        raise UserError(tr("A report is written as Excel or PDF. End the file's name in .xlsx or .pdf."))
     refuse_workspace_file(workspace, target)
 
 
@@ -87,7 +91,7 @@ def write(workspace: Workspace, report: Report, target: Path, progress: Progress
     """It is recorded as the file gets its name, so that no report exists that cannot be made again."""
     check_target(workspace, target)
     if not report.has_cases:
-        raise UserError("No case was signed off at the cut-off, and a report counts only signed cases.")
+        raise UserError(tr("No case was signed off at the cut-off, and a report counts only signed cases."))
 
     @contextmanager
     def recording() -> Iterator[None]:

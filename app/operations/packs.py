@@ -9,10 +9,12 @@ from tempfile import TemporaryDirectory
 from msgspec.structs import replace
 
 import resources
-from app.errors import UserError
+from app.errors import UserError, system_cause
 from app.store.workspace import Workspace
 from inference.analyser import Analyser
 from inference.pack import GUARDED, MANIFEST, Comparison, Pack, PackError
+from resources.translations import tr, tr_plural
+from resources.translations.formats import percent
 
 # On fewer cases than this, a difference of several points is as likely to be chance.
 FEW_CASES = 30
@@ -37,45 +39,81 @@ def current(workspace: Workspace) -> Pack:
     """Never another pack than the one that was chosen: its suggestions would pass for that one's."""
     if (name := workspace.settings.pack) is None:
         return Pack.open(resources.PACK)
-    folder, way_back = (
-        folder_for(workspace, name),
-        "Under Model pack in the Workspace menu, install it again or go back to another.",
-    )
+    folder = folder_for(workspace, name)
     if not folder.is_dir():
-        raise PackError(f"This workspace uses the model pack {name}, which is not in {folder.parent}. {way_back}")
+        raise PackError(
+            _with_way_back(
+                tr(
+                    "This workspace uses the model pack {name}, which is not in {folder}.",
+                    name=name,
+                    folder=folder.parent,
+                )
+            )
+        )
     try:
         if (pack := Pack.open(folder)).name == name:
             return pack
     except PackError as error:
-        raise PackError(f"{error} {way_back}") from error
-    raise PackError(f"The model pack in {folder} is no longer the one that was installed. {way_back}")
+        raise PackError(_with_way_back(str(error))) from error
+    raise PackError(
+        _with_way_back(tr("The model pack in {folder} is no longer the one that was installed.", folder=folder))
+    )
+
+
+def _with_way_back(cause: str) -> str:
+    return tr("{cause} Under Model pack in the Workspace menu, install it again or go back to another.", cause=cause)
 
 
 def examine(workspace: Workspace, folder: Path) -> PackCandidate:
     """Changes nothing."""
     if not (folder / MANIFEST).is_file():
-        raise UserError(f"{folder} holds no model pack. A pack is a folder with a file named {MANIFEST} in it.")
+        raise UserError(
+            tr(
+                "{folder} holds no model pack. A pack is a folder with a file named {file} in it.",
+                folder=folder,
+                file=MANIFEST,
+            )
+        )
     pack, warnings = Pack.open(folder), []
     # A pack for another language may miss an English sentence and still be good, so this only warns.
     if not _passes_self_test(pack):
-        warnings.append("It missed the drug, the reaction or the admission in a plain English sentence.")
+        warnings.append(tr("It missed the drug, the reaction or the admission in a plain English sentence."))
     in_use = workspace.settings.pack or Pack.open(resources.PACK).name
     if pack.name == in_use:
         return PackCandidate(pack, None, warnings)
     comparison = _reversed_comparison(workspace, pack) or pack.manifest.comparison
     if comparison is None or not comparison.measures:
         return PackCandidate(
-            pack, None, [*warnings, "It has not been compared with the pack in use, and may be worse."]
+            pack, None, [*warnings, tr("It has not been compared with the pack in use, and may be worse.")]
         )
     if comparison.against != in_use:
-        warnings.append(f"It was compared with {comparison.against}, not with the pack in use, and may be worse.")
+        warnings.append(
+            tr(
+                "It was compared with {against}, not with the pack in use, and may be worse.",
+                against=comparison.against,
+            )
+        )
     # A missed death must not be lost in a long list.
     worse = sorted(comparison.worse, key=lambda each: (each.name not in GUARDED, each.after - each.before))
-    warnings += [f"{each.name} got worse: from {each.before:.1%} to {each.after:.1%}." for each in worse[:_MOST_NAMED]]
+    warnings += [
+        tr(
+            "{measure} got worse: from {before} to {after}.",
+            measure=each.title,
+            before=percent(each.before, 1),
+            after=percent(each.after, 1),
+        )
+        for each in worse[:_MOST_NAMED]
+    ]
     if more := len(worse[_MOST_NAMED:]):
-        warnings.append(f"{more} more of the measures got worse.")
+        warnings.append(tr_plural("{n} more of the measures got worse.", "{n} more of the measures got worse.", more))
     if comparison.cases < FEW_CASES:
-        warnings.append(f"It was compared on only {comparison.cases} cases, so the differences may be chance.")
+        warnings.append(
+            tr_plural(
+                "It was compared on only {n} case, so the differences may be chance.",
+                "It was compared on only {n} cases, so the differences may be chance.",
+                comparison.cases,
+            )
+        )
     return PackCandidate(pack, comparison, warnings)
 
 
@@ -86,7 +124,9 @@ def install(workspace: Workspace, pack: Pack) -> None:
         try:
             _copy(pack, target)
         except OSError as error:
-            raise UserError(f"The pack cannot be copied to {target.parent}: {error.strerror}.") from error
+            raise UserError(
+                tr("The pack cannot be copied to {folder}: {cause}.", folder=target.parent, cause=system_cause(error))
+            ) from error
     if (old := workspace.settings).pack != name:
         workspace.change_settings(replace(old, pack=name, previous_pack=old.pack), seen=old)
 
@@ -96,7 +136,7 @@ def _passes_self_test(pack: Pack) -> bool:
         with Analyser(pack, "cpu") as analyser:
             return analyser.passes_self_test()
     except Exception as error:  # each runtime has errors of its own, and all mean the same here
-        raise PackError(f"The model pack in {pack.folder} does not run. Train it again.") from error
+        raise PackError(tr("The model pack in {folder} does not run. Train it again.", folder=pack.folder)) from error
 
 
 def _reversed_comparison(workspace: Workspace, pack: Pack) -> Comparison | None:
@@ -120,7 +160,9 @@ def _copy(pack: Pack, target: Path) -> None:
             (copy / name).touch(mode=0o600)
             shutil.copyfile(pack.folder / name, copy / name)
         if Pack.open(copy).name != pack.name:
-            raise UserError(f"The pack in {pack.folder} has changed since it was checked. Choose it again.")
+            raise UserError(
+                tr("The pack in {folder} has changed since it was checked. Choose it again.", folder=pack.folder)
+            )
         if target.exists():
             target.rename(Path(scratch) / "old")
         copy.rename(target)

@@ -22,6 +22,7 @@ from app.operations.export_cases import outgoing_case
 from app.review import attachments, checks, deliveries
 from app.review.assembly import Items
 from app.review.state import Review
+from resources.translations import tr_plural
 
 CODING = "E.i.2.1b"
 SUGGESTIONS = "suggestions"
@@ -50,7 +51,7 @@ def what_is_left(review: Review, *, as_it_stands: bool = False) -> list[Problem]
         *checks.cautions(review, suggestions=not ahead),
     ]
     count = len(review.open_items)
-    first = [Problem("Decide 1 suggestion." if count == 1 else f"Decide {count} suggestions.", SUGGESTIONS)]
+    first = [Problem(tr_plural("Decide {n} suggestion.", "Decide {n} suggestions.", count), SUGGESTIONS)]
     return first * ahead + sorted(_once(rest), key=lambda each: _ORDER.index(each.level))
 
 
@@ -81,14 +82,21 @@ def _refusals(review: Review, case: Case, items: Items, invalid: list[Problem]) 
         if (review.seriousness_confirmed or gap.element not in _FOLLOW_SERIOUSNESS)
         and not (gap.element in _FOLLOW_VALIDITY and gap.section in lacking)
     ]
-    return list(_with_coding_as_one(found))
+    return list(_with_coding_as_one(found, case))
 
 
-def _with_coding_as_one(gaps: list[Problem]) -> Iterator[Problem]:
-    uncoded = [gap for gap in gaps if gap.element == CODING and gap.message.endswith("in MedDRA.")]
+def _with_coding_as_one(gaps: list[Problem], case: Case) -> Iterator[Problem]:
+    coded = {
+        at for at, each in enumerate(case.reactions) if each.code and each.code.system == "MedDRA" and each.code.code
+    }
+    uncoded = [gap for gap in gaps if gap.element == CODING and gap.index not in coded]
     for gap in gaps:
         if len(uncoded) > 1 and gap is uncoded[0]:
-            yield amended(gap, message=f"Code {len(uncoded)} reactions in MedDRA.", subject="")
+            yield amended(
+                gap,
+                message=tr_plural("Code {n} reaction in MedDRA.", "Code {n} reactions in MedDRA.", len(uncoded)),
+                subject="",
+            )
         elif len(uncoded) < 2 or gap not in uncoded:
             yield gap
 

@@ -17,6 +17,7 @@ from app.store import tables
 from app.store.case_rows import last_number, load
 from app.store.report_identity import IncomingReport
 from app.store.workspace import Workspace, require_current
+from resources.translations import for_storage, tr
 
 
 def split(workspace: Workspace, review: Review, owners: Sequence[int], patients: int) -> list[int]:
@@ -38,17 +39,17 @@ def copy(workspace: Workspace, review: Review) -> int:
 def link(workspace: Workspace, review: Review, other: int, kind: links.Kind | None) -> None:
     """`kind` is what the other case is to this one. None unlinks them."""
     if other == review.number:
-        raise UserError("A case cannot be linked to itself.")
+        raise UserError(tr("A case cannot be linked to itself."))
     with workspace.database.writing() as connection:
         require_current(connection, review)
         _link(connection, workspace, review.number, other, kind)
 
 
 def _part(workspace: Workspace, review: Review, own: Case, others: Sequence[Case], kind: links.Kind) -> list[int]:
-    origin = f"the case {review.case_number}"
+    origin = for_storage("the case {id}", id=review.case_number)
     narrows = (own.narrative.split(), own.sections) != (review.imported.narrative.split(), review.imported.sections)
     if narrows and review.is_finished:
-        raise UserError("This case is no longer under review, and a split changes it. Reopen or amend it first.")
+        raise UserError(tr("This case is no longer under review, and a split changes it. Reopen or amend it first."))
     with workspace.database.writing() as connection:
         require_current(connection, review)
         files, numbers = originals_of(connection, review.number), []

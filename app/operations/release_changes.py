@@ -11,6 +11,7 @@ from app.store import codings, site
 from app.store.tables import cases
 from app.store.workspace import Workspace
 from app.terminology.hierarchy import Meddra
+from resources.translations import tr, tr_later
 
 _KEY = "release_changes"
 
@@ -51,12 +52,12 @@ def latest(workspace: Workspace) -> ReleaseChanges | None:
 
 def describe(change: TermChange) -> str:
     wording = {
-        "retired": "“{term}” is no longer a current term.",
-        "preferred_term": "“{term}” has moved from the preferred term “{old}” to “{new}”.",
-        "organ_class": "“{term}” has moved from the organ class “{old}” to “{new}”.",
-        "name": "“{term}” is now called “{new}”.",
+        "retired": tr_later("“{term}” is no longer a current term."),
+        "preferred_term": tr_later("“{term}” has moved from the preferred term “{old}” to “{new}”."),
+        "organ_class": tr_later("“{term}” has moved from the organ class “{old}” to “{new}”."),
+        "name": tr_later("“{term}” is now called “{new}”."),
     }
-    return wording[change.what].format(term=change.term, old=change.old, new=change.new)
+    return tr(wording[change.what], term=change.term, old=change.old, new=change.new)
 
 
 def _change(code: str, before: Meddra, after: Meddra) -> TermChange | None:

@@ -16,6 +16,7 @@ from app.store.local.database import RECOVERY_KEPT, LocalDatabase
 from app.store.login import validate_name
 from app.store.roles import Role, Team
 from app.store.workspace import Workspace
+from resources.translations import tr
 
 _IDLE = "idle_minutes"
 
@@ -50,7 +51,7 @@ def add(workspace: Workspace, name: str, passphrase: str = "", held: Collection[
         roles.require_administrator(database, connection)
         before = roles.team(database, connection)
         if name in before and held:
-            raise UserError(f"{name} is a reviewer already.")
+            raise UserError(tr("{name} is a reviewer already.", name=name))
         own = held or before.get(name) or roles.stored(connection).get(name, roles.USUAL)
         roles.store(connection, workspace.reviewer, Action.of("add_reviewer", reviewer=name), {**before, name: own})
         database.add_reviewer(connection, name, passphrase)
@@ -61,16 +62,16 @@ def set_roles(workspace: Workspace, name: str, held: Collection[Role]) -> None:
     with database.writing() as connection:
         roles.require_administrator(database, connection)
         if name not in (before := roles.team(database, connection)):
-            raise UserError(f"{name} is no reviewer here.")
+            raise UserError(tr("{name} is no reviewer here.", name=name))
         if not held:
-            raise UserError("A reviewer needs at least one role.")
+            raise UserError(tr("A reviewer needs at least one role."))
         if (after := {**before, name: frozenset(held)}) == before:
             return
         if not (workspace.shared or database.protected):
-            raise UserError("This workspace is not encrypted, so it cannot tell people apart. Encrypt it first.")
+            raise UserError(tr("This workspace is not encrypted, so it cannot tell people apart. Encrypt it first."))
         roles.require_workable(connection, before, after)
         if Role.ADMINISTRATOR not in held and name in database.standing_administrators(connection):
-            raise UserError(f"{name} owns the database, and so stays an administrator.")
+            raise UserError(tr("{name} owns the database, and so stays an administrator.", name=name))
         action = Action.of("set_roles", reviewer=name, roles=tuple(role.value for role in Role if role in held))
         roles.store(connection, workspace.reviewer, action, after)
 
@@ -109,9 +110,9 @@ def _without(database: Database, connection: Connection, removed: str) -> Team:
     """The team after a removal. It refuses one that may not be made."""
     roles.require_administrator(database, connection)
     if removed == database.reviewer:
-        raise UserError("You cannot remove yourself. Another administrator can.")
+        raise UserError(tr("You cannot remove yourself. Another administrator can."))
     if removed not in (before := roles.team(database, connection)):
-        raise UserError(f"{removed} is no reviewer here.")
+        raise UserError(tr("{name} is no reviewer here.", name=removed))
     after = {name: held for name, held in before.items() if name != removed}
     roles.require_workable(connection, before, after)
     return after
@@ -138,7 +139,7 @@ def set_idle_minutes(workspace: Workspace, minutes: int) -> None:
 def recovery_key(workspace: Workspace) -> str:
     """Whoever has it can set anyone's passphrase, so only administrators see it, and the trail says who has."""
     if not isinstance(workspace.database, LocalDatabase):
-        raise UserError("A workspace on a server has no recovery key. The server's administrator resets passwords.")
+        raise UserError(tr("A workspace on a server has no recovery key. The server's administrator resets passwords."))
     require_administrator(workspace)
     key = keys.recovery_key(workspace.database.required_secret)
     with workspace.recording(Action.of("see_recovery_key")):

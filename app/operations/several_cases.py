@@ -26,6 +26,7 @@ from app.store import queue
 from app.store.case_rows import load
 from app.store.database import Unreachable
 from app.store.workspace import Workspace
+from resources.translations import formats, tr
 
 Task = Callable[[Review], Sequence[Change]]
 # Even a report that is signed as it came takes these. It cannot be sent without them, and VAERS has no field for them.
@@ -52,7 +53,9 @@ class Batch:
     left_out: list[LeftOut] = field(default_factory=list)
 
     def run(self, progress: Progress = no_progress) -> "Batch":
-        with reporting_partial_work(lambda: f"Cases that were done first: {self.done:,}." if self.done else None):
+        with reporting_partial_work(
+            lambda: tr("Cases that were done first: {count}.", count=formats.number(self.done)) if self.done else None
+        ):
             for place, number in enumerate(self.numbers):
                 progress(place, len(self.numbers))
                 while not self._settle(self.workspace.review(number)):
@@ -81,7 +84,7 @@ class Batch:
 def assign(workspace: Workspace, reviewer: str | None) -> Task:
     """None takes them from whoever has them. Anyone may still work on an assigned case."""
     if reviewer is not None and reviewer not in workspace.database.reviewers():
-        raise UserError(f"{reviewer} is no reviewer here.")
+        raise UserError(tr("{reviewer} is no reviewer here.", reviewer=reviewer))
     return lambda review: [status.assign(reviewer)]
 
 
@@ -89,16 +92,22 @@ def set_report_field(name: str, value: Value, replaces: bool) -> Task:
     """For day zero or the report type. Serious cases get them too, since theirs is the clock that matters most."""
     (spec,) = (each for each in FIELDS["report"] if each.name == name)
     if value is None:
-        raise UserError(f"{spec.label} needs a value.")
+        raise UserError(tr("{field} needs a value.", field=spec.label))
     if spec.kind == "date" and str(value) > date.today().isoformat():
-        raise UserError(f"{spec.label} cannot be in the future.")
+        raise UserError(tr("{field} cannot be in the future.", field=spec.label))
 
     def task(review: Review) -> list[Change]:
         if (known := getattr(review.case.report, name)) == value:
             return []
         _require_under_review(review)
         if known is not None and not replaces:
-            raise UserError(f"{spec.label} is {format_value(known, spec.kind)} already. Give a reason to replace it.")
+            raise UserError(
+                tr(
+                    "{field} is {value} already. Give a reason to replace it.",
+                    field=spec.label,
+                    value=format_value(known, spec.kind),
+                )
+            )
         return [form.set_fields(review, review.items["report"][0], {name: value}, accept_rest=False)]
 
     return task
@@ -134,7 +143,7 @@ def sign_off(
         if not plain and ready.open_items:
             ready = _then(ready, spans.accept_confident(ready, confident), changes)
             doubtful = (item.title or ready.open_spans(item)[0].words for item in ready.open_items)
-            _refuse(f"A suggestion needs your decision: “{words}”." for words in doubtful)
+            _refuse(tr("A suggestion needs your decision: “{words}”.", words=words) for words in doubtful)
         for section, name in _TAKEN_FROM_THE_TEXT if plain else ():
             if (entry := ready.items[section][0].entries.get(name)) and entry.origin == "suggested":
                 accepted = spans.accept_decisions(ready, entry.spans)
@@ -148,7 +157,10 @@ def sign_off(
         left = readiness.what_is_left(judged, as_it_stands=True)
         _refuse(each.message for each in readiness.asked_at_sign_off(left, has_meddra))
         _refuse(each.message for each in assessment.contradictions(ready.case))
-        _refuse(f"It may be a duplicate of {other.imported.id}." for other, _ in likely_duplicates(workspace, review))
+        _refuse(
+            tr("It may be a duplicate of {id}.", id=other.imported.id)
+            for other, _ in likely_duplicates(workspace, review)
+        )
         return [*changes, status.sign_off(ready, workspace.reviewer)]
 
     return task
@@ -159,7 +171,7 @@ def close(workspace: Workspace, closing: str) -> Task:
         _require_under_review(review)
         _refuse(serious_signs(review))
         if closing == "invalid" and not assessment.validity(review.proposed):
-            raise UserError("It has a reporter, a patient, a suspect drug and a reaction, so it may be valid.")
+            raise UserError(tr("It has a reporter, a patient, a suspect drug and a reaction, so it may be valid."))
         return [status.close(review, closing, workspace.reviewer)]
 
     return task
@@ -167,7 +179,7 @@ def close(workspace: Workspace, closing: str) -> Task:
 
 def reopen(review: Review) -> list[Change]:
     if review.status.name == CaseStatus.SUBMITTED or deliveries.has_left(review):
-        raise UserError("It has been submitted. Open it to amend it.")
+        raise UserError(tr("It has been submitted. Open it to amend it."))
     return [status.reopen(review)]
 
 

@@ -14,7 +14,7 @@ from app.case import reimport
 from app.case.dates import is_before
 from app.case.followup import Merger, admit_version, place_report, resolve, versions_in_force
 from app.case.model import Arrival, Case, Reporter
-from app.case.records import Record
+from app.case.records import Record, located
 from app.case.states import SIGNED, CaseStatus, Stage
 from app.e2b import versions as senders
 from app.review import carryover
@@ -25,6 +25,7 @@ from app.store.case_rows import load, write_decisions
 from app.store.report_identity import IncomingReport, StoredReport, fingerprint, is_senders
 from app.store.value_changes import of_decisions, value_changes
 from inference.text.folding import fold_words
+from resources.translations import tr
 
 # As a day zero: the date that the file gives as received is when this organisation got the report.
 AS_RECEIVED = "received"
@@ -152,7 +153,7 @@ class Update:
             self._add_if_new(addition, replace(case, arrival=Arrival("letter")))
             return
         if reimport.dates_differ(known, case):
-            self._warn(addition, "It was imported before with its dates read another way. The stored dates stand.")
+            self._warn(addition, tr("It was imported before with its dates read another way. The stored dates stand."))
         self._complete(
             addition, place, reimport.complete_reading(known, self._dated_at(place, addition), held.by != "cells")
         )
@@ -175,7 +176,9 @@ class Update:
             self._store(
                 addition, replace(with_receipt_date(case, addition.day), arrival=Arrival("superseded")), counted=False
             )
-            self._warn(addition, "It is older than the version that the case has, so it is kept only for the record.")
+            self._warn(
+                addition, tr("It is older than the version that the case has, so it is kept only for the record.")
+            )
             self._take_day_zero(addition)
         elif place := next(same, None):
             # Sent again. Its new stamps are kept, since later versions are ordered against them.
@@ -223,7 +226,7 @@ class Update:
             self._warn(addition, warning)
 
     def _warn(self, addition: Addition, warning: str) -> None:
-        self.warnings.append(f"{addition.incoming.record.origin}: {warning}")
+        self.warnings.append(located(addition.incoming.record.origin, warning))
 
     def _work_out(self) -> _Result:
         seen = self.seen
@@ -238,7 +241,9 @@ class Update:
             review = review.with_decisions(dict.fromkeys(_FINISHED))
         changes = audit.differences(seen.decisions, {**dict.fromkeys(seen.decisions), **review.decisions})
         if dropped := _dropped(seen.imported, places):
-            self.warnings.append(f"{seen.imported.id}: The sender's new version drops {dropped}.")
+            self.warnings.append(
+                located(seen.imported.id, tr("The sender's new version drops {dropped}.", dropped=dropped))
+            )
         return _Result(review, changes + value_changes(seen, review, places), queue_rows.derive(review))
 
 

@@ -9,6 +9,7 @@ from app.store import audit, originals, roles, site, tables
 from app.store.report_identity import fingerprint
 from app.store.value_changes import of_decisions
 from app.store.workspace import Workspace
+from resources.translations import tr
 
 _BATCH = 500
 
@@ -16,7 +17,7 @@ _BATCH = 500
 def verify(workspace: Workspace) -> list[str]:
     """Each fault, in plain words."""
     if damage := workspace.database.damage():
-        return [f"The database is damaged: {line}. Restore a backup." for line in damage]
+        return [tr("The database is damaged: {line}. Restore a backup.", line=line) for line in damage]
     with workspace.database.reading() as connection:
         return disagreements(connection)
 
@@ -24,13 +25,13 @@ def verify(workspace: Workspace) -> list[str]:
 def disagreements(connection: Connection) -> list[str]:
     number = audit.first_break(connection)
     if number and number > audit.length(connection):
-        return [f"The audit trail's last entries, from entry {number} on, were removed or rewritten."]
+        return [tr("The audit trail's last entries, from entry {number} on, were removed or rewritten.", number=number)]
     if number:
-        return [f"Audit entry {number} was changed, or an entry before it was removed or moved."]
+        return [tr("Audit entry {number} was changed, or an entry before it was removed or moved.", number=number)]
     last = max(connection.scalar(select(func.max(each))) or 0 for each in (tables.cases.c.number, tables.audit.c.case))
     whole = originals.whole(connection)
     return _mismatched_rights(connection) + [
-        f"Case number {case} is not as its audit trail says."
+        tr("Case number {case} is not as its audit trail says.", case=case)
         for start in range(1, last + 1, _BATCH)
         for case in _mismatched_cases(connection, range(start, min(start + _BATCH, last + 1)), whole)
     ]
@@ -42,9 +43,9 @@ def _mismatched_rights(connection: Connection) -> list[str]:
     given = {key: held for key, held in audited.items() if key.startswith(f"{roles.KEY}/") and held}
     faults = []
     if given != roles.as_data(roles.stored(connection)):
-        faults.append("The reviewers' roles are not as the audit trail says.")
+        faults.append(tr("The reviewers' roles are not as the audit trail says."))
     if audited.get("approval", "none") != site.settings(connection).approval:
-        faults.append("The setting of which cases need approval is not as the audit trail says.")
+        faults.append(tr("The setting of which cases need approval is not as the audit trail says."))
     return faults
 
 

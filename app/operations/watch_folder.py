@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 from sqlalchemy import Connection
 
-from app.case.records import Failure
+from app.case.records import Failure, located
 from app.error_reporting import error_location
 from app.errors import UserError
 from app.intake.watched_files import Arrivals, WatchedFile
@@ -17,6 +17,8 @@ from app.operations.import_records import ImportSummary
 from app.progress import Progress, no_progress
 from app.store import site
 from app.store.workspace import Workspace
+from resources.translations import tr, tr_again
+from resources.translations.language import ENGLISH, speaking
 
 _DONE, _CLAIMED, _UNSEEN = "watched:", "watching:", "watched_notices"
 # Seconds after which a file that a window took and never finished is taken by another.
@@ -26,18 +28,25 @@ _MOST_NOTICES = 1000
 
 @dataclass(frozen=True)
 class Notices:
-    """What imports from the folder had to say, kept until someone has read it."""
+    """What imports from the folder had to say, kept in English until someone has read it."""
 
     failures: list[Failure] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
+    def translated(self) -> "Notices":
+        warnings = (each.partition(": ") for each in self.warnings)
+        return Notices(
+            [Failure(each.origin, tr_again(each.cause)) for each in self.failures],
+            [located(origin, tr_again(cause)) for origin, _, cause in warnings],
+        )
+
 
 def check_folder(workspace: Workspace, folder: Path) -> None:
     if not folder.is_absolute() or not folder.is_dir():
-        raise UserError(f"There is no folder {folder}.")
+        raise UserError(tr("There is no folder {folder}.", folder=folder))
     own, watched = workspace.folder.resolve(), folder.resolve()
     if own.is_relative_to(watched) or watched.is_relative_to(own):
-        raise UserError("The watched folder cannot hold the workspace, or lie inside it. Choose another.")
+        raise UserError(tr("The watched folder cannot hold the workspace, or lie inside it. Choose another."))
 
 
 class FolderWatcher:
@@ -62,7 +71,11 @@ class FolderWatcher:
             return None
         summary = None
         try:
-            summary = self._import(taken, progress)
+            with speaking(ENGLISH):
+                summary = self._import(taken, progress)
+        except UserError as error:
+            error.cause = tr_again(error.cause)
+            raise
         finally:
             self._release(taken, summary)
         return summary
@@ -79,7 +92,9 @@ class FolderWatcher:
         except Exception as error:
             # A bug that one file brings out must not hold up the others, or recur every few seconds.
             if len(files) == 1:
-                cause = f"Caselight could not read it, by a fault of its own at {error_location(error)}."
+                cause = tr(
+                    "Caselight could not read it, by a fault of its own at {place}.", place=error_location(error)
+                )
                 return ImportSummary(failures=[Failure(paths[0].name, cause)])
         total = ImportSummary()
         for each in (self._import([file], progress) for file in files):

@@ -13,6 +13,7 @@ from sqlalchemy import Connection, RowMapping, func, or_, select
 from app.review.actions import Action
 from app.store import site
 from app.store.tables import audit, cases
+from resources.translations.language import ENGLISH, speaking
 
 # A `link` changes two cases at once, so neither can undo it alone. An `approval` or a `comment` is never undone.
 Kind = Literal["import", "edit", "undo", "redo", "link", "approval", "comment", "export", "answer", "signal", "site"]
@@ -68,7 +69,7 @@ def record(connection: Connection, who: str, events: Iterable[AuditEvent]) -> No
             "number": number,
             "at": at,
             "who": who,
-            "action": str(event.action),
+            "action": _in_english(event.action),
             "command": msgspec.json.encode(event.action).decode(),
             "changes": msgspec.json.encode(event.changes).decode(),
         }
@@ -155,6 +156,11 @@ def first_break(connection: Connection) -> int | None:
             if digest != row["digest"]:
                 return int(row["number"])
     return None if digest == last_digest(connection) else length(connection) + 1
+
+
+@speaking(ENGLISH)
+def _in_english(action: Action | str) -> str:
+    return str(action)
 
 
 def _midnight(day: date) -> str:

@@ -18,6 +18,7 @@ from app.review.text import ReviewText
 from app.store import audit, originals
 from app.store.tables import cases, versions
 from app.store.value_changes import PREFIX, of_decisions
+from resources.translations import tr, tr_later, tr_stored
 
 # Of use to the program alone, or too long to read in a row.
 _HIDDEN = (
@@ -31,8 +32,13 @@ _HIDDEN = (
     "version",
     "overrules",
 )
-# How the row of a changed value begins.
-FIELD = "field "
+
+_BLOCKS = {
+    "patient": tr_later("the patient"),
+    "report": tr_later("the report"),
+    "reporter": tr_later("the reporter"),
+    "parent": tr_later("the parent"),
+}
 _SPAN = re.compile(r"(?:\b[a-z])?(\d+)-(\d+)x*")
 
 
@@ -47,6 +53,7 @@ class AuditRow(NamedTuple):
     new: str | None
     reason: str | None
     pack: str | None
+    field: str | None = None  # where the row is of a changed value
 
 
 def rows(connection: Connection, entries: Iterable[audit.AuditEntry]) -> Iterator[AuditRow]:
@@ -63,6 +70,7 @@ def rows(connection: Connection, entries: Iterable[audit.AuditEntry]) -> Iterato
         ids = {row.number: row.source_id for row in connection.execute(named)}
         for entry in batch:
             event, start = entry.event, (entry.number, entry.at.astimezone(), entry.who)
+            reason = event.reason and tr_stored(event.reason)
             action = str(event.action)
             values = [change for change in event.changes if change[0].startswith(PREFIX)]
             for key, old, new in of_decisions(event.changes) or [("", None, None)] * (not values):
@@ -74,10 +82,20 @@ def rows(connection: Connection, entries: Iterable[audit.AuditEntry]) -> Iterato
                     old = new["over"]  # an entry of format 0002 has the imported value only here
                 text = text_of(event.case) if _SPAN.search(key) or key.startswith("criterion/") else ""
                 shown = (_quoting(text, key) or None, readable(_worded(text, old)), readable(_worded(text, new)))
-                yield AuditRow(*start, ids.get(event.case), action, *shown, event.reason, event.pack)
+                yield AuditRow(*start, ids.get(event.case), action, *shown, reason, event.pack)
             for key, old, new in values:
-                changed = _value_row(key, old, new)
-                yield AuditRow(*start, ids.get(event.case), action, *changed, event.reason, event.pack)
+                field, was, now = _value_row(key, old, new)
+                yield AuditRow(
+                    *start,
+                    ids.get(event.case),
+                    action,
+                    tr("field {field}", field=field),
+                    was,
+                    now,
+                    reason,
+                    event.pack,
+                    field,
+                )
 
 
 def _value_row(key: str, old: Any, new: Any) -> tuple[str, str | None, str | None]:
@@ -87,7 +105,8 @@ def _value_row(key: str, old: Any, new: Any) -> tuple[str, str | None, str | Non
     def shown(stored: Any) -> str | None:
         return format_value(stored_value(spec, stored), spec.kind) or None
 
-    return f"{FIELD}{spec.label} of {title or f'the {section}'}", shown(old), shown(new)
+    owner = title or (tr(_BLOCKS[section]) if section in _BLOCKS else display_name(section))
+    return tr("{field} of {owner}", field=spec.label, owner=owner), shown(old), shown(new)
 
 
 def _quoting(text: str, key: str) -> str:
@@ -113,12 +132,13 @@ def readable(value: Any, choice: bool = False) -> str | None:
     if isinstance(value, dict):
         shown = {key: readable(each, key in ("type", "name")) for key, each in value.items() if key not in _HIDDEN}
         bare = ("value", "entity", "verdict", "name", "words")
-        return (
-            ", ".join(text if key in bare else f"{display_name(key)}: {text}" for key, text in shown.items() if text)
-            or "unknown"
-        )
+        return ", ".join(
+            text if key in bare else tr("{name}: {value}", name=display_name(key), value=text)
+            for key, text in shown.items()
+            if text
+        ) or display_name("unknown")
     if isinstance(value, list):
         return "; ".join(filter(None, map(readable, value)))
     if isinstance(value, bool):
-        return "yes" if value else "no"
+        return format_value(value)
     return None if value is None else display_name(str(value)) if choice else str(value)

@@ -16,6 +16,7 @@ from app.review.state import Review
 from app.store import code_tables, codings, sendings, site, tables
 from app.store.submissions import last_submitted, may_be_sent
 from inference.analysis import Extraction, Triage
+from resources.translations import tr
 
 
 def load(connection: Connection, numbers: Sequence[int]) -> list[Review]:
@@ -57,7 +58,7 @@ def load(connection: Connection, numbers: Sequence[int]) -> list[Review]:
             sendings=tuple(sent_out.get(row.number, ())),
         )
     if missing := [number for number in numbers if number not in reviews]:
-        raise UserError(f"There is no case number {missing[0]}.")
+        raise UserError(tr("There is no case number {number}.", number=missing[0]))
     return [reviews[number] for number in numbers]
 
 

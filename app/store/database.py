@@ -12,6 +12,7 @@ from sqlalchemy.exc import DBAPIError
 
 from app.errors import UserError
 from app.store.login import Locked, Login
+from resources.translations import tr
 
 ENGINE_OPTIONS: dict[str, Any] = {
     "hide_parameters": True,  # errors must not quote a patient's text
@@ -36,6 +37,7 @@ class Database(ABC):
     BEGIN_READING: ClassVar[str]
     BEGIN_WRITING: ClassVar[str]
     SECRET: ClassVar[str]  # what a reviewer calls it
+    TYPE_YOUR_SECRET: ClassVar[str]
 
     engine: Engine
     name: str  # where it is, with no password
@@ -61,7 +63,7 @@ class Database(ABC):
         """Checks that the reviewer is still the one at the keyboard."""
         # Given none, the server's driver would look for a stored one.
         if self.protected and not passphrase:
-            raise Locked(f"Type your own {self.SECRET}.")
+            raise Locked(tr(self.TYPE_YOUR_SECRET))
         if self.protected:
             self.sign_in(Login(self.reviewer, passphrase))
 
@@ -114,4 +116,6 @@ class Database(ABC):
         except msgspec.DecodeError as error:
             if isinstance(error, msgspec.ValidationError):
                 raise
-            raise UserError(f"The workspace {self.name} is damaged. Restore a backup. Nothing was changed.") from error
+            raise UserError(
+                tr("The workspace {name} is damaged. Restore a backup.", name=self.name), unchanged=True
+            ) from error

@@ -12,6 +12,7 @@ from app.store.database import Database
 from app.store.local import keys
 from app.store.local.database import LocalDatabase
 from app.store.login import Login
+from resources.translations import tr
 
 Location = Path | URL
 
@@ -21,7 +22,7 @@ def locate(typed: str | Location) -> Location:
         return typed
     if not re.match(r"[a-z][\w+]+://", typed.strip(), re.IGNORECASE):
         return Path(typed)
-    wrong = UserError("A server's address looks like postgresql://server/database.")
+    wrong = UserError(tr("A server's address looks like postgresql://server/database."))
     try:
         address = make_url(typed.strip())
     except (ArgumentError, ValueError):
@@ -33,7 +34,7 @@ def locate(typed: str | Location) -> Location:
 
 def folder(typed: str | Location) -> Path:
     if not isinstance(place := locate(typed), Path):
-        raise UserError("This is for a workspace in a folder. A server is looked after by its administrator.")
+        raise UserError(tr("This is for a workspace in a folder. A server is looked after by its administrator."))
     return place
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from app.errors import UserError
+from resources.translations import tr
 
 SHORTEST_PASSPHRASE = 10
 LONGEST_NAME = 63
@@ -32,14 +33,16 @@ class Login:
 
 def validate_passphrase(typed: str, again: str) -> str:
     if len(typed.strip()) < SHORTEST_PASSPHRASE:
-        raise UserError(f"A passphrase needs at least {SHORTEST_PASSPHRASE} characters. A few words are easiest.")
+        raise UserError(
+            tr("A passphrase needs at least {limit} characters. A few words are easiest.", limit=SHORTEST_PASSPHRASE)
+        )
     if typed != again:
-        raise UserError("The two passphrases differ. Type them again.")
+        raise UserError(tr("The two passphrases differ. Type them again."))
     return typed
 
 
 def validate_name(typed: str) -> str:
     name = " ".join(typed.split())
     if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
-        raise UserError(f"A reviewer needs a name, of at most {LONGEST_NAME} characters.")
+        raise UserError(tr("A reviewer needs a name, of at most {limit} characters.", limit=LONGEST_NAME))
     return name

@@ -11,6 +11,7 @@ from app.case.originals import Original
 from app.errors import UserError
 from app.store.audit import Difference
 from app.store.tables import file_contents, originals
+from resources.translations import tr
 
 PREFIX = "originals/"
 _AT_ONCE = 500
@@ -57,7 +58,7 @@ def of_case(connection: Connection, number: int) -> list[StoredOriginal]:
 def content(connection: Connection, digest: str) -> bytes:
     packed = connection.scalar(select(file_contents.c.packed).where(file_contents.c.digest == digest))
     if (found := _unpacked(packed, digest)) is None:
-        raise UserError("A file of this case is missing from the workspace, or is damaged. Restore a backup.")
+        raise UserError(tr("A file of this case is missing from the workspace, or is damaged. Restore a backup."))
     return found
 
 

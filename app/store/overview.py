@@ -15,10 +15,23 @@ from app.store.tables import cases, findings
 from app.store.workspace import Workspace
 from app.terminology.counting import Counted, Vocabulary
 from app.terminology.hierarchy import Meddra
+from resources.translations import tr, tr_later
 
-_FATES = ("accepted", "corrected", "rejected", "added")
-_DEADLINES = (("Overdue", -1), ("Within 3 days", 3), ("Within 15 days", 15), ("Later", 10**6))
-_SUBJECTS = {"reactions": "Reaction ", "dosages": "Drug ", "drugs": "Drug "}
+_FATES = {
+    "accepted": tr_later("Accepted"),
+    "corrected": tr_later("Corrected"),
+    "rejected": tr_later("Rejected"),
+    "added": tr_later("Added"),
+}
+_DEADLINES = {
+    tr_later("Overdue"): -1,
+    tr_later("Within 3 days"): 3,
+    tr_later("Within 15 days"): 15,
+    tr_later("Later"): 10**6,
+}
+_NO_CLOCK = tr_later("Clock unknown")
+_OF_DRUG = tr_later("Drug {field}")
+_SUBJECTS = {"reactions": tr_later("Reaction {field}"), "dosages": _OF_DRUG, "drugs": _OF_DRUG}
 
 
 @dataclass(frozen=True)
@@ -36,19 +49,19 @@ def overview(workspace: Workspace, meddra: Meddra | None = None) -> Overview:
     drugs, reactions, fates = Counter[str](), Counter[str](), Counter[str]()
     vocabulary = Vocabulary(meddra, workspace.settings.products)
     filled: Counter[tuple[int, int]] = Counter()
-    deadlines = dict.fromkeys([*(name for name, _ in _DEADLINES), "Clock unknown"], 0)
+    deadlines = dict.fromkeys([*_DEADLINES, _NO_CLOCK], 0)
     query = select(cases.c.status, cases.c.stage, cases.c.due, cases.c.serious, findings).join(findings)
     with workspace.database.reading() as connection:
         for row in connection.execute(query.where(cases.c.status != CaseStatus.CLOSED)):
             drugs[row.drug_terms or ""] += 1
             reactions[row.reaction_terms or ""] += 1
-            fates.update({fate.capitalize(): getattr(row, fate) for fate in _FATES})
+            fates.update({fate: getattr(row, fate) for fate in _FATES})
             filled[row.filled_before, row.filled_after] += row.stage == Stage.ANALYSED
             if row.due:
                 days = (date.fromisoformat(row.due) - date.today()).days
-                deadlines[next(name for name, most in _DEADLINES if days <= most)] += 1
+                deadlines[next(name for name, most in _DEADLINES.items() if days <= most)] += 1
             elif row.serious and row.status != CaseStatus.SUBMITTED:
-                deadlines["Clock unknown"] += 1
+                deadlines[_NO_CLOCK] += 1
 
     def share(bit: int, side: int) -> float:
         return sum(count for masks, count in filled.items() if masks[side] >> bit & 1) / max(filled.total(), 1)
@@ -57,10 +70,10 @@ def overview(workspace: Workspace, meddra: Meddra | None = None) -> Overview:
     statuses = [name for name in CaseStatus if name in counts or name != CaseStatus.AWAITING_APPROVAL]
     return Overview(
         {display_name(name).capitalize(): counts.get(name, 0) for name in statuses},
-        deadlines,
+        {tr(name): count for name, count in deadlines.items()},
         _commonest(drugs, vocabulary.drugs),
         _commonest(reactions, vocabulary.reactions),
-        dict(fates),
+        {tr(_FATES[fate]): count for fate, count in fates.items()},
         {_label(*key): (share(bit, 0), share(bit, 1)) for bit, key in enumerate(KEY_FIELDS)},
     )
 
@@ -81,4 +94,4 @@ def _commonest(lists: Counter[str], join: Callable[[Counter[Counted]], dict[Coun
 
 def _label(section: str, name: str) -> str:
     label = FIELD_BY_NAME[section][name].label
-    return f"{_SUBJECTS[section]}{label.lower()}" if section in _SUBJECTS and name != "name" else label
+    return tr(_SUBJECTS[section], field=label.lower()) if section in _SUBJECTS and name != "name" else label

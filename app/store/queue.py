@@ -17,6 +17,7 @@ from app.store.case_rows import load
 from app.store.tables import AGE, DRUGS, ID_LENGTH, REACTIONS, RECENCY, URGENCY, cases, findings
 from app.store.workspace import Workspace
 from inference.text.folding import fold_key
+from resources.translations import tr
 
 MOST_USEFUL = "usefulness"
 _RISK = cases.c.priority.desc()
@@ -151,7 +152,7 @@ def with_ids(workspace: Workspace, ids: Sequence[str]) -> list[int]:
                 found.add(number)
                 unknown.discard(name)
     if unknown:
-        raise UserError(f"There is no case with the id {min(unknown)}.")
+        raise UserError(tr("There is no case with the id {id}.", id=min(unknown)))
     return sorted(found)
 
 

@@ -10,6 +10,7 @@ from app.errors import UserError
 from app.review.actions import Action
 from app.store import audit, site
 from app.store.database import Database
+from resources.translations import tr
 
 KEY = "roles"
 
@@ -49,7 +50,11 @@ def holders(members: Team, role: Role) -> list[str]:
 
 def require_administrator(database: Database, connection: Connection) -> None:
     if database.reviewer not in (found := holders(team(database, connection), Role.ADMINISTRATOR)):
-        raise UserError(f"Only an administrator can do this. Ask {', '.join(found) or 'the owner of the database'}.")
+        raise UserError(
+            tr("Only an administrator can do this. Ask {names}.", names=", ".join(found))
+            if found
+            else tr("Only an administrator can do this. Ask the owner of the database.")
+        )
 
 
 def can_approve(members: Team) -> bool:
@@ -60,11 +65,13 @@ def can_approve(members: Team) -> bool:
 
 def require_workable(connection: Connection, before: Team, after: Team) -> None:
     if not holders(after, Role.ADMINISTRATOR):
-        raise UserError("A workspace needs an administrator. Make someone else one first.")
+        raise UserError(tr("A workspace needs an administrator. Make someone else one first."))
     if site.settings(connection).approval != "none" and can_approve(before) and not can_approve(after):
         raise UserError(
-            "Nobody would be left to approve another person's cases. Make someone a medical reviewer, "
-            "or stop requiring approval first."
+            tr(
+                "Nobody would be left to approve another person's cases. Make someone a medical reviewer, or "
+                "stop requiring approval first."
+            )
         )
 
 

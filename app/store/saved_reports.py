@@ -6,6 +6,7 @@ from sqlalchemy import Connection
 from app.errors import UserError
 from app.reports.request import Basis, CutOff, Request
 from app.store import site
+from resources.translations import tr
 
 # In the site's table, before a report's id. The basis can be long, and is kept apart so that listing is quick.
 _RECORD, _BASIS = "report/", "report_basis/"
@@ -35,6 +36,6 @@ def listed(connection: Connection) -> list[SavedReport]:
 def get(connection: Connection, report_id: str) -> tuple[SavedReport, Basis]:
     key = report_id.strip().upper()
     if not (record := site.get(connection, _RECORD + key)):
-        raise UserError(f"No report with the id {report_id} was written from this workspace.")
+        raise UserError(tr("No report with the id {report_id} was written from this workspace.", report_id=report_id))
     basis = site.get(connection, _BASIS + key) or "{}"
     return msgspec.json.decode(record, type=SavedReport), msgspec.json.decode(basis, type=Basis)

@@ -5,6 +5,7 @@ from pathlib import Path
 from sqlalchemy import Connection, inspect
 
 from app.errors import UserError
+from resources.translations import tr
 
 CURRENT = "0003"
 
@@ -15,10 +16,10 @@ def stored_version(connection: Connection, name: str) -> str | None:
     if not tables:
         return None
     if not {"alembic_version", "cases", "audit"} <= set(tables):
-        raise UserError(f"{name} holds something else, and is no Caselight workspace. Nothing was changed.")
+        raise UserError(tr("{name} holds something else, and is no Caselight workspace.", name=name), unchanged=True)
     found: str = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar_one()
     if found > CURRENT:
-        raise UserError(f"The workspace {name} was saved by a newer Caselight. Install that release.")
+        raise UserError(tr("The workspace {name} was saved by a newer Caselight. Install that release.", name=name))
     return found
 
 

@@ -9,6 +9,7 @@ from app.errors import UserError
 from app.review.actions import Action
 from app.signals.verdicts import SignalStatus, Subject, Verdict
 from app.store import audit, roles, tables
+from resources.translations import tr
 
 _KEY = "signal"
 
@@ -34,9 +35,9 @@ def record(
     before: Verdict | None,
 ) -> None:
     if not roles.given(connection, who) & roles.CASE_WORK:
-        raise UserError("Only a processor or a medical reviewer can assess a signal. Nothing was changed.")
+        raise UserError(tr("Only a processor or a medical reviewer can assess a signal."), unchanged=True)
     if not reason.strip():
-        raise UserError("The audit trail needs a reason.")
+        raise UserError(tr("The audit trail needs a reason."))
     old = before and {"verdict": before.status, "cases": len(before.cases)}
     change = _KEY, old, _Stored(status, len(cases), _Basis(subject, sorted(cases)))
     action = Action.of("assess_signal", drug=subject.drug, reaction=subject.reaction.name, status=status.value)

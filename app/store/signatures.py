@@ -9,6 +9,7 @@ from app.review.decisions import Status
 from app.review.state import Review
 from app.store import audit, roles
 from app.store.roles import Role
+from resources.translations import tr
 
 
 def check(
@@ -17,10 +18,10 @@ def check(
     """`confirmed` says that `who` has just given their passphrase for this change."""
     held, changed = roles.given(connection, who), {key: (old, new) for key, old, new in event.changes}
     if not held & roles.CASE_WORK and event.kind != "answer" and set(changed) != {"assignee"}:
-        raise UserError("Only a processor or a medical reviewer can change a case. Nothing was changed.")
+        raise UserError(tr("Only a processor or a medical reviewer can change a case."), unchanged=True)
     for key, (old, new) in changed.items():
         if key.startswith(f"{approval.COMMENT}/") and (old or new["by"] != who):
-            raise UserError("A comment bears the name of whoever is signed in, and is never changed.")
+            raise UserError(tr("A comment bears the name of whoever is signed in, and is never changed."))
     if "status" not in changed:
         return
     was, now = before.status, after.status
@@ -35,20 +36,20 @@ def check(
     if event.kind == "undo" and now.name == CaseStatus.SUBMITTED:
         return
     if event.kind != "undo" and now.name != CaseStatus.TO_REVIEW and now.by != who:
-        raise UserError(f"You are signed in as {who}, and can sign only under that name. Nothing was changed.")
+        raise UserError(tr("You are signed in as {who}, and can sign only under that name.", who=who), unchanged=True)
     if now.approval:
-        raise UserError("Only a medical reviewer's passphrase gives or restores an approval. Send the case again.")
+        raise UserError(tr("Only a medical reviewer's passphrase gives or restores an approval. Send the case again."))
     if now.is_final and approval.is_required(after):
-        raise UserError("This case needs a second person's approval. Send it for approval.")
+        raise UserError(tr("This case needs a second person's approval. Send it for approval."))
 
 
 def require_approver(connection: Connection, who: str, status: Status) -> None:
     if status.name != CaseStatus.AWAITING_APPROVAL:
-        raise UserError("This case does not await approval.")
+        raise UserError(tr("This case does not await approval."))
     if status.by == who:
-        raise UserError("You signed this case, so another person approves it or sends it back.")
+        raise UserError(tr("You signed this case, so another person approves it or sends it back."))
     if Role.MEDICAL_REVIEWER not in roles.given(connection, who):
-        raise UserError("Only a medical reviewer can approve a case or send it back.")
+        raise UserError(tr("Only a medical reviewer can approve a case or send it back."))
 
 
 def _signature(status: Status) -> tuple[object, ...]:

@@ -19,6 +19,7 @@ from app.store import audit, past, sendings, tables
 from app.store.case_rows import last_number
 from app.store.database import Database
 from app.store.standing import History, histories
+from resources.translations import tr
 
 _AT_ONCE = 500
 _TRAIL = tables.audit.c
@@ -28,7 +29,7 @@ _CASE = msgspec.json.Decoder(Case)
 def cut_off(database: Database, day: date | None = None) -> CutOff:
     """At the end of that day, or else now."""
     if day and day > date.today():
-        raise UserError("The cut-off cannot be in the future.")
+        raise UserError(tr("The cut-off cannot be in the future."))
     with database.reading() as connection:
         last = list(audit.stored_rows(connection, audit.AuditFilter(kinds=audit.CHANGING, until=day), 1))
     return CutOff(last[0]["number"] if last else 0, day or date.today())

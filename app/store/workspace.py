@@ -27,6 +27,7 @@ from app.store.location import Location
 from app.store.login import Login
 from app.store.queue_rows import refresh
 from app.store.value_changes import of_decisions, value_changes
+from resources.translations import tr
 
 # These say what became of a case, and are no change to what was signed.
 _AFTERMATH = {"status", "acknowledgement", "distinct", "assignee", "letter", "file", "linked"}
@@ -102,13 +103,17 @@ class Workspace:
             require_current(connection, seen)
             done, _ = audit.undo_stacks(connection, seen.number)
             if not done:
-                raise UserError("There is nothing to undo in this case.")
+                raise UserError(tr("There is nothing to undo in this case."))
             who, last = done[-1].who, done[-1].event
             if not (reason and reason.strip()):
                 if seen.status.name != CaseStatus.TO_REVIEW:
-                    raise ReasonNeeded(f"This case is no longer under review. Why is “{last.action}” undone?")
+                    raise ReasonNeeded(
+                        tr("This case is no longer under review. Why is “{action}” undone?", action=last.action)
+                    )
                 if who != self.reviewer:
-                    raise ReasonNeeded(f"“{last.action}” was done by {who}. Why is it undone?")
+                    raise ReasonNeeded(
+                        tr("“{action}” was done by {who}. Why is it undone?", action=last.action, who=who)
+                    )
             back = [(key, new, old) for key, old, new in of_decisions(last.changes)]
             event = audit.AuditEvent(
                 "undo", Action.of("undo", action=last.action), seen.number, back, reason, seen.pack
@@ -120,11 +125,11 @@ class Workspace:
             require_current(connection, seen)
             _, undone = audit.undo_stacks(connection, seen.number)
             if not undone:
-                raise UserError("There is nothing to redo in this case.")
+                raise UserError(tr("There is nothing to redo in this case."))
             who, last = undone[-1].who, undone[-1].event
             # A sign-off bears its reviewer's name, which nobody else may put back.
             if who != self.reviewer:
-                raise UserError(f"“{last.action}” was done by {who}, who alone can redo it.")
+                raise UserError(tr("“{action}” was done by {who}, who alone can redo it.", action=last.action, who=who))
             event = replace(
                 last, kind="redo", action=Action.of("redo", action=last.action), changes=of_decisions(last.changes)
             )
@@ -159,14 +164,17 @@ class Workspace:
             ]
             if clash := next((name for name, value, _ in changes if value != was[name]), None):
                 raise UserError(
-                    f"Someone else has just changed the setting “{display_name(clash)}”. Nothing was saved. "
-                    "Open the settings again to see it."
+                    tr(
+                        "Someone else has just changed the setting “{setting}”. Nothing was saved. Open the settings "
+                        "again to see it.",
+                        setting=display_name(clash),
+                    )
                 )
             new = msgspec.structs.replace(old, **{name: value for name, _, value in changes})
             if old.approval != new.approval:
                 roles.require_administrator(self.database, connection)
                 if new.approval != "none" and not roles.can_approve(roles.team(self.database, connection)):
-                    raise UserError("Approval needs a medical reviewer, and another person who works on cases.")
+                    raise UserError(tr("Approval needs a medical reviewer, and another person who works on cases."))
             site.put(connection, "settings", workstation.save_local_settings(self.folder, new) if self.shared else new)
             if changes:
                 audit.record(
@@ -179,7 +187,7 @@ class Workspace:
             if clocks[0] != clocks[1] or labels[0] != labels[1]:
                 site.put(connection, _RESTATED, 0)
         with reporting_partial_work(
-            lambda: "The settings are saved, and the remaining deadlines follow when it is next opened."
+            lambda: tr("The settings are saved, and the remaining deadlines follow when it is next opened.")
         ):
             self.apply_settings(progress)
 
@@ -217,7 +225,7 @@ class Workspace:
         write_decisions(connection, seen.number, {key: new for key, _, new in event.changes})
         review = codings.completed(connection, *load(connection, [seen.number]))
         if seen.status != review.status and seen.settings.approval != review.settings.approval:
-            raise Outdated("An administrator has just changed which cases need approval. Try again.")
+            raise Outdated(tr("An administrator has just changed which cases need approval. Try again."))
         signatures.check(connection, self.reviewer, event, seen, review, confirmed)
         edited = any(key.partition("/")[0] not in _AFTERMATH for key, _, _ in event.changes)
         values = value_changes(seen, review) if edited else []
@@ -228,7 +236,7 @@ class Workspace:
         # An analysis changes no decision, but a case is not finished by someone who has not seen its latest.
         finishing = event.kind == "edit" and seen.status.name == CaseStatus.TO_REVIEW != review.status.name
         if finishing and (review.fast_triage, review.extraction) != (seen.fast_triage, seen.extraction):
-            raise Outdated("This case has just been analysed anew. Look at it again before you finish it.")
+            raise Outdated(tr("This case has just been analysed anew. Look at it again before you finish it."))
         refresh(connection, [review])
         search.add_keys(connection, search.keys_of(review))
         return review
@@ -239,7 +247,7 @@ def _event(seen: Review, change: Change, reason: str | None, kind: audit.Kind) -
     values = msgspec.to_builtins(dict(change.values))
     question = change.needs_reason or _moves_day_zero(seen, values)
     if seen.status.name != CaseStatus.TO_REVIEW and any(key.partition("/")[0] not in _AFTERMATH for key in values):
-        question = question or "This case is no longer under review, and the change reopens it. Why is it needed?"
+        question = question or tr("This case is no longer under review, and the change reopens it. Why is it needed?")
         values.setdefault("status", None)
     if values.get("status", True) is None and (seen.status.name == CaseStatus.SUBMITTED or deliveries.has_left(seen)):
         values.setdefault("change", ("amendment", reason))
@@ -254,7 +262,11 @@ def _moves_day_zero(seen: Review, values: dict[str, Any]) -> str | None:
     if _DAY_ZERO not in values or not (known := seen.case.report.day_zero):
         return None
     new = values[_DAY_ZERO]["value"] if values[_DAY_ZERO] else seen.imported.report.day_zero
-    return f"Day zero is {known}, and the deadline follows from it. Why is it changed?" if new != known else None
+    return (
+        tr("Day zero is {day}, and the deadline follows from it. Why is it changed?", day=known)
+        if new != known
+        else None
+    )
 
 
 class Outdated(UserError):
@@ -266,6 +278,10 @@ def require_current(connection: Connection, seen: Review) -> None:
     if connection.scalar(select(cases.c.revision).where(cases.c.number == seen.number)) != seen.revision:
         (last,) = audit.entries(connection, audit.AuditFilter(seen.number, kinds=audit.CHANGING), 1)
         raise Outdated(
-            f"{last.who} changed this case first: “{last.event.action}”. Your change was not made. "
-            "The case is shown as it now stands."
+            tr(
+                "{who} changed this case first: “{action}”. Your change was not made. The case is shown as "
+                "it now stands.",
+                who=last.who,
+                action=last.event.action,
+            )
         )

@@ -17,8 +17,9 @@ from app.errors import UserError
 from app.io.atomic_files import atomic_write
 from app.progress import Progress, no_progress
 from app.store.local import cipher, disk, keys
+from resources.translations import for_storage, tr, tr_context, tr_plural, tr_stored
 
-AUTOMATIC = "automatic"
+AUTOMATIC = for_storage("automatic")
 EVERY = timedelta(hours=1)
 # Of the automatic ones, the last of this many hours, days and months in which there was one.
 _KEPT = {"%Y%m%d%H": 3, "%Y%m%d": 5, "%Y%m": 3}
@@ -54,7 +55,9 @@ class Backup:
         try:
             return cls(folder, msgspec.json.decode((folder / ABOUT).read_bytes(), type=BackupInfo))
         except (OSError, msgspec.DecodeError) as error:
-            raise UserError(f"{folder} is no backup. A backup is a folder that holds {ABOUT}.") from error
+            raise UserError(
+                tr("{folder} is no backup. A backup is a folder that holds {file}.", folder=folder, file=ABOUT)
+            ) from error
 
     @property
     def drive(self) -> Path | None:
@@ -62,8 +65,9 @@ class Backup:
         return self.folder.parent.parent if self.folder.parent.name.startswith(_OWN) else None
 
     def __str__(self) -> str:
-        held = "damaged" if self.about.cases is None else f"{self.about.cases:,} cases"
-        return f"{self.about.at.astimezone():%Y-%m-%d %H:%M}, {held}, {self.about.why}"
+        cases = self.about.cases
+        held = tr_context("backup", "damaged") if cases is None else tr_plural("{n} case", "{n} cases", cases)
+        return f"{self.about.at.astimezone():%Y-%m-%d %H:%M}, {held}, {tr_stored(self.about.why)}"
 
 
 class Backups:
@@ -160,7 +164,9 @@ class Backups:
                     try:
                         source.backup(copy, pages=2000, progress=lambda _, left, total: progress(total - left, total))
                     except DatabaseError as error:  # these come without their code
-                        raise UserError(f"{place} cannot be written: {error}. Nothing was changed.") from error
+                        raise UserError(
+                            tr("{place} cannot be written: {cause}.", place=place, cause=error), unchanged=True
+                        ) from error
                 if secret:
                     with suppress(cipher.DamagedError):  # then it opens with the recovery key
                         keys.copy(self._workspace, part)

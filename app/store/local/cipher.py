@@ -14,8 +14,9 @@ from urllib.parse import quote
 from sqlalchemy import Engine, QueuePool, create_engine
 from sqlcipher3 import dbapi2 as sqlite
 
-from app.errors import UserError
+from app.errors import UserError, system_cause
 from app.store.database import ENGINE_OPTIONS
+from resources.translations import tr, tr_later
 
 FILE = "cases.sqlite"
 _SETTINGS = (
@@ -28,17 +29,20 @@ _SETTINGS = (
     "journal_size_limit=67108864",
 )
 _CAUSES = {
-    sqlite.SQLITE_FULL: "The disk that holds {} is full.",
-    sqlite.SQLITE_READONLY: "The workspace {} is read-only.",
-    sqlite.SQLITE_CANTOPEN: "The workspace {} cannot be opened. Check that you may write to its folder.",
-    sqlite.SQLITE_BUSY: "The workspace {} is busy with another window's or program's work. Try again.",
-    sqlite.SQLITE_IOERR: "The disk that holds {} is full, or could not be read or written.",
+    sqlite.SQLITE_FULL: tr_later("The disk that holds {folder} is full."),
+    sqlite.SQLITE_READONLY: tr_later("The workspace {folder} is read-only."),
+    sqlite.SQLITE_CANTOPEN: tr_later(
+        "The workspace {folder} cannot be opened. Check that you may write to its folder."
+    ),
+    sqlite.SQLITE_BUSY: tr_later("The workspace {folder} is busy with another window's or program's work. Try again."),
+    sqlite.SQLITE_IOERR: tr_later("The disk that holds {folder} is full, or could not be read or written."),
 }
 
 
 class DamagedError(UserError):
-    def __init__(self, folder: Path, how: str = "is damaged") -> None:
-        super().__init__(f"The workspace {folder} {how}. Restore a backup. Nothing was changed.")
+    def __init__(self, folder: Path, cause: str = "") -> None:
+        cause = cause or tr("The workspace {folder} is damaged.", folder=folder)
+        super().__init__(tr("{cause} Restore a backup.", cause=cause), unchanged=True)
 
 
 def connect(path: Path, secret: bytes | None, how: str = "mode=rw", patience: float = 30) -> Any:
@@ -125,7 +129,9 @@ def exclusive_connection(path: Path, secret: bytes | None) -> Any:
     except sqlite.DatabaseError as error:
         connection.close()
         if error.sqlite_errorcode & 0xFF == sqlite.SQLITE_BUSY:
-            raise UserError(f"{path.parent} is open in another window or program. Close that first.") from error
+            raise UserError(
+                tr("{folder} is open in another window or program. Close that first.", folder=path.parent)
+            ) from error
         raise
     return connection
 
@@ -148,7 +154,7 @@ def as_user_error(error: BaseException | None, folder: Path) -> UserError | None
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     if code in (sqlite.SQLITE_CORRUPT, sqlite.SQLITE_NOTADB):
         return DamagedError(folder)
-    return UserError(f"{_CAUSES[code].format(folder)} Nothing was changed.") if code in _CAUSES else None
+    return UserError(tr(_CAUSES[code], folder=folder), unchanged=True) if code in _CAUSES else None
 
 
 @contextmanager
@@ -158,4 +164,6 @@ def translating_errors(folder: Path) -> Iterator[None]:
     except sqlite.DatabaseError as error:
         raise as_user_error(error, folder) or error from None
     except OSError as error:
-        raise UserError(f"{folder} cannot be used: {error.strerror or error}. Nothing was changed.") from error
+        raise UserError(
+            tr("{folder} cannot be used: {cause}.", folder=folder, cause=system_cause(error)), unchanged=True
+        ) from error

@@ -10,6 +10,7 @@ import msgspec
 
 from app.errors import UserError
 from app.store.local import cipher
+from resources.translations import tr
 
 # With macOS's "Desktop & Documents Folders" on, these keep their paths, and iCloud's own folder links to them.
 _ICLOUD, _ICLOUD_FOLDERS = "Library/Mobile Documents/com~apple~CloudDocs", ("Desktop", "Documents")
@@ -36,7 +37,9 @@ class CloudFolderError(UserError):
     """A workspace is in such a folder already."""
 
     def __init__(self, folder: Path, service: str) -> None:
-        super().__init__(f"{_danger(folder, service)} Move it: caselight-cli move -w WORKSPACE NEW_FOLDER")
+        super().__init__(
+            tr("{cause} Move it: caselight-cli move -w WORKSPACE NEW_FOLDER", cause=_danger(folder, service))
+        )
         self.service = service
 
 
@@ -44,7 +47,9 @@ def refuse(folder: Path) -> None:
     if service := service_of(folder):
         if os.path.isfile(folder / cipher.FILE):  # noqa: PTH113
             raise CloudFolderError(folder, service)
-        raise UserError(f"{_danger(folder, service)} Choose a folder that stays on this computer's own disk.")
+        raise UserError(
+            tr("{cause} Choose a folder that stays on this computer's own disk.", cause=_danger(folder, service))
+        )
 
 
 def service_of(folder: Path) -> str | None:
@@ -56,7 +61,11 @@ def service_of(folder: Path) -> str | None:
 
 
 def _danger(folder: Path, service: str) -> str:
-    return f"{folder} is in a folder that {service} synchronises, where a workspace would be damaged."
+    return tr(
+        "{folder} is in a folder that {service} synchronises, where a workspace would be damaged.",
+        folder=folder,
+        service=service,
+    )
 
 
 @cache

@@ -14,11 +14,11 @@ from app.store.database import Database
 from app.store.local import cipher, cloud_folders, disk, key_rotation, keys
 from app.store.local.backups import ABOUT, Backups
 from app.store.login import Locked, Login, validate_name
-from resources.translations import tr
+from resources.translations import for_storage, tr, tr_later
 
 RECOVERY_KEPT = "recovery_key_kept"
-WRONG_RECOVERY_KEY = (
-    "That recovery key does not open this workspace. Each removal of a reviewer brings a new one. Nothing was changed."
+WRONG_RECOVERY_KEY = tr_later(
+    "That recovery key does not open this workspace. Each removal of a reviewer brings a new one."
 )
 _CHECKED_AT_ONCE = 100_000_000
 
@@ -26,6 +26,7 @@ _CHECKED_AT_ONCE = 100_000_000
 class LocalDatabase(Database):
     BEGIN_READING, BEGIN_WRITING = "BEGIN", "BEGIN IMMEDIATE"
     SECRET = "passphrase"
+    TYPE_YOUR_SECRET = tr_later("Type your own passphrase.")
 
     def __init__(self, folder: Path, login: Login, create: bool) -> None:
         self.folder, self.name, self.backups = folder, str(folder), Backups(folder)
@@ -34,7 +35,7 @@ class LocalDatabase(Database):
         refuse_backup_folder(folder)
         if not exists(folder):
             if not create:
-                raise UserError(f"There is no workspace at {folder}.")
+                raise UserError(tr("There is no workspace at {folder}.", folder=folder))
             self._create(login)
         # Held so that nobody opens a file that is being replaced.
         with disk.folder_lock(folder):
@@ -62,7 +63,7 @@ class LocalDatabase(Database):
     def sign_in(self, login: Login) -> None:
         name, secret = unlock(self.folder, login)
         if secret != self.secret:
-            raise Locked("That login is for another workspace.")
+            raise Locked(tr("That login is for another workspace."))
         self.reviewer = name
         self._renew_slot(login)
 
@@ -75,7 +76,7 @@ class LocalDatabase(Database):
     def add_reviewer(self, connection: Connection, name: str, passphrase: str) -> None:
         slot = keys.seal(self.required_secret, name, passphrase)
         if keys.find_slot(slots := keys.read(self.folder), name):
-            raise UserError(f"{name} is a reviewer already.")
+            raise UserError(tr("{name} is a reviewer already.", name=name))
         self._keep([*slots, slot])
 
     @contextmanager
@@ -85,8 +86,12 @@ class LocalDatabase(Database):
         with disk.folder_lock(self.folder):
             if waiting := [each for each in self.without_public_key() if each != name]:
                 raise UserError(
-                    f"The workspace's new key cannot be given to {', '.join(waiting)}, who must first sign in once "
-                    "with this release, or be given a new passphrase. Nothing was changed."
+                    tr(
+                        "The workspace's new key cannot be given to {names}, who must first sign in once with this "
+                        "release, or be given a new passphrase.",
+                        names=", ".join(waiting),
+                    ),
+                    unchanged=True,
                 )
             slots = [slot for slot in keys.read(self.folder) if slot.name != name]
             self.close()
@@ -117,7 +122,7 @@ class LocalDatabase(Database):
     @property
     def required_secret(self) -> bytes:
         if self.secret is None:
-            raise UserError("This workspace is not encrypted, so it has no passphrases. Encrypt it first.")
+            raise UserError(tr("This workspace is not encrypted, so it has no passphrases. Encrypt it first."))
         return self.secret
 
     def _as_user_error(self, error: BaseException | None) -> UserError | None:
@@ -125,9 +130,9 @@ class LocalDatabase(Database):
 
     def _create(self, login: Login) -> None:
         if self.folder.is_file():
-            raise UserError(f"{self.folder} is a file. A workspace is a folder.")
+            raise UserError(tr("{folder} is a file. A workspace is a folder.", folder=self.folder))
         if login.encrypt and not login.passphrase:
-            raise Locked("A new workspace is encrypted, and needs a passphrase.")
+            raise Locked(tr("A new workspace is encrypted, and needs a passphrase."))
         name, path = validate_name(login.name or getpass.getuser()), self.folder / cipher.FILE
         with cipher.translating_errors(self.folder):
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -158,7 +163,7 @@ class LocalDatabase(Database):
         with self.reading() as connection:
             stored = schema_version.stored_version(connection, self.name)
         if stored is None:
-            raise cipher.DamagedError(self.folder, "is empty")
+            raise cipher.DamagedError(self.folder, tr("The workspace {folder} is empty.", folder=self.folder))
         if stored != schema_version.CURRENT:
             if not allowed:
                 raise UserError(
@@ -168,7 +173,7 @@ class LocalDatabase(Database):
                         name=self.name,
                     )
                 )
-            self.backups.make(self.secret, "before an upgrade")
+            self.backups.make(self.secret, for_storage("before an upgrade"))
             with self.writing() as connection:
                 schema_version.migrate(connection)
 
@@ -201,7 +206,9 @@ def refuse_backup_folder(folder: Path) -> None:
     """Work done in one would be deleted with it."""
     with cipher.translating_errors(folder):
         if (folder / ABOUT).is_file():
-            raise UserError(f"{folder} is a backup. Restore it, into its workspace or a new folder, to open it.")
+            raise UserError(
+                tr("{folder} is a backup. Restore it, into its workspace or a new folder, to open it.", folder=folder)
+            )
 
 
 def exists(folder: Path) -> bool:
@@ -221,7 +228,9 @@ def unlock(folder: Path, login: Login, *related: Path) -> tuple[str, bytes | Non
     """The reviewer and their secret. A backup may be under a former one, which it or a `related` folder holds."""
     path = folder / cipher.FILE
     if not path.is_file():
-        raise cipher.DamagedError(folder, f"has lost its {cipher.FILE}")
+        raise cipher.DamagedError(
+            folder, tr("The workspace {folder} has lost its {file}.", folder=folder, file=cipher.FILE)
+        )
     if not is_encrypted(folder):
         return getpass.getuser(), None
     if not login.recovery_key:
@@ -232,9 +241,9 @@ def unlock(folder: Path, login: Login, *related: Path) -> tuple[str, bytes | Non
     if not cipher.find_secret(
         path, keys.secret_history(secret := keys.parse_recovery_key(login.recovery_key), folder, *related)
     ):
-        raise Locked(WRONG_RECOVERY_KEY)
+        raise Locked(tr(WRONG_RECOVERY_KEY), unchanged=True)
     if not login.passphrase:
-        raise Locked("Choose a new passphrase.")
+        raise Locked(tr("Choose a new passphrase."))
     slots = []
     with suppress(cipher.DamagedError):
         slots = keys.read(folder)

@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from app.errors import UserError
 from app.store.local import cipher
+from resources.translations import tr
 
 # What a workspace keeps in its folder.
 OWN_FILES = (
@@ -31,8 +32,11 @@ def refuse_network_share(folder: Path) -> None:
     remote = mount and (mount.fstype.lower().removeprefix("fuse.") in _NETWORK or "remote" in mount.opts.split(","))
     if remote or real.drive.startswith("\\\\"):
         raise UserError(
-            f"{folder} is on a network share, where a workspace would be damaged. Keep it on this computer's own "
-            "disk. To work as a team, use a PostgreSQL server."
+            tr(
+                "{folder} is on a network share, where a workspace would be damaged. Keep it on this "
+                "computer's own disk. To work as a team, use a PostgreSQL server.",
+                folder=folder,
+            )
         )
 
 
@@ -43,7 +47,9 @@ def folder_lock(folder: Path, task: str = "upkeep") -> Iterator[None]:
         with cipher.translating_errors(folder), FileLock(folder / f".{task}.lock", timeout=600, mode=0o600):
             yield
     except Timeout as error:
-        raise UserError(f"Another program is looking after {folder}. Try again when it has finished.") from error
+        raise UserError(
+            tr("Another program is looking after {folder}. Try again when it has finished.", folder=folder)
+        ) from error
 
 
 @contextmanager

@@ -24,6 +24,7 @@ from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 from app.io.atomic_files import atomic_write
 from app.store.local.cipher import DamagedError
 from app.store.login import Locked, Login
+from resources.translations import tr
 
 FILE = "keys.json"
 # Each former secret, sealed under the one that replaced it, for the backups of its time.
@@ -70,7 +71,7 @@ def parse_recovery_key(typed: str) -> bytes:
             return secret
     except (binascii.Error, ValueError):
         pass
-    raise Locked("A recovery key is eight groups of four letters and digits.")
+    raise Locked(tr("A recovery key is eight groups of four letters and digits."))
 
 
 def read(folder: Path, name: str = FILE) -> list[Slot]:
@@ -78,7 +79,12 @@ def read(folder: Path, name: str = FILE) -> list[Slot]:
         return msgspec.json.decode((folder / name).read_bytes(), type=Annotated[list[Slot], msgspec.Meta(min_length=1)])
     except (FileNotFoundError, msgspec.DecodeError) as error:
         raise DamagedError(
-            folder, f"is damaged, or has lost its {FILE}, in which case the recovery key opens it"
+            folder,
+            tr(
+                "The workspace {folder} is damaged, or has lost its {file}, in which case the recovery key opens it.",
+                folder=folder,
+                file=FILE,
+            ),
         ) from error
 
 
@@ -142,16 +148,18 @@ def secret_history(secret: bytes, *folders: Path) -> list[bytes]:
 def unlock(slots: list[Slot], login: Login) -> tuple[str, bytes]:
     """The reviewer's name as it is stored, and the secret. A lone reviewer need not give a name."""
     if not login.passphrase:
-        raise Locked("The workspace is encrypted, and needs its passphrase.")
+        raise Locked(tr("The workspace is encrypted, and needs its passphrase."))
     slot = slots[0] if len(slots) == 1 and not login.name else find_slot(slots, login.name or getpass.getuser())
     if slot is None:
-        raise Locked(f"{login.name} is no reviewer here." if login.name else "Give your name as a reviewer.")
+        raise Locked(
+            tr("{name} is no reviewer here.", name=login.name) if login.name else tr("Give your name as a reviewer.")
+        )
     try:
         stretched = _stretched(login.passphrase, slot.salt, slot.memory_kib)
         key = _agreed(_private(stretched), slot.sender) if slot.sender else stretched
         return slot.name, AESGCM(key).decrypt(slot.salt, slot.sealed, slot.name.encode())
     except (InvalidTag, ValueError):
-        raise Locked(f"That is the wrong passphrase for {slot.name}. Nothing was changed.") from None
+        raise Locked(tr("That is the wrong passphrase for {name}.", name=slot.name), unchanged=True) from None
 
 
 def find_slot(slots: list[Slot], name: str) -> Slot | None:

@@ -12,13 +12,14 @@ from app.store.local.backups import Backups
 from app.store.local.database import exists, refuse_backup_folder, unlock
 from app.store.local.replacement import record_in_audit
 from app.store.login import Login
+from resources.translations import tr
 
 
 def move(folder: Path, target: Path, login: Login) -> None:
     """Other files in the folder stay, since it may be one in which the user keeps their documents too."""
     refuse_backup_folder(folder)
     if not exists(folder):
-        raise UserError(f"There is no workspace at {folder}.")
+        raise UserError(tr("There is no workspace at {folder}.", folder=folder))
     _refuse_as_target(target := target.resolve(), folder)
     with disk.folder_lock(folder):
         key_rotation.recover(folder)
@@ -41,10 +42,12 @@ def _refuse_as_target(target: Path, folder: Path) -> None:
     disk.refuse_network_share(target)
     with cipher.translating_errors(target):
         if target.exists() and (target.is_file() or any(target.iterdir())):
-            raise UserError(f"{target} is not empty. Choose a new or empty folder. Nothing was changed.")
+            raise UserError(tr("{target} is not empty. Choose a new or empty folder.", target=target), unchanged=True)
     cloud_folders.refuse(target)
     if target.is_relative_to(folder.resolve()):
-        raise UserError(f"{target} is inside the workspace. Choose a folder outside it. Nothing was changed.")
+        raise UserError(
+            tr("{target} is inside the workspace. Choose a folder outside it.", target=target), unchanged=True
+        )
 
 
 def _copy(paths: list[Path], target: Path) -> None:

@@ -22,6 +22,8 @@ from app.store.local.database import (
     unlock,
 )
 from app.store.login import Locked, Login, validate_name
+from resources.translations import for_storage, tr
+from resources.translations.language import ENGLISH, speaking
 
 
 def restore(folder: Path, backup: Backup, login: Login) -> None:
@@ -54,7 +56,9 @@ def restore(folder: Path, backup: Backup, login: Login) -> None:
     if backup.drive and not backups.all():  # on a new computer, they go on going there
         with suppress(UserError):
             backups.choose(backup.drive)
-    record_in_audit(folder, login, Action.of("restore", backup=str(backup)), new_key=theirs != secret)
+    with speaking(ENGLISH):
+        action = Action.of("restore", backup=str(backup))
+    record_in_audit(folder, login, action, new_key=theirs != secret)
 
 
 def encrypt(folder: Path, login: Login) -> None:
@@ -62,13 +66,13 @@ def encrypt(folder: Path, login: Login) -> None:
     with closing(LocalDatabase(folder, login, create=False)) as database:
         secret, backups = database.secret, database.backups
     if secret and all(backup.about.encrypted for backup in backups.all()):
-        raise UserError(f"{folder} is encrypted already.")
+        raise UserError(tr("{folder} is encrypted already.", folder=folder))
     backups.make(secret or _encrypt(folder, login))
 
 
 def _encrypt(folder: Path, login: Login) -> bytes:
     if not login.passphrase:
-        raise Locked("An encrypted workspace needs a passphrase.")
+        raise Locked(tr("An encrypted workspace needs a passphrase."))
     path, secret, name = folder / cipher.FILE, keys.new_secret(), validate_name(login.name or getpass.getuser())
     with (
         disk.folder_lock(folder),
@@ -100,7 +104,7 @@ def _require_administrator(folder: Path, login: Login) -> None:
     finally:
         engine.dispose()
     if len(slots) > 1 and roles.Role.ADMINISTRATOR not in held:
-        raise UserError("Only an administrator can restore a backup over this workspace. Nothing was changed.")
+        raise UserError(tr("Only an administrator can restore a backup over this workspace."), unchanged=True)
 
 
 def _opening(backup: Backup, secret: bytes, folder: Path) -> bytes | None:
@@ -110,9 +114,9 @@ def _opening(backup: Backup, secret: bytes, folder: Path) -> bytes | None:
 def _check(part: Path, secret: bytes | None, backup: Backup) -> None:
     with closing(cipher.connect(part, secret, "immutable=1")) as connection:
         if cipher.integrity_errors(connection, secret, thorough=True):
-            raise UserError(f"The backup of {backup} is damaged. Choose another. Nothing was changed.")
+            raise UserError(tr("The backup of {backup} is damaged. Choose another.", backup=backup), unchanged=True)
         if connection.execute("SELECT version_num FROM alembic_version").fetchone()[0] > schema_version.CURRENT:
-            raise UserError("This backup was made by a newer Caselight. Install that release. Nothing was changed.")
+            raise UserError(tr("This backup was made by a newer Caselight. Install that release."), unchanged=True)
 
 
 def _secret(folder: Path, backup: Backup, login: Login) -> tuple[bytes | None, bool]:
@@ -129,16 +133,19 @@ def _secret(folder: Path, backup: Backup, login: Login) -> tuple[bytes | None, b
         ours = listed or (cipher.can_open(path, secret) if path.is_file() else not slots)
     if not ours:
         raise UserError(
-            f"This backup is damaged, or is of another workspace than {folder}, and can go into a new folder. "
-            "Nothing was changed."
+            tr(
+                "This backup is damaged, or is of another workspace than {folder}, and can go into a new folder.",
+                folder=folder,
+            ),
+            unchanged=True,
         )
     if secret and keys.has_other_secret(slots, secret):
-        raise Locked(WRONG_RECOVERY_KEY)
+        raise Locked(tr(WRONG_RECOVERY_KEY), unchanged=True)
     return secret, bool(slots)
 
 
 def _set_aside(path: Path, secret: bytes | None, backups: Backups) -> None:
-    why = "before a restore"
+    why = for_storage("before a restore")
     try:
         with cipher.translating_errors(path.parent):
             cipher.exclusive_connection(path, secret).close()

@@ -14,7 +14,9 @@ from sqlalchemy.pool import ConnectionPoolEntry
 from app.errors import UserError
 from app.store import schema_version, tables
 from app.store.database import ENGINE_OPTIONS, Database, Unreachable
-from app.store.login import Locked, Login
+from app.store.login import Login
+from app.store.server.refusal import refusal
+from resources.translations import tr, tr_later
 
 _THIS_COMPUTER = ("localhost", "127.0.0.1", "::1")
 _CONNECTING = {
@@ -29,12 +31,12 @@ _CONNECTING = {
 }
 # By the class of the error, or its whole code.
 _CAUSES = {
-    "42501": "Your account on {} may not do this. Ask the workspace's owner to add you as a reviewer.",
-    "55P03": "The workspace {} is busy with another workstation's work. Try again.",
-    "25006": "The workspace {} is read-only.",
-    "53100": "The disk of the server {} is full.",
-    "53": "The server {} is short of memory or connections.",
-    "XX": "The workspace {} is damaged. Ask the server's administrator to restore it.",
+    "42501": tr_later("Your account on {name} may not do this. Ask the workspace's owner to add you as a reviewer."),
+    "55P03": tr_later("The workspace {name} is busy with another workstation's work. Try again."),
+    "25006": tr_later("The workspace {name} is read-only."),
+    "53100": tr_later("The disk of the server {name} is full."),
+    "53": tr_later("The server {name} is short of memory or connections."),
+    "XX": tr_later("The workspace {name} is damaged. Ask the server's administrator to restore it."),
 }
 _GROWING = (
     tables.versions,
@@ -53,6 +55,7 @@ class ServerDatabase(Database):
     # One writer at a time, as in a local workspace: the audit trail is a single chain.
     BEGIN_WRITING = "SELECT pg_advisory_xact_lock(0)"
     SECRET = "password"
+    TYPE_YOUR_SECRET = tr_later("Type your own password.")
 
     def __init__(self, address: URL, login: Login, create: bool, upgrade: bool = False) -> None:
         self._address = address
@@ -115,7 +118,9 @@ class ServerDatabase(Database):
 
     def add_reviewer(self, connection: Connection, name: str, passphrase: str) -> None:
         if not connection.scalar(text("SELECT 1 FROM pg_roles WHERE rolname = :name"), {"name": name}):
-            raise UserError(f"The server has no account named {name}. Its administrator makes one with CREATE USER.")
+            raise UserError(
+                tr("The server has no account named {name}. Its administrator makes one with CREATE USER.", name=name)
+            )
         growing = ", ".join(table.name for table in _GROWING)
         changing = ", ".join(["search", *(t.name for t in tables.metadata.tables.values() if t not in _GROWING)])
         self._as_owner(
@@ -132,7 +137,9 @@ class ServerDatabase(Database):
         with self.writing() as connection:
             self._as_owner(connection, revoking, name)
             if connection.scalar(select(func.has_table_privilege(name, "audit", "INSERT"))):
-                raise UserError(f"{name} has access through a group on the server, which its administrator can end.")
+                raise UserError(
+                    tr("{name} has access through a group on the server, which its administrator can end.", name=name)
+                )
             yield connection
 
     def set_passphrase(self, connection: Connection, passphrase: str) -> None:
@@ -152,25 +159,27 @@ class ServerDatabase(Database):
         try:
             return psycopg.connect(**given | {key: value for key, value in named.items() if value})
         except psycopg.Error as error:
-            said = " ".join(str(error).splitlines()[0].rpartition("failed: ")[2].removeprefix("FATAL:").split())
-            if (attempt := getattr(error, "pgconn", None)) and attempt.needs_password:
-                raise Locked(f"The server {self.name} needs your password.") from None
-            if attempt and attempt.used_password and "password" in said:
-                raise Locked(f"The server {self.name} refuses that name or password. Nothing was changed.") from None
-            hint = " Name the file of its certificate with ?sslrootcert=FILE." * ("certificate" in said)
-            raise Unreachable(f"The server {self.name} cannot be used: {said.rstrip('.')}.{hint}") from None
+            raise refusal(self.name, error) from None
 
     def _prepare(self, create: bool, upgrade: bool) -> None:
         with self.reading() as connection:
             stored = schema_version.stored_version(connection, self.name)
             if connection.scalar(text("SHOW server_encoding")) != "UTF8":
-                raise UserError(f"The database {self.name} cannot hold every language. Create it with ENCODING 'UTF8'.")
+                raise UserError(
+                    tr(
+                        "The database {name} cannot hold every language. Create it with ENCODING 'UTF8'.",
+                        name=self.name,
+                    )
+                )
         if stored is None and not create:
-            raise UserError(f"There is no workspace at {self.name}.")
+            raise UserError(tr("There is no workspace at {name}.", name=self.name))
         # Only the server's own backups can be made before a migration, so it waits to be asked for.
         if stored not in (None, schema_version.CURRENT) and not upgrade:
             raise UserError(
-                f"{self.name} has an older format. Back it up, then run caselight-cli upgrade as its owner."
+                tr(
+                    "{name} has an older format. Back it up, then run caselight-cli upgrade as its owner.",
+                    name=self.name,
+                )
             )
         if stored != schema_version.CURRENT:
             with self.writing() as connection:
@@ -180,14 +189,16 @@ class ServerDatabase(Database):
         owning = "SELECT pg_has_role(relowner, 'USAGE'), current_schema() FROM pg_class WHERE oid = 'audit'::regclass"
         owner, schema = connection.execute(text(owning)).one()
         if not owner:
-            raise UserError("Only the account that made this workspace can add or remove reviewers.")
+            raise UserError(tr("Only the account that made this workspace can add or remove reviewers."))
         driver: Any = connection.connection.driver_connection
         driver.execute(sql.SQL(statement).format(sql.Identifier(name), sql.Identifier(schema)))
 
     def _as_user_error(self, error: BaseException | None) -> UserError | None:
         code = getattr(error, "sqlstate", None) or ""
         if cause := _CAUSES.get(code) or _CAUSES.get(code[:2]):
-            return UserError(f"{cause.format(self.name)} Nothing was changed.")
+            return UserError(tr(cause, name=self.name), unchanged=True)
         if isinstance(error, psycopg.OperationalError):
-            return Unreachable(f"The connection to {self.name} was lost. Check that your last change is there.")
+            return Unreachable(
+                tr("The connection to {name} was lost. Check that your last change is there.", name=self.name)
+            )
         return None
