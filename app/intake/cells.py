@@ -12,9 +12,12 @@ from inference.analysis import Quantity
 from inference.text.rule_files import merged
 from inference.values import read_value
 from inference.values.dates import Preferences, WrittenDate, whole_date
+from resources.translations import tr, tr_later, tr_stored
+from resources.translations.formats import listed
 
 T = TypeVar("T")
 LONGEST = 200
+UNREADABLE = tr_later('{label} "{text}" could not be read.')
 BARE_NUMBER = re.compile(r"[\d.,\s]+(?:[Ee][+-]\d+)?")
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，", "0123456789.,")
 _NAKED_MARK = re.compile(r"(?<![^\s(])(?=[.,]\d)")
@@ -157,10 +160,18 @@ def _today(minute: int) -> str:
     return datetime.fromtimestamp(minute * 60, _EARLIEST_ZONE).date().isoformat()
 
 
+def warning(why: str, label: str, text: str, is_noted: bool, **parts: str) -> str:
+    """`why` is a message about a cell, with its `label` and its `text`."""
+    cause = tr(why, label=tr_stored(label), text=text[:40], **parts)
+    return tr("{cause} It is kept as a note.", cause=cause) if is_noted else cause
+
+
 class CellReader:
     """Reads the cells of one row, and gathers its notes and warnings."""
 
-    def __init__(self) -> None:
+    def __init__(self, keeps_notes: bool = True) -> None:
+        """Without `keeps_notes`, the words stand in the narrative already, and no warning speaks of a note."""
+        self._keeps_notes = keeps_notes
         self.notes: dict[str, str] = {}
         self.warnings: list[str] = []
 
@@ -169,7 +180,7 @@ class CellReader:
             return None
         value = read(text) if len(text) <= LONGEST else None
         if value is None:
-            self.keep(label, text, "could not be read")
+            self.keep(label, text)
         return value
 
     def date(self, label: str, text: str, preferred: Preferences, lang: str | None = None) -> str | None:
@@ -180,18 +191,24 @@ class CellReader:
         found = day.under(preferred if len(set(day.by_order.values())) > 1 else ()) if day else ()
         if not found and (serial := _EXCEL_DAY.fullmatch(text)):
             found = ((_EXCEL_EPOCH + timedelta(int(serial[1]))).isoformat(),)
-            self.warnings.append(f'{label} "{text[:40]}" was read as Excel\'s number for the day {found[0]}.')
+            self.warn(
+                tr_later('{label} "{text}" was read as Excel\'s number for the day {day}.'), label, text, day=found[0]
+            )
         if len(found) > 1:
-            self.keep(label, text, f"could be {' or '.join(found)}, and no date order that settles it was chosen")
+            doubt = tr_later('{label} "{text}" could be {days}, and no date order that settles it was chosen.')
+            self.keep(label, text, doubt, days=listed(found, "or"))
         elif not found:
-            self.keep(label, text, "is not a date that can be read")
+            self.keep(label, text, tr_later('{label} "{text}" is not a date that can be read.'))
         elif found[0] > _today(int(time.time() // 60))[: len(found[0])]:
-            self.keep(label, text, "is in the future")
+            self.keep(label, text, tr_later('{label} "{text}" is in the future.'))
         else:
             return found[0]
         return None
 
-    def keep(self, label: str, text: str, why: str) -> None:
+    def keep(self, label: str, text: str, why: str = UNREADABLE, **parts: str) -> None:
         self.notes[label] = text
         if not is_unknown(text):
-            self.warnings.append(f'{label} "{text[:40]}" {why}. It is kept as a note.')
+            self.warnings.append(warning(why, label, text, self._keeps_notes, **parts))
+
+    def warn(self, why: str, label: str, text: str, **parts: str) -> None:
+        self.warnings.append(warning(why, label, text, False, **parts))

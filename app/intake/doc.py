@@ -15,6 +15,7 @@ from app.errors import UserError
 from app.intake import plain_text
 from app.intake.word_form import CELL_END, ROW_END
 from app.io import limits
+from resources.translations import tr
 
 Format = dict[int, int]
 _WORD_97, _ENCRYPTED, _SECOND_TABLE = 0xC0, 0x0100, 0x0200
@@ -38,15 +39,15 @@ def text(content: bytes) -> str:
             main = ole.openstream("WordDocument").read()
             version, flags = struct.unpack_from("<H6xH", main, 2)
             if flags & _ENCRYPTED:
-                raise UserError("It has a password. Save a copy without one.")
+                raise UserError(tr("It has a password. Save a copy without one."))
             if version < _WORD_97:
-                raise UserError("It is older than Word 97. Open it in Word, and save it as .docx.")
+                raise UserError(tr("It is older than Word 97. Open it in Word, and save it as .docx."))
             table = ole.openstream("1Table" if flags & _SECOND_TABLE else "0Table").read()
             data = ole.openstream("Data").read() if ole.exists("Data") else b""
         return _without_instructions("".join(_marked_up(main, table, data))).translate(_SIGNS)
     except (OSError, struct.error, ValueError, IndexError, OverflowError, RecursionError) as error:
         raise UserError(
-            "It is damaged, or is not a Word 97-2003 file. Open it in Word, and save it as .docx."
+            tr("It is damaged, or is not a Word 97-2003 file. Open it in Word, and save it as .docx.")
         ) from error
 
 
@@ -101,7 +102,7 @@ def _shown(instruction: str) -> str:
         return plain_text.SYMBOLS.get(f"F0{int(symbol[1]):02X}", "\ufffd")
     answer = "".join(instruction.split(_ANSWER)[1:2])
     if "FORMCHECKBOX" in instruction and not answer:
-        raise UserError("It is a form whose ticks cannot be read. Open it in Word, and save it as .docx.")
+        raise UserError(tr("It is a form whose ticks cannot be read. Open it in Word, and save it as .docx."))
     return answer
 
 

@@ -12,6 +12,7 @@ from app.intake.word_form import CELL_END, ROW_END, Document
 from app.io import limits
 from app.io.sources import Source
 from inference.analysis import DateOrder
+from resources.translations import for_storage, tr
 
 _TEXTS: dict[str, Callable[[bytes], str]] = {".doc": doc.text, ".rtf": rtf.text, ".hwp": hwp.text, ".hwpx": hwp.text}
 SUFFIXES = (".docx", *_TEXTS)
@@ -21,15 +22,18 @@ _FEWEST_ANSWERS = 3
 
 def read(source: Source, chosen: form_records.Chosen, order: DateOrder | None) -> Record:
     document = _opened(source)
-    warnings = ("It has pictures, which were not read.",) if document.has_pictures else ()
+    warnings = (tr("It has pictures, which were not read."),) if document.has_pictures else ()
     if (known := word_form.known(document.rows)) and known_forms.layout_of(known[1]):
         layout, answers, outside = known
-        more = [Cell("Beside the form", "comments", outside), Cell("In its margins", None, document.margins)]
+        more = [
+            Cell(for_storage("Beside the form"), "comments", outside),
+            Cell(for_storage("In its margins"), None, document.margins),
+        ]
         record = form_records.known(layout, answers, source.name, order, [cell for cell in more if cell.text])
         return replace(record, warnings=(*warnings, *record.warnings))
     answers = _answers(document)
     if word_form.is_blank(document, answers):
-        raise UserError(BLANK)
+        raise UserError(tr(BLANK))
     record = plain_text.record(document.text, source.name, warnings=warnings)
     return form_records.mapped(record, answers, chosen, order) if answers else record
 

@@ -10,6 +10,7 @@ from app.intake import empty_fields, form_text, plain_text
 from app.intake.word_form import Document
 from app.io import limits, sources
 from app.io.sources import Source
+from resources.translations import tr
 
 Element = etree._Element
 _BODY = "word/document.xml"
@@ -24,12 +25,14 @@ def opened(source: Source) -> Document:
     with source.open() as stream, sources.open_archive(stream, limits.DOCUMENT_BYTES) as package:
         names = package.namelist()
         if _BODY not in names:
-            raise UserError("It is not a Word document.")
+            raise UserError(tr("It is not a Word document."))
         body = _parsed(package.read(_BODY))
         margins = [_said(_parsed(package.read(name))) for name in sorted(filter(_MARGINS.fullmatch, names))]
     has_pictures, said = any(name.startswith("word/media/") for name in names), "".join(_pieces(body))
     if has_pictures and not said.strip():
-        raise UserError("It holds only pictures, as a scan does. Save them as a PDF or as pictures, and import that.")
+        raise UserError(
+            tr("It holds only pictures, as a scan does. Save them as a PDF or as pictures, and import that.")
+        )
     limits.check_length(said)
     values = list(_field_values(body))
     is_form = bool(values) or any(True for _ in body.iter("{*}tbl", "{*}checkBox", "{*}checkbox"))
@@ -47,9 +50,9 @@ def _parsed(xml: bytes) -> Element:
     try:
         root = etree.fromstring(xml, etree.XMLParser(resolve_entities=False, no_network=True))
     except etree.XMLSyntaxError as error:
-        raise UserError("It is damaged.") from error
+        raise UserError(tr("It is damaged.")) from error
     if root.getroottree().docinfo.doctype:
-        raise UserError("It declares XML entities, which Word never writes.")
+        raise UserError(tr("It declares XML entities, which Word never writes."))
     return root
 
 

@@ -7,6 +7,7 @@ from app.intake import cells
 from app.intake.form_case import Cell
 from app.io import limits
 from inference.values import read_value
+from resources.translations import for_storage
 
 # A drug's number, and that of its regimen. "1.5 mg" has neither.
 _NUMBERED = re.compile(r"(?:^|(?<=\s))#\s?(\d\d?)(?:\.(\d\d?))?\s?[).:]?\s+|^(\d\d?)\s?(?:\)\s*|[.:]\s+)", re.MULTILINE)
@@ -29,11 +30,15 @@ def by_drug(boxes: Sequence[Cell]) -> Iterator[Cell]:
             for (number, _), text in list(listed.items())[: limits.FIELDS]:
                 if name := name_in(text):
                     names[number, 0] = name
-                    yield Cell(f"{box.label} {number}", "drug", name, ("suspect", number, 0))
+                    yield Cell(_label(box, number), "drug", name, ("suspect", number, 0))
                 if name and (lot := _LOT.search(text)):
-                    yield Cell(f"Lot {number}", "lot", lot[1], ("suspect", number, 0))
+                    yield Cell(for_storage("Lot {n}", n=number), "lot", lot[1], ("suspect", number, 0))
                 if name != text:
-                    yield Cell(f"{box.label} {number}, as written", None if name else "comments", text)
+                    yield Cell(
+                        for_storage("{label}, as written", label=_label(box, number)),
+                        None if name else "comments",
+                        text,
+                    )
     for box in boxes:
         if box.target == "drug":
             continue
@@ -43,8 +48,12 @@ def by_drug(boxes: Sequence[Cell]) -> Iterator[Cell]:
             yield Cell(box.label, None, box.text)
             continue
         for (number, regimen), text in items.items():
-            label, drug = f"{box.label} {number}" + f".{regimen}" * bool(regimen), ("suspect", number, regimen)
+            label, drug = _label(box, number) + f".{regimen}" * bool(regimen), ("suspect", number, regimen)
             yield box._replace(label=label, text=" ".join(text.split()), drug=drug)
+
+
+def _label(box: Cell, number: int) -> str:
+    return for_storage("{label} {n}", label=box.label, n=number)
 
 
 def name_in(text: str) -> str:

@@ -3,8 +3,9 @@
 import re
 
 from inference.text.rule_files import any_word
+from resources.translations import for_storage
 
-NOTE = "Fax header"
+NOTE = for_storage("Fax header")
 
 
 def is_one(line: str) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from app import e2b
 from app.case import originals
-from app.case.records import Failure, Record
+from app.case.records import Failure, Record, located
 from app.errors import UserError
 from app.intake import (
     documents,
@@ -36,6 +36,7 @@ from app.io.sources import FILE_ERRORS, Source
 from app.progress import Progress, no_progress
 from inference.analysis import DateOrder
 from inference.values.dates import ORDERS
+from resources.translations import for_storage, tr, tr_later
 
 __all__ = ["ENCODINGS", "SUFFIXES", "TARGETS", "ImportOptions", "Preview", "preview", "read", "read_pasted"]
 
@@ -44,9 +45,9 @@ SUFFIXES = (
     *(*documents.SUFFIXES, *mail.SUFFIXES, *openfda.SUFFIXES, *scans.SUFFIXES),
 )
 _ADVICE = {
-    (".xlsb", ".numbers", ".cell"): "Save it as .xlsx or .csv.",
-    (".odt", ".pages"): "Save it as .docx or PDF.",
-    (".heic", ".heif"): "Save the picture as JPEG.",
+    (".xlsb", ".numbers", ".cell"): tr_later("Save it as .xlsx or .csv."),
+    (".odt", ".pages"): tr_later("Save it as .docx or PDF."),
+    (".heic", ".heif"): tr_later("Save the picture as JPEG."),
 }
 _PREVIEW_ROWS = 20
 _FORMS = {".pdf": pdf_forms.to_map, **dict.fromkeys(documents.SUFFIXES, documents.to_map)}
@@ -91,10 +92,10 @@ def read_sources(found: Sequence[Source]) -> Iterator[Record | Failure]:
 
 def read_pasted(text: str) -> Iterator[Record | Failure]:
     try:
-        original = originals.Original("Pasted text", originals.TEXT, text.encode(errors="replace"))
-        yield replace(plain_text.record(text, "pasted text"), originals=(original,))
+        original = originals.Original(for_storage("Pasted text"), originals.TEXT, text.encode(errors="replace"))
+        yield replace(plain_text.record(text, for_storage("pasted text")), originals=(original,))
     except UserError as error:
-        yield Failure("pasted text", str(error))
+        yield Failure(for_storage("pasted text"), str(error))
 
 
 def preview(path: Path, choices: ImportOptions) -> Preview | None:
@@ -119,7 +120,7 @@ def preview(path: Path, choices: ImportOptions) -> Preview | None:
             unsettling = {order for order in (None, *ORDERS) if any(each.has_ambiguous_dates(order) for each in sheets)}
             return Preview(list(table.headers), rows, sheets[0].targets, table.encoding, unsettling)
     except FILE_ERRORS as error:
-        raise UserError(f"{path.name}: {sources.error_message(error)}") from error
+        raise UserError(located(path.name, sources.error_message(error))) from error
 
 
 def _files(path: Path) -> Iterator[Source | Failure]:
@@ -132,7 +133,7 @@ def _files(path: Path) -> Iterator[Source | Failure]:
             paths += [Path(folder, name) for name in sorted(names) if not sources.is_system_file(name)]
         yield from (Failure(_shown(Path(error.filename), path), sources.error_message(error)) for error in errors)
         if not paths and not errors:
-            yield Failure(_shown(path, path), "The folder has no files.")
+            yield Failure(_shown(path, path), tr("The folder has no files."))
     for each in paths:
         try:
             yield sources.on_disk(each, _shown(each, path))
@@ -168,7 +169,9 @@ def _read_all(found: Sequence[Source], choices: ImportOptions, depth: int) -> It
         yield from _catch_file_errors(source.name, _read_download(source, beside, choices))
     for source in others:
         if source not in used:
-            yield Failure(source.name, "It holds no reports of its own. Import it together with its VAERSDATA file.")
+            yield Failure(
+                source.name, tr("It holds no reports of its own. Import it together with its VAERSDATA file.")
+            )
 
 
 def _with_file(source: Source, items: Iterable[Record | Failure]) -> Iterator[Record | Failure]:
@@ -189,13 +192,15 @@ def _read_one(
     listed: listings.Downloads,
 ) -> Iterator[Record | Failure]:
     if source.suffix not in SUFFIXES:
-        usual = f"It reads {', '.join(SUFFIXES)}."
-        advice = next((advice for suffixes, advice in _ADVICE.items() if source.suffix in suffixes), usual)
-        raise UserError(f"Caselight does not read this kind of file. {advice}")
+        usual = tr("It reads {suffixes}.", suffixes=", ".join(SUFFIXES))
+        advice = next((tr(advice) for suffixes, advice in _ADVICE.items() if source.suffix in suffixes), usual)
+        raise UserError(tr("Caselight does not read this kind of file. {cause}", cause=advice))
     if not source.size:
-        raise UserError("It is empty.")
+        raise UserError(tr("It is empty."))
     if source.suffix in (".zip", *mail.SUFFIXES) and depth >= limits.NESTING:
-        raise UserError(f"Zips and e-mails are nested more than {limits.NESTING} deep here. Unpack it first.")
+        raise UserError(
+            tr("Zips and e-mails are nested more than {limit} deep here. Unpack it first.", limit=limits.NESTING)
+        )
     match source.suffix:
         case ".xml" | ".sgm" | ".ack" if e2b.is_acknowledgement(source):
             yield receipts.read(source)
@@ -213,7 +218,7 @@ def _read_one(
         case ".zip":
             yield from _read_zip(source, choices, depth)
         case ".json" | ".jsonl" | ".ndjson":
-            raise UserError("It holds neither drug events of openFDA nor FHIR resources.")
+            raise UserError(tr("It holds neither drug events of openFDA nor FHIR resources."))
         case _:
             with tables.open_tables(source, choices.encoding, choices.columns or {}) as found:
                 if found and (kind := vaers.kind(found[0])):
@@ -225,7 +230,7 @@ def _read_one(
                 elif source.suffix == ".txt":
                     yield plain_text.read(source, choices.encoding)
                 else:
-                    raise UserError("It has no rows that can be read.")
+                    raise UserError(tr("It has no rows that can be read."))
 
 
 def _read_zip(source: Source, choices: ImportOptions, depth: int) -> Iterator[Record | Failure]:
@@ -233,7 +238,7 @@ def _read_zip(source: Source, choices: ImportOptions, depth: int) -> Iterator[Re
     limit = limits.DOCUMENT_BYTES if depth else limits.TABLE_BYTES
     with source.open() as stream, sources.open_archive(stream, limit) as opened:
         if not (members := sources.members(opened, source.name)):
-            raise UserError("It has no files.")
+            raise UserError(tr("It has no files."))
         yield from _read_all(members, choices, depth + 1)
 
 

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 
 from app.intake import cells, plain_text
+from resources.translations import tr_later
 
-BLANK = "It is a blank form, with none of its fields filled in. If it was filled in by hand, type it in."
+BLANK = tr_later("It is a blank form, with none of its fields filled in. If it was filled in by hand, type it in.")
 
 
 @dataclass(frozen=True)

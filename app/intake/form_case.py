@@ -12,6 +12,7 @@ from app.intake.layout import Layout
 from inference.analysis import DateOrder
 from inference.text.rule_files import either, merged
 from inference.values.dates import preferences
+from resources.translations import for_storage
 
 SOURCE = "form"
 _RECHALLENGES = {"Yes": "recurred", "No": "did_not_recur", "Not applicable": "not_done"}
@@ -30,13 +31,16 @@ class Cell(NamedTuple):
     per_day: bool = False  # an amount alone is a day's total
 
 
-def read(given: Sequence[Cell], order: DateOrder | None, mark: str | None = None) -> tuple[Case, list[str]]:
+def read(
+    given: Sequence[Cell], order: DateOrder | None, mark: str | None = None, keeps_notes: bool = True
+) -> tuple[Case, list[str]]:
     """The case, which may have no id, and the warnings. `mark` is the decimal mark where no amount shows one."""
-    return _Reading([part for cell in given for part in _parted(cell)], order, mark).case()
+    return _Reading([part for cell in given for part in _parted(cell)], order, mark, keeps_notes).case()
 
 
 class _Reading:
-    def __init__(self, given: Sequence[Cell], order: DateOrder | None, mark: str | None) -> None:
+    def __init__(self, given: Sequence[Cell], order: DateOrder | None, mark: str | None, keeps_notes: bool) -> None:
+        self._keeps_notes = keeps_notes
         self._groups: dict[tuple[str, int, int] | None, list[Cell]] = {None: []}
         for cell in given:
             self._groups.setdefault(cell.drug, []).append(cell)
@@ -93,7 +97,14 @@ class _Reading:
         for cell in filter(lambda each: not _is_set_directly(each), group):
             row[cell.label if cell.label not in row else f"{cell.label} ({len(row)})"] = cell
         targets = {label: cell.target if cell.target in columns.TARGETS else None for label, cell in row.items()}
-        layout = Layout(targets, dict.fromkeys(row, (self._dates, None)), dict.fromkeys(row, self._mark), {}, False)
+        layout = Layout(
+            targets,
+            dict.fromkeys(row, (self._dates, None)),
+            dict.fromkeys(row, self._mark),
+            {},
+            False,
+            self._keeps_notes,
+        )
         case, warnings = sheet_case.read([self._text(cell) for cell in row.values()], layout)
         self._warnings += warnings
         return case
@@ -129,9 +140,10 @@ def _parted(cell: Cell) -> Iterator[Cell]:
     if len(pairs) != 1:
         yield cell._replace(target=None)
         return
-    for target, word, half in zip(("drug_start", "drug_end"), ("from", "to"), map(str.strip, pairs[0]), strict=True):
+    labels = for_storage("{label}, from", label=cell.label), for_storage("{label}, to", label=cell.label)
+    for target, label, half in zip(("drug_start", "drug_end"), labels, map(str.strip, pairs[0]), strict=True):
         if half:
-            yield Cell(f"{cell.label}, {word}", None if _is_open(half) else target, half, cell.drug)
+            yield Cell(label, None if _is_open(half) else target, half, cell.drug)
 
 
 def _is_open(end: str) -> bool:

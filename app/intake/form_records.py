@@ -15,6 +15,7 @@ from app.intake.form_case import Cell
 from app.intake.known_forms import Layout
 from app.io import limits
 from inference.analysis import DateOrder
+from resources.translations import for_storage, tr
 
 Chosen = Mapping[str, str | None]
 _NAME_WORDS, _FEWEST_FIELDS = 4, 3
@@ -37,8 +38,10 @@ def known(
     grave = case.report.serious or case.seriousness or case.patient.death_date
     if not (case.narrative or case.sections or case.drugs or case.reactions or grave or beside):
         is_begun = case.patient != Case("", "", "").patient
-        raise UserError(f"It is a {layout.name} form that names no reaction and no drug." if is_begun else BLANK)
-    case = replace(case, notes=case.notes | {"Form": layout.name})
+        raise UserError(
+            tr("It is a {form} form that names no reaction and no drug.", form=layout.name) if is_begun else tr(BLANK)
+        )
+    case = replace(case, notes=case.notes | {for_storage("Form"): layout.name})
     if beside:
         story = "\n\n".join(filter(None, (beside.case.narrative, case.narrative)))
         case = replace(
@@ -72,7 +75,9 @@ def by_header(answers: Sequence[Answer]) -> dict[str, Answer]:
         if same and same.ticked is None is each.ticked and (same.is_on or each.is_on or not (same.value or each.value)):
             found[each.label] = each if each.is_filled and not same.is_filled else same
         elif each.label or each.name:
-            header = label = " ".join(each.label.split()) or f"{plain_name(each.name)} (form {form})"
+            header = label = " ".join(each.label.split()) or for_storage(
+                "{label} (form {form})", label=plain_name(each.name), form=form
+            )
             count = 1
             while header in found:
                 header = f"{label} ({(count := count + 1)})"
@@ -106,14 +111,14 @@ def mapped(record: Record, answers: Sequence[Answer], chosen: Chosen, order: Dat
             line = rf"(?:^|(?<=\t)){re.escape(answer.label)}[:\s]*{re.escape(answer.value)}[ ]*(?:[\n\t]|\Z)"
             narrative = re.sub(line, "", narrative, count=1, flags=re.MULTILINE).strip()
         given.append(Cell(header, target, text, _drug_of(header, target, drugs)))
-    case, warnings = form_case.read(given, order)
+    case, warnings = form_case.read(given, order, keeps_notes=False)
     # A value that could not be read is in the narrative already.
     sections = {heading: text for heading, text in case.sections.items() if narrative != record.case.narrative}
     case = replace(_filled(record.case, case), id=case.id or record.case.id, narrative=narrative, sections=sections)
     raw = repeated_rows.digest(form_case.SOURCE, record.case.narrative, [(a.name, a.is_filled) for a in answers])
-    told = (warning.removesuffix(" It is kept as a note.") for warning in warnings)
+
     return with_fields(
-        record, case=case, warnings=(*record.warnings, *told), raw=record.raw or raw, form=_form_key(answers, case)
+        record, case=case, warnings=(*record.warnings, *warnings), raw=record.raw or raw, form=_form_key(answers, case)
     )
 
 

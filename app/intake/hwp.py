@@ -9,9 +9,14 @@ from lxml import etree
 
 from app.errors import UserError
 from app.io import limits, sources
+from resources.translations import tr, tr_later
 
-_PROTECTED = "It is a protected Hangul document, with a password or for distribution only. Ask for an unprotected copy."
-_DAMAGED = "It is damaged, is under a rights manager, or is older than Hangul 2002. Save it again as .hwpx or PDF."
+_PROTECTED = tr_later(
+    "It is a protected Hangul document, with a password or for distribution only. Ask for an unprotected copy."
+)
+_DAMAGED = tr_later(
+    "It is damaged, is under a rights manager, or is older than Hangul 2002. Save it again as .hwpx or PDF."
+)
 _COMPRESSED = 1
 # A password, distribution only, and three kinds of rights management.
 _PROTECTIONS = 1 << 1 | 1 << 2 | 1 << 4 | 1 << 8 | 1 << 10
@@ -31,7 +36,7 @@ def text(content: bytes) -> str:
         RecursionError,
         etree.XMLSyntaxError,
     ) as error:
-        raise UserError(_DAMAGED) from error
+        raise UserError(tr(_DAMAGED)) from error
 
 
 def _of_package(content: bytes) -> str:
@@ -41,7 +46,7 @@ def _of_package(content: bytes) -> str:
         if "META-INF/manifest.xml" in package.namelist() and b"encryption-data" in package.read(
             "META-INF/manifest.xml"
         ):
-            raise UserError(_PROTECTED)
+            raise UserError(tr(_PROTECTED))
     return str(extract_text_from_hwpx(io.BytesIO(content)))
 
 
@@ -54,13 +59,13 @@ def _of_binary(content: bytes) -> str:
     with OleFileIO(io.BytesIO(content)) as ole:
         (flags,) = struct.unpack_from("<I", ole.openstream("FileHeader").read(), 36)
         if flags & _PROTECTIONS:
-            raise UserError(_PROTECTED)
+            raise UserError(tr(_PROTECTED))
         while ole.exists(name := f"BodyText/Section{len(parts)}"):
             section = ole.openstream(name).read()
             if flags & _COMPRESSED:
                 section = (unpacker := zlib.decompressobj(-15)).decompress(section, room + 1)
                 if not unpacker.eof and len(section) <= room:
-                    raise UserError(_DAMAGED)
+                    raise UserError(tr(_DAMAGED))
             room -= len(section)
             limits.check_size(limits.MARKUP_BYTES - room, limits.MARKUP_BYTES)
             mended = [each | {"body": _TAB.sub(b"\t\0", each["body"])} for each in records.parse(section)]

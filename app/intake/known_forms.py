@@ -13,6 +13,7 @@ from app.intake import cells, columns, drug_lists
 from app.intake.form_answers import Answer, plain_name
 from app.intake.form_case import Cell
 from inference.analysis import DateOrder
+from resources.translations import for_storage
 
 _FOLDER = Path(__file__).with_name("form_layouts")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -106,7 +107,9 @@ def _is_repeat(answer: Answer, taken: set[str], named: dict[str, Answer]) -> boo
 def _kept(answers: Sequence[Answer]) -> Iterator[Cell]:
     for each in answers:
         label = (
-            each.label[: columns.LONGEST_HEADER] or plain_name(each.name).rpartition(".")[2] or "Written on the form"
+            each.label[: columns.LONGEST_HEADER]
+            or plain_name(each.name).rpartition(".")[2]
+            or for_storage("Written on the form")
         )
         is_prose = not each.name or len(each.value.split()) >= _PROSE_WORDS
         yield Cell(label, "comments" if is_prose else None, each.value or "Yes")

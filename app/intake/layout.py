@@ -19,6 +19,7 @@ class Layout:
     # The column of the drug or reaction that "Dose 2" or "Outcome 2" is about. A column without one is shared.
     owners: Mapping[str, str]
     crosses_deny: bool  # an X is a "no"
+    keeps_notes: bool = True
 
     @cached_property
     def present(self) -> frozenset[str | None]:

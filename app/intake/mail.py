@@ -13,6 +13,7 @@ from app.errors import UserError
 from app.intake import empty_fields, outlook, plain_text
 from app.io import sources
 from app.io.sources import Source
+from resources.translations import tr
 
 SUFFIXES = (".eml", ".msg")
 _HEADERS = ("From", "To", "Cc", "Date", "Subject")
@@ -69,14 +70,14 @@ def read(source: Source) -> Mail:
             return _read(outlook.as_email(source.content()), source.name)
         return _read(email.message_from_bytes(source.content(), policy=email.policy.default), source.name)
     except (RecursionError, ValueError, IndexError, AttributeError) as error:  # what malformed headers raise
-        raise UserError("It is damaged, or is not an e-mail.") from error
+        raise UserError(tr("It is damaged, or is not an e-mail.")) from error
 
 
 def _read(message: EmailMessage, name: str) -> Mail:
     if not any(header in message for header in ("From", "Subject", "Content-Type")):
-        raise UserError("It is not an e-mail.")
+        raise UserError(tr("It is not an e-mail."))
     if message.get_content_subtype() in ("encrypted", "pkcs7-mime", "x-pkcs7-mime"):
-        raise UserError("It is encrypted. Copy its text from your e-mail program, and paste it.")
+        raise UserError(tr("It is encrypted. Copy its text from your e-mail program, and paste it."))
     bodies, attached, pictures = [], [], []
     for part in _parts(message):
         kind, filename = part.get_content_type(), part.get_filename()
@@ -120,7 +121,7 @@ def _body(part: EmailMessage) -> str:
     try:
         text = _bytes(part).decode(charset, "replace")
     except LookupError as error:
-        raise UserError(f"Its character set, {charset}, is unknown.") from error
+        raise UserError(tr("Its character set, {charset}, is unknown.", charset=charset)) from error
     return empty_fields.removed(html_text(text)) if part.get_content_subtype() == "html" else text
 
 

@@ -10,13 +10,14 @@ from app.case import originals
 from app.case.followup import Merger
 from app.case.model import SENDER, SENT, UNREAD_FILES, Arrival
 from app.case.originals import Original
-from app.case.records import Failure, Record
+from app.case.records import Failure, Record, located
 from app.intake import form_case, mail, plain_text, printed_words, scans
 from app.intake.receipts import Receipt
 from app.io import limits
 from app.io.sources import Source
+from resources.translations import for_storage, tr
 
-_NOTES = {"From": SENDER, "To": "E-mail to", "Date": SENT}
+_NOTES = {"From": SENDER, "To": for_storage("E-mail to"), "Date": SENT}
 
 
 def read(
@@ -72,7 +73,7 @@ def _form_of(record: Record) -> str | None:
 def _notes(message: mail.Mail, name: str) -> dict[str, str]:
     notes = {label: message.headers[header] for header, label in _NOTES.items() if header in message.headers}
     if message.attached:
-        notes["Attachments"] = ", ".join(each.name.removeprefix(f"{name}/") for each in message.attached)
+        notes[for_storage("Attachments")] = ", ".join(each.name.removeprefix(f"{name}/") for each in message.attached)
     return notes
 
 
@@ -81,7 +82,7 @@ def _cover(message: mail.Mail, name: str) -> Record | None:
     text = f"{message.headers.get('Subject', '')}\n\n{message.body}"
     if message.attached and not text.strip():
         return None
-    warnings = ("It has pictures, which were not read.",) if message.pictures else ()
+    warnings = (tr("It has pictures, which were not read."),) if message.pictures else ()
     return plain_text.record(text, name, _notes(message, name), warnings)
 
 
@@ -94,7 +95,7 @@ def _joined(parts: Sequence[Record], message: mail.Mail, name: str) -> Record:
     notes = fields.notes | _notes(message, name) | ({SENDER: senders[-1]} if senders else {})
     case = msgspec.structs.replace(fields, id="", narrative=narrative, notes=notes, arrival=None)
     warnings = tuple(
-        text if each.origin == name else f"{each.origin.removeprefix(f'{name}/')}: {text}"
+        text if each.origin == name else located(each.origin.removeprefix(f"{name}/"), text)
         for each in parts
         for text in each.warnings
     )
@@ -107,6 +108,6 @@ def _with_files(record: Record, files: Sequence[Original], unread: Sequence[str]
     if unread:
         listed = ", ".join(unread)
         case = msgspec.structs.replace(record.case, notes=record.case.notes | {UNREAD_FILES: listed})
-        warning = f"These attachments were not read, and are kept with the case: {listed}."
+        warning = tr("These attachments were not read, and are kept with the case: {files}.", files=listed)
         record = replace(record, case=case, warnings=(*record.warnings, warning), rows=record.rows or (record,))
     return replace(record, originals=tuple({each.digest: each for each in files if each.content}.values()))

@@ -8,6 +8,7 @@ from typing import Any
 
 from app.errors import UserError
 from app.io import limits
+from resources.translations import tr
 
 # Properties of [MS-OXPROPS].
 _TO, _CC, _RICH_BODY, _SHORT_NAME, _CONTENT_ID = 0x0E04, 0x0E03, 0x1009, 0x3704, 0x3712
@@ -27,9 +28,11 @@ def as_email(content: bytes) -> EmailMessage:
             limits.check_size(sum(ole.get_size(path) for path in ole.listdir()), limits.DOCUMENT_BYTES)
             return _message(Storage.from_ole(ole))
     except (UnrecognizedCodePageError, UnsupportedEncodingError) as error:
-        raise UserError("Its character set is unknown. Save it from Outlook again, in the Unicode format.") from error
+        raise UserError(
+            tr("Its character set is unknown. Save it from Outlook again, in the Unicode format.")
+        ) from error
     except _DAMAGE as error:
-        raise UserError("It is damaged, or is not an Outlook message.") from error
+        raise UserError(tr("It is damaged, or is not an Outlook message.")) from error
 
 
 def _message(storage: Any) -> EmailMessage:
@@ -52,7 +55,7 @@ def _message(storage: Any) -> EmailMessage:
             message[name] = value
     html, is_signed = given.html_body, kind.endswith(".multipartsigned")
     if not (html or given.body is not None or is_signed) and given.properties.binary_prop_value(_RICH_BODY):
-        raise UserError("Its text is only in Outlook's own format. Save it as .eml, or paste its text.")
+        raise UserError(tr("Its text is only in Outlook's own format. Save it as .eml, or paste its text."))
     message.set_content((html or given.body or "").replace("\0", ""), subtype="html" if html else "plain")
     for part in storage.iter_attachment_storages():
         if inner := next((each for each in part.storages if each.name == _EMBEDDED and _is_message(each)), None):

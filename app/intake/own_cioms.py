@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from app.intake.form_answers import Answer
 from app.intake.form_case import Cell
+from resources.translations import for_storage
 
 FOOTER = re.compile(r"Case .+, version \d+\. Page 1 of \d+\.")
 _PARTS = {
@@ -33,8 +34,11 @@ def taken_apart(answers: Sequence[Answer]) -> tuple[list[Answer], list[Cell]]:
     }
     for name in ("Control", "Date_Rec"):
         changed[name], *rest = re.split(r"\s(?=Latest: )|\n", said.get(name, ""))
-        more += [Cell("Further ids and dates", None, text) for text in rest]
-    written = {"Suspect drugs, as written": "Suspect_Drugs", "Doses, as written": "Daily_Doses"}
+        more += [Cell(for_storage("Further ids and dates"), None, text) for text in rest]
+    written = {
+        for_storage("Suspect drugs, as written"): "Suspect_Drugs",
+        for_storage("Doses, as written"): "Daily_Doses",
+    }
     more += [Cell(label, None, said[name]) for label, name in written.items() if said.get(name)]
     kept = [each for each in answers if each.name not in changed]
     return [*kept, *(Answer(name, value, name=name) for name, value in changed.items())], more
@@ -60,8 +64,8 @@ def _drugs(suspects: str, others: str) -> Iterator[Cell]:
     lines = [line for line in others.partition("Other medicines: ")[0].split("\n") if line]
     for number, line in enumerate(lines, 1):
         about = ("concomitant", number, 0)
-        yield Cell(f"Concomitant drug {number}", "drug", _AFTER_NAME.split(line)[0], about)
+        yield Cell(for_storage("Concomitant drug {n}", n=number), "drug", _AFTER_NAME.split(line)[0], about)
         if line.endswith("(role unknown)"):
-            yield Cell(f"Role of drug {number}", "role", "unknown", about)
+            yield Cell(for_storage("Role of drug {n}", n=number), "role", "unknown", about)
     if others and (_AFTER_NAME.search(others) or ":" in others):
-        yield Cell("Concomitant drugs", "other_medicines", others)
+        yield Cell(for_storage("Concomitant drugs"), "other_medicines", others)

@@ -20,6 +20,7 @@ from app.io import limits
 from app.io.pages import open_pdf
 from app.io.sources import Source
 from app.progress import Progress, no_progress
+from resources.translations import for_storage, tr, tr_stored
 
 # A scanner or a fax machine stamps real text on the picture of a page: a few words, or any number along its edges.
 _STAMP_CHARACTERS = 100
@@ -59,17 +60,21 @@ def read(source: Source, left_out: Collection[int], progress: Progress = no_prog
     scan = replace(scan, headers=(*filter(None, (page.header for page in pages)), *scan.headers))
     text = "\n\n".join(part for at, page in enumerate(pages) for part in (page.text, scan.texts.get(at)) if part)
     if not (text or scan.pages) and any(page.unlabelled for page in pages):
-        raise UserError("It is a form with only ticks, whose labels cannot be read. Type the report in.")
+        raise UserError(tr("It is a form with only ticks, whose labels cannot be read. Type the report in."))
     if not (text or scan.pages) and any(page.is_blank_form for page in pages):
-        raise UserError(BLANK)
+        raise UserError(tr(BLANK))
     unread = {
-        "Pages with pictures or drawings that were not read": _numbers([page.has_drawing for page in pages]),
-        "Pages with ticks whose labels could not be read": _numbers([page.unlabelled > 0 for page in pages]),
+        for_storage("Pages with pictures or drawings that were not read"): _numbers(
+            [page.has_drawing for page in pages]
+        ),
+        for_storage("Pages with ticks whose labels could not be read"): _numbers(
+            [page.unlabelled > 0 for page in pages]
+        ),
     }
     notes = {label: listed for label, listed in unread.items() if listed}
-    warnings = tuple(f"{label}: {listed}." for label, listed in notes.items())
+    warnings = tuple(tr("{label}: {pages}.", label=tr_stored(label), pages=pages) for label, pages in notes.items())
     if printed := "\n".join(page.printed for page in pages if page.printed):
-        notes["Printed on the form"] = printed
+        notes[for_storage("Printed on the form")] = printed
     yield scan.record(text, source.name, notes, warnings)
 
 

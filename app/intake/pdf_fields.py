@@ -12,6 +12,8 @@ from app.errors import UserError
 from app.intake import plain_text, printed_words
 from app.intake.pdf_page import Area
 from app.io import limits
+from resources.translations import tr
+from resources.translations.formats import number
 
 _BOXES = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _LISTS = (raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
@@ -36,7 +38,7 @@ class PdfField:
 def fields(document: pypdfium2.PdfDocument, page: pypdfium2.PdfPage) -> list[PdfField]:
     found = list(islice(_fields(document, page), limits.FIELDS + 1))
     if len(found) > limits.FIELDS:
-        raise UserError(f"A page has more than {limits.FIELDS:,} fields.")
+        raise UserError(tr("A page has more than {limit} fields.", limit=number(limits.FIELDS)))
     return found
 
 

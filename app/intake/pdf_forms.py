@@ -30,6 +30,7 @@ from app.io import sources
 from app.io.pages import open_pdf
 from app.io.sources import Source
 from inference.analysis import DateOrder
+from resources.translations import for_storage, tr
 
 # It takes the pages to leave out, and gives the report that the others hold.
 ReadPages = Callable[[Collection[int]], Iterator[Record | Failure]]
@@ -61,7 +62,11 @@ def read(source: Source, chosen: Chosen, order: DateOrder | None, pages: ReadPag
     beside = others.pop(0) if len(forms) == 1 and others and isinstance(others[0], Record) else None
     assert not isinstance(beside, Failure)
     for form in forms:
-        origin = source.name if len(forms) == 1 else f"{source.name}, page {form.pages[0] + 1}"
+        origin = (
+            source.name
+            if len(forms) == 1
+            else for_storage("{origin}, page {n}", origin=source.name, n=form.pages[0] + 1)
+        )
         try:
             yield _record(form, origin, chosen, order, beside)
         except UserError as error:
@@ -80,20 +85,20 @@ def _beside(pages: ReadPages, taken: Collection[int], name: str) -> Iterator[Rec
     try:
         yield from pages(taken)
     except sources.FILE_ERRORS as error:
-        yield Failure(f"{name}, the pages beside its form", sources.error_message(error))
+        yield Failure(for_storage("{origin}, the pages beside its form", origin=name), sources.error_message(error))
 
 
 def _record(form: _Form, origin: str, chosen: Chosen, order: DateOrder | None, beside: Record | None) -> Record:
     if form.layout:
-        more = [*form.more, *(Cell("Printed on the form", "comments", text) for text in form.told)]
+        more = [*form.more, *(Cell(for_storage("Printed on the form"), "comments", text) for text in form.told)]
         record = form_records.known(form.layout, form.answers, origin, order, more, beside)
     else:
         lines = [*(each.line for each in form.answers if each.line), *form.told]
         text = "\n\n".join(filter(None, (beside.case.narrative if beside else "", "\n".join(lines))))
         if not (any(each.is_filled for each in form.answers) or form.told or beside):
-            raise UserError(BLANK)
+            raise UserError(tr(BLANK))
         record = form_records.mapped(form_records.with_text(beside, text, origin), form.answers, chosen, order)
-    warnings = ("It has drawings or stamps on its form, which were not read.",) if form.has_drawings else ()
+    warnings = (tr("It has drawings or stamps on its form, which were not read."),) if form.has_drawings else ()
     return replace(record, warnings=(*record.warnings, *warnings))
 
 
@@ -161,7 +166,7 @@ def _printed(document: pypdfium2.PdfDocument) -> Iterator[_Form]:
             if printed.is_own:
                 answers, more = own_cioms.taken_apart(answers)
             outside = "\n".join(printed.outside)
-            more += [Cell("Printed over the form", None, outside)] if outside else []
+            more += [Cell(for_storage("Printed over the form"), None, outside)] if outside else []
             told = printed_words.told_deaths(outside)
             yield _Form(answers, printed.pages, printed.layout, more, told, has_drawings=printed.has_drawings)
 

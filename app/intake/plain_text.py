@@ -10,6 +10,7 @@ from app.case.records import Record
 from app.errors import UserError
 from app.io import decoding, limits
 from app.io.sources import Source
+from resources.translations import tr
 
 TICKED_BOX, EMPTY_BOX = "☒", "☐"
 # The Symbol font's characters that change a dose or a result, and Wingdings' boxes.
@@ -53,7 +54,7 @@ def record(text: str, origin: str, notes: dict[str, str] | None = None, warnings
         normalise_text(text.removeprefix("\ufeff")).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     )
     if not narrative:
-        raise UserError("It has no text.")
+        raise UserError(tr("It has no text."))
     case = with_id(Case("text", "", narrative, notes=notes or {}), "Text")
     return Record(case, origin, warnings=(*warnings, *decoding.decoding_warnings(narrative)))
 

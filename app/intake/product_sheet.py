@@ -19,6 +19,7 @@ from app.settings import LabelledReaction, Product
 from app.terminology import products
 from inference.text.folding import fold_words
 from inference.text.rule_files import merged
+from resources.translations import tr
 
 _SINGLE = ("substance", "authorisation_number", "authorisation_country", "regional_code", "label_version")
 _ROLES = (
@@ -48,12 +49,12 @@ def read(path: Path, country: str | None, term: Lookup) -> tuple[Product, ...]:
                 key = products.identity(product)
                 found[key] = _joined(found[key], product, number) if key in found else product
         if not found:
-            raise UserError("It has no products under a heading such as “Product” or “Name”, beside “Substance”.")
+            raise UserError(tr("It has no products under a heading such as “Product” or “Name”, beside “Substance”."))
         for product in found.values():
             products.check(product)
     except sources.FILE_ERRORS as error:
-        cause = str(error) if isinstance(error, UserError) else "It is missing or damaged."
-        raise UserError(f"“{path.name}” was not loaded. {cause}") from error
+        cause = str(error) if isinstance(error, UserError) else tr("It is missing or damaged.")
+        raise UserError(tr("“{name}” was not loaded. {cause}", name=path.name, cause=cause)) from error
     return tuple(found.values())
 
 
@@ -64,7 +65,7 @@ def _tables(source: Source) -> Iterator[list[Row]]:
             yield from (list(excel.rows(sheet)) for sheet in sheets if sheet.sheet_state == "visible")
         return
     if source.suffix not in (".csv", ".tsv", ".txt"):
-        raise UserError("Save it as .xlsx, .csv, .tsv or .txt.")
+        raise UserError(tr("Save it as .xlsx, .csv, .tsv or .txt."))
     encoding, headers = decoding.encoding_of(source), {}
     for mark in delimited.DELIMITERS:
         with closing(delimited.rows(source, encoding, mark)) as rows:
@@ -98,14 +99,20 @@ def _products(rows: list[Row], country: str | None, term: Lookup) -> Iterator[tu
         if row.number <= header.number or row.cells == header.cells:
             continue
         if row.fault or any(map(str.strip, row.cells[len(header.cells) :])):
-            raise UserError(f"Row {row.number}: {row.fault or 'It has more cells than there are headings.'}")
+            raise UserError(
+                tr(
+                    "Row {number}: {cause}",
+                    number=row.number,
+                    cause=row.fault or tr("It has more cells than there are headings."),
+                )
+            )
         product = _product(row, columns, country, term)
         if product.names:
             last = product
         elif last and not any(getattr(product, name) for name in _SINGLE):
             product = replace(last, reactions=product.reactions)  # the name stands only beside its first reaction
         else:
-            raise UserError(f"Row {row.number} names no product.")
+            raise UserError(tr("Row {number} names no product.", number=row.number))
         yield row.number, product
 
 
@@ -116,7 +123,13 @@ def _product(row: Row, columns: Columns, country: str | None, term: Lookup) -> P
     values = {role: next((" ".join(text.split()) for text in texts(role)), None) for role in _SINGLE}
     values["substance"] = " + ".join(products.listed("\n".join(texts("substance")))) or None
     if (stated := values["authorisation_country"]) and not cells.country(stated):
-        raise UserError(f"Row {row.number}: “{stated}” is no country. Give its two letters, such as FR, KR or EU.")
+        raise UserError(
+            tr(
+                "Row {number}: “{stated}” is no country. Give its two letters, such as FR, KR or EU.",
+                number=row.number,
+                stated=stated,
+            )
+        )
     assumed = country if values["authorisation_number"] else None
     values["authorisation_country"] = cells.country(stated) if stated else assumed
     wordings = [each for text in texts("reactions") for each in _reactions(text, term)]
@@ -136,7 +149,15 @@ def _joined(one: Product, other: Product, number: int) -> Product:
     for name in _SINGLE:
         if len(stated := {getattr(one, name), getattr(other, name)} - {None}) > 1:
             first, second = sorted(stated)
-            raise UserError(f"Row {number}: {one.names[0]} is given both “{first}” and “{second}”.")
+            raise UserError(
+                tr(
+                    "Row {number}: {name} is given both “{first}” and “{second}”.",
+                    number=number,
+                    name=one.names[0],
+                    first=first,
+                    second=second,
+                )
+            )
         values[name] = next(iter(stated), None)
     reactions = {each.wording: each for each in (*one.reactions, *other.reactions)}
     return Product(tuple(dict.fromkeys((*one.names, *other.names))), **values, reactions=tuple(reactions.values()))

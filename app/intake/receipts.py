@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from app import e2b
 from app.case.records import Failure
 from app.io.sources import Source
+from resources.translations import tr
 
 
 @dataclass(frozen=True)
@@ -15,4 +16,4 @@ class Receipt(Failure):
 
 
 def read(source: Source) -> Receipt:
-    return Receipt(source.name, "It is an acknowledgement.", tuple(e2b.read_acknowledgement(source)))
+    return Receipt(source.name, tr("It is an acknowledgement."), tuple(e2b.read_acknowledgement(source)))

@@ -6,6 +6,7 @@ from app.errors import UserError
 from app.intake import plain_text
 from app.intake.word_form import CELL_END, ROW_END
 from app.io import limits
+from resources.translations import formats, tr
 
 _OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?=\{\\rtf)")
 _HEX_DATA = re.compile(r"(?<![\\\w])[0-9a-fA-F\r\n]{400,}")
@@ -29,7 +30,7 @@ def text(content: bytes) -> str:
     from striprtf.striprtf import rtf_to_text
 
     if not (opening := _OPENING.match(content)):
-        raise UserError("It is not a Rich Text file.")
+        raise UserError(tr("It is not a Rich Text file."))
     source = _HEX_DATA.sub("", content[opening.end() :].decode("cp1252", "replace"))
     limits.check_size(len(source), limits.MARKUP_BYTES)
     source = _with_signs(_STRUCK_OUT.sub("", source))
@@ -37,7 +38,7 @@ def text(content: bytes) -> str:
         asides = (rtf_to_text("{" + source[at.end() : at.end() + 100_000], errors="replace") for at in _asides(source))
         parts = [rtf_to_text(source, errors="replace"), *map(str.strip, asides)]
     except (ValueError, LookupError, TypeError, OverflowError) as error:
-        raise UserError("It is damaged.") from error
+        raise UserError(tr("It is damaged.")) from error
     said = "\n\n".join(dict.fromkeys(parts)).translate(_SIGNS)
     # The library ends each cell with a bar.
     return said.replace("|\n", ROW_END).replace("|", CELL_END) if "\\cell" in source else said
@@ -45,7 +46,7 @@ def text(content: bytes) -> str:
 
 def _asides(source: str) -> list[re.Match[str]]:
     if len(found := list(_ASIDES.finditer(source))) > limits.FIELDS:
-        raise UserError(f"It has more than {limits.FIELDS:,} text boxes and footnotes.")
+        raise UserError(tr("It has more than {limit} text boxes and footnotes.", limit=formats.number(limits.FIELDS)))
     return found
 
 
@@ -68,7 +69,7 @@ def _field_text(field: str) -> str:
         return _sign(int(symbol[1]))
     if not (data := _FORM_FIELD.search(field[:20_000])):
         if "FORMCHECKBOX" in field[:1000].partition("\\fldrslt")[0]:
-            raise UserError("It is a form that was saved without its ticks. Ask for it as .docx or PDF.")
+            raise UserError(tr("It is a form that was saved without its ticks. Ask for it as .docx or PDF."))
         return ""
     said = {word: int(number) for word, number in re.findall(r"\\ff(type|res|defres)(\d{1,3})", data[1])}
     chosen = said.get("defres", 0) if said.get("res", _UNSET) == _UNSET else said["res"]

@@ -17,11 +17,12 @@ from app.io import limits
 from app.io.pages import Pages, PdfPages, PicturePages
 from app.io.sources import Source
 from app.progress import Progress
+from resources.translations import tr, tr_later
 
 SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".gif", ".webp")
 _WARNINGS = {
-    "nothing": "No text could be read on these pages, so look at them in the Original tab: {}.",
-    "part": "Not all could be read on these pages, so look at them in the Original tab: {}.",
+    "nothing": tr_later("No text could be read on these pages, so look at them in the Original tab: {pages}."),
+    "part": tr_later("Not all could be read on these pages, so look at them in the Original tab: {pages}."),
 }
 # A small picture is enlarged no more than this, and a long one drawn no longer than this.
 _MOST_ENLARGED, _LONGEST_SIDE = 2.5, 6_000
@@ -46,7 +47,7 @@ class Scan:
         case = plain_text.with_id(msgspec.structs.replace(case, id="", notes=notes, scans=self.pages), "Text")
         for read, warning in _WARNINGS.items():
             if numbers := ", ".join(str(page.page + 1) for page in self.pages if page.read == read):
-                warnings += (warning.format(numbers),)
+                warnings += (tr(warning, pages=numbers),)
         # Another processor may read a letter otherwise, so the file itself tells whether it is known.
         return Record(case, origin, warnings=warnings, raw=self.pages[0].file)
 
@@ -84,7 +85,10 @@ def _read_pages(
 ) -> Scan:
     if len(scanned) > limits.SCANNED_PAGES:
         raise UserError(
-            f"It has more than {limits.SCANNED_PAGES} scanned pages. Save each report as a file of its own."
+            tr(
+                "It has more than {limit} scanned pages. Save each report as a file of its own.",
+                limit=limits.SCANNED_PAGES,
+            )
         )
     # Only a scan pays for loading the recogniser.
     from app.intake import scan_page

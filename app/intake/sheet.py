@@ -16,8 +16,13 @@ from app.io import limits
 from app.io.delimited import Row
 from inference.analysis import DateOrder
 from inference.values.dates import ORDERS, YEAR_LAST, Preferences, WrittenDate, orders_fitting, preferences
+from resources.translations import for_storage, tr, tr_later, tr_stored
 
-_ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+_ORDER_REMARKS = {
+    "dmy": tr_later("{header} was read day first, as the file itself shows."),
+    "mdy": tr_later("{header} was read month first, as the file itself shows."),
+    "ymd": tr_later("{header} was read year first, as the file itself shows."),
+}
 _ROWS_NAMED = 10
 
 
@@ -113,7 +118,7 @@ class Sheet:
             for day in doubtful:
                 taken = [order for order, iso in day.by_order.items() if (iso,) == day.under(preferred)]
                 if taken and usual not in taken:
-                    yield f"{header} was read {_ORDER_WORDS[taken[0]]}, as the file itself shows."
+                    yield tr(_ORDER_REMARKS[taken[0]], header=header)
                     break
 
     def _marks(self) -> dict[str, str | None]:
@@ -155,8 +160,11 @@ class Sheet:
         if len(rows) == 1:
             return self.table.origin(rows[0])
         listed = ", ".join(str(row.number) for row in rows[:_ROWS_NAMED])
-        more = f" and {len(rows) - _ROWS_NAMED:,} more" if len(rows) > _ROWS_NAMED else ""
-        return f"{self.table.name}, rows {listed}{more}"
+        if (more := len(rows) - _ROWS_NAMED) > 0:
+            return for_storage(
+                "{origin}, rows {rows} and {count} more", origin=self.table.name, rows=listed, count=f"{more:,}"
+            )
+        return for_storage("{origin}, rows {rows}", origin=self.table.name, rows=listed)
 
 
 def _record(
@@ -168,11 +176,13 @@ def _record(
         parts[row.number], said = sheet_case.read(row.cells, layout)
         warnings += [*row.warnings, *said]
         if row is not rows[0] and patients.is_unmarked(row):
-            warnings.append(f"Row {row.number} names no patient, and was read as part of the report above it.")
+            warnings.append(
+                tr("Row {number} names no patient, and was read as part of the report above it.", number=row.number)
+            )
     case = row_merging.merge_rows(parts)
     grave = case.report.serious or any(case.seriousness.values())
     if not (case.narrative or case.sections or case.reactions or case.drugs or grave):
-        raise UserError("It has no narrative, drug or reaction.")
+        raise UserError(tr("It has no narrative, drug or reaction."))
     limits.check_length(case.narrative, *case.sections.values())
     apart = tuple(_alone(parts[row.number], table.origin(row)) for row in rows) if len(rows) > 1 else ()
     original = originals.of_rows(origin, (zip(table.headers, row.cells, strict=False) for row in rows))
@@ -194,10 +204,14 @@ def read(found: Sequence[Table], chosen: Chosen, order: DateOrder | None) -> Ite
     sheets = with_reports(found, chosen)
     if not sheets:
         raise UserError(
-            'No column is known to hold the narrative. Head it "Narrative", or choose it in the import preview.'
+            tr('No column is known to hold the narrative. Head it "Narrative", or choose it in the import preview.')
         )
     if not any(sheet.table.sample for sheet in sheets):
-        raise UserError("It has a header but no reports.")
+        raise UserError(tr("It has a header but no reports."))
     taken = [sheet.table.name for sheet in sheets]
-    left = [f"{table.name} was left out, as it has no narrative column." for table in found if table.name not in taken]
+    left = [
+        tr("{origin} was left out, as it has no narrative column.", origin=tr_stored(table.name))
+        for table in found
+        if table.name not in taken
+    ]
     yield from with_warnings((item for sheet in sheets for item in sheet.read(order)), left)

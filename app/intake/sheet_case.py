@@ -16,6 +16,7 @@ from app.intake.row_merging import Listed
 from app.io import decoding
 from inference.analysis import Quantity
 from inference.text.folding import HANGUL
+from resources.translations import for_storage, tr, tr_later, tr_stored
 
 T = TypeVar("T")
 
@@ -38,7 +39,7 @@ class _Cells(cells.CellReader):
     """
 
     def __init__(self, row: Sequence[str], layout: Layout) -> None:
-        super().__init__()
+        super().__init__(layout.keeps_notes)
         self.layout, targets = layout, layout.targets
         self.assessments: list[Assessment] = []
         self._given: defaultdict[tuple[str | None, str | None], list[tuple[str, str]]] = defaultdict(list)
@@ -53,7 +54,7 @@ class _Cells(cells.CellReader):
                     self._given[target, layout.owners.get(header)].append((header, text))
         for number, cell in enumerate(row[len(targets) :], len(targets) + 1):
             if text := plain_text.normalise_text(cell):
-                self._given[None, None].append((f"Column {number}", text))
+                self._given[None, None].append((for_storage("Column {n}", n=number), text))
 
     def take(self, target: str, of: str | None = None) -> tuple[str, str]:
         return given.pop(0) if (given := self._given.get((target, of))) else ("", "")
@@ -114,7 +115,8 @@ class _Cells(cells.CellReader):
         if target == "outcome" and cells.flag(text) is not None:
             found = seriousness_cells.SeriousnessCell(is_whole=False)  # a bare yes or no is no outcome
         if not found.is_whole:
-            self.keep(header, text, f"could not be read{' in full' * bool(found.answers)}")
+            in_part = tr_later('{label} "{text}" could not be read in full.')
+            self.keep(header, text, in_part if found.answers else cells.UNREADABLE)
         return found
 
     def has(self, target: str, pattern: str = ".", of: str | None = None) -> bool:
@@ -232,7 +234,12 @@ def _seriousness(
     for name in ("serious", *CRITERIA) if answers else ():
         if held_by := [held for each, held in answers if each == name]:
             if any(held_by) and boxes.get(name) is False:
-                given.warnings.append(f'"{columns.TARGETS[name]}" says no, but another cell says yes. Yes was taken.')
+                given.warnings.append(
+                    tr(
+                        '"{label}" says no, but another cell says yes. Yes was taken.',
+                        label=tr_stored(columns.TARGETS[name]),
+                    )
+                )
             criteria[name] = any(held_by) or boxes.get(name, False)
     return criteria.pop("serious", None), criteria
 
@@ -318,7 +325,7 @@ def _roles(given: _Cells, of: str | None, count: int) -> list[str | None]:
         return ["suspect" if is_suspect else "concomitant"] * count
     roles = [cells.role(part) for part in re.split("[;,|\n]", text)]
     if None in roles or len(roles) not in (1, count):
-        given.keep(header, text, "could not be read as each drug's role")
+        given.keep(header, text, tr_later('{label} "{text}" could not be read as each drug\'s role.'))
         return [None] * count
     return roles * count if len(roles) == 1 else roles
 
@@ -337,7 +344,9 @@ def _drug(given: _Cells, of: str, names: Sequence[str], roles: Sequence[str | No
     mark = given.layout.marks.get(header)
     regimen = joined_cells.regimen(amount, mark)
     if cells.is_doubtful_amount(amount, mark):
-        given.warnings.append(f'{header} "{amount[:40]}" could have thousands or decimals. Only its words are kept.')
+        given.warn(
+            tr_later('{label} "{text}" could have thousands or decimals. Only its words are kept.'), header, amount
+        )
     dosage = Dosage(
         dose=regimen.dose,
         interval=cells.quantity("frequency", frequency) if frequency else regimen.interval,

@@ -17,6 +17,7 @@ from app.io.delimited import Row
 from app.io.sources import Source
 from inference.analysis import DateOrder
 from inference.values.dates import Preferences, preferences
+from resources.translations import for_storage, formats, tr
 
 WORKBOOKS = (".xlsx", ".xlsm")
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOKS, *other_workbooks.SUFFIXES)
@@ -47,12 +48,16 @@ class Table:
                 if row.number <= self.header.number or row.cells == self.header.cells:
                     continue
                 if self.delimiter and any(map(str.strip, row.cells[width:])):
-                    yield Row(row.number, [], f"It has {len(row.cells)} cells where the header has {width}.")
+                    yield Row(
+                        row.number,
+                        [],
+                        tr("It has {count} cells where the header has {width}.", count=len(row.cells), width=width),
+                    )
                 else:
                     yield row
 
     def origin(self, row: Row) -> str:
-        return f"{self.name}, row {row.number}"
+        return for_storage("{origin}, row {n}", origin=self.name, n=row.number)
 
 
 @contextmanager
@@ -60,12 +65,12 @@ def open_tables(source: Source, encoding: str | None, chosen: Chosen) -> Iterato
     """A table for each sheet that is not blank. A `.txt` that is prose has none."""
     if source.suffix in WORKBOOKS:
         with excel.sheets(source) as sheets:
-            found = (_table(f"{source.name}, sheet {s.title}", _rows_of(s), chosen) for s in sheets)
+            found = (_table(_sheet_name(source, s.title), _rows_of(s), chosen) for s in sheets)
             yield [table for table in found if table]
         return
     if source.suffix in other_workbooks.SUFFIXES:
         held = other_workbooks.sheets(source).items()
-        found = (_table(f"{source.name}, sheet {title}", partial(other_workbooks.rows, s), chosen) for title, s in held)
+        found = (_table(_sheet_name(source, title), partial(other_workbooks.rows, s), chosen) for title, s in held)
         yield [table for table in found if table]
         return
     limits.check_size(source.size, limits.TABLE_BYTES)
@@ -76,6 +81,10 @@ def open_tables(source: Source, encoding: str | None, chosen: Chosen) -> Iterato
     )
     fitting = [table for table in readings if table and (source.suffix != ".txt" or _is_no_prose(table, chosen))]
     yield [max(fitting, key=lambda table: _fit(table, chosen))] if fitting else []
+
+
+def _sheet_name(source: Source, title: str) -> str:
+    return for_storage("{file}, sheet {title}", file=source.name, title=title)
 
 
 def _rows_of(sheet: Any) -> EveryRow:
@@ -155,7 +164,7 @@ def _is_no_prose(table: Table, chosen: Chosen) -> bool:
 def _distinct(cells: Sequence[str]) -> tuple[str, ...]:
     headers: dict[str, None] = {}
     for number, cell in enumerate(cells, 1):
-        header = cell.strip() or f"Column {number}"
+        header = cell.strip() or for_storage("Column {n}", n=number)
         while header in headers:
             header = f"{header} ({number})"
         headers[header] = None
@@ -171,4 +180,4 @@ def date_order(table: Table, places: Sequence[int], published: DateOrder) -> Pre
 
 def check_width(table: Table) -> None:
     if _filled(table.header.cells) > limits.COLUMNS:
-        raise UserError(f"It has more than {limits.COLUMNS:,} columns.")
+        raise UserError(tr("It has more than {limit} columns.", limit=formats.number(limits.COLUMNS)))

@@ -14,6 +14,7 @@ from app.intake.tables import Table
 from app.io import decoding
 from app.io.delimited import Row
 from inference.values.dates import Preferences
+from resources.translations import tr
 
 Kind = Literal["DATA", "VAX", "SYMPTOMS"]
 _MARKS: dict[Kind, str] = {"DATA": "SYMPTOM_TEXT", "VAX": "VAX_NAME", "SYMPTOMS": "SYMPTOM1"}
@@ -51,7 +52,7 @@ class Details:
 def read(table: Table, details: Sequence[Details]) -> Iterator[Record | Failure]:
     """A follow-up comes after the report that it follows, whatever their order in the file."""
     if not table.sample:
-        raise UserError("It has a header but no reports.")
+        raise UserError(tr("It has a header but no reports."))
     names = _names(table)
     dates = tables.date_order(table, [at for at, name in enumerate(names) if name in vaers_case.DATES], "mdy")
     latest: dict[int, int] = {}
@@ -98,7 +99,13 @@ def _fields(names: list[str], row: Row, whole: bool = False) -> dict[str, str]:
     if row.fault:
         raise UserError(row.fault)
     if whole and len(row.cells) < len(names) and not names[len(row.cells)].startswith("COLUMN_"):
-        raise UserError(f"It is cut short: it has {len(row.cells)} cells where the header has {len(names)}.")
+        raise UserError(
+            tr(
+                "It is cut short: it has {count} cells where the header has {width}.",
+                count=len(row.cells),
+                width=len(names),
+            )
+        )
     return dict(zip(names, row.cells, strict=False))
 
 
@@ -106,7 +113,7 @@ def _identity(fields: dict[str, str]) -> tuple[int, int]:
     number, order = fields.get("VAERS_ID", "").strip(), fields.get("ORDER", "").strip() or "1"
     order = order.removesuffix(".0")  # as a data frame saves a column that has blanks
     if not (number.isdecimal() and len(number) <= 12):
-        raise UserError("Its VAERS_ID is not a number.")
+        raise UserError(tr("Its VAERS_ID is not a number."))
     if not (order.isdecimal() and len(order) <= 2):
-        raise UserError("Its ORDER is not a number below 100.")
+        raise UserError(tr("Its ORDER is not a number below 100."))
     return int(number), int(order)

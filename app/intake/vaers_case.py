@@ -10,17 +10,18 @@ from app.intake.investigations import investigation
 from app.io import limits
 from inference.analysis import Quantity
 from inference.values.dates import Preferences
+from resources.translations import for_storage
 
 Fields = dict[str, str]
 
-MEDDRA_VERSION = "MedDRA version of the terms"
+MEDDRA_VERSION = for_storage("MedDRA version of the terms")
 DATES = ("RECVDATE", "RPT_DATE", "DATEDIED", "VAX_DATE", "ONSET_DATE", "TODAYS_DATE")
 _SECTIONS = {
-    "HISTORY": "History",
-    "CUR_ILL": "Current illness",
-    "LAB_DATA": "Tests",
-    "OTHER_MEDS": "Other medicines",
-    "ALLERGIES": "Allergies",
+    "HISTORY": for_storage("History"),
+    "CUR_ILL": for_storage("Current illness"),
+    "LAB_DATA": for_storage("Tests"),
+    "OTHER_MEDS": for_storage("Other medicines"),
+    "ALLERGIES": for_storage("Allergies"),
 }
 _BOXES = {
     "DIED": "death",
@@ -32,23 +33,23 @@ _BOXES = {
     "ER_ED_VISIT": "emergency_visit",
 }
 _NOTES = {
-    "STATE": "State",
-    "CAGE_YR": "Calculated age, years",
-    "CAGE_MO": "Calculated age, part of a year",
-    "RPT_DATE": "Form completed",
-    "TODAYS_DATE": "Form completed (VAERS 2)",
+    "STATE": for_storage("State"),
+    "CAGE_YR": for_storage("Calculated age, years"),
+    "CAGE_MO": for_storage("Calculated age, part of a year"),
+    "RPT_DATE": for_storage("Form completed"),
+    "TODAYS_DATE": for_storage("Form completed (VAERS 2)"),
     # The first form had one box for both, so it does not show an emergency visit.
-    "ER_VISIT": "Emergency room or doctor visit",
-    "OFC_VISIT": "Doctor or clinic visit",
-    "HOSPDAYS": "Days in hospital",
-    "X_STAY": "Hospital stay prolonged",
-    "RECOVD": "Recovered",
-    "VAX_DATE": "Vaccinated",
-    "NUMDAYS": "Days to onset",
-    "V_ADMINBY": "Given at",
-    "V_FUNDBY": "Paid for by",
-    "PRIOR_VAX": "Events after earlier vaccinations",
-    "FORM_VERS": "Form version",
+    "ER_VISIT": for_storage("Emergency room or doctor visit"),
+    "OFC_VISIT": for_storage("Doctor or clinic visit"),
+    "HOSPDAYS": for_storage("Days in hospital"),
+    "X_STAY": for_storage("Hospital stay prolonged"),
+    "RECOVD": for_storage("Recovered"),
+    "VAX_DATE": for_storage("Vaccinated"),
+    "NUMDAYS": for_storage("Days to onset"),
+    "V_ADMINBY": for_storage("Given at"),
+    "V_FUNDBY": for_storage("Paid for by"),
+    "PRIOR_VAX": for_storage("Events after earlier vaccinations"),
+    "FORM_VERS": for_storage("Form version"),
 }
 _VACCINE_NOTES = {
     "VAX_TYPE": "type",
@@ -96,8 +97,8 @@ def record(
         emergency_visit="emergency_visit" in ticked or None,
     )
     patient = Patient(
-        age=reader.value("Age", rest.pop("AGE_YRS", ""), _age) or _calculated_age(rest),
-        sex=reader.value("Sex", rest.pop("SEX", ""), lambda text: cells.choice("sex", text)),
+        age=reader.value(for_storage("Age"), rest.pop("AGE_YRS", ""), _age) or _calculated_age(rest),
+        sex=reader.value(for_storage("Sex"), rest.pop("SEX", ""), lambda text: cells.choice("sex", text)),
         death_date=dates["DATEDIED"],
     )
     identifier = rest.pop("VAERS_ID")
@@ -152,7 +153,7 @@ def _vaccine_notes(vaccines: Sequence[Fields]) -> Fields:
         if (route := fields.get("VAX_ROUTE")) and route not in _ROUTES:
             said.append(f"route {route}")
         if said:
-            notes[f"Vaccine {number}"] = ", ".join(said)
+            notes[for_storage("Vaccine {n}", n=number)] = ", ".join(said)
     return notes
 
 

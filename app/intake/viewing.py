@@ -7,6 +7,8 @@ from app.errors import UserError
 from app.intake import documents, mail, xfa
 from app.io import decoding, sources
 from app.io.pages import Pages, PdfPages, PicturePages
+from resources.translations import tr
+from resources.translations.formats import number
 
 _LONGEST = 200_000
 
@@ -26,13 +28,13 @@ def view(media_type: str, content: bytes) -> Pages | str:
         return _shortened(_indented(content) or decoding.text_of(source))
     if media_type.startswith("text/") or source.suffix == ".json":
         return _shortened(decoding.text_of(source))
-    raise UserError("Caselight does not show this kind of file. Save a copy, and open that in its own program.")
+    raise UserError(tr("Caselight does not show this kind of file. Save a copy, and open that in its own program."))
 
 
 def _mail(message: mail.Mail) -> str:
     lines = [f"{header}: {value}" for header, value in message.headers.items()]
     if files := [each.name.partition("/")[2] for each in (*message.attached, *message.pictures)]:
-        lines.append(f"Attachments: {', '.join(files)}")
+        lines.append(tr("Attachments: {files}", files=", ".join(files)))
     return "\n".join((*lines, "", message.body))
 
 
@@ -47,4 +49,9 @@ def _indented(content: bytes) -> str | None:
 def _shortened(text: str) -> str:
     if len(text) <= _LONGEST:
         return text
-    return f"{text[:_LONGEST]}\n\nOnly the first {_LONGEST:,} characters are shown. Save a copy to read the rest."
+    return "\n\n".join(
+        (
+            text[:_LONGEST],
+            tr("Only the first {limit} characters are shown. Save a copy to read the rest.", limit=number(_LONGEST)),
+        )
+    )

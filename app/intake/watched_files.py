@@ -6,8 +6,10 @@ from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from app.errors import UserError
+from app.errors import UserError, system_cause
 from app.io import limits, sources
+from resources.translations import tr
+from resources.translations.formats import number
 
 # A file is whole once it has stayed the same for so many seconds.
 SETTLE = 10.0
@@ -42,13 +44,24 @@ class Arrivals:
     def _listed(self) -> Iterator[WatchedFile]:
         def refuse(error: OSError) -> None:
             if not isinstance(error, FileNotFoundError) or Path(error.filename) == self.folder:
-                raise UserError(f"The watched folder {error.filename} cannot be read: {error.strerror}.") from error
+                raise UserError(
+                    tr(
+                        "The watched folder {folder} cannot be read: {cause}.",
+                        folder=error.filename,
+                        cause=system_cause(error),
+                    )
+                ) from error
 
         count = 0
         for folder, folders, names in os.walk(self.folder, onerror=refuse):
             folders[:] = sorted(name for name in folders if not sources.is_system_file(name))
             if (count := count + len(names)) > limits.MEMBERS:
-                raise UserError(f"The watched folder has more than {limits.MEMBERS:,} files. Move the old ones out.")
+                raise UserError(
+                    tr(
+                        "The watched folder has more than {limit} files. Move the old ones out.",
+                        limit=number(limits.MEMBERS),
+                    )
+                )
             for name in sorted(names):
                 if not (sources.is_system_file(name) or name.lower().endswith(_UNFINISHED)):
                     yield from self._described(Path(folder, name))

@@ -14,6 +14,8 @@ from app.intake import cells, form_text, plain_text, printed_words
 from app.intake.form_answers import Answer, plain_name
 from app.io import limits
 from app.io.pages import open_pdf
+from resources.translations import tr
+from resources.translations.formats import number
 
 Element = etree._Element
 _NO_ANSWERS = ("button", "imageEdit", "signature", "barcode", "passwordEdit")
@@ -38,7 +40,7 @@ def answers(document: pypdfium2.PdfDocument) -> list[Answer]:
     fields = [each for template in root.iter("{*}template") for each in _fields(template, [])][: limits.FORM_FIELDS + 1]
     leaves = [leaf for data in root.iterfind(".//{*}datasets/{*}data") for leaf in _leaves(data, [])]
     if max(len(fields), len(leaves)) > limits.FORM_FIELDS:
-        raise UserError(f"Its form has more than {limits.FORM_FIELDS:,} fields.")
+        raise UserError(tr("Its form has more than {limit} fields.", limit=number(limits.FORM_FIELDS)))
     by_name: dict[str, list[_Field]] = {}
     for each in fields:
         by_name.setdefault(each.path[-1], []).append(each)
@@ -93,9 +95,9 @@ def _packets(document: pypdfium2.PdfDocument) -> Element:
         try:
             packet = etree.fromstring(content.raw.strip(), etree.XMLParser(resolve_entities=False, no_network=True))
         except etree.XMLSyntaxError as error:
-            raise UserError("Its form's data (XFA) is damaged. Print it to a new PDF, and import that.") from error
+            raise UserError(tr("Its form's data (XFA) is damaged. Print it to a new PDF, and import that.")) from error
         if packet.getroottree().docinfo.doctype:
-            raise UserError("Its form's data (XFA) declares XML entities, which no form does.")
+            raise UserError(tr("Its form's data (XFA) declares XML entities, which no form does."))
         root.append(packet)
     return root
 

@@ -26,6 +26,7 @@ from app.store.case_rows import load
 from app.store.saved_reports import SavedReport
 from app.store.workspace import Workspace
 from resources.translations import tr
+from resources.translations.language import ENGLISH, speaking
 
 WRITERS = {".xlsx": report_workbook.write_report, ".pdf": report_pdf.write_report}
 
@@ -95,9 +96,10 @@ def write(workspace: Workspace, report: Report, target: Path, progress: Progress
 
     @contextmanager
     def recording() -> Iterator[None]:
-        action = Action.of(
-            "make_report", report=report.id, title=report.title, subject=report.subject, file=target.name
-        )
+        with speaking(ENGLISH):
+            action = Action.of(
+                "make_report", report=report.id, title=report.title, subject=report.subject, file=target.name
+            )
         with workspace.recording(action) as connection:
             entry = SavedReport(report.id, report.request, report.cut_off, workspace.reviewer, now())
             saved_reports.add(connection, entry, report.selection.basis)

@@ -8,6 +8,7 @@ from app.intake.fhir.elements import Node, nodes, text, texts, wording
 from app.intake.fhir.resources import References, kind
 from app.intake.listings import listed_values
 from inference.analysis import Quantity
+from resources.translations import for_storage
 
 KINDS = ("Medication", "MedicationAdministration", "MedicationRequest", "MedicationStatement", "Immunization")
 _DECIMAL = re.compile(r"[0-9]{1,12}(?:\.[0-9]{1,20})?(?:[eE][+-]?0?[0-9])?")
@@ -64,13 +65,13 @@ def _dosage(given: Node, use: Node, lot: str, reader: cells.CellReader) -> Dosag
     route = wording(next(iter(nodes(given, "route")), {}))
     periods = (*nodes(given, "timing.repeat.bounds"), *nodes(use, "effective", "occurrence", "occurence"))
     period = next(iter(periods), {})
-    once = day(reader, "Drug given", use, "effective", "occurrence", "occurence")  # R5 has both spellings
+    once = day(reader, for_storage("Drug given"), use, "effective", "occurrence", "occurence")  # R5 has both spellings
     words = "" if given is use else text(given, "text")
     return Dosage(
         dose=dose,
         interval=_interval(given),
-        start=once or day(reader, "Drug started", period, "start"),
-        end=day(reader, "Drug stopped", period, "end"),
+        start=once or day(reader, for_storage("Drug started"), period, "start"),
+        end=day(reader, for_storage("Drug stopped"), period, "end"),
         route=(cells.choice("route", route.lower().removesuffix(" route")) or route) if route else None,
         lot=lot or None,
         text=words or ("" if dose else quantity_words(amount) or span) or None,

@@ -15,27 +15,29 @@ from app.intake.fhir.elements import Node, is_true, key, nodes, text, texts, val
 from app.intake.fhir.resources import References, kind
 from app.io import limits
 from inference.text.folding import fold_key
+from resources.translations import for_storage, tr
+from resources.translations.formats import number
 
 _CODES = {
     name: {code: meant for meant, codes in table.items() for code in codes}
     for name, table in tomllib.loads(Path(__file__).with_name("codes.toml").read_text("utf-8")).items()
 }
 _NOTES = {
-    "Actuality": "actuality",
-    "Status": "status",
-    "Category": "category",
-    "Detected": "detected",
-    "Location": "location",
-    "Preventive action": "preventiveAction.item",
-    "Documents": "referenceDocument",
-    "Encounter": "encounter",
+    for_storage("Actuality"): "actuality",
+    for_storage("Status"): "status",
+    for_storage("Category"): "category",
+    for_storage("Detected"): "detected",
+    for_storage("Location"): "location",
+    for_storage("Preventive action"): "preventiveAction.item",
+    for_storage("Documents"): "referenceDocument",
+    for_storage("Encounter"): "encounter",
 }
 _WITHDRAWN = ("entered-in-error", "refuted")
 
 
 def read(event: Node, references: References) -> tuple[Case, list[str]]:
     if "entered-in-error" in texts(event, "status"):
-        raise UserError("Its sender has marked it as entered in error.")
+        raise UserError(tr("Its sender has marked it as entered in error."))
     return _Reading(event, references).case()
 
 
@@ -53,7 +55,7 @@ class _Reading:
         outcome, answers = self._outcome(), self._seriousness()
         if outcome == "fatal":
             answers["death"] = True
-        onset = drugs.day(reader, "Onset", event, "date", "occurrence", "occurrence.start")
+        onset = drugs.day(reader, for_storage("Onset"), event, "date", "occurrence", "occurrence.start")
         reactions, assessments = self._reactions(), self._suspects()
         for path in ("subjectMedicalHistory", "contributingFactor.item", "supportingInfo.item"):
             for item in self._items(path):
@@ -63,17 +65,17 @@ class _Reading:
         patient, reporter = self._patient(), self._reporter()
         written = [*texts(event, "description", "note.text"), *self._summary()]
         if not (reactions or self._drugs or written or any(answers.values())):
-            raise UserError("It names no event and no drug.")
+            raise UserError(tr("It names no event and no drug."))
         sections = {"comments": self._comments, "allergies": self._allergies}
         limits.check_length(*written, *self._comments)
         for label, path in _NOTES.items():
             if said := "; ".join(filter(None, (*texts(event, path), *map(wording, nodes(event, path))))):
                 reader.notes[label] = said
         if text(event, "actuality") == "potential":
-            reader.warnings.append("Its sender calls it a potential event, which did not reach the patient.")
+            reader.warnings.append(tr("Its sender calls it a potential event, which did not reach the patient."))
         if missing := ", ".join(self._references.missing)[:1000]:
-            reader.notes["Resources that were not in the files"] = missing
-            reader.warnings.append(f"It names resources that are not in the files: {missing}.")
+            reader.notes[for_storage("Resources that were not in the files")] = missing
+            reader.warnings.append(tr("It names resources that are not in the files: {missing}.", missing=missing))
         criteria = {name: answers[name] for name in CRITERIA if name in answers}
         case = Case(
             "FHIR",
@@ -81,7 +83,7 @@ class _Reading:
             "\n\n".join(written),
             sections={columns.SECTION_OF[name]: "\n".join(lines) for name, lines in sections.items() if lines},
             report=Report(
-                received=drugs.day(reader, "Recorded", event, "recordedDate"),
+                received=drugs.day(reader, for_storage("Recorded"), event, "recordedDate"),
                 onset=onset,
                 outcome=outcome,
                 serious=None if any(criteria.values()) else answers.get("serious"),
@@ -102,7 +104,7 @@ class _Reading:
 
     def _items(self, *paths: str) -> Iterator[Node]:
         if len(found := nodes(self._event, *paths)) > limits.FIELDS:
-            raise UserError(f"It names more than {limits.FIELDS:,} drugs, conditions or tests.")
+            raise UserError(tr("It names more than {limit} drugs, conditions or tests.", limit=number(limits.FIELDS)))
         for item in found:
             self._references.leave()
             yield item
@@ -149,7 +151,7 @@ class _Reading:
 
     def _reactions(self) -> tuple[Reaction, ...]:
         severity = wording(next(iter(nodes(self._event, "severity")), {})).lower() or None
-        end = drugs.day(self._reader, "End", self._event, "occurrence.end")
+        end = drugs.day(self._reader, for_storage("End"), self._event, "occurrence.end")
         found = [
             Reaction(name, severity=severity, end=end, code=_meddra(concept))
             for concept in self._items("event", "code", "type")
@@ -162,8 +164,8 @@ class _Reading:
             if values(effect, "value"):
                 self._test(effect)
             elif wording(concept) and not _is_withdrawn(effect):
-                start = drugs.day(self._reader, "Onset", effect, "onset", "onset.start", "effective")
-                end = drugs.day(self._reader, "End", effect, "abatement", "abatement.end")
+                start = drugs.day(self._reader, for_storage("Onset"), effect, "onset", "onset.start", "effective")
+                end = drugs.day(self._reader, for_storage("End"), effect, "abatement", "abatement.end")
                 found.append(Reaction(wording(concept), start=start, end=end, code=_meddra(concept)))
         return row_merging.listed_once(found)
 
@@ -199,7 +201,11 @@ class _Reading:
         elif name and kind(resource) == "Condition":
             self._history.append(Condition(name, start=drugs.day(self._reader, name, resource, "onset", "onset.start")))
         elif name:
-            label = "Given or done for the event" if role == "treatment" else "Further information"
+            label = (
+                for_storage("Given or done for the event")
+                if role == "treatment"
+                else for_storage("Further information")
+            )
             self._reader.notes[label] = "; ".join(filter(None, (self._reader.notes.get(label), name)))
 
     def _test(self, observation: Node) -> None:
@@ -215,14 +221,14 @@ class _Reading:
             person = self._references.follow(next(iter(nodes(person, "individual", "subject")), {}))
         name = next(iter(nodes(person, "name")), {})
         parts = texts(name, "given", "family") or (text(name, "text") or text(self._event, "subject.display")).split()
-        died = drugs.day(self._reader, "Date of death", person, "deceasedDateTime")
+        died = drugs.day(self._reader, for_storage("Date of death"), person, "deceasedDateTime")
         if not died and (is_true(person, "deceasedBoolean") or text(person, "deceasedDateTime")):
             # Not a criterion: the resource does not say that this event was the cause.
             self._comments.append("The patient died.")
         return Patient(
             initials="".join(part[0] for part in parts).upper() or None,
             record_number=text(person, "identifier.value") or text(self._event, "subject.identifier.value") or None,
-            birth_date=drugs.day(self._reader, "Date of birth", person, "birthDate"),
+            birth_date=drugs.day(self._reader, for_storage("Date of birth"), person, "birthDate"),
             sex=sex if (sex := text(person, "gender")) in ("female", "male") else None,
             death_date=died,
         )

@@ -11,6 +11,7 @@ from app.intake.fhir.elements import Node
 from app.intake.fhir.resources import EVENT, Index, References
 from app.io import limits, sources
 from app.io.sources import FILE_ERRORS, Source
+from resources.translations import for_storage, tr
 
 
 def read(found: Sequence[Source]) -> Iterator[Record | Failure]:
@@ -35,7 +36,7 @@ def read(found: Sequence[Source]) -> Iterator[Record | Failure]:
         except FILE_ERRORS as error:
             yield Failure(source.name, sources.error_message(error))
     if not with_events:
-        yield from (Failure(source.name, "It is FHIR, but holds no AdverseEvent.") for source in others)
+        yield from (Failure(source.name, tr("It is FHIR, but holds no AdverseEvent.")) for source in others)
 
 
 def _events(source: Source, shared: Index) -> Iterator[Record | Failure]:
@@ -43,11 +44,12 @@ def _events(source: Source, shared: Index) -> Iterator[Record | Failure]:
     loose = Index(("", each) for each in documents if isinstance(each, dict))
     for document in documents:
         if isinstance(document, UserError):
-            yield Failure(f"{source.name}, after event {number}", str(document))
+            yield Failure(for_storage("{origin}, after event {n}", origin=source.name, n=number), str(document))
             continue
         own = Index(listed := list(resources.entries(document)))
         for event in (resource for _, resource in listed if resources.kind(resource) == EVENT):
-            origin = f"{source.name}, event {(number := number + 1)}"
+            number += 1
+            origin = for_storage("{origin}, event {n}", origin=source.name, n=number)
             try:
                 yield _record(event, References(event, (own, loose, shared)), origin)
             except UserError as error:
@@ -59,6 +61,6 @@ def _record(event: Node, references: References, origin: str) -> Record:
     try:
         written = json.dumps(list(references.followed.values()), ensure_ascii=False, indent=1)
     except RecursionError as error:
-        raise UserError("It is nested too deeply.") from error
+        raise UserError(tr("It is nested too deeply.")) from error
     original = originals.part_of_file(origin, originals.TEXT, written.encode(errors="replace"))
     return Record(case, origin, warnings=tuple(dict.fromkeys(warnings)), originals=(original,))

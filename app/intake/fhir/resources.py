@@ -10,6 +10,7 @@ from app.errors import UserError
 from app.intake.fhir.elements import Node, nodes, text, text_of
 from app.io import decoding, json_stream, limits
 from app.io.sources import FILE_ERRORS, Source
+from resources.translations import tr
 
 EVENT = "AdverseEvent"
 _JSON, _NAMESPACE = (".json", ".jsonl", ".ndjson"), "http://hl7.org/fhir"
@@ -39,7 +40,7 @@ def documents(source: Source) -> Iterator[Node | UserError]:
         return
     with decoding.open_text(source, decoding.encoding_of(source)) as stream:
         for value in json_stream.items(stream, ""):
-            yield value if isinstance(value, dict | UserError) else UserError("It is not a FHIR resource.")
+            yield value if isinstance(value, dict | UserError) else UserError(tr("It is not a FHIR resource."))
 
 
 def kind(resource: Node) -> str:
@@ -122,7 +123,7 @@ def _root(source: Source) -> Iterator[etree._Element]:
 
 def _from_xml(element: etree._Element, depth: int = 0) -> Node:
     if depth > _DEEPEST:
-        raise UserError("It is nested too deeply.")
+        raise UserError(tr("It is nested too deeply."))
     name = etree.QName(element).localname
     found: Node = {"resourceType": name} if name[0].isupper() else {"url": element.get("url")}
     for child in element.iterchildren(etree.Element):

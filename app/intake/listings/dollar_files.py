@@ -13,13 +13,14 @@ from app.io.delimited import Row
 from app.io.gzipped import unpacked
 from app.io.sources import Source
 from inference.values.dates import preferences
+from resources.translations import for_storage, formats, tr, tr_later
 
 _START = 4096
 _OPENS_ROW = re.compile(r"\d+\$")
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
-_UNREAD = Column("Row that could not be read", None, "Row that could not be read")
-_MENDED = ('A "$" in one of its rows was read as part of a text.',)
-_BROKEN = ("One of its rows has too many or too few cells, and is kept as a note.",)
+_UNREAD = Column("Row that could not be read", None, for_storage("Row that could not be read"))
+_MENDED = tr_later('A "$" in one of its rows was read as part of a text.')
+_BROKEN = tr_later("One of its rows has too many or too few cells, and is kept as a note.")
 
 
 def header_of(source: Source) -> tuple[Layout, list[str]] | None:
@@ -59,12 +60,12 @@ class _Mender:
         if self._fits(cells) and (is_ended or len(cells) >= width):
             yield Row(number, cells[:width])
         elif mended := max(filter(self._fits, self._joinings(cells)), key=self._proof, default=None):
-            yield Row(number, mended[:width], warnings=_MENDED)
+            yield Row(number, mended[:width], warnings=(tr(_MENDED),))
         elif cells[width:] == [""]:  # a value of its own is odd, which reading it will tell
             yield Row(number, cells[:width])
         else:
             sure = cells[: min(self._texts, default=width - 2) + 1][: len(cells) - (not is_ended)]
-            yield Row(number, [*sure, *[""] * (width - len(sure)), "$".join(cells)], warnings=_BROKEN)
+            yield Row(number, [*sure, *[""] * (width - len(sure)), "$".join(cells)], warnings=(tr(_BROKEN),))
 
     def _joinings(self, cells: list[str]) -> Iterator[list[str]]:
         extra = len(cells) - self.width
@@ -117,7 +118,13 @@ def _lines(stream: IO[str], width: int) -> Iterator[tuple[int, str, bool]]:
             parts, length, marks = [], 0, 0
         first, length, marks = first if parts else number, length + len(read), marks + line.count("$")
         if length > limits.ROW_CHARACTERS:
-            raise UserError(f"Its row {first} has more than {limits.ROW_CHARACTERS:,} characters.")
+            raise UserError(
+                tr(
+                    "Its row {row} has more than {limit} characters.",
+                    row=first,
+                    limit=formats.number(limits.ROW_CHARACTERS),
+                )
+            )
         parts.append(line)
         is_ended = read.endswith(("\n", "\r"))
         if marks >= width - 1:

@@ -19,6 +19,7 @@ from app.io import decoding, sources
 from app.io.delimited import Row
 from app.io.gzipped import unpacked
 from app.io.sources import FILE_ERRORS, Source
+from resources.translations import for_storage, formats, tr, tr_stored
 
 _QUARTER = re.compile(r"\d\dq[1-4]", re.IGNORECASE)
 _LONGEST_LINE = 100
@@ -60,7 +61,7 @@ class Downloads:
     def in_tables(self, source: Source, found: Sequence[Table]) -> Iterator[Report | Failure]:
         listed = {table.name: each for table in found if (each := _listed(table))}
         left = [
-            f"{table.name} was left out, as it is no part of the listing."
+            tr("{origin} was left out, as it is no part of the listing.", origin=tr_stored(table.name))
             for table in found
             if table.name not in listed
         ]
@@ -154,7 +155,7 @@ def _listed_ids(source: Source) -> Iterator[str]:
             if (number := line.strip("$ \t\r\n\ufeff")).isdecimal():
                 yield number
             elif len(number.split()) > 1:
-                raise UserError("It is not a list of deleted cases. If it is a report, import it by itself.")
+                raise UserError(tr("It is not a list of deleted cases. If it is a report, import it by itself."))
 
 
 def _listed(table: Table) -> ListedTable | None:
@@ -163,7 +164,7 @@ def _listed(table: Table) -> ListedTable | None:
     tables.check_width(table)
     above = table.titles[-1].cells if table.titles else []
     columns = tuple(
-        layout.column(header or f"Column {at + 1}", above[at] if at < len(above) else "")
+        layout.column(header or for_storage("Column {n}", n=at + 1), above[at] if at < len(above) else "")
         for at, header in enumerate(table.header.cells)
     )
     dated = [at for at, column in enumerate(columns) if column.target in DATES or column.label in layout.dated_notes]
@@ -182,7 +183,7 @@ def _rows_as_reports(table: ListedTable) -> Iterator[Report | Failure]:
             continue
         is_empty = False
     if is_empty:
-        yield Failure(table.name, "It has a header but no reports.")
+        yield Failure(table.name, tr("It has a header but no reports."))
 
 
 def _linked(found: Sequence[ListedTable], deleted: set[str]) -> Iterator[Report | Failure]:
@@ -191,7 +192,10 @@ def _linked(found: Sequence[ListedTable], deleted: set[str]) -> Iterator[Report 
     heads = [table for table in found if table.place(listing) is not None]
     missing = {target: name for target, name in needed.items() if all(table.place(target) is None for table in found)}
     if not heads or {"drug", "reaction"} <= missing.keys():
-        cause = f"It is only a part of a listing. Import it together with these tables: {', '.join(missing.values())}."
+        cause = tr(
+            "It is only a part of a listing. Import it together with these tables: {tables}.",
+            tables=", ".join(missing.values()),
+        )
         yield from (Failure(table.name, cause) for table in found)
         return
     # Whatever the order of the files or sheets, a report's rows are in one order.
@@ -200,13 +204,21 @@ def _linked(found: Sequence[ListedTable], deleted: set[str]) -> Iterator[Report 
     try:
         yield from linked.scan()
         warnings = [
-            f"The table {name} did not come with it, so its reports lack that part." for name in missing.values()
+            tr("The table {name} did not come with it, so its reports lack that part.", name=name)
+            for name in missing.values()
         ]
         if linked.left_out:
-            warnings.append(f"Cases that the publisher lists as deleted were left out: {linked.left_out:,}.")
+            warnings.append(
+                tr(
+                    "Cases that the publisher lists as deleted were left out: {count}.",
+                    count=formats.number(linked.left_out),
+                )
+            )
         yield from _with_warnings(linked.reports(), warnings)
         if linked.left_out == linked.count:
-            yield Failure(heads[0].name, "All its cases were deleted." if linked.count else "It has no reports.")
+            yield Failure(
+                heads[0].name, tr("All its cases were deleted.") if linked.count else tr("It has no reports.")
+            )
     except TableError as error:
         yield error.failure
 

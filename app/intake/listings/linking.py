@@ -17,6 +17,7 @@ from app.intake.listings.report import Line, ListedTable, Report, check_length
 from app.io import limits, sources
 from app.io.delimited import Row
 from inference.text.folding import unaccented
+from resources.translations import formats, tr, tr_stored
 
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
 _TOTAL = re.compile(r"(?i)(?:grand )?(?:total|count)\b\D{0,30}")
@@ -30,16 +31,21 @@ class TableError(Exception):
     """One table cannot be read. Its reports could lack a death, so none of them is made."""
 
     def __init__(self, name: str, error: Exception) -> None:
-        self.failure = Failure(name, f"{sources.error_message(error)} No report that needs this table was imported.")
+        self.failure = Failure(
+            name, tr("{cause} No report that needs this table was imported.", cause=sources.error_message(error))
+        )
 
 
 def checked_id(text: str) -> str:
     """As a data frame or a spreadsheet may have saved it."""
     if not (text := unaccented(text).strip().removesuffix(".0")):
-        raise UserError("It has no report number.")
+        raise UserError(tr("It has no report number."))
     if not text.isdecimal() and _ROUNDED.fullmatch(text):
         raise UserError(
-            f"A spreadsheet rounded its report number to {text[:20]}. Import the file as it was downloaded."
+            tr(
+                "A spreadsheet rounded its report number to {text}. Import the file as it was downloaded.",
+                text=text[:20],
+            )
         )
     return re.sub(r"\D", "", text) if _GROUPED.fullmatch(text) else text
 
@@ -86,11 +92,20 @@ class LinkedTables:
                         yield Failure(table.origin(row.number), str(error))
                         continue
                     if len(self._case_of) > limits.LISTED_REPORTS:
-                        raise TableError(table.name, UserError(f"It has more than {limits.LISTED_REPORTS:,} reports."))
+                        raise TableError(
+                            table.name,
+                            UserError(
+                                tr("It has more than {limit} reports.", limit=formats.number(limits.LISTED_REPORTS))
+                            ),
+                        )
                     ends.extend([0] * (len(self._places) - len(ends)))
                 ends[self._case_of[key]] = count
             if strays:
-                cause = f"Its report is not in {self._tables[0].name}. Rows of this kind in the table: {strays:,}."
+                cause = tr(
+                    "Its report is not in {origin}. Rows of this kind in the table: {count}.",
+                    origin=tr_stored(self._tables[0].name),
+                    count=formats.number(strays),
+                )
                 yield Failure(table.origin(first_stray), cause)
 
     def _add(self, key: str, case: str) -> None:

@@ -14,6 +14,7 @@ from app.intake.listings.listed_values import Values, label_of
 from app.intake.listings.report import Entry
 from inference.analysis import Quantity
 from inference.text.folding import fold_key
+from resources.translations import for_storage
 
 _NO_DOSAGE = Dosage()
 _OF_DOSAGE = frozenset(
@@ -134,7 +135,7 @@ def _interval(entry: Entry, values: Values) -> Quantity | None:
         return interval
     if interval == Quantity(1, "d") and count in ("2", "3", "4", "6", "8", "12"):
         return Quantity(24 / int(count), "h")
-    entry.notes.append(("Doses", f"{count or 0} in {interval.amount:g} {interval.unit}"))
+    entry.notes.append((for_storage("Doses"), f"{count or 0} in {interval.amount:g} {interval.unit}"))
     return None
 
 
@@ -160,7 +161,7 @@ def once_each(drugs: Sequence[tuple[Drug, Entry]]) -> tuple[Drug, ...]:
             continue
         same = [first, *(each for each, _ in others)]
         indications = list(dict.fromkeys(each.indication for each in same if each.indication))
-        entry.notes += [("Other indication", each) for each in indications[1:]]
+        entry.notes += [(for_storage("Other indication"), each) for each in indications[1:]]
         dosages = tuple({msgspec.json.encode(dosage): dosage for each in same for dosage in each.dosages}.values())
         found.append(replace(first, indication=next(iter(indications), None), dosages=dosages))
     return tuple(sorted(found, key=lambda each: each.role not in ("suspect", "interacting")))

@@ -74,7 +74,7 @@ class Values:
     def keep(self, entry: Entry, target: str, text: str, quiet: bool = False) -> None:
         entry.notes.append((label_of(target), text))
         if not quiet:
-            self.warnings.append(f'{label_of(target)} "{text[:40]}" could not be read. It is kept as a note.')
+            self.warnings.append(cells.warning(cells.UNREADABLE, label_of(target), text, is_noted=True))
 
     def day(self, entry: Entry, target: str) -> str | None:
         if (text := entry.values.pop(target, None)) is None:

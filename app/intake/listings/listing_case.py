@@ -20,6 +20,7 @@ from app.intake.listings.listed_values import Values, label_of
 from app.intake.listings.report import Entry, Report
 from app.intake.vaers_case import MEDDRA_VERSION
 from app.io import decoding, limits
+from resources.translations import for_storage, tr
 
 _BETWEEN_CRITERIA = re.compile(r"[;,]|\s-\s?")
 _OF_REPORT = frozenset(
@@ -65,8 +66,8 @@ def _record(report: Report) -> Record:
     if report.replaced and not case.seriousness.get("death"):
         earlier = _Reading(with_fields(report, lines=report.replaced)).case()
         if earlier.seriousness.get("death"):
-            case = replace(case, notes=case.notes | {"Death in an earlier version": "yes"})
-            warnings.append("An earlier version of it reported a death, and the newest does not.")
+            case = replace(case, notes=case.notes | {for_storage("Death in an earlier version"): "yes"})
+            warnings.append(tr("An earlier version of it reported a death, and the newest does not."))
     original = originals.of_rows(report.origin, [line.filled for line in (*report.lines, *report.replaced)])
     warnings += [*reading.values.warnings, *decoding.decoding_warnings(original.content.decode())]
     return Record(
@@ -111,12 +112,12 @@ class _Reading:
         self._about |= {id(entry): drug.name for _, group, drug in named for entry in group}
         assessments = self._assessments({number: drug.name for number, (drug, _) in drugs.items()}, reactions)
         if not (drugs or reactions or any(self._answers.values()) or "narrative" in own.values):
-            raise UserError("It has no drug or reaction.")
+            raise UserError(tr("It has no drug or reaction."))
         narrative = own.values.pop("narrative", "")
         limits.check_length(narrative, *self._unread)
         if (change := values.text(own, "change")) == "nullification":
-            values.warnings.append("Its sender has nullified it.")
-        own.notes += [("Changed by its sender", change)] if change else []
+            values.warnings.append(tr("Its sender has nullified it."))
+        own.notes += [(for_storage("Changed by its sender"), change)] if change else []
         own.notes += [(MEDDRA_VERSION, version)] if (version := values.text(own, "meddra_version")) else []
         primary, *others = self._reporters()
         case = Case(
@@ -142,7 +143,7 @@ class _Reading:
         is_grave = any(self._answers.get(name) for name in CRITERIA)
         # `received` is this version's date, which puts a case's versions in order.
         if first := values.day(own, "first_received"):
-            own.notes.append(("First received by the source", first))
+            own.notes.append((for_storage("First received by the source"), first))
         return ReportFields(
             report_type=values.one_of(own, "report_type", fields.REPORT_TYPES),
             received=values.day(own, "received") or first,
@@ -240,7 +241,7 @@ class _Reading:
         for text in filter(None, map(str.strip, _BETWEEN_CRITERIA.split(entry.values.pop("criteria", "")))):
             if (meant := values.layout.meaning("criteria", text)) in _ANSWERS:
                 said.append((meant, True))
-                entry.notes += [("Serious because of", text)] if meant == "serious" else []
+                entry.notes += [(for_storage("Serious because of"), text)] if meant == "serious" else []
             elif not cells.is_unknown(text):
                 cell = seriousness_cells.read(text)
                 said += cell.answers.items()
@@ -289,7 +290,7 @@ class _Reading:
             for label, text in (*entry.notes, *left):
                 meant = self.values.noted(label, text)
                 if about:
-                    found.setdefault(f"About {about}", {})[f"{label}: {meant}"] = None
+                    found.setdefault(for_storage("About {about}", about=about), {})[f"{label}: {meant}"] = None
                 else:
                     found.setdefault(label, {})[meant] = None
         return {label: "; ".join(sorted(texts)) for label, texts in sorted(found.items())}

@@ -11,6 +11,7 @@ from app.io import decoding, json_stream, limits
 from app.io.gzipped import unpacked
 from app.io.sources import Source
 from inference.values.dates import preferences
+from resources.translations import for_storage, tr
 
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 _MARKS = (b'"safetyreportid"', b'"drugcharacterization"', b'"reactionmeddrapt"')
@@ -34,11 +35,11 @@ def reports(source: Source, encoding: str | None) -> Iterator[Report | Failure]:
     dates = preferences([], layout.date_order)
     with decoding.open_text(source, encoding or decoding.encoding_of(source)) as stream:
         for number, value in enumerate(json_stream.items(stream, "results"), 1):
-            origin = f"{source.name}, report {number}"
+            origin = for_storage("{origin}, report {n}", origin=source.name, n=number)
             if isinstance(value, UserError):
                 yield Failure(origin, str(value))
             elif not isinstance(value, dict):
-                yield Failure(origin, "It is not a report.")
+                yield Failure(origin, tr("It is not a report."))
             else:
                 rows: list[list[tuple[str, str]]] = [[]]
                 _flatten("", value, rows[0], rows, 0)

@@ -11,6 +11,7 @@ from app.intake.listings.layout import ORIGINAL_ONLY, CellList, Column, Layout
 from app.io import limits
 from app.io.delimited import Row
 from inference.values.dates import Preferences
+from resources.translations import for_storage, formats, tr
 
 _DASHES = str.maketrans("–—‐‑", "----")
 _HEADER = attrgetter("header")
@@ -29,7 +30,7 @@ class ListedTable:
         return next((at for at, column in enumerate(self.columns) if column.target == target), None)
 
     def origin(self, number: int) -> str:
-        return f"{self.name}, row {number}"
+        return for_storage("{origin}, row {n}", origin=self.name, n=number)
 
 
 class Line(NamedTuple):
@@ -71,7 +72,9 @@ class Report:
 
 def check_length(count: int) -> None:
     if count > limits.LISTED_ROWS:
-        raise UserError(f"Its report has more than {limits.LISTED_ROWS:,} rows, drugs and reactions.")
+        raise UserError(
+            tr("Its report has more than {limit} rows, drugs and reactions.", limit=formats.number(limits.LISTED_ROWS))
+        )
 
 
 def _entries(layout: Layout, line: Line) -> list[Entry]:
@@ -98,7 +101,13 @@ def _items(layout: Layout, listed: CellList, label: str, cell: str) -> Iterator[
         if not text or text.casefold() in layout.unknown:
             continue
         if listed.between and len(text) > _LONGEST_ITEM:
-            raise UserError(f"An item of its {label[:40]} has more than {_LONGEST_ITEM:,} characters.")
+            raise UserError(
+                tr(
+                    "An item of its {label} has more than {limit} characters.",
+                    label=label[:40],
+                    limit=formats.number(_LONGEST_ITEM),
+                )
+            )
         if match := next(filter(None, (pattern.fullmatch(text) for pattern in listed.patterns)), None):
             said = {target: value.strip() for target, value in match.groupdict().items() if value and value.strip()}
             known = {t: v for t, v in said.items() if v.casefold() not in layout.unknown or t in ("outcome", "role")}
