@@ -10,6 +10,7 @@ from app.case.dates import days_between, is_before
 from app.case.model import Case, Drug, Reaction
 from app.settings import Settings
 from inference.text.folding import fold_key
+from resources.translations import tr
 
 _LONG_AFTER = 90  # days
 
@@ -37,23 +38,27 @@ def pair(case: Case, drug: Drug, reaction: Reaction, settings: Settings) -> Pair
     expected = labelling.expectedness(case, drug, reaction, label)
     onset, rechallenge = time_course.onset(case, drug, reaction), time_course.rechallenge(case, drug, reaction)
     dechallenge = time_course.dechallenge(case, drug, reaction)
-    answers: dict[str, Conclusion[bool]] = dict.fromkeys(NARANJO, Conclusion(None, "The case does not say."))
+    answers: dict[str, Conclusion[bool]] = dict.fromkeys(NARANJO, Conclusion(None, tr("The case does not say.")))
     answers["after_drug"] = _after_drug(case, drug, reaction, onset)
     answers["dechallenge"] = dechallenge
     recurred = {"recurred": True, "did_not_recur": False}.get(rechallenge.value or "")
     answers["rechallenge"] = Conclusion(recurred, rechallenge.reason)
     answers["alternative_causes"] = _alternatives(case, drug, reaction)
     if expected.value:
-        answers["earlier_reports"] = Conclusion(True, f"The reaction is expected. {expected.reason}")
+        answers["earlier_reports"] = Conclusion(True, tr("The reaction is expected. {reason}", reason=expected.reason))
     if drug.action == "reduced" and dechallenge.value:
         answers["dose_response"] = dechallenge
     if reaction.evidence:
-        answers["objective_evidence"] = Conclusion(True, f"Linked tests: {', '.join(reaction.evidence)}.")
+        answers["objective_evidence"] = Conclusion(
+            True, tr("Linked tests: {evidence}.", evidence=", ".join(reaction.evidence))
+        )
     if level := stated("toxic_level", facts.event_text(case)):
-        answers["toxic_level"] = Conclusion(len(facts.suspects(case)) == 1 or None, f"The report says “{level}”.")
+        answers["toxic_level"] = Conclusion(
+            len(facts.suspects(case)) == 1 or None, tr("The report says “{words}”.", words=level)
+        )
     if any(other.role == "past" and facts.names(other) & facts.names(drug) for other in case.drugs):
         answers["earlier_reaction"] = Conclusion(
-            None, "The patient had this drug before. The case does not say how it went."
+            None, tr("The patient had this drug before. The case does not say how it went.")
         )
     version = record.label_version if record else label.label_version if label else None
     who_umc = _who_umc(answers, _missing_data(case, drug, reaction))
@@ -65,7 +70,7 @@ def _after_drug(case: Case, drug: Drug, reaction: Reaction, onset: Conclusion[st
     if days and (days[0] >= 0 or days[1] < 0):
         return Conclusion(days[0] >= 0, onset.reason)
     if facts.is_linked(drug, reaction):
-        return Conclusion(True, "The report attributes the reaction to the drug, though no dates show the order.")
+        return Conclusion(True, tr("The report attributes the reaction to the drug, though no dates show the order."))
     return Conclusion(None, onset.reason)
 
 
@@ -81,21 +86,26 @@ def _alternatives(case: Case, drug: Drug, reaction: Reaction) -> Conclusion[bool
     ]
     causes = [cause for cause in reaction.alternative_causes if fold_key(cause) not in facts.names(drug)]
     if named := dict.fromkeys((*causes, *conflicts)):
-        return Conclusion(True, f"Other possible causes: {', '.join(named)}.")
+        return Conclusion(True, tr("Other possible causes: {named}.", named=", ".join(named)))
     nearby = [
         *(other.name for other in case.drugs if other.role == "concomitant"),
         *(each.name for each in case.history),
     ]
-    return Conclusion(None, "The case names no other cause." + f" Consider: {', '.join(nearby)}." * bool(nearby))
+    if nearby:
+        return Conclusion(None, tr("The case names no other cause. Consider: {nearby}.", nearby=", ".join(nearby)))
+    return Conclusion(None, tr("The case names no other cause."))
 
 
 def _missing_data(case: Case, drug: Drug, reaction: Reaction) -> str | None:
     """Why more data are needed."""
     if reaction.uncertain:
-        return "The diagnosis is only suspected, so more data are needed."
+        return tr("The diagnosis is only suspected, so more data are needed.")
     days, _ = days_between(facts.last_dose(drug), facts.onset(case, reaction)) or (0, 0)
     if days > _LONG_AFTER:
-        return f"The reaction began at least {days} days after the last dose. Judge whether the drug can act so late."
+        return tr(
+            "The reaction began at least {days} days after the last dose. Judge whether the drug can act so late.",
+            days=days,
+        )
     return None
 
 
@@ -104,20 +114,45 @@ def _who_umc(answers: dict[str, Conclusion[bool]], doubt: str | None) -> Conclus
     abated, recurred = answers["dechallenge"], answers["rechallenge"]
     if after.value is False:
         if recurred.value:
-            return Conclusion("unassessable", f"The reaction came first, yet returned on rechallenge. {after.reason}")
-        return Conclusion("unlikely", f"The reaction came before the drug. {after.reason}")
+            return Conclusion(
+                "unassessable",
+                tr("The reaction came first, yet returned on rechallenge. {reason}", reason=after.reason),
+            )
+        return Conclusion("unlikely", tr("The reaction came before the drug. {reason}", reason=after.reason))
     if not (after.value or abated.value or recurred.value):
-        return Conclusion("unassessable", f"Nothing shows that the reaction followed the drug. {after.reason}")
+        return Conclusion(
+            "unassessable", tr("Nothing shows that the reaction followed the drug. {reason}", reason=after.reason)
+        )
     if doubt:
         return Conclusion("conditional", doubt)
-    followed = "The reaction followed the drug"
     if others.value:
-        return Conclusion("possible", f"{followed}. {others.reason}")
+        return Conclusion("possible", tr("The reaction followed the drug. {reason}", reason=others.reason))
     if recurred.value is False:
-        return Conclusion("possible", f"{followed}, but did not return on rechallenge.")
+        return Conclusion(
+            "possible",
+            tr(
+                "The reaction followed the drug, but did not return on rechallenge.",
+            ),
+        )
     if not abated.value:
-        return Conclusion("possible", f"{followed}, but withdrawal does not support the link. {abated.reason}")
+        return Conclusion(
+            "possible",
+            tr(
+                "The reaction followed the drug, but withdrawal does not support the link. {reason}",
+                reason=abated.reason,
+            ),
+        )
     if after.value and recurred.value and answers["objective_evidence"].value:
-        reason = f"{followed}, abated on withdrawal, returned on rechallenge and was confirmed by a test."
-        return Conclusion("certain", f"{reason} No other cause is named.")
-    return Conclusion("probable", f"{followed} and abated on withdrawal. No other cause is named.")
+        return Conclusion(
+            "certain",
+            tr(
+                "The reaction followed the drug, abated on withdrawal, returned on rechallenge and was confirmed "
+                "by a test. No other cause is named."
+            ),
+        )
+    return Conclusion(
+        "probable",
+        tr(
+            "The reaction followed the drug and abated on withdrawal. No other cause is named.",
+        ),
+    )

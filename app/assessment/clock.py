@@ -5,11 +5,13 @@ from datetime import date, timedelta
 from typing import Literal
 
 from app.assessment import facts
-from app.case.dates import PartialDate, end_of_month, is_before
+from app.case.dates import PartialDate, end_of_month, is_before, named_day
+from app.case.fields import display_name
 from app.case.model import Case
 from app.receivers import RECEIVERS, Receiver
 from app.settings import Account, Profile, Settings
 from app.terminology.codebook import lies_in
+from resources.translations import tr, tr_later, tr_plural
 
 PROFILES = {
     profile.name: profile
@@ -41,6 +43,15 @@ class Clock:
 
 
 INITIAL = Clock()
+_Origin = Literal["day_zero", "follow_up"]
+_UNKNOWN = {
+    "day_zero": tr_later("Clock unknown: day zero is missing. {kind}: {allowed} ({profile})."),
+    "follow_up": tr_later("Clock unknown: the follow-up's day of receipt is missing. {kind}: {allowed} ({profile})."),
+}
+_COUNTED = {
+    "day_zero": tr_later("{kind}: {allowed}, from day zero, {day} ({profile})."),
+    "follow_up": tr_later("{kind}: {allowed}, from the follow-up's day of receipt, {day} ({profile})."),
+}
 
 
 def profile_for(case: Case, account: Account, settings: Settings) -> Profile:
@@ -59,35 +70,37 @@ def deadline(case: Case, profile: Profile, decided: bool, clock: Clock = INITIAL
     """`decided` says that the reviewer has confirmed seriousness. Until then the shortest deadline holds."""
     days, expedited, kind = _allowance(case, profile, decided)
     if clock.kind == "minor":
-        reason = "The case was sent, and neither an amendment nor follow-up that is not significant starts a clock."
+        reason = tr("The case was sent, and neither an amendment nor follow-up that is not significant starts a clock.")
         return Deadline(None, expedited, reason, "no_clock")
-    from_day_zero = ("day zero", case.report.day_zero)
-    from_follow_up = ("the follow-up's day of receipt", clock.since)
+    day_zero = case.report.day_zero
     if clock.kind == "follow_up":
-        return _counted(profile, days, expedited, kind, *from_follow_up)
-    if clock.since and expedited is not False and is_before(case.report.day_zero, clock.since):
-        earlier = _counted(
-            profile, profile.non_serious, expedited, "Not sent yet, and once not serious", *from_day_zero
-        )
-        return min(earlier, _counted(profile, days, expedited, kind, *from_follow_up), key=lambda d: d.due or date.max)
-    return _counted(profile, days, expedited, kind, *from_day_zero)
+        return _counted(profile, days, expedited, kind, "follow_up", clock.since)
+    if clock.since and expedited is not False and is_before(day_zero, clock.since):
+        once = tr("Not sent yet, and once not serious")
+        earlier = _counted(profile, profile.non_serious, expedited, once, "day_zero", day_zero)
+        later = _counted(profile, days, expedited, kind, "follow_up", clock.since)
+        return min(earlier, later, key=lambda each: each.due or date.max)
+    return _counted(profile, days, expedited, kind, "day_zero", day_zero)
 
 
 def _counted(
-    profile: Profile, days: int | None, expedited: bool | None, kind: str, origin: str, day: str | None
+    profile: Profile, days: int | None, expedited: bool | None, kind: str, origin: _Origin, day: str | None
 ) -> Deadline:
+    parts = {"kind": kind, "profile": display_name(profile.name)}
     if days is None and not profile.quarterly:
-        return Deadline(None, expedited, f"{kind}: it goes in the periodic report ({profile.name}).", "periodic")
-    allowed = "until a month after the quarter's end" if days is None else f"{days} days"
+        return Deadline(None, expedited, tr("{kind}: it goes in the periodic report ({profile}).", **parts), "periodic")
+    parts["allowed"] = (
+        tr("until a month after the quarter's end") if days is None else tr_plural("{n} day", "{n} days", days)
+    )
     if (start := PartialDate.parse(day)) is None:
-        reason = f"Clock unknown: {origin} is missing. {kind}: {allowed} ({profile.name})."
-        return Deadline(None, expedited, reason, "unknown")
-    origin += f", {start.first}" + ", the earliest day that it can mean" * (start.first != start.last)
+        return Deadline(None, expedited, tr(_UNKNOWN[origin], **parts), "unknown")
+    first = named_day(start.first)
+    parts["day"] = tr("{day}, the earliest day that it can mean", day=first) if start.uncertain_days else first
     if days is None:
         due = end_of_month(start.first, 1 + -start.first.month % 3)
     else:
         due = start.first + timedelta(min(days, (date.max - start.first).days))
-    return Deadline(due, expedited, f"{kind}: {allowed}, from {origin} ({profile.name}).")
+    return Deadline(due, expedited, tr(_COUNTED[origin], **parts))
 
 
 def _allowance(case: Case, profile: Profile, decided: bool) -> tuple[int | None, bool | None, str]:
@@ -99,20 +112,20 @@ def _allowance(case: Case, profile: Profile, decided: bool) -> tuple[int | None,
             profile.fatal_unexpected, profile.serious_unexpected, profile.serious_expected, profile.non_serious
         )
         reported = True if held or fatal or case.report.serious else None
-        return days, reported, "Seriousness is not confirmed, so the shortest deadline holds"
+        return days, reported, tr("Seriousness is not confirmed, so the shortest deadline holds")
     if not held and not fatal:
-        return profile.non_serious, False, "Not serious"
+        return profile.non_serious, False, tr("Not serious")
     grave = fatal or "death" in held or "life_threatening" in held
     unexpected = profile.fatal_unexpected if grave else profile.serious_unexpected
-    kind = "Fatal or life-threatening" if grave else "Serious"
+    kind = tr("Fatal or life-threatening") if grave else tr("Serious")
     if unexpected == profile.serious_expected:
         days = unexpected
     elif (expected := _expected(case)) is None:
         days = _shortest(unexpected, profile.serious_expected)
-        kind += ", and expectedness is not decided, so the shortest deadline holds"
+        kind = tr("{serious}, and expectedness is not decided, so the shortest deadline holds", serious=kind)
     else:
         days = profile.serious_expected if expected else unexpected
-        kind += " and expected" if expected else " and unexpected"
+        kind = tr("{serious} and expected", serious=kind) if expected else tr("{serious} and unexpected", serious=kind)
     return days, days is not None, kind
 
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from app.assessment import facts
 from app.assessment.words import stated
-from app.case.dates import PartialDate, days_between, earliest, is_before
-from app.case.fields import age_in_years, display_name, format_value
+from app.case.dates import PartialDate, days_between, earliest, is_before, named_day
+from app.case.fields import age_in_years, display_name, format_age, format_value
 from app.case.model import Case, Parent
 from app.case.problems import Problem
+from resources.translations import tr
 
 # In years, and wide, since regions draw the borders differently.
 _AGE_GROUPS = {
@@ -30,18 +31,33 @@ def _death(case: Case) -> Iterator[Problem]:
     for index, reaction in enumerate(case.reactions):
         name, where = reaction.wording, ("reactions", index, "outcome")
         if reaction.outcome == "fatal" and not ticked:
-            yield Problem(f"The outcome of {name} is fatal, but the case is not serious by death.", *where)
+            yield Problem(
+                tr("The outcome of {name} is fatal, but the case is not serious by death.", name=name), *where
+            )
         elif "death" in reaction.criteria and reaction.outcome not in (None, "fatal"):
             yield Problem(
-                f"{name} resulted in death, but its outcome is “{format_value(reaction.outcome, 'choice')}”.", *where
+                tr(
+                    "{name} resulted in death, but its outcome is “{outcome}”.",
+                    name=name,
+                    outcome=format_value(reaction.outcome, "choice"),
+                ),
+                *where,
             )
     event = ("report", None, "outcome")
     if case.report.outcome == "fatal" and not ticked:
-        yield Problem("The event's outcome is fatal, but the case is not serious by death.", *event)
+        yield Problem(tr("The event's outcome is fatal, but the case is not serious by death."), *event)
     elif ticked and case.report.outcome in ("recovered", "recovering"):
-        yield Problem(f"The case is serious by death, but the event's outcome is “{case.report.outcome}”.", *event)
+        yield Problem(
+            tr(
+                "The case is serious by death, but the event's outcome is “{outcome}”.",
+                outcome=display_name(case.report.outcome),
+            ),
+            *event,
+        )
     if facts.died(case) and not ticked and not facts.fatal_outcome(case):
-        message = "The patient died, but the case is not serious by death. That holds only if the death is unrelated."
+        message = tr(
+            "The patient died, but the case is not serious by death. That holds only if the death is unrelated."
+        )
         yield Problem(message, "seriousness", None, "death")
 
 
@@ -51,17 +67,22 @@ def _miscarriage(case: Case) -> Iterator[Problem]:
     for index, reaction in enumerate(case.reactions):
         fatal = reaction.outcome == "fatal" or "death" in reaction.criteria
         if fatal and stated("pregnancy_loss", facts.wordings(reaction)):
-            message = f"{reaction.wording} is marked fatal. Unless the mother died, it is medically important instead."
+            message = tr(
+                "{reaction} is marked fatal. Unless the mother died, it is medically important instead.",
+                reaction=reaction.wording,
+            )
             yield Problem(message, "reactions", index, "outcome")
 
 
 def _seriousness(case: Case) -> Iterator[Problem]:
     held = facts.criteria(case)
     if case.report.serious and not held:
-        yield Problem("The source calls the case serious, but no criterion holds.", "seriousness")
+        yield Problem(tr("The source calls the case serious, but no criterion holds."), "seriousness")
     for name in held:
         if case.seriousness.get(name) is False:
-            message = f"A reaction is serious by {display_name(name)}, which the case rules out."
+            message = tr(
+                "A reaction is serious by {criterion}, which the case rules out.", criterion=display_name(name)
+            )
             yield Problem(message, "seriousness", None, name)
 
 
@@ -70,18 +91,50 @@ def _reaction_dates(case: Case) -> Iterator[Problem]:
     for index, reaction in enumerate(case.reactions):
         name, began = reaction.wording, facts.onset(case, reaction)
         # The event's onset is mended once, not at each reaction that borrows it.
-        subject = name if reaction.start else "The event"
+        subject = name if reaction.start else tr("The event")
         where = ("reactions", index, "start") if reaction.start else ("report", None, "onset")
         for drug in facts.suspects(case):
             start = facts.first_dose(drug)
             if is_before(began, start) and (not reaction.suspected_drugs or facts.is_linked(drug, reaction)):
-                yield Problem(f"{subject} began on {began}, before {drug.name} was started on {start}.", *where)
+                yield Problem(
+                    tr(
+                        "{subject} began on {began}, before {drug} was started on {start}.",
+                        subject=subject,
+                        began=named_day(began),
+                        drug=drug.name,
+                        start=named_day(start),
+                    ),
+                    *where,
+                )
         if is_before(death, began):
-            yield Problem(f"{subject} began on {began}, after the death on {death}.", *where)
+            yield Problem(
+                tr(
+                    "{subject} began on {began}, after the death on {death}.",
+                    subject=subject,
+                    began=named_day(began),
+                    death=named_day(death),
+                ),
+                *where,
+            )
         if is_before(reaction.end, reaction.start):
-            yield Problem(f"{name} ended on {reaction.end}, before it began on {began}.", "reactions", index, "end")
+            yield Problem(
+                tr(
+                    "{name} ended on {end}, before it began on {began}.",
+                    name=name,
+                    end=named_day(reaction.end),
+                    began=named_day(began),
+                ),
+                "reactions",
+                index,
+                "end",
+            )
         if reaction.end and reaction.outcome == "not_recovered":
-            yield Problem(f"{name} ended on {reaction.end}, but is “not recovered”.", "reactions", index, "outcome")
+            yield Problem(
+                tr("{name} ended on {end}, but is “not recovered”.", name=name, end=named_day(reaction.end)),
+                "reactions",
+                index,
+                "outcome",
+            )
 
 
 def _other_dates(case: Case) -> Iterator[Problem]:
@@ -89,16 +142,34 @@ def _other_dates(case: Case) -> Iterator[Problem]:
     for index, drug in enumerate(case.drugs):
         for dosage in drug.dosages:
             if is_before(dosage.end, dosage.start):
-                message = f"{drug.name} was stopped on {dosage.end}, before it was started on {dosage.start}."
+                message = tr(
+                    "{drug} was stopped on {end}, before it was started on {start}.",
+                    drug=drug.name,
+                    end=named_day(dosage.end),
+                    start=named_day(dosage.start),
+                )
                 yield Problem(message, "dosages", index, "end")
             if is_before(death, dosage.start):
-                message = f"{drug.name} was started on {dosage.start}, after the death on {death}."
+                message = tr(
+                    "{drug} was started on {start}, after the death on {death}.",
+                    drug=drug.name,
+                    start=named_day(dosage.start),
+                    death=named_day(death),
+                )
                 yield Problem(message, "dosages", index, "start")
     if is_before(report.latest_information, report.day_zero):
-        message = f"The latest information, of {report.latest_information}, is older than day zero, {report.day_zero}."
+        message = tr(
+            "The latest information, of {latest_information}, is older than day zero, {day_zero}.",
+            latest_information=named_day(report.latest_information),
+            day_zero=named_day(report.day_zero),
+        )
         yield Problem(message, "report", None, "latest_information")
     if is_before(report.day_zero, onset := _first_onset(case)):
-        message = f"Day zero, {report.day_zero}, is before the first reaction began on {onset}."
+        message = tr(
+            "Day zero, {day_zero}, is before the first reaction began on {onset}.",
+            day_zero=named_day(report.day_zero),
+            onset=named_day(onset),
+        )
         yield Problem(message, "report", None, "day_zero")
 
 
@@ -114,16 +185,25 @@ def _age(case: Case) -> Iterator[Problem]:
         least, most = days[0] / 365.25, days[1] / 365.25
         if most < 0:
             yield Problem(
-                f"The patient was born on {patient.birth_date}, after the onset.", "patient", None, "birth_date"
+                tr("The patient was born on {birth_date}, after the onset.", birth_date=named_day(patient.birth_date)),
+                "patient",
+                None,
+                "birth_date",
             )
         elif age is not None and not least - 1.1 < age < most + 1:
-            message = (
-                f"The age is {format_value(patient.age)}, but the date of birth makes it {int(most)} years at onset."
+            message = tr(
+                "The age is {age}, but the date of birth makes it {years} years at onset.",
+                age=format_age(patient.age),
+                years=int(most),
             )
             yield Problem(message, "patient", None, "age")
     youngest, oldest = _AGE_GROUPS.get(patient.age_group or "", (0, float("inf")))
     if age is not None and not youngest <= age <= oldest:
-        message = f"The age is {format_value(patient.age)}, but the age group is “{patient.age_group}”."
+        message = tr(
+            "The age is {age}, but the age group is “{age_group}”.",
+            age=format_age(patient.age),
+            age_group=format_value(patient.age_group, "choice"),
+        )
         yield Problem(message, "patient", None, "age_group")
 
 
@@ -131,16 +211,21 @@ def _narrative(case: Case) -> Iterator[Problem]:
     """What extraction does not read. Where it reads a value that a field denies, the review shows both."""
     patient, text = case.patient, facts.event_text(case)
     if patient.sex == "male" and patient.last_menstrual_period:
-        yield Problem("The patient is male, but has a last menstrual period.", "patient", None, "sex")
+        yield Problem(tr("The patient is male, but has a last menstrual period."), "patient", None, "sex")
     grown = (age_in_years(patient.age) or 0) > 12
     if patient.sex == "male" and grown and case.parent == Parent() and (words := stated("pregnancy", text)):
         yield Problem(
-            f"The patient is male, but the report says “{words}”. Whose pregnancy is it?", "patient", None, "sex"
+            tr("The patient is male, but the report says “{words}”. Whose pregnancy is it?", words=words),
+            "patient",
+            None,
+            "sex",
         )
     if len(case.reactions) == len(facts.suspects(case)) == 1:
         reported = {name: words for name in ("recurred", "did_not_recur", "not_done") if (words := stated(name, text))}
         for index, each in enumerate(case.assessments):
             if each.rechallenge and reported and each.rechallenge not in reported:
                 recorded, quoted = display_name(each.rechallenge), min(reported.values())
-                message = f"The rechallenge is “{recorded}”, but the report says “{quoted}”."
+                message = tr(
+                    "The rechallenge is “{recorded}”, but the report says “{quoted}”.", recorded=recorded, quoted=quoted
+                )
                 yield Problem(message, "assessments", index, "rechallenge")

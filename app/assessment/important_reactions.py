@@ -9,6 +9,7 @@ from app.case.problems import Problem
 from app.settings import Settings
 from inference.text.folding import fold
 from inference.triage.cues import CueFinder
+from resources.translations import tr
 
 # The groups of important events that are so often due to a drug that a single case deserves a look.
 _DESIGNATED = (
@@ -21,7 +22,10 @@ def important_events(case: Case, settings: Settings) -> list[Problem]:
     """By a reaction's name and coded term, which triage never reads where they come from a field."""
     return [
         Problem(
-            f"{reaction.wording} is on the list of important medical events, but is not marked serious.",
+            tr(
+                "{reaction} is on the list of important medical events, but is not marked serious.",
+                reaction=reaction.wording,
+            ),
             "reactions",
             index,
             "name",
@@ -46,6 +50,11 @@ def unexpected(case: Case, settings: Settings) -> list[Problem]:
         label = labelling.label_of(drug, settings)
         for index, reaction in enumerate(case.reactions):
             if reaction.criteria and (answer := labelling.expectedness(case, drug, reaction, label)).value is False:
-                message = f"{reaction.wording} is serious and unexpected for {drug.name}. {answer.reason}"
+                message = tr(
+                    "{reaction} is serious and unexpected for {drug}. {reason}",
+                    reaction=reaction.wording,
+                    drug=drug.name,
+                    reason=answer.reason,
+                )
                 found.append(Problem(message, "reactions", index, "name", "note"))
     return found

@@ -6,23 +6,26 @@ from app.assessment import facts
 from app.assessment.words import stated
 from app.case.model import Case, Drug, Parent
 from app.case.problems import Problem
+from resources.translations import tr, tr_later
 
 _TITLES = {
-    "pregnancy": "Pregnancy",
-    "breastfeeding": "Breastfeeding",
-    "overdose": "Overdose",
-    "medication_error": "Medication error",
-    "misuse": "Misuse",
-    "abuse": "Abuse",
-    "off_label": "Off-label use",
-    "occupational": "Occupational exposure",
-    "lack_of_effect": "Lack of effect",
+    "pregnancy": tr_later("Pregnancy"),
+    "breastfeeding": tr_later("Breastfeeding"),
+    "overdose": tr_later("Overdose"),
+    "medication_error": tr_later("Medication error"),
+    "misuse": tr_later("Misuse"),
+    "abuse": tr_later("Abuse"),
+    "off_label": tr_later("Off-label use"),
+    "occupational": tr_later("Occupational exposure"),
+    "lack_of_effect": tr_later("Lack of effect"),
 }
 
 
 def situations(case: Case) -> list[Problem]:
     lots = [
-        Problem(f"{drug.name} is a vaccine or biological, and its lot is missing.", "dosages", index, "lot")
+        Problem(
+            tr("{drug} is a vaccine or biological, and its lot is missing.", drug=drug.name), "dosages", index, "lot"
+        )
         for index, drug in enumerate(case.drugs)
         if lacks_lot(case, drug)
     ]
@@ -30,17 +33,26 @@ def situations(case: Case) -> list[Problem]:
 
 
 def situation(case: Case, name: str) -> Problem | None:
-    title = _TITLES[name]
+    title = tr(_TITLES[name])
     for index, drug in enumerate(case.drugs):
         if name in drug.situations:
-            return Problem(f"{title}: recorded for {drug.name}.", "drugs", index, "name", "note")
+            return Problem(
+                tr("{title}: recorded for {drug}.", title=title, drug=drug.name), "drugs", index, "name", "note"
+            )
     for index, reaction in enumerate(case.reactions):
         if stated(name, facts.wordings(reaction)):
-            return Problem(f"{title}: reported as “{reaction.wording}”.", "reactions", index, "name")
+            return Problem(
+                tr("{title}: reported as “{reaction}”.", title=title, reaction=reaction.wording),
+                "reactions",
+                index,
+                "name",
+            )
     if words := stated(name, facts.event_text(case)):
-        return Problem(f"{title}: the report says “{words}”.")
+        return Problem(tr("{title}: the report says “{words}”.", title=title, words=words))
     if name == "pregnancy" and (case.patient.gestation or case.patient.age_group == "foetus"):
-        return Problem(f"{title}: the patient was exposed in the womb.", "patient", None, "gestation", "note")
+        return Problem(
+            tr("{title}: the patient was exposed in the womb.", title=title), "patient", None, "gestation", "note"
+        )
     return None
 
 
@@ -59,7 +71,12 @@ def _pregnancy_exposure(case: Case) -> Iterator[Problem]:
     if case.parent != Parent():
         return
     if case.patient.gestation or case.patient.age_group == "foetus":
-        yield Problem("The patient was exposed in the womb, and the parent is not described.", "parent", None, "age")
+        yield Problem(
+            tr("The patient was exposed in the womb, and the parent is not described."), "parent", None, "age"
+        )
     elif not case.report.linked_report and (words := stated("womb", facts.event_text(case))):
-        message = f"The report says “{words}”. A child exposed in the womb is a case of its own, linked to the parent."
+        message = tr(
+            "The report says “{words}”. A child exposed in the womb is a case of its own, linked to the parent.",
+            words=words,
+        )
         yield Problem(message, "report", None, "linked_report")

@@ -6,6 +6,7 @@ from statistics import fmean
 
 from app.assessment import facts, time_course
 from app.case.dates import PartialDate
+from app.case.fields import display_name
 from app.case.model import Case, Drug, Reaction
 
 
@@ -22,9 +23,11 @@ def completeness(case: Case) -> Completeness:
     each = [_pair_penalties(case, drug, reaction) | shared for drug in drugs for reaction in reactions]
     if not each:
         absent = [name for name, items in (("suspect drug", drugs), ("reaction", reactions)) if not items]
-        return Completeness(0.0, (*absent, *shared))
+        return Completeness(0.0, tuple(map(display_name, (*absent, *shared))))
     missing = dict.fromkeys(name for penalties in each for name in penalties)
-    return Completeness(round(fmean(prod(penalties.values()) for penalties in each), 4), tuple(missing))
+    return Completeness(
+        round(fmean(prod(penalties.values()) for penalties in each), 4), tuple(map(display_name, missing))
+    )
 
 
 def _pair_penalties(case: Case, drug: Drug, reaction: Reaction) -> dict[str, float]:

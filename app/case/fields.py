@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
+import msgspec
+
 from app.case.dates import is_before, whole_day
 from app.case.model import Code
 from app.errors import UserError
@@ -44,6 +46,8 @@ _TIMES: dict[str, Callable[[int, str], str]] = {
 }
 # The units that an officer does not say as UCUM spells them.
 UNIT_NAMES = Labels({"{DF}": tr_later("tablet or other unit"), "[iU]": tr_later("IU"), "ug": "µg", "umol": "µmol"})
+# A result as it is shown where only UCUM spells its unit so.
+_IN_UCUM = re.compile(r"(?P<comparator>[<>]=?)?(?P<amount>-?\d+(?:\.\d+)?) (?P<unit>Cel|\S*[*\[{]\S+)")
 _YEARS = {"a": 1, "mo": 1 / 12, "wk": 7 / 365.25, "d": 1 / 365.25, "h": 1 / 8766}
 # Any other code is said as it is spelt. `codes.toml` lists them all for the catalogues.
 _WORDING = {
@@ -301,6 +305,13 @@ def format_age(age: Quantity | None) -> str:
     return tr_context("age", "{amount} years", amount=(age.comparator or "") + decimal(age.amount))
 
 
+def every(interval: Quantity) -> str:
+    """In French the word agrees with the unit."""
+    if interval.unit in ("a", "mo", "d"):
+        return tr_context("days, months or years", "every {time}", time=format_value(interval))
+    return tr_context("weeks, hours or minutes", "every {time}", time=format_value(interval))
+
+
 def decimal(amount: float) -> str:
     """Its thousands are not set apart, since "1,500 mg" is another dose in French than in English."""
     return f"{amount:.10g}".replace(".", _decimal_mark())
@@ -363,10 +374,12 @@ def parse_date(typed: str, order: DateOrder | None, future: bool = False) -> str
 
 
 def _quantity(field: Field, typed: str) -> Quantity:
-    typed = _as_the_rules_read(typed)
+    typed = _as_the_rules_read(field, typed)
     if field.reads_as == "height" and (height := re.fullmatch(r"(\d{2,3}(?:\.\d+)?)\s*(?:cm)?", typed)):
         return Quantity(float(height[1]), "cm")
     value = (field.name == "interval" and read_value("frequency", typed)) or read_value(field.reads_as, typed)
+    if field.reads_as == "test_result" and not value and (spelt := _IN_UCUM.fullmatch(typed)):
+        value = msgspec.convert(spelt.groupdict(), Quantity, strict=False)
     if not isinstance(value, Quantity):
         raise UserError(tr("Give a number with its unit, such as {example}.", example=field.hint))
     if field.name == "dose" and value.basis in ("strength", "total"):
@@ -374,10 +387,13 @@ def _quantity(field: Field, typed: str) -> Quantity:
     return value
 
 
-def _as_the_rules_read(typed: str) -> str:
+def _as_the_rules_read(field: Field, shown: str) -> str:
     """The rules assume no language. "1,125" is a decimal where Caselight writes it so, but "1,500" stays in doubt."""
-    if _decimal_mark() == ",":
-        typed = re.sub(r"(?<=\d),(?!\d\d0(?!\d))(?=\d)", ".", typed)
+    typed = re.sub(r"(?<=\d),(?!\d\d0(?!\d))(?=\d)", ".", shown) if _decimal_mark() == "," else shown
+    amount = re.search(r"\d+(?:\.\d+)?", typed)
+    for time in (Quantity(float(amount[0]), unit) for unit in _TIMES) if amount else ():
+        if shown == (every if field.name == "interval" else format_age)(time):
+            return english_value(time)
     for unit, plain in (("{DF}", "tablet"), ("[iU]", "IU")):
         typed = typed.replace(UNIT_NAMES[unit], plain).replace(unit, plain)
     return typed

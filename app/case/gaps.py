@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from app.case.problems import Problem
+from app.case.problems import Problem, labelled
+from resources.translations import tr, tr_plural
 
 LISTED = 200
 EXAMPLES = 3
 # For one element. Some messages list what a source sent, and so could differ in every case.
 REASONS = 50
-_PARTICULARS = re.compile(r"“.*”|\d[\d,.]*")
+_PARTICULARS = re.compile(r"“.*”|«.*»|\d[\d,.\u202f]*")
 
 
 @dataclass
@@ -44,7 +45,7 @@ class GapLog(list[Problem]):
     def lines(self) -> list[str]:
         """Each gap where they are few. Otherwise each reason with its count, first those that stop a final export."""
         if self.total <= LISTED:
-            return [f"{gap.case_id or 'Batch'}: {gap.element}: {gap.message}" for gap in self]
+            return [labelled(gap.case_id or tr("Batch"), labelled(gap.element, gap.message)) for gap in self]
         reasons = [(words, reason) for known in self._reasons.values() for words, reason in known.items()]
         reasons.sort(key=lambda pair: (not pair[1].examples[0].blocking, -pair[1].count))
         return [_counted(reason, mixed=words is None) for words, reason in reasons]
@@ -52,13 +53,14 @@ class GapLog(list[Problem]):
 
 def _counted(reason: _Reason, mixed: bool) -> str:
     first = reason.examples[0]
-    cases = ", ".join(gap.case_id or "the batch" for gap in reason.examples)
-    times = "Once, in" if reason.count == 1 else f"{reason.count:,} times, first in"
-    return f"{first.element}: {'Other reasons, such as: ' * mixed}{_without_subject(first)} ({times} {cases})"
+    cases = ", ".join(gap.case_id or tr("the batch") for gap in reason.examples)
+    times = tr_plural("Once, in {cases}", "{n} times, first in {cases}", reason.count, cases=cases)
+    words = tr("Other reasons, such as: {reason}", reason=_without_subject(first)) if mixed else _without_subject(first)
+    return f"{labelled(first.element, words)} ({times})"
 
 
 def _without_subject(gap: Problem) -> str:
-    return gap.message.removeprefix(f"{gap.subject}: ")
+    return gap.message.removeprefix(labelled(gap.subject, ""))
 
 
 @lru_cache(maxsize=256)

@@ -3,6 +3,7 @@
 import re
 
 from app.errors import UserError
+from resources.translations import tr
 
 USUAL = "{YYYY}-#####"
 _COUNTER = re.compile("#+")
@@ -21,9 +22,14 @@ def numbered(series: str, count: int) -> str:
 def check(pattern: str) -> None:
     filled = series(pattern, 2000)
     if len(_COUNTER.findall(filled)) != 1:
-        raise UserError(f"The pattern of case numbers needs one run of # for the count, as in {USUAL}.")
+        raise UserError(
+            tr("The pattern of case numbers needs one run of # for the count, as in {example}.", example=USUAL)
+        )
     if len(filled) > _LONGEST or not re.fullmatch(r"[\w./#-]+", filled):
         raise UserError(
-            f"The pattern of case numbers may have up to {_LONGEST} letters, digits and the signs - _ . / "
-            "beside # for the count, and {YYYY} or {YY} for the year."
+            tr(
+                "The pattern of case numbers may have up to {most} letters, digits and the signs - _ . / beside "
+                "# for the count, and {{YYYY}} or {{YY}} for the year.",
+                most=_LONGEST,
+            )
         )

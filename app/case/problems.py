@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from resources.translations import tr
+
 
 class Problem(Struct, frozen=True, gc=False):
     """Found by an assessment, by the checks before sign-off, or by an export, which calls it a gap."""
@@ -41,3 +43,8 @@ def export_gap(
 ) -> Problem:
     """A mandatory value that is unknown, or one that the format could not carry as it stands."""
     return Problem(message, section, None, field, "stop" if blocking else "note", case_id=case_id, element=element)
+
+
+def labelled(name: str, value: str) -> str:
+    """French has a space before its colon."""
+    return tr("{name}: {value}", name=name, value=value)

@@ -2,7 +2,9 @@
 
 from enum import StrEnum, auto
 
+from app.case.fields import display_name
 from app.errors import UserError
+from resources.translations import tr, tr_later
 
 
 class Stage(StrEnum):
@@ -31,7 +33,7 @@ class CaseStatus(StrEnum):
     def after(self, step: "Step") -> "CaseStatus":
         sources, target, refusal = TRANSITIONS[step]
         if self not in sources:
-            raise UserError(refusal.format(self.replace("_", " ")))
+            raise UserError(tr(refusal, status=display_name(self)))
         return target
 
 
@@ -50,21 +52,21 @@ class Step(StrEnum):
 TO_REVIEW, AWAITING_APPROVAL, SIGNED_OFF, SUBMITTED, CLOSED = CaseStatus
 # Signed, and still to be sent.
 SIGNED = (AWAITING_APPROVAL, SIGNED_OFF)
-_NOT_AWAITED = "This case does not await approval."
-_UNSENT = "Only a case that has been submitted can be amended or nullified."
+_NOT_AWAITED = tr_later("This case does not await approval.")
+_UNSENT = tr_later("Only a case that has been submitted can be amended or nullified.")
 # The statuses that a step may start from, the one that it leads to, and what any other case is told.
 # Any case can also be reopened, which takes its status back.
 TRANSITIONS = {
-    Step.SIGN_OFF: ({TO_REVIEW}, SIGNED_OFF, "This case is already {}."),
-    Step.SEND_FOR_APPROVAL: ({SIGNED_OFF}, AWAITING_APPROVAL, "Only a case that is signed can be approved."),
+    Step.SIGN_OFF: ({TO_REVIEW}, SIGNED_OFF, tr_later("This case is already {status}.")),
+    Step.SEND_FOR_APPROVAL: ({SIGNED_OFF}, AWAITING_APPROVAL, tr_later("Only a case that is signed can be approved.")),
     Step.APPROVE: ({AWAITING_APPROVAL}, SIGNED_OFF, _NOT_AWAITED),
     Step.SEND_BACK: ({AWAITING_APPROVAL}, TO_REVIEW, _NOT_AWAITED),
-    Step.SUBMIT: ({SIGNED_OFF}, SUBMITTED, "Only a case that is signed off can be marked as submitted."),
-    Step.REFUSAL: ({SUBMITTED}, SIGNED_OFF, "Only a case that has been submitted can be refused."),
+    Step.SUBMIT: ({SIGNED_OFF}, SUBMITTED, tr_later("Only a case that is signed off can be marked as submitted.")),
+    Step.REFUSAL: ({SUBMITTED}, SIGNED_OFF, tr_later("Only a case that has been submitted can be refused.")),
     Step.CLOSE: (
         {TO_REVIEW, AWAITING_APPROVAL, SIGNED_OFF, CLOSED},
         CLOSED,
-        "This case has been submitted. Nullify it, so that the receiver is told.",
+        tr_later("This case has been submitted. Nullify it, so that the receiver is told."),
     ),
     Step.AMENDMENT: ({SUBMITTED}, TO_REVIEW, _UNSENT),
     Step.NULLIFICATION: ({SUBMITTED}, SIGNED_OFF, _UNSENT),

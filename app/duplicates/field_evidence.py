@@ -1,17 +1,19 @@
 """What two cases' fields say for and against one event. A field that either lacks says nothing."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 
 from app.assessment import facts
-from app.case.dates import PartialDate
-from app.case.fields import age_in_years, format_value
+from app.case.dates import PartialDate, named_day
+from app.case.fields import age_in_years, display_name, format_age
 from app.case.model import Case, Drug, Reaction
 from app.duplicates import traits
 from app.duplicates.evidence import Evidence
 from app.duplicates.tokens import words
 from app.duplicates.weights import rarity
+from resources.translations import tr, tr_plural
+from resources.translations.formats import country_name, listed
 
 # Everyone at one vaccination session shares the drug, lot, dates and country, so together they count no more than this.
 _MOST_FOR_SETTING = 5.5
@@ -19,6 +21,7 @@ _MOST_FOR_SETTING = 5.5
 _MOST_FOR_REACTIONS = 4.0
 _NEAR_DAYS, _FAR_DAYS = 3, 60
 _NAMED = 5
+_SHOWN: dict[str, Callable[[str], str]] = {"sex": display_name, "country": country_name}
 
 
 def evidence(a: Case, b: Case) -> list[Evidence]:
@@ -33,11 +36,11 @@ def evidence(a: Case, b: Case) -> list[Evidence]:
 def identity(a: Case, b: Case) -> Iterator[Evidence]:
     """What belongs to one report or one person."""
     if any(traits.normalised_id(x.report.linked_report) in traits.all_ids(y) for x, y in ((a, b), (b, a))):
-        yield Evidence(-30, "One names the other as a linked report.")
+        yield Evidence(-30, tr("One names the other as a linked report."))
     if traits.given_ids(a) & traits.all_ids(b) or traits.given_ids(b) & traits.all_ids(a):
-        yield Evidence(14, "They share a report id.")
+        yield Evidence(14, tr("They share a report id."))
     elif set(map(_numbering, traits.given_ids(a))) & set(map(_numbering, traits.given_ids(b))):
-        yield Evidence(-4, "One sender seems to have numbered them as two reports.")
+        yield Evidence(-4, tr("One sender seems to have numbered them as two reports."))
     one, other = a.patient, b.patient
     yield from _text("record number", one.record_number, other.record_number, 7, -1.5)
     yield from _text("patient's initials", one.initials, other.initials, 4, -3)
@@ -68,15 +71,15 @@ def age(a: Case, b: Case) -> Iterator[Evidence]:
     if one is None or other is None:
         return
     younger, gap = min(one, other), round(abs(one - other), 3)
-    both = f"{format_value(a.patient.age)} and {format_value(b.patient.age)}"
+    both = listed((format_age(a.patient.age), format_age(b.patient.age)))
     # Infants are vaccinated at set ages, so many share one.
     weight, alike, near = (1.5, gap < 0.05, 0.2) if younger < 2 else (3.0, int(one) == int(other), 1.0)
     if alike:
-        yield Evidence(weight, f"Same age: {both if gap else format_value(a.patient.age)}.")
+        yield Evidence(weight, tr("Same age: {both}.", both=both if gap else format_age(a.patient.age)))
     elif gap <= near or younger == int(max(one, other)) > 0:
-        yield Evidence(weight / 3, f"Close in age: {both}.")
+        yield Evidence(weight / 3, tr("Close in age: {both}.", both=both))
     else:
-        yield Evidence(-4.5, f"Different age: {both}.")
+        yield Evidence(-4.5, tr("Different age: {both}.", both=both))
 
 
 def reactions(a: Case, b: Case) -> Iterator[Evidence]:
@@ -84,20 +87,22 @@ def reactions(a: Case, b: Case) -> Iterator[Evidence]:
     if shared := _shared(one, other):
         weight = sum(max(map(rarity, words(name)), default=0) for name in shared) / 2
         share = len(shared) / max(len(shared), min(len(one), len(other)))
-        yield Evidence(min(weight, _MOST_FOR_REACTIONS) * share, f"Reactions in both: {_listed(shared)}.")
+        yield Evidence(
+            min(weight, _MOST_FOR_REACTIONS) * share, tr("Reactions in both: {names}.", names=_listed(shared))
+        )
     elif one and other:
-        yield Evidence(-2, "No reaction is in both.")
+        yield Evidence(-2, tr("No reaction is in both."))
 
 
 def _setting(a: Case, b: Case) -> Iterator[Evidence]:
     one, other = traits.drugs(a), traits.drugs(b)
     if shared := _shared(one, other):
-        yield Evidence(1 + len(shared) / 2, f"Drugs in both: {_listed(shared)}.")
+        yield Evidence(1 + len(shared) / 2, tr("Drugs in both: {names}.", names=_listed(shared)))
     elif one and other:
-        yield Evidence(-2, "No drug is in both.")
+        yield Evidence(-2, tr("No drug is in both."))
     lots = traits.lots(a), traits.lots(b)
     if all(lots):
-        yield Evidence(2.5, "They share a lot.") if lots[0] & lots[1] else Evidence(-2, "The lots differ.")
+        yield Evidence(2.5, tr("They share a lot.")) if lots[0] & lots[1] else Evidence(-2, tr("The lots differ."))
     yield from _date("onset", traits.onset(a), traits.onset(b), 3.5, -2.5)
     yield from _date("first dose", traits.first_dose(a), traits.first_dose(b), 3, -2.5)
     yield from _text("country", a.report.country, b.report.country, 0.2, -3)
@@ -111,31 +116,44 @@ def _shared(one: Sequence[Drug | Reaction], other: Sequence[Drug | Reaction]) ->
 
 
 def _listed(shared: dict[str, str]) -> str:
-    return ", ".join(list(shared.values())[:_NAMED]) + f" and {len(shared) - _NAMED} more" * (len(shared) > _NAMED)
+    names, more = ", ".join(list(shared.values())[:_NAMED]), len(shared) - _NAMED
+    return tr_plural("{names} and {n} more", "{names} and {n} more", more, names=names) if more > 0 else names
 
 
 def _text(label: str, one: str | None, other: str | None, same: float, different: float) -> Iterator[Evidence]:
     if (left := traits.normalised_id(one)) and (right := traits.normalised_id(other)):
+        shown = _SHOWN.get(label, str)
+        label, one, other = display_name(label), shown(one or ""), shown(other or "")
         if left == right:
-            yield Evidence(same, f"Same {label}: {one}.")
+            yield Evidence(same, tr("Same {label}: {one}.", label=label, one=one))
         else:
-            yield Evidence(different, f"Different {label}: {one} and {other}.")
+            yield Evidence(different, tr("Different {label}: {one} and {other}.", label=label, one=one, other=other))
 
 
 def _date(label: str, one: str | None, other: str | None, same: float, different: float) -> Iterator[Evidence]:
     left, right = PartialDate.parse(one), PartialDate.parse(other)
     if not (left and right):
         return
+    label, one, other = display_name(label), named_day(one), named_day(other)
     gap = max(left.days_until(right)[0], right.days_until(left)[0])
     vague = max(left.uncertain_days, right.uncertain_days)
     if gap <= 0 and not vague:
-        yield Evidence(same, f"Same {label}: {one}.")
+        yield Evidence(same, tr("Same {label}: {one}.", label=label, one=one))
     elif gap <= _NEAR_DAYS:
-        yield Evidence(same / (3 if vague <= 31 else 10), f"Close {label}: {one} and {other}.")
+        yield Evidence(
+            same / (3 if vague <= 31 else 10),
+            tr("Close {label}: {one} and {other}.", label=label, one=one, other=other),
+        )
     elif not vague and (left.first.year, left.first.month, left.first.day) == _swapped(right.first):
-        yield Evidence(same / 3, f"Same {label} if day and month were swapped: {one} and {other}.")
+        yield Evidence(
+            same / 3,
+            tr("Same {label} if day and month were swapped: {one} and {other}.", label=label, one=one, other=other),
+        )
     else:
-        yield Evidence(different * (2 if gap > _FAR_DAYS else 1), f"Different {label}: {one} and {other}.")
+        yield Evidence(
+            different * (2 if gap > _FAR_DAYS else 1),
+            tr("Different {label}: {one} and {other}.", label=label, one=one, other=other),
+        )
 
 
 def _swapped(day: date) -> tuple[int, int, int]:

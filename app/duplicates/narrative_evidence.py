@@ -11,6 +11,8 @@ from app.duplicates import traits
 from app.duplicates.evidence import Evidence
 from app.duplicates.tokens import dates, words
 from app.duplicates.weights import RAREST, rarity, weights
+from resources.translations import tr
+from resources.translations.formats import percent
 
 # A follow-up adds at the end, so a narrative is known by its beginning.
 _READ = 10_000
@@ -22,11 +24,16 @@ def evidence(one: str, other: str, reactions: float) -> Iterator[Evidence]:
     if not (measures := similarity(one, other, reactions)):
         return
     weight = fsum(weights().likeness[name] * value for name, value in measures.items())
-    shared = f"{measures['contained']:.0%} of the shorter one's wording"
-    reason = f"The narratives share {'only ' * (weight < 0)}{shared}"
-    if measures["other_dates"] or measures["other_numbers"]:
-        reason += f", and differ in some {'dates' if measures['other_dates'] else 'numbers'}"
-    yield Evidence(max(weight, _LEAST), f"{reason}.")
+    share = percent(measures["contained"])
+    if weight < 0:
+        reason = tr("The narratives share only {share} of the shorter one's wording.", share=share)
+    else:
+        reason = tr("The narratives share {share} of the shorter one's wording.", share=share)
+    if measures["other_dates"]:
+        reason += " " + tr("They differ in some dates.")
+    elif measures["other_numbers"]:
+        reason += " " + tr("They differ in some numbers.")
+    yield Evidence(max(weight, _LEAST), reason)
 
 
 def similarity(one: str, other: str, reactions: float) -> dict[str, float]:

@@ -8,13 +8,10 @@ from typing import Any
 from msgspec import Struct
 
 from app.case.fields import FIELD_BY_NAME, display_name
+from resources.translations import tr, tr_plural
 
 WORDING = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
-_LABELS = {
-    f"{section}.{name}": spec.label if spec.receiver else spec.label.lower()
-    for section, specs in FIELD_BY_NAME.items()
-    for name, spec in specs.items()
-}
+_FIELDS = {f"{section}.{name}": spec for section, specs in FIELD_BY_NAME.items() for name, spec in specs.items()}
 
 
 class Action(Struct, frozen=True, omit_defaults=True):
@@ -26,12 +23,22 @@ class Action(Struct, frozen=True, omit_defaults=True):
         return Action(name, parts)
 
     def __str__(self) -> str:
-        return _Wording().format(WORDING[self.name], **self.parts).strip()
+        wording, parts = WORDING[self.name], self.parts
+        if isinstance(wording, dict):
+            (count,) = (part for part in parts.values() if isinstance(part, int))
+            return tr_plural(wording["one"], wording["many"], count, **parts)
+        # A block without a name of its own is called by its section.
+        sections = {
+            key: display_name(str(parts[key])) for key in ("what", "section") if str(parts.get(key)) in FIELD_BY_NAME
+        }
+        return _Wording().format(tr(wording), **parts | sections).strip()
 
 
 class _Wording(Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
+        if format_spec == "title":
+            return tr(value)
         if format_spec not in ("name", "field"):
             return format(value, format_spec)
         codes = (value,) if isinstance(value, str) else value
-        return ", ".join(_LABELS.get(code) or display_name(code) for code in codes)
+        return ", ".join(_FIELDS[code].inner_label if code in _FIELDS else display_name(code) for code in codes)

@@ -9,15 +9,18 @@ from app.errors import UserError
 from app.review.actions import Action
 from app.review.decisions import Approval, Change, decisions_under, now
 from app.review.state import Review
+from resources.translations import Labels, tr, tr_later
 
 # The signer to whom the case was sent back, until it is signed again.
 SENT_BACK = "sent_back"
 COMMENT = "comment"
 # What an approval says, by its stored meaning.
-MEANINGS = {
-    "release": "I have reviewed this case, and approve it for sending.",
-    "nullification": "I have reviewed this nullification, and approve it for sending.",
-}
+MEANINGS = Labels(
+    {
+        "release": tr_later("I have reviewed this case, and approve it for sending."),
+        "nullification": tr_later("I have reviewed this nullification, and approve it for sending."),
+    }
+)
 
 
 class Comment(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -66,7 +69,7 @@ def approve(review: Review, reviewer: str, comment: str) -> Change:
 def send_back(review: Review, reviewer: str, comment: str) -> Change:
     review.status.name.after(Step.SEND_BACK)
     if not comment.strip():
-        raise UserError("Say what is to be put right.")
+        raise UserError(tr("Say what is to be put right."))
     said = _said(review, Comment(reviewer, now(), comment.strip(), "send_back"))
     return Change(
         Action.of("send_back", reviewer=review.status.by), {"status": None, SENT_BACK: review.status.by, **said}
@@ -75,7 +78,7 @@ def send_back(review: Review, reviewer: str, comment: str) -> Change:
 
 def add_comment(review: Review, reviewer: str, comment: str) -> Change:
     if not comment.strip():
-        raise UserError("Type a comment.")
+        raise UserError(tr("Type a comment."))
     return Change(Action.of("comment"), _said(review, Comment(reviewer, now(), comment.strip())))
 
 

@@ -10,6 +10,8 @@ from app.io import limits
 from app.review.actions import Action
 from app.review.decisions import Change, decisions_under
 from app.review.state import Review
+from resources.translations import tr
+from resources.translations.formats import number
 
 _LONGEST_TITLE = 2000  # C.1.6.1.r.1
 
@@ -35,7 +37,9 @@ def chosen(review: Review) -> dict[str, FileEntry]:
 def attach(review: Review, files: Sequence[Original]) -> Change:
     new = {each.digest: FileEntry(each.name, each.media_type, len(each.content)) for each in files}
     if len(attached(review) | new) > limits.ATTACHMENTS:
-        raise UserError(f"A case can have up to {limits.ATTACHMENTS} attached files. Nothing was attached.")
+        raise UserError(
+            tr("A case can have up to {most} attached files. Nothing was attached.", most=limits.ATTACHMENTS)
+        )
     action = Action.of("attach", file=", ".join(each.name for each in new.values()))
     return Change(action, {f"file/{digest}": entry for digest, entry in new.items()})
 
@@ -43,16 +47,18 @@ def attach(review: Review, files: Sequence[Original]) -> Change:
 def detach(review: Review, digest: str) -> Change:
     """Its content stays in the workspace, as every earlier value does."""
     if not (entry := attached(review).get(digest)):
-        raise UserError("This file came with the report, so it stays with the case.")
+        raise UserError(tr("This file came with the report, so it stays with the case."))
     sent = {f"send/{digest}": None} if digest in chosen(review) else {}
     return Change(Action.of("detach", file=entry.name), {f"file/{digest}": None} | sent)
 
 
 def send(review: Review, digest: str, entry: FileEntry) -> Change:
     if not 0 < len(entry.name.strip()) <= _LONGEST_TITLE:
-        raise UserError(f"Give the file a title of up to {_LONGEST_TITLE:,} characters.")
+        raise UserError(tr("Give the file a title of up to {most} characters.", most=number(_LONGEST_TITLE)))
     if sum(each.size for each in (chosen(review) | {digest: entry}).values()) > limits.SENT_BYTES:
-        raise UserError(f"The files that go out with one case may hold {limits.SENT_BYTES // limits.MB} MB together.")
+        raise UserError(
+            tr("The files that go out with one case may hold {most} MB together.", most=limits.SENT_BYTES // limits.MB)
+        )
     return Change(Action.of("send_file", title=entry.name), {f"send/{digest}": entry})
 
 

@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from app.case.fields import display_name
 from app.case.followup import merged_case, versions_in_force
 from app.case.model import Arrival, Case
 from app.case.problems import Problem
@@ -15,6 +16,7 @@ from app.prose.narrative import as_text, draft
 from app.prose.phrases import LANGUAGES, Phrases
 from app.review.decisions import decision_at
 from app.review.state import Review
+from resources.translations import tr
 
 KEY = "narrative"
 _E2B = "E2B"
@@ -84,7 +86,10 @@ def is_edited(review: Review) -> bool:
 
 def problems(review: Review) -> Iterator[Problem]:
     if is_edited(review) and (changed := narrative_of(review).changed):
-        message = f"The fields have changed since the narrative was edited: {', '.join(changed)}."
+        message = tr(
+            "The fields have changed since the narrative was edited: {topics}.",
+            topics=", ".join(map(display_name, changed)),
+        )
         yield Problem(message, KEY, level="caution")
 
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from app import assessment
 from app.case import scans
+from app.case.dates import named_day
 from app.case.fields import FIELD_BY_NAME, display_name
 from app.case.model import UNREAD_FILES
 from app.case.problems import Problem
@@ -22,16 +23,27 @@ from app.review.state import Review
 from app.review.wording import spoken
 from inference import scheme
 from inference.particulars.subjects import subjects
+from resources.translations import tr, tr_later, tr_stored
+from resources.translations.formats import listed, percent
 
 # Spans that say nothing in the case until they are linked to what they describe.
 _DEPENDENT = (*scheme.DRUG_ATTRIBUTES, "test_result", "severity", "body_site")
 _SUBJECTS = {
-    "several_patients": "The report tells of several patients (“{}”). Each needs a case of their own.",
-    "mother_and_child": "The report tells of a mother and a child (“{}”). Each who had a reaction needs a case.",
+    "several_patients": tr_later("The report tells of several patients (“{words}”). Each needs a case of their own."),
+    "mother_and_child": tr_later(
+        "The report tells of a mother and a child (“{words}”). Each who had a reaction needs a case."
+    ),
+}
+# By whether the other value was imported, and whether its source gives both.
+_DISAGREEMENTS = {
+    (True, False): tr_later("{what} is {ours}, but the follow-up says {theirs}."),
+    (True, True): tr_later("{what} is {ours}, but the follow-up also says {theirs}."),
+    (False, False): tr_later("{what} is {ours}, but the narrative says {theirs}."),
+    (False, True): tr_later("{what} is {ours}, but the narrative also says {theirs}."),
 }
 _UNREAD_PAGE = {
-    "nothing": "No text could be read on page {page} of {file}. Read the page yourself.",
-    "part": "Not all of page {page} of {file} could be read. Read the page yourself.",
+    "nothing": tr_later("No text could be read on page {page} of {file}. Read the page yourself."),
+    "part": tr_later("Not all of page {page} of {file} could be read. Read the page yourself."),
 }
 
 
@@ -52,26 +64,30 @@ def locate_problem(review: Review, finding: Problem, items: Items | None = None)
 def blocking_checks(review: Review) -> list[Problem]:
     found = []
     if not review.seriousness_confirmed:
-        found.append(_stop("Confirm the seriousness.", "seriousness"))
+        found.append(_stop(tr("Confirm the seriousness."), "seriousness"))
     for name, criterion in review.criteria.items():
         if criterion.confirmed and criterion.unplaced:
-            found.append(_stop(f"Pick the reaction that {display_name(name)} holds for.", "seriousness"))
+            found.append(
+                _stop(tr("Pick the reaction that {criterion} holds for.", criterion=display_name(name)), "seriousness")
+            )
     death = review.criteria["death"]
     for item, reaction in zip(review.accepted_items["reactions"], review.case.reactions, strict=False):
         if death.confirmed and (reaction.outcome == "fatal") != ("death" in reaction.criteria):
-            message = f"The outcome of {item.title} and its death criterion disagree."
+            message = tr("The outcome of {item} and its death criterion disagree.", item=item.title)
             found.append(_stop(message, "reactions", field="outcome", ids=tuple(item.ids)))
     if death.confirmed and not death.applies and review.case.report.outcome == "fatal":
         found.append(
-            _stop("The event's outcome is fatal, but death is ruled out.", "report", field="outcome", ids=("report",))
+            _stop(
+                tr("The event's outcome is fatal, but death is ruled out."), "report", field="outcome", ids=("report",)
+            )
         )
     return found + missing_roles(review.accepted_items) + _reworded_codes(review.accepted_items)
 
 
 def _reworded_codes(items: Items) -> list[Problem]:
-    message = "The code of “{}” was given for other words. Confirm or change it."
+    message = tr_later("The code of “{words}” was given for other words. Confirm or change it.")
     return [
-        _stop(message.format(slot.words.wording or item.title), item.section, field=slot.field, ids=tuple(item.ids))
+        _stop(tr(message, words=slot.words.wording or item.title), item.section, field=slot.field, ids=tuple(item.ids))
         for item, slot in coding.slots(items)
         if slot.state == CodeState.REWORDED
     ]
@@ -79,7 +95,10 @@ def _reworded_codes(items: Items) -> list[Problem]:
 
 def missing_roles(items: Items) -> list[Problem]:
     drugs = (item for item in items["drugs"] if not item.value("role"))
-    return [_stop(f"Give {item.title} its role.", "drugs", field="role", ids=tuple(item.ids)) for item in drugs]
+    return [
+        _stop(tr("Give {item} its role.", item=item.title), "drugs", field="role", ids=tuple(item.ids))
+        for item in drugs
+    ]
 
 
 def cautions(review: Review, *, suggestions: bool = True) -> list[Problem]:
@@ -107,35 +126,49 @@ def other_patients(review: Review) -> Iterator[Problem]:
     text = review.text.in_force()
     for found in () if linked else subjects(text):
         words = textwrap.shorten(text[found.start : found.end], 60, placeholder="…")
-        yield _caution(_SUBJECTS[found.kind].format(words), field=found.kind, span=(found.start, found.end))
+        yield _caution(tr(_SUBJECTS[found.kind], words=words), field=found.kind, span=(found.start, found.end))
 
 
 def _unread_files(review: Review) -> Iterator[Problem]:
     if names := review.imported.notes.get(UNREAD_FILES):
-        yield _caution(f"No text was read from these attachments, so look at them yourself: {names}.", "original")
+        yield _caution(
+            tr("No text was read from these attachments, so look at them yourself: {names}.", names=tr_stored(names)),
+            "original",
+        )
     for page in scans.unread(review.imported.scans):
-        yield _caution(_UNREAD_PAGE[page.read].format(page=page.page + 1, file=page.name), "original")
+        yield _caution(tr(_UNREAD_PAGE[page.read], page=page.page + 1, file=page.name), "original")
 
 
 def _serious_words(review: Review) -> Iterator[Problem]:
     text = review.text.text
-    if review.stage != Stage.ANALYSED and text:
-        state = "failed" if review.stage == Stage.FAILED else "has not finished"
-        yield _caution(f"The analysis {state}. Read the whole narrative yourself.")
+    if review.stage == Stage.FAILED and text:
+        yield _caution(tr("The analysis failed. Read the whole narrative yourself."))
+    elif review.stage != Stage.ANALYSED and text:
+        yield _caution(tr("The analysis has not finished. Read the whole narrative yourself."))
     elif review.triage and not review.triage.assessed and text:
-        yield _caution("The models do not know this language. Read the whole narrative yourself.")
+        yield _caution(tr("The models do not know this language. Read the whole narrative yourself."))
     for name, criterion in review.criteria.items():
         if criterion.applies:
             continue
         if criterion.predicted and not criterion.stated:
-            message = (
-                f"The model gives {display_name(name)} a chance of {criterion.probability:.0%}, and it is not ticked."
+            message = tr(
+                "The model gives {criterion} a chance of {chance}, and it is not ticked.",
+                criterion=display_name(name),
+                chance=percent(criterion.probability or 0),
             )
             yield _caution(message, span=next(iter(criterion.evidence), None))
         said = {text[p.start : p.end].casefold(): p for p in (*criterion.set_aside, *criterion.stated)}
         for prompt in said.values():
-            why = f"set aside as {display_name(prompt.set_aside)}" if prompt.set_aside else "ruled out"
-            message = f"“{text[prompt.start : prompt.end]}” could mean {display_name(name)}, and was {why}."
+            words, meaning = text[prompt.start : prompt.end], display_name(name)
+            if prompt.set_aside:
+                message = tr(
+                    "“{words}” could mean {criterion}, and was set aside as {why}.",
+                    words=words,
+                    criterion=meaning,
+                    why=display_name(prompt.set_aside),
+                )
+            else:
+                message = tr("“{words}” could mean {criterion}, and was ruled out.", words=words, criterion=meaning)
             yield _caution(message, span=(prompt.start, prompt.end))
 
 
@@ -143,7 +176,7 @@ def _undecided(review: Review) -> Iterator[Problem]:
     if waiting := review.open_items:
         names = "; ".join(_open_part(review, item) for item in waiting[:6]) + "…" * (len(waiting) > 6)
         span = review.open_spans(waiting[0])[0]
-        message = f"Suggestions that are not accepted stay out of the case: {names}."
+        message = tr("Suggestions that are not accepted stay out of the case: {names}.", names=names)
         yield _caution(message, span=(span.entity.start, span.entity.end))
 
 
@@ -154,12 +187,25 @@ def _left_out(review: Review, suggestions: bool) -> Iterator[Problem]:
             yield from _outcome_left_out(review, span) if suggestions or not review.items_of(span) else ()
         elif span.state == "accepted" and entity.occurred and not review.items_of(span):
             if span.type in _DEPENDENT or (span.type == "date" and span.corrected):
-                yield _caution(f"“{span.words}” is linked to nothing, so it is not in the case.", span=offsets)
+                yield _caution(
+                    tr("“{words}” is linked to nothing, so it is not in the case.", words=span.words), span=offsets
+                )
         elif span.provisional and entity.occurred:
-            message = f"“{span.words}” rests on a date that is not accepted, so it is not in the case."
-            yield _caution(f"{message} Accept that date, or set this one's value.", span=offsets)
+            message = tr(
+                "“{words}” rests on a date that is not accepted, so it is not in the case. Accept that date, or "
+                "set this one's value.",
+                words=span.words,
+            )
+            yield _caution(message, span=offsets)
         elif span.state == "accepted" and entity.ambiguous:
-            yield _caution(f"“{span.words}” could be {' or '.join(entity.ambiguous)}. Set its value.", span=offsets)
+            yield _caution(
+                tr(
+                    "“{words}” could be {readings}. Set its value.",
+                    words=span.words,
+                    readings=listed(map(named_day, entity.ambiguous), "or"),
+                ),
+                span=offsets,
+            )
 
 
 def _open_part(review: Review, item: Item) -> str:
@@ -167,34 +213,46 @@ def _open_part(review: Review, item: Item) -> str:
     if item.title and not item.in_case:
         return item.title
     words = dict.fromkeys(span.words for span in review.open_spans(item) if span.state == "suggested")
-    quoted = ", ".join(f"“{textwrap.shorten(each, 40, placeholder='…')}”" for each in words) or "the links"
-    return f"{quoted} of {item.title}" if item.title else quoted
+    quoted = ", ".join(tr("“{words}”", words=textwrap.shorten(each, 40, placeholder="…")) for each in words) or tr(
+        "the links"
+    )
+    return tr("{quoted} of {item}", quoted=quoted, item=item.title) if item.title else quoted
 
 
 def _outcome_left_out(review: Review, span: ReviewedSpan) -> Iterator[Problem]:
     offsets, owners = (span.entity.start, span.entity.end), review.items_of(span)
     fatal = span.entity.value == "fatal"
-    what = f"The {'fatal ' * fatal}outcome “{span.words}”"
-    still = " The case is still serious by death." * (fatal and review.criteria["death"].applies)
-    if not owners:
-        yield _caution(f"{what} is linked to no reaction, so it is not in the case.{still}", span=offsets)
+    if not fatal and not owners:
+        yield _caution(
+            tr("The outcome “{words}” is linked to no reaction, so it is not in the case.", words=span.words),
+            span=offsets,
+        )
     elif fatal and (span.state == "suggested" or not any(item.in_case for item in owners)):
-        yield _caution(f"{what} is not accepted, so it is not in the case.{still}", span=offsets)
+        if owners:
+            message = tr("The fatal outcome “{words}” is not accepted, so it is not in the case.", words=span.words)
+        else:
+            message = tr(
+                "The fatal outcome “{words}” is linked to no reaction, so it is not in the case.", words=span.words
+            )
+        if review.criteria["death"].applies:
+            message += " " + tr("The case is still serious by death.")
+        yield _caution(message, span=offsets)
 
 
 def disagreements(review: Review) -> Iterator[Problem]:
     for item in review.all_items():
         for spec in FIELD_BY_NAME[item.section].values():
             if (entry := item.entries.get(spec.name)) and entry.conflict:
-                other = "the follow-up" if entry.conflict.origin == "imported" else "the narrative"
-                other += " also" * bool(entry.others)
-                what = f"{spec.label} of {item.title}" if item.title else spec.label
-                values = (spoken(spec, value) or "unknown" for value in (entry.value, entry.conflict.value))
-                message = "{} is {}, but {other} says {}.".format(what, *values, other=other)
+                what = tr("{field} of {item}", field=spec.label, item=item.title) if item.title else spec.label
+                ours, theirs = (spoken(spec, each.value) or display_name("unknown") for each in (entry, entry.conflict))
+                said = _DISAGREEMENTS[entry.conflict.origin == "imported", bool(entry.others)]
+                message = tr(said, what=what, ours=ours, theirs=theirs)
                 yield _caution(message, item.section, field=spec.name, ids=tuple(item.ids))
 
 
 def _follow_ups(review: Review) -> Iterator[Problem]:
     if waiting := unjudged_follow_ups(review):
-        undated = " Its day of receipt is unknown, and so is its deadline." * any(not e.received for e in waiting)
-        yield _caution(f"The follow-up counts as significant, unless you say otherwise.{undated}", "follow_up")
+        message = tr("The follow-up counts as significant, unless you say otherwise.")
+        if not all(each.received for each in waiting):
+            message += " " + tr("Its day of receipt is unknown, and so is its deadline.")
+        yield _caution(message, "follow_up")

@@ -7,6 +7,7 @@ import msgspec
 
 from app.assessment.clock import Clock, Deadline, deadline, profile_for
 from app.case import dates
+from app.case.dates import named_day
 from app.case.fields import display_name
 from app.case.states import CaseStatus
 from app.errors import UserError
@@ -15,6 +16,8 @@ from app.review.actions import Action
 from app.review.decisions import Change, FieldDecision, decision_at
 from app.review.state import Review
 from app.settings import Account
+from resources.translations import tr
+from resources.translations.formats import listed
 
 # The place of the follow-up before which an unsent case was confirmed as not serious.
 NOT_SERIOUS_BEFORE = "not_serious_before"
@@ -37,7 +40,7 @@ class FollowUp(NamedTuple):
 def case_deadline(review: Review) -> Deadline:
     """The earliest of those of the receivers that are still to get the case."""
     accounts = deliveries.waiting(review) or review.settings.accounts * (review.status.name == CaseStatus.SUBMITTED)
-    none = Deadline(None, None, "It is due to none of the site's receivers.", "no_clock")
+    none = Deadline(None, None, tr("It is due to none of the site's receivers."), "no_clock")
     # A clock that is unknown may have run out already.
     found = (deadline_for(review, each) for each in accounts)
     return min(found, key=lambda each: each.due or (date.min if each.lacking == "unknown" else date.max), default=none)
@@ -79,7 +82,9 @@ def judge_follow_ups(review: Review, follow_ups: list[FollowUp]) -> Change:
     values: dict[str, Any] = {_key(e.place): Significance(bool(e.significant), e.received) for e in follow_ups}
     imported, known = review.imported.report.latest_information, before | {each.place: each for each in follow_ups}
     if all(each.significant is False for each in known.values()) and (graver := _new_criteria(review)):
-        raise UserError(f"The case now tells of {' and '.join(map(display_name, graver))}, and that is significant.")
+        raise UserError(
+            tr("The case now tells of {criteria}, and that is significant.", criteria=listed(map(display_name, graver)))
+        )
     latest = dates.latest(*(each.received for each in known.values()))
     if latest and latest != review.case.report.latest_information:
         values[LATEST_INFORMATION] = FieldDecision(latest, imported)
@@ -88,14 +93,14 @@ def judge_follow_ups(review: Review, follow_ups: list[FollowUp]) -> Change:
     return Change(
         Action.of("significant" if significant else "not_significant"),
         values,
-        "The follow-up's day of receipt sets its deadline. Why is it changed?" if moved else None,
+        tr("The follow-up's day of receipt sets its deadline. Why is it changed?") if moved else None,
     )
 
 
 def refuse_before_day_zero(review: Review, *received: str | None) -> None:
     day_zero = review.case.report.day_zero
     if any(dates.is_before(day, day_zero) for day in received):
-        raise UserError(f"A follow-up cannot have come before day zero, {day_zero}.")
+        raise UserError(tr("A follow-up cannot have come before day zero, {day_zero}.", day_zero=named_day(day_zero)))
 
 
 def clock_of(review: Review) -> Clock:

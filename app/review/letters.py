@@ -7,12 +7,14 @@ import msgspec
 from msgspec.structs import replace
 
 from app.assessment import OpenQuestion, questions
+from app.case.dates import named_day
 from app.case.problems import Problem
 from app.case.states import CaseStatus
 from app.errors import UserError
 from app.review.actions import Action
 from app.review.decisions import Change, decisions_under
 from app.review.state import Review
+from resources.translations import tr
 
 KEY = "letter"
 REMIND_AFTER = timedelta(days=14)
@@ -49,8 +51,16 @@ def reminders(review: Review) -> Iterator[Problem]:
     """Those that have fallen due."""
     for number, letter in letters_of(review).items():
         if letter.reminder and letter.reminder <= date.today():
-            unsent = f"Follow-up letter {number} was written on {letter.written_on}, and is not marked as sent."
-            unanswered = f"Follow-up letter {number}, sent on {letter.sent_on}, has had no answer."
+            unsent = tr(
+                "Follow-up letter {number} was written on {written_on}, and is not marked as sent.",
+                number=number,
+                written_on=named_day(letter.written_on),
+            )
+            unanswered = tr(
+                "Follow-up letter {number}, sent on {sent_on}, has had no answer.",
+                number=number,
+                sent_on=named_day(letter.sent_on),
+            )
             yield Problem(unanswered if letter.sent_on else unsent, KEY, number, level="note")
 
 
@@ -65,7 +75,7 @@ def open_questions(review: Review) -> list[OpenQuestion]:
 
 def new_letter(asked: Sequence[OpenQuestion | str], lang: str, to: int, reviewer: str) -> Letter:
     if not asked:
-        raise UserError("Tick at least one question, or add one of your own.")
+        raise UserError(tr("Tick at least one question, or add one of your own."))
     return Letter(lang, tuple(asked), date.today(), reviewer, to, remind_on=date.today() + REMIND_AFTER)
 
 
@@ -79,9 +89,9 @@ def set_dates(review: Review, number: int, days: Mapping[str, date | None]) -> C
     old = letters_of(review)[number]
     letter = replace(old, **days)
     if any(day and day > date.today() for day in (letter.sent_on, letter.answered_on)):
-        raise UserError("A letter cannot have been sent or answered in the future.")
+        raise UserError(tr("A letter cannot have been sent or answered in the future."))
     if letter.sent_on and letter.answered_on and letter.answered_on < letter.sent_on:
-        raise UserError("The answer cannot have come before the letter was sent.")
+        raise UserError(tr("The answer cannot have come before the letter was sent."))
     if "remind_on" not in days and old.remind_on == (old.sent_on or old.written_on) + REMIND_AFTER:
         letter = replace(letter, remind_on=(letter.sent_on or old.written_on) + REMIND_AFTER)
     return Change(Action.of("date_letter", number=number, dates=tuple(days)), {f"{KEY}/{number}": letter})

@@ -11,7 +11,7 @@ from app.review.state import Review
 def values(answers: Mapping[str, bool | None]) -> dict[str, Any]:
     known = {key: yes for key, yes in answers.items() if yes is not None}
     score, category = naranjo(known)
-    said = [f"Score {score}.", *(f"{NARANJO[key].text} {'Yes' if yes else 'No'}." for key, yes in known.items())]
+    said = [f"Score {score}.", *(f"{NARANJO[key].english} {'Yes' if yes else 'No'}." for key, yes in known.items())]
     return {"method": "Naranjo", "result": category, "statement": " ".join(said), "answers": known}
 
 
@@ -24,5 +24,5 @@ def answers(review: Review, assessment: Item) -> dict[str, bool]:
         key: yes
         for key, question in NARANJO.items()
         for word, yes in (("No", False), ("Yes", True))
-        if f"{question.text} {word}." in text
+        if f"{question.english} {word}." in text
     }

@@ -12,6 +12,7 @@ from app.review.state import Review
 from inference.particulars import sentence_owners
 from inference.particulars.sentence_owners import CHILD, EVERYONE, PARENT
 from inference.text.sentences import sentences
+from resources.translations import tr
 
 _IDS = dict.fromkeys(("worldwide_id", "first_sender", "other_id", "linked_report"))
 _OF_ONE_PATIENT = dict.fromkeys(
@@ -53,10 +54,10 @@ def as_parent(review: Review) -> Parent:
 def by_patient(review: Review, owners: Sequence[int], patients: int) -> list[Case]:
     """The first is what the case itself keeps. `owners` has a patient, or EVERYONE, for each sentence."""
     if patients < 2 or max(owners, default=EVERYONE) > patients:
-        raise UserError("Give at least two patients, and none of the sentences to a patient beyond them.")
+        raise UserError(tr("Give at least two patients, and none of the sentences to a patient beyond them."))
     first, *others = (_text(review, owners, (EVERYONE, patient)) for patient in range(1, patients + 1))
     if review.imported.narrative.strip() and not all((first, *others)):
-        raise UserError("Each patient needs at least one sentence.")
+        raise UserError(tr("Each patient needs at least one sentence."))
     return [replace(review.imported, narrative=first), *(_new_patient(review, text) for text in others)]
 
 
@@ -64,7 +65,7 @@ def by_parent_and_child(review: Review, owners: Sequence[int]) -> list[Case]:
     """What the case itself keeps, and the other's report. The child's tells of the parent under a heading."""
     parents, childs = (_text(review, owners, (EVERYONE, each)) for each in (PARENT, CHILD))
     if review.imported.narrative.strip() and not (parents and childs):
-        raise UserError("The parent and the child each need at least one sentence.")
+        raise UserError(tr("The parent and the child each need at least one sentence."))
     about = {ABOUT_PARENT: text} if (text := _text(review, owners, (PARENT,))) else {}
     own = review.imported
     if is_childs(review):
@@ -106,7 +107,7 @@ def _text(review: Review, owners: Sequence[int], wanted: Container[int]) -> str:
     text = review.imported.narrative
     places = list(sentences(text))
     if len(owners) != len(places):
-        raise UserError("The report's text has changed meanwhile. Nothing was done.")
+        raise UserError(tr("The report's text has changed meanwhile. Nothing was done."))
     runs = groupby(zip(places, owners, strict=True), key=lambda each: each[1] in wanted)
     kept = [[place for place, _ in run] for keep, run in runs if keep]
     return "\n\n".join(text[run[0][0] : run[-1][1]] for run in kept)

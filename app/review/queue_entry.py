@@ -1,11 +1,12 @@
 """Where a case stands: what the queue, the overview and `list` say of it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
 from app.case import scans
-from app.case.fields import age_in_years, display_name, format_value
+from app.case.fields import TIME_UNITS, age_in_years, display_name, english_name, english_value, format_value
 from app.case.model import CRITERIA
 from app.case.states import SIGNED, CaseStatus, Stage
 from app.review import approval, usefulness
@@ -16,7 +17,9 @@ from app.review.letters import next_reminder
 from app.review.reviewed_spans import span_id
 from app.review.state import Review
 from app.terminology.counting import Counted, as_lines
+from inference.analysis import Quantity
 from inference.text.folding import fold_key
+from resources.translations import tr, tr_context, tr_later
 
 # The fields whose filling the overview counts, as imported and with the narrative's suggestions.
 KEY_FIELDS = (
@@ -39,6 +42,9 @@ KEY_FIELDS = (
 
 # Bands of priority, which the queue shows.
 DEATH, MAYBE_DEATH = 5.0, 4.5
+_SHORT_AGES = {"y": tr_later("{amount} y"), "mo": tr_later("{amount} mo")}
+_TIME_CODES = {word: unit for unit, word in TIME_UNITS.items()}
+_PATIENT = re.compile(rf"(?:(\d+(?:\.\d+)?) ({'|'.join((*_TIME_CODES, *_SHORT_AGES))})s?)? ?([FM])?")
 
 
 def queue_row(review: Review) -> dict[str, Any]:
@@ -59,7 +65,7 @@ def queue_row(review: Review) -> dict[str, Any]:
         "bleeding": any(item.value("bleeding") for item in reactions),
         "due": due.isoformat() if due else None,
         "received": review.case.report.received,
-        "patient": patient_line(review.items["patient"][0]),
+        "patient": _stored_patient(review.items["patient"][0]),
         "summary": " ".join((summary or review.text.text)[:160].split()),
         "age": age_in_years(review.items["patient"][0].value("age")),
         "reactions": named[0] or None,
@@ -132,7 +138,29 @@ def _names(items: Iterable[Item]) -> str:
     return "\n".join(dict.fromkeys(fold_key(item.name) for item in items if item.name))
 
 
+def shown_concern(stored: str) -> str:
+    """A queue row keeps its concern in English, as `list` gives it."""
+    words = display_name(stored.removesuffix("?"))
+    return tr("{criterion}?", criterion=words) if stored.endswith("?") else words
+
+
+def shown_patient(stored: str) -> str:
+    """A queue row's age and sex, such as "75 y M"."""
+    if not (parts := _PATIENT.fullmatch(stored)):
+        return stored
+    amount, unit, sex = parts.groups()
+    if unit in _SHORT_AGES:
+        aged = tr(_SHORT_AGES[unit], amount=amount)
+    else:
+        aged = format_value(Quantity(float(amount), _TIME_CODES[unit])) if unit else ""
+    return " ".join(filter(None, (aged, sex and {"F": tr_context("sex", "F"), "M": tr_context("sex", "M")}[sex])))
+
+
 def patient_line(patient: Item) -> str:
+    return shown_patient(_stored_patient(patient))
+
+
+def _stored_patient(patient: Item) -> str:
     age, sex = patient.value("age"), patient.value("sex")
     in_years = age_in_years(age) or 0
     aged = (
@@ -140,7 +168,7 @@ def patient_line(patient: Item) -> str:
         if in_years >= 2
         else f"{round(in_years * 12)} mo"
         if age and age.unit == "a"
-        else format_value(age)
+        else english_value(age)
     )
     return " ".join(filter(None, (aged, sex and sex[0].upper())))
 
@@ -178,13 +206,13 @@ def _priority(review: Review) -> tuple[float, str]:
         if scans.unread(pages := review.imported.scans):
             return MAYBE_DEATH, "scan partly read" if any(page.words for page in pages) else "scan not read"
         if not review.imported.narrative.strip():
-            return MAYBE_DEATH, display_name(held[0]) if held else "no narrative"
+            return MAYBE_DEATH, english_name(held[0]) if held else "no narrative"
         if triage and not triage.assessed:
-            return MAYBE_DEATH, display_name(held[0]) if held else "not assessed"
+            return MAYBE_DEATH, english_name(held[0]) if held else "not assessed"
     if held or review.imported.report.serious:
-        return 3 + chance, display_name(held[0]) if held else "reported serious"
+        return 3 + chance, english_name(held[0]) if held else "reported serious"
     if suspected:
-        return 3 + chance, f"{display_name(suspected[0])}?"
+        return 3 + chance, f"{english_name(suspected[0])}?"
     if triage is None:
         return 1.5, ""
     return (2 + chance, "look first") if triage.look_first else (chance, "")

@@ -11,39 +11,44 @@ from app.review import attachments
 from app.review.state import Review
 from inference.text.folding import fold
 from inference.triage.cues import CueFinder
+from resources.translations import tr
 
 
 def serious_signs(review: Review) -> Iterator[str]:
     """The gravest first. A reviewer's earlier "no" silences none, since it is somebody's judgement of one case."""
     if _tells_of_a_death(review):
-        yield "It tells of a death."
+        yield tr("It tells of a death.")
     for name, criterion in review.criteria.items():
         if criterion.applies or criterion.proposed:
-            yield f"It may be serious: {display_name(name)}."
+            yield tr("It may be serious: {criterion}.", criterion=display_name(name))
     if any(version.report.serious or facts.criteria(version) for version in review.versions):
-        yield "The source reported it as serious."
+        yield tr("The source reported it as serious.")
     if scans.unread(review.imported.scans):
-        yield "Not all of its scanned pages could be read."
+        yield tr("Not all of its scanned pages could be read.")
     if review.imported.notes.get(UNREAD_FILES) or attachments.attached(review):
-        yield "It has attached files that the models have not read."
+        yield tr("It has attached files that the models have not read.")
     if not review.imported.narrative.strip():
-        yield "It has no narrative to judge it by."
+        yield tr("It has no narrative to judge it by.")
     elif review.stage != Stage.ANALYSED or not review.triage:
-        yield "Its analysis failed." if review.stage == Stage.FAILED else "Its analysis has not finished."
+        yield tr("Its analysis failed.") if review.stage == Stage.FAILED else tr("Its analysis has not finished.")
     elif not review.triage.assessed:
-        yield "The models do not know its language."
+        yield tr("The models do not know its language.")
     for name, criterion in review.criteria.items():
         if criterion.predicted:
-            yield f"The model suspects that it is serious: {display_name(name)}."
+            yield tr("The model suspects that it is serious: {criterion}.", criterion=display_name(name))
         for prompt in criterion.set_aside:
-            yield f"“{review.text.text[prompt.start : prompt.end]}” could mean {display_name(name)}."
+            yield tr(
+                "“{words}” could mean {criterion}.",
+                words=review.text.text[prompt.start : prompt.end],
+                criterion=display_name(name),
+            )
     if review.triage and review.triage.look_first:
-        yield "The model asks for it to be read first."
+        yield tr("The model asks for it to be read first.")
     yield from _in_the_fields(review)
     if review.proposed.report.emergency_visit:
-        yield "It tells of an emergency visit."
+        yield tr("It tells of an emergency visit.")
     if any(item.value("bleeding") for item in review.items["reactions"]):
-        yield "It tells of bleeding."
+        yield tr("It tells of bleeding.")
 
 
 def _in_the_fields(review: Review) -> Iterator[str]:
@@ -54,7 +59,7 @@ def _in_the_fields(review: Review) -> Iterator[str]:
         folded = fold(words).text
         for cue in finder.find(folded, None):
             if cue.criterion != "none":
-                yield f"One of its fields says “{folded[cue.start : cue.end]}”, which may be serious."
+                yield tr("One of its fields says “{words}”, which may be serious.", words=folded[cue.start : cue.end])
 
 
 def _tells_of_a_death(review: Review) -> bool:

@@ -13,6 +13,7 @@ from app.review.state import Review
 from app.review.verbs import form
 from app.settings import Settings
 from inference.text.rule_files import by_language
+from resources.translations import tr
 
 # By section, and then by field.
 Defaults = dict[str, dict[str, Value]]
@@ -26,7 +27,7 @@ def usual(settings: Settings) -> Defaults:
 
 def _of_vaers(case: Case) -> Defaults:
     """VAERS knows its reporters and does not publish them, so it stands for them. They are never the site's own."""
-    country = None if case.notes.get("State") == "FR" else "US"  # its mark for a foreign report
+    country = None if case.notes.get(tr("State")) == "FR" else "US"  # its mark for a foreign report
     return _known({"report": {"report_type": "spontaneous"}, "reporter": {"organisation": "VAERS", "country": country}})
 
 
@@ -59,7 +60,7 @@ def settles(defaults: Defaults, problem: Problem) -> bool:
 
 def describe(defaults: Defaults) -> str:
     return ", ".join(
-        f"{spec.label.lower()} {format_value(values[spec.name], spec.kind)}"
+        f"{spec.inner_label} {format_value(values[spec.name], spec.kind)}"
         for section, values in defaults.items()
         for spec in FIELDS[section]
         if spec.name in values
@@ -68,7 +69,7 @@ def describe(defaults: Defaults) -> str:
 
 def take(review: Review) -> Change:
     if not (defaults := proposed(review)):
-        raise UserError("The site has no usual value that this case lacks. Set them in the settings.")
+        raise UserError(tr("The site has no usual value that this case lacks. Set them in the settings."))
     changes = (form.set_fields(review, review.items[name][0], values, False) for name, values in defaults.items())
     fields = tuple(f"{section}.{name}" for section, values in defaults.items() for name in values)
     values = {key: value for change in changes for key, value in change.values.items()}

@@ -2,23 +2,23 @@
 
 from collections.abc import Iterator
 
-from app.case.fields import FIELDS, format_value
+from app.case.fields import FIELDS, Value, english_value, format_value
+from app.case.problems import labelled
 from app.review.decisions import Change
 from app.review.items import Item
 from app.review.reviewed_spans import ReviewedSpan
 from app.review.state import Review
 from app.review.wording import spoken
+from resources.translations import tr, tr_later
 
-# Values that would say nothing without a word before them.
-_PREFIXES = {
-    "start": "from",
-    "end": "to",
-    "indication": "for",
-    "lot": "lot",
-    "duration": "for",
-    "code": "coded as",
-    "cause_code": "coded as",
-    "indication_code": "coded as",
+# Values that would say nothing without a word beside them.
+_WORDED = {
+    "start": tr_later("from {value}"),
+    "end": tr_later("to {value}"),
+    "indication": tr_later("for {indication}"),
+    "lot": tr_later("lot {value}"),
+    "duration": tr_later("for {duration}"),
+    **dict.fromkeys(("code", "cause_code", "indication_code"), tr_later("coded as {value}")),
 }
 _NAMED = (
     "day_zero",
@@ -32,10 +32,10 @@ _NAMED = (
 )
 _PARAGRAPH = 120
 _RELATED = {
-    "signs": "signs",
-    "suspected_drugs": "suspected drug",
-    "evidence": "evidence",
-    "alternative_causes": "other cause",
+    "signs": tr_later("signs: {names}"),
+    "suspected_drugs": tr_later("suspected drug: {names}"),
+    "evidence": tr_later("evidence: {names}"),
+    "alternative_causes": tr_later("other cause: {names}"),
 }
 
 
@@ -52,12 +52,12 @@ def other_wordings(item: Item) -> list[ReviewedSpan]:
 
 def _also(item: Item) -> str:
     others = [span.words for span in other_wordings(item)] if item.name else []
-    return f"also “{'”, “'.join(others)}”" * bool(others)
+    return tr("also {wordings}", wordings=", ".join(tr("“{words}”", words=each) for each in others)) * bool(others)
 
 
 def related(item: Item, but: tuple[str, ...] = ()) -> str:
     return " · ".join(
-        f"{_RELATED[name]}: {', '.join(names)}" for name, names in item.related.items() if names and name not in but
+        tr(_RELATED[name], names=", ".join(names)) for name, names in item.related.items() if names and name not in but
     )
 
 
@@ -77,11 +77,18 @@ def _values(item: Item, but: tuple[str, ...]) -> Iterator[str]:
         if spec.name in but or (value := item.value(spec.name)) is None:
             continue
         if spec.kind == "flag":
-            yield f"{spec.label.lower()}{': no' * (not value)}"
+            yield spec.inner_label if value else labelled(spec.inner_label, format_value(value))
         elif spec.kind == "paragraph":  # typed or imported, or a sentence that is marked in the narrative
             yield value[:_PARAGRAPH] + "…" * (len(value) > _PARAGRAPH)
         elif spec.name == "text":
-            yield f"“{value}”" * (value != format_value(item.value("dose")))
-        elif spec.name != "value" or format_value(value) not in (item.value("result") or ""):
-            prefix = spec.label.lower() if spec.name in _NAMED else _PREFIXES.get(spec.name, "")
-            yield f"{prefix} {spoken(spec, value)}".strip()
+            yield tr("“{words}”", words=value) * (value not in _spellings(item.value("dose")))
+        elif spec.name != "value" or all(each not in (item.value("result") or "") for each in _spellings(value)):
+            words = spoken(spec, value)
+            if spec.name in _WORDED:  # "for" is two words in other languages, which its part's name keeps apart
+                yield tr(_WORDED[spec.name], **{"value": words, spec.name: words})
+            else:
+                yield f"{spec.inner_label} {words}" if spec.name in _NAMED else words
+
+
+def _spellings(value: Value) -> set[str]:
+    return {format_value(value), english_value(value)}

@@ -10,6 +10,7 @@ from app.case.outgoing import Timing
 from app.errors import UserError
 from app.review.actions import Action
 from app.review.decisions import Change, Decisions
+from resources.translations import tr
 
 LATE = "late"
 
@@ -51,5 +52,5 @@ def timing(sending: Sending, decisions: Decisions) -> Timing:
 
 def explain(sending: Sending, reason: str) -> Change:
     if not reason.strip():
-        raise UserError("Type the reason.")
+        raise UserError(tr("Type the reason."))
     return Change(Action.of("explain_delay", receiver=sending.title), {sending.reason_key: reason.strip()})

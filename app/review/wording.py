@@ -1,10 +1,10 @@
 """Values as an officer says them. `parse_value` takes each back, except a code and a period."""
 
 from app.case.dates import named_day
-from app.case.fields import UNIT_NAMES, Field, Value, format_age, format_value
+from app.case.fields import UNIT_NAMES, Field, Value, every, format_age, format_value
 from app.case.model import Code
 from inference.analysis import Quantity
-from resources.translations import Labels, tr, tr_context, tr_later
+from resources.translations import Labels, tr, tr_later
 from resources.translations.formats import country_name
 
 _FREQUENCIES: Labels[tuple[float, str]] = Labels(
@@ -47,12 +47,8 @@ def _amount(spec: Field, value: Quantity) -> str:
 
 
 def frequency(interval: Quantity) -> str:
-    if not interval.comparator and (usual := _FREQUENCIES.get((interval.amount, interval.unit))):
-        return usual
-    # In French the word agrees with the unit.
-    if interval.unit in ("a", "mo", "d"):
-        return tr_context("days, months or years", "every {time}", time=format_value(interval))
-    return tr_context("weeks, hours or minutes", "every {time}", time=format_value(interval))
+    usual = None if interval.comparator else _FREQUENCIES.get((interval.amount, interval.unit))
+    return usual or every(interval)
 
 
 def period(start: str | None, end: str | None) -> str:

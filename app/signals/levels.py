@@ -7,6 +7,7 @@ from enum import StrEnum, auto
 from app.errors import UserError
 from app.terminology.counting import Counted
 from app.terminology.hierarchy import Meddra
+from resources.translations import tr
 
 
 class Level(StrEnum):
@@ -23,17 +24,17 @@ def grouping(level: Level, meddra: Meddra | None) -> Callable[[Counted], Sequenc
     if level == Level.PT:
         return lambda term: (term,)
     if not meddra:
-        raise UserError("Counting by this level needs MedDRA. Load your release in Settings, under Dictionaries.")
+        raise UserError(tr("Counting by this level needs MedDRA. Load your release in Settings, under Dictionaries."))
     if level in (Level.SMQ, Level.SMQ_BROAD):
         if not meddra.queries:
-            raise UserError("The MedDRA release was loaded without its standardised queries. Load all its files.")
+            raise UserError(tr("The MedDRA release was loaded without its standardised queries. Load all its files."))
         queries: dict[str | None, list[Counted]] = defaultdict(list)
         for query in meddra.queries.values():
             for code in meddra.members(query.code, broad=level == Level.SMQ_BROAD):
                 queries[code].append(Counted(query.name, query.code))
         return lambda term: queries.get(term.code, ())
     if not meddra.has_hierarchy:
-        raise UserError("The MedDRA release was loaded without its hierarchy. Load all its files.")
+        raise UserError(tr("The MedDRA release was loaded without its hierarchy. Load all its files."))
     return lambda term: [
         Counted(node.name, node.code)
         for lineage in meddra.lineages(term.code)[:1]

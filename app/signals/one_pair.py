@@ -8,6 +8,7 @@ from app.signals.measures import Estimate, Flags, Integers, Measure, Tables
 from app.signals.population import SEXES, Restriction
 from app.signals.prior import Prior
 from app.signals.screening import Screening
+from resources.translations import tr
 
 _MOST_QUARTERS, _MOST_YEARS, _LONGEST_MONTH = 24, 80, 31
 SUBGROUPS = {
@@ -59,7 +60,10 @@ def _over_time(screening: Screening, cell: Integers) -> Measured:
     first = max(int(period[both].min()), last - _MOST_YEARS)
     counts = _counts(screening, cell, month >= 0, np.maximum(period - first, 0), last - first + 1)
     numbers, when = reports.number[both], period[both]
-    named = {str(at) if by_year else f"{at // 4} Q{at % 4 + 1}": numbers[when <= at] for at in range(first, last + 1)}
+    named = {
+        str(at) if by_year else tr("{year} Q{quarter}", year=at // 4, quarter=at % 4 + 1): numbers[when <= at]
+        for at in range(first, last + 1)
+    }
     return _measured(named, counts.cumsum(axis=1), screening.prior)
 
 

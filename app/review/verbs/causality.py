@@ -12,6 +12,7 @@ from app.review.decisions import Change
 from app.review.items import Item
 from app.review.state import Review
 from app.review.verbs.form import remove_item, set_fields
+from resources.translations import tr
 
 # The grades of the French method. The intrinsic score runs to I4 in the method of 1985 and to I6 in that of 2011, so
 # it is recorded as given and not worked out.
@@ -77,7 +78,7 @@ def assess(cell: Cell, reviewer: str, **typed: Any) -> Change:
 def take_proposals(review: Review, cells: Sequence[Cell], reviewer: str) -> Change:
     """The proposed category, with the expectedness and rechallenge where they are proposed and not yet recorded."""
     if not cells:
-        raise UserError("Every pair of a suspect drug and a reaction is assessed already.")
+        raise UserError(tr("Every pair of a suspect drug and a reaction is assessed already."))
     writer = _Writer(review, reviewer)
     for cell in cells:
         proposal = cell.proposal

@@ -10,6 +10,8 @@ from app.review.decisions import Change, CriterionDecision
 from app.review.items import Item
 from app.review.state import Review
 from app.review.verbs.spans import accept_decisions
+from resources.translations import tr
+from resources.translations.formats import listed
 
 
 def decide(review: Review, choices: Mapping[str, Sequence[Item] | None]) -> Change:
@@ -17,7 +19,7 @@ def decide(review: Review, choices: Mapping[str, Sequence[Item] | None]) -> Chan
     values: dict[str, Any] = {}
     for name, reactions in choices.items():
         if reactions is not None and not reactions and name != "death":
-            raise UserError(f"Pick the reaction that {display_name(name)} holds for.")
+            raise UserError(tr("Pick the reaction that {criterion} holds for.", criterion=display_name(name)))
         ids = tuple(each for item in reactions or () for each in item.ids)
         overrules = reactions is None and review.criteria[name].proposed
         values[f"criterion/{name}"] = CriterionDecision(reactions is not None, ids, len(review.versions), overrules)
@@ -53,7 +55,7 @@ def placeable(review: Review, name: str) -> list[Item]:
 def confirm(review: Review) -> Change:
     """Confirms all six as they are proposed."""
     if unplaced := [display_name(name) for name, criterion in review.criteria.items() if criterion.unplaced]:
-        raise UserError(f"Pick the reactions for {' and '.join(unplaced)} first.")
+        raise UserError(tr("Pick the reactions for {criteria} first.", criteria=listed(unplaced)))
     return decide(review, proposal(review))
 
 
@@ -63,7 +65,7 @@ def _lowering(review: Review, choices: Mapping[str, Sequence[Item] | None]) -> s
         name for name in choices if choices[name] is None and not (before[name].confirmed and not before[name].applies)
     ]
     if lowered := [display_name(name) for name in dropped if before[name].reported]:
-        return f"The source reported {' and '.join(lowered)}. Why does it not apply?"
+        return tr("The source reported {criteria}. Why does it not apply?", criteria=listed(lowered))
     if dropped and review.imported.report.serious and all(reactions is None for reactions in after.values()):
-        return "The source reported this case as serious. Why is it not?"
+        return tr("The source reported this case as serious. Why is it not?")
     return None

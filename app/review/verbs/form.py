@@ -17,6 +17,7 @@ from app.review.decisions import Change, FieldDecision, decision_at
 from app.review.items import Item
 from app.review.state import Review
 from app.review.verbs.spans import accept_decisions, reject_decisions
+from resources.translations import tr
 
 _NAMES = {"drug": "drugs", "reaction": "reactions"}
 
@@ -24,7 +25,7 @@ _NAMES = {"drug": "drugs", "reaction": "reactions"}
 def set_fields(review: Review, item: Item, typed: Mapping[str, Value], accept_rest: bool = True) -> Change:
     """The form shows the item's suggested values too, so saving it accepts them."""
     if "name" in typed and not typed["name"]:
-        raise UserError("It needs a name.")
+        raise UserError(tr("It needs a name."))
     owner = next((drug for drug in review.items["drugs"] if any(item is row for row in drug.dosages)), None)
     # A code stands for its words, which are accepted with it.
     worded = (item.entries.get(name) for field in WORDED_BY.keys() & typed for name in WORDED_BY[field])
@@ -59,7 +60,7 @@ def add_item(review: Review, section: str, typed: Mapping[str, Value], drug: Ite
     """A block that the narrative does not give. A dosage needs its `drug`."""
     needed = "name" if FIELDS[section][0].name == "name" else None
     if not (typed.get(needed) if needed else any(value is not None for value in typed.values())):
-        raise UserError("It needs a name." if needed else "Fill in at least one field.")
+        raise UserError(tr("It needs a name.") if needed else tr("Fill in at least one field."))
     stem = f"{drug.ids[0]}+new" if drug else f"{section}.new"
     name = next(f"{stem}{number}" for number in count(1) if f"item/{stem}{number}" not in review.decisions)
     values = {f"item/{name}": "added", **set_fields(review, Item(section, [name]), typed).values}
@@ -83,7 +84,7 @@ def remove_item(review: Review, item: Item) -> Change:
     if item.imported or "new" in item.ids[0]:
         values[f"item/{item.ids[0]}"] = "removed"
     serious = isinstance(item.imported, Reaction) and (item.imported.criteria or item.imported.outcome == "fatal")
-    why = "The source reported this reaction as serious. Why is it removed?" if serious else None
+    why = tr("The source reported this reaction as serious. Why is it removed?") if serious else None
     action = Action.of("remove", what=item.title) if item.title else Action.of("remove_from", section=item.section)
     return Change(action, values, why)
 

@@ -11,6 +11,7 @@ from app.review.reviewed_spans import ReviewedLink, ReviewedSpan
 from app.review.state import Review
 from app.review.verbs.spans import accept_decisions
 from inference import scheme
+from resources.translations import tr
 
 
 def possible_links(one: ReviewedSpan, other: ReviewedSpan) -> list[ReviewedLink]:
@@ -71,7 +72,7 @@ def _join_frame(review: Review, one: ReviewedSpan, other: ReviewedSpan) -> Chang
                             ReviewedLink("start_of" if part.type == "date" else "attribute_of", part.id, drug).key
                         ] = "accepted"
                     return Change(Action.of("join_regimen", what=part.words, other=member.words), values)
-    raise UserError("Link one of the two to its drug first.")
+    raise UserError(tr("Link one of the two to its drug first."))
 
 
 def _together(part: ReviewedSpan, frame: Sequence[ReviewedSpan]) -> dict[str, Any]:

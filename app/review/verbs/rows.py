@@ -15,6 +15,7 @@ from app.review.items import Item, Overrides
 from app.review.reviewed_spans import ReviewedLink, ReviewedSpan
 from app.review.state import Review
 from app.review.verbs import form, signs, spans
+from resources.translations import tr
 
 _NAMED = ("reactions", "drugs", "history")
 
@@ -53,7 +54,9 @@ def merge(review: Review, item: Item, into: Item) -> Change:
         values |= {link.key: "accepted" for link in parted if {link.head, link.tail} <= ends}
     after = review.with_decisions(values)
     if (merged := after.item(item.ids)) is None or merged is not after.item(into.ids):
-        raise UserError(f"{item.title} cannot be merged with {into.title}. Reject one of the two instead.")
+        raise UserError(
+            tr("{item} cannot be merged with {into}. Reject one of the two instead.", item=item.title, into=into.title)
+        )
     # Only where the words do not say so themselves, or a later split would leave both rows fatal.
     if "fatal" in (item.value("outcome"), into.value("outcome")) and merged.value("outcome") != "fatal":
         values |= keep("outcome", "fatal")
@@ -136,11 +139,13 @@ def _left_to_the_row(review: Review, gone: set[str], heirs: list[str]) -> dict[s
 def make_history(review: Review, item: Item) -> Change:
     """A reaction, a sign or a finding outside the case becomes medical history."""
     if item.section not in ("reactions", "history"):
-        raise UserError("Select a reaction, a sign or another finding that the patient had.")
+        raise UserError(tr("Select a reaction, a sign or another finding that the patient had."))
     if any(item is each for each in review.items["history"]):
-        raise UserError(f"{item.title} is history already.")
+        raise UserError(tr("{item} is history already.", item=item.title))
     if review.is_fatal(item):
-        raise UserError(f"{item.title} has a fatal outcome, which history cannot carry. Change its outcome first.")
+        raise UserError(
+            tr("{item} has a fatal outcome, which history cannot carry. Change its outcome first.", item=item.title)
+        )
     return _moved(review, item, "history", "disease", Action.of("make_history", what=item.title))
 
 
@@ -148,7 +153,7 @@ def make_reaction(review: Review, item: Item) -> Change:
     if item.narrated:
         return signs.promote(review, item.mentions[0])
     if item.section != "history":
-        raise UserError("Select a sign, a condition of the history or another finding that the patient had.")
+        raise UserError(tr("Select a sign, a condition of the history or another finding that the patient had."))
     return _moved(review, item, "reactions", "ade", Action.of("make_reaction", what=item.title))
 
 

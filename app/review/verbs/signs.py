@@ -10,6 +10,7 @@ from app.review.reviewed_spans import ReviewedLink, ReviewedSpan
 from app.review.state import Review
 from app.review.verbs import spans
 from inference.scheme import FINDINGS
+from resources.translations import tr
 
 
 def promote(review: Review, span: ReviewedSpan) -> Change:
@@ -18,7 +19,7 @@ def promote(review: Review, span: ReviewedSpan) -> Change:
     if span.type == "drug":
         return spans.accept_items(review, [item])
     if any(item is each for each in review.items["reactions"]):
-        raise UserError(f"{item.title} is a reaction already.")
+        raise UserError(tr("{item} is a reaction already.", item=item.title))
     return Change(Action.of("make_reaction", what=item.title), _as_event(review, item))
 
 
@@ -26,9 +27,11 @@ def nest_under(review: Review, span: ReviewedSpan, reaction: Item) -> Change:
     """Its own signs go with it."""
     item = _named_by(review, span)
     if not item.narrated:
-        raise UserError(f"{item.title} was imported or typed as a block of its own. Remove it instead.")
+        raise UserError(tr("{item} was imported or typed as a block of its own. Remove it instead.", item=item.title))
     if any(span.entity.value == "fatal" for span in item.parts) or review.is_fatal(item):
-        raise UserError(f"{item.title} has a fatal outcome, which a sign cannot carry. Change its outcome first.")
+        raise UserError(
+            tr("{item} has a fatal outcome, which a sign cannot carry. Change its outcome first.", item=item.title)
+        )
     link = ReviewedLink("sign_of", item.mentions[0].id, reaction.mentions[0].id)
     values = spans.accept_decisions(review, [*item.mentions, *reaction.mentions]) | _as_event(review, item)
     return Change(Action.of("make_sign", what=item.title, reaction=reaction.title), values | {link.key: "accepted"})
@@ -43,7 +46,7 @@ def diagnoses_for(review: Review, span: ReviewedSpan) -> list[Item]:
 def _named_by(review: Review, span: ReviewedSpan) -> Item:
     named = review.folded_of(span) or next((item for item in review.items_of(span) if span in item.mentions), None)
     if named is None or span.type not in ("drug", *FINDINGS):
-        raise UserError("Select a sign, a reaction or another finding that the patient had.")
+        raise UserError(tr("Select a sign, a reaction or another finding that the patient had."))
     return named
 
 

@@ -18,6 +18,7 @@ from inference.analysis import Entity
 from inference.particulars.fields import value_of
 from inference.text.folding import HANGUL
 from inference.text.sentences import sentences
+from resources.translations import tr
 
 _WORD = re.compile(rf"[{HANGUL}]|[^\s\W{HANGUL}][^\s\W{HANGUL}]*[\u0300-\u036f]*|\S")
 
@@ -125,9 +126,9 @@ def reject_open(review: Review, item: Item) -> Change:
 
 def retype(review: Review, span: ReviewedSpan, kind: str, alone: bool = False) -> Change:
     if "causality" in (kind, span.type):
-        raise UserError("A causality sentence has no other type. Reject it, or mark the words anew.")
+        raise UserError(tr("A causality sentence has no other type. Reject it, or mark the words anew."))
     if span.type == scheme.PARTICULAR:
-        raise UserError("These words give a field of the form. Reject them, or type the field's value there.")
+        raise UserError(tr("These words give a field of the form. Reject them, or type the field's value there."))
     values = _transfer_typed_values(review, span) if alone and kind != span.type else {}
     for each in [span] if alone else _mentions(review, span):
         kept = {"bleeding": each.entity.bleeding, "uncertain": each.entity.uncertain} if kind in scheme.FINDINGS else {}
@@ -189,7 +190,7 @@ def move_border(review: Review, span: ReviewedSpan, border: str, step: int) -> C
     options = [place for place in places[::step] if (place - here) * step > 0]
     borders = {"start": span.entity.start, "end": span.entity.end, border: options[0] if options else here}
     if not options or borders["start"] >= borders["end"]:
-        raise UserError("The highlight cannot move further that way.")
+        raise UserError(tr("The highlight cannot move further that way."))
     return resize(review, span, borders["start"], borders["end"])
 
 
@@ -237,7 +238,7 @@ def _untyped(review: Review, span: ReviewedSpan, key: str) -> dict[str, Any]:
 def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
     words = text[start:end]
     if not words.strip():
-        raise UserError("Select some words in the narrative first.")
+        raise UserError(tr("Select some words in the narrative first."))
     return start + len(words) - len(words.lstrip()), start + len(words.rstrip())
 
 

@@ -15,6 +15,8 @@ from app.review.case_narrative import narrated_case
 from app.review.checks import blocking_checks
 from app.review.decisions import Change, Decisions, Status, now
 from app.review.state import Review
+from resources.translations import tr
+from resources.translations.formats import listed
 
 CLOSINGS = ("invalid", "duplicate", "not_reportable")
 
@@ -49,7 +51,11 @@ def excuse(review: Review, receiver: str, excused: bool) -> Change:
         return Change(Action.of("due", receiver=title), {**values, **status})
     sent = [each.on for name in RECEIVERS if (each := deliveries.current(review, name)) and each.on]
     done = _once_all_have_it(review, values, date.fromisoformat(max(sent)), None) if sent else {}
-    return Change(Action.of("not_due", receiver=title), values | done, f"Why is this case not due to {title}?")
+    return Change(
+        Action.of("not_due", receiver=title),
+        values | done,
+        tr("Why is this case not due to {receiver}?", receiver=title),
+    )
 
 
 def _once_all_have_it(review: Review, values: Decisions, on: date, reference: str | None) -> dict[str, Any]:
@@ -62,7 +68,11 @@ def _once_all_have_it(review: Review, values: Decisions, on: date, reference: st
 
 def close(review: Review, closing: str, reviewer: str) -> Change:
     status = Status(_for_the_receiver(review).after(Step.CLOSE), reviewer, now(), closed_as=closing)
-    return Change(Action.of("close", closing=closing), {"status": status}, f"Why is this case {display_name(closing)}?")
+    return Change(
+        Action.of("close", closing=closing),
+        {"status": status},
+        tr("Why is this case {closing}?", closing=display_name(closing)),
+    )
 
 
 def close_as_copy(review: Review, other: Review, reviewer: str) -> Change:
@@ -71,9 +81,16 @@ def close_as_copy(review: Review, other: Review, reviewer: str) -> Change:
         for name, each in review.criteria.items()
         if each.applies and not other.criteria[name].applies
     ]
-    if more or other.status.name == CaseStatus.CLOSED:
-        why = f"This case tells of {' and '.join(more)}, and the other does not" if more else "The other case is closed"
-        raise UserError(f"{why}. Make this one its follow-up, so that nothing is lost.")
+    if more:
+        raise UserError(
+            tr(
+                "This case tells of {criteria}, and the other does not. Make this one its follow-up, so that "
+                "nothing is lost.",
+                criteria=listed(more),
+            )
+        )
+    if other.status.name == CaseStatus.CLOSED:
+        raise UserError(tr("The other case is closed. Make this one its follow-up, so that nothing is lost."))
     return close(review, "duplicate", reviewer)
 
 
@@ -86,7 +103,7 @@ def keep_apart(other: Review) -> Change:
 
 
 def reopen(review: Review) -> Change:
-    return Change(Action.of("reopen"), {"status": None}, "Why is this case reopened?")
+    return Change(Action.of("reopen"), {"status": None}, tr("Why is this case reopened?"))
 
 
 def require_submitted(review: Review) -> None:
@@ -97,7 +114,7 @@ def revise(review: Review, kind: str, reason: str, reviewer: str) -> Change:
     """An `amendment` reopens a submitted case. A `nullification` is ready to send as it was signed."""
     name = _for_the_receiver(review).after(Step(kind))
     status = None if name == CaseStatus.TO_REVIEW else _signed(review, name, reviewer)
-    return Change(Action.of(kind), {"status": status, "change": (kind, reason), "acknowledgement": None}, "Why?")
+    return Change(Action.of(kind), {"status": status, "change": (kind, reason), "acknowledgement": None}, tr("Why?"))
 
 
 def acknowledge(

@@ -7,6 +7,7 @@ from app.review.actions import Action
 from app.review.decisions import Change
 from app.review.state import Review
 from app.review.verbs import criteria, spans
+from resources.translations import tr
 
 
 def accept_all(review: Review) -> Change:
@@ -23,7 +24,9 @@ def accept_all(review: Review) -> Change:
     if site_defaults.proposed(review):
         changes.append(site_defaults.take(review))
     if not changes:
-        raise UserError("Whatever is left is decided one by one: a death, a disagreement or a doubtful seriousness.")
+        raise UserError(
+            tr("Whatever is left is decided one by one: a death, a disagreement or a doubtful seriousness.")
+        )
     action = changes[0].action
     for change in changes[1:]:
         action = Action.of("both", first=action, second=change.action)
