@@ -9,6 +9,9 @@ from babel.messages.catalog import Catalog
 from babel.messages.extract import extract_from_file
 from babel.messages.pofile import read_po, write_po
 
+from app.intake.columns import TARGETS
+from app.intake.listings.layout import ORIGINAL_ONLY
+from app.intake.listings.listed_values import label_of
 from resources.translations import FOLDER, STORED
 from resources.translations.language import ENGLISH, LANGUAGES
 
@@ -19,7 +22,7 @@ _CALLS: dict[str, Any] = {"tr": (1,), "tr_later": (1,), "tr_plural": (1, 2), "tr
 _DATA: dict[str, tuple[str, ...] | None] = {
     "app/review/actions.toml": None,
     "app/case/codes.toml": None,
-    "app/receivers/*.toml": ("label", "title", "say"),
+    "app/receivers/*.toml": ("label", "say"),
     "app/receivers/rules/*.toml": ("say",),
 }
 # Most of the fields' labels and of the codes' names are single words, which mean something else on a button.
@@ -38,6 +41,8 @@ def source_messages() -> Catalog:
                 found.add(message, locations=place, context=STORED)
     for _, label, _, _ in extract_from_file("python", ROOT / _FIELDS, {"Field": (2,)}):
         found.add(label, locations=[(_FIELDS, 0)], context="field")
+    for label in _note_labels():
+        found.add(label, locations=[("app/intake", 0)], context=STORED)
     for pattern, keys in _DATA.items():
         for path in sorted(ROOT.glob(pattern)):
             for text in _texts(tomllib.loads(path.read_text("utf-8")), keys):
@@ -53,6 +58,22 @@ def read(language: str) -> Catalog:
 def write(catalogue: Catalog) -> None:
     with (FOLDER / f"{catalogue.locale}.po").open("wb") as file:
         write_po(file, catalogue, width=0, include_lineno=False, ignore_obsolete=True)
+
+
+def _note_labels() -> Iterator[str]:
+    """What the readers of sheets, forms and listings call a value that they keep."""
+
+    def tables(pattern: str) -> Iterator[dict[str, Any]]:
+        return (tomllib.loads(path.read_text("utf-8")) for path in sorted(ROOT.glob(pattern)))
+
+    yield from TARGETS.values()
+    for form in tables("app/intake/form_layouts/**/*.toml"):
+        yield from (line["label"] for line in form.get("lines", ()))
+    for listing in tables("app/intake/listings/layouts/*.toml"):
+        yield from listing.get("notes", ())
+        yield from (label_of(target) for target in listing["columns"] if target != ORIGINAL_ONLY)
+    for composed in tables("installer/composed_labels.toml"):
+        yield from (label for labels in composed.values() for label in labels)
 
 
 def _texts(value: object, keys: tuple[str, ...] | None) -> Iterator[str | tuple[str, str]]:

@@ -14,7 +14,7 @@ from app.errors import UserError
 from app.receivers import LISTS, RECEIVERS, Element
 from inference import scheme
 from inference.analysis import DateOrder, Quantity
-from inference.particulars.fields import value_of
+from inference.text.countries import country_code
 from inference.values import ROUTES, read_date, read_value
 from resources.translations import Labels, tr, tr_context, tr_later, tr_plural
 from resources.translations.formats import listed, number
@@ -340,12 +340,10 @@ def parse_value(field: Field, typed: str, order: DateOrder | None = None) -> Val
             return parse_date(typed, order)
         case "quantity":
             return _quantity(field, typed)
-        case "country" if named := value_of("reporter.country", typed):
-            return named
-        case "country" if not re.fullmatch("[A-Za-z]{2}", typed):
-            raise UserError(tr("Give the country's two letters, such as FR, KR or US."))
+        case "country" if code := country_code(typed):
+            return code
         case "country":
-            return typed.upper()
+            raise UserError(tr("Give the country's name, or its letters, such as FR, KOR or US."))
         case "flag" | "choice":
             allowed: tuple[Value, ...] = field.choices or (True, False)
             for choice in allowed:

@@ -9,6 +9,7 @@ import typer
 import resources
 from app.cli.console import tell
 from app.errors import UserError
+from resources.translations import tr
 
 if TYPE_CHECKING:
     from inference.pack import Comparison, Pack
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
-@commands.command()
+@commands.command(help=tr("Train a model pack on your own labelled cases. Run it again to go on after a stop."))
 def train(
     out: Annotated[Path, typer.Option("--output", "-o", help="A new folder for the pack.")],
     files: Annotated[list[Path] | None, typer.Argument(help="Documents in the JSON format, plain or .gz.")] = None,
@@ -48,7 +49,6 @@ def train(
     seed: Annotated[int, typer.Option(min=0, max=2**31, help="The same seed and cases give the same pack.")] = 1,
     name: Annotated[str, typer.Option(help="What the pack is called in the window and the audit trail.")] = "site",
 ) -> None:
-    """Train a model pack on your own labelled cases. Run it again to go on after a stop."""
     if not files and not workspace:
         raise UserError("Name files of labelled documents, or a workspace with -w.")
     _need_extra(files or [], workspace, out)

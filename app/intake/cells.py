@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from app.intake.columns import words
 from inference.analysis import Quantity
+from inference.text.countries import country_code
 from inference.text.rule_files import merged
 from inference.values import read_value
 from inference.values.dates import Preferences, WrittenDate, whole_date
@@ -96,7 +97,7 @@ def causality(text: str) -> str | None:
 
 
 def country(text: str) -> str | None:
-    return meaning("country", text) or (text.upper() if re.fullmatch("[A-Za-z]{2}", text) else None)
+    return None if is_unknown(text) else country_code(text)
 
 
 @lru_cache(maxsize=4096)

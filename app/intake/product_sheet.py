@@ -125,7 +125,7 @@ def _product(row: Row, columns: Columns, country: str | None, term: Lookup) -> P
     if (stated := values["authorisation_country"]) and not cells.country(stated):
         raise UserError(
             tr(
-                "Row {number}: “{stated}” is no country. Give its two letters, such as FR, KR or EU.",
+                "Row {number}: “{stated}” is no country. Give its name or its code, such as FR, KR or EU.",
                 number=row.number,
                 stated=stated,
             )

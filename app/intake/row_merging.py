@@ -5,11 +5,10 @@ from typing import Any, TypeVar
 
 from msgspec.structs import asdict, replace
 
-from app.case.fields import format_value
+from app.case.fields import english_value
 from app.case.model import CRITERIA, Case, Drug, Part, Reaction
 from inference.text.folding import fold_key
 from resources.translations import for_storage
-from resources.translations.language import ENGLISH, speaking
 
 P = TypeVar("P", bound=Part)
 Listed = TypeVar("Listed", Drug, Reaction)
@@ -92,7 +91,6 @@ def _texts(tables: Iterable[Mapping[str, str]], between: str) -> dict[str, str]:
     return {label: between.join(texts) for label, texts in gathered.items()}
 
 
-@speaking(ENGLISH)
 def _single(parts: Mapping[int, P], section: str, notes: dict[str, str]) -> P:
     """A value that gives way to another row's is added to `notes`."""
     first = next(iter(parts.values()))
@@ -103,7 +101,7 @@ def _single(parts: Mapping[int, P], section: str, notes: dict[str, str]) -> P:
             chosen[name] = "fatal" if name == "outcome" and "fatal" in values else _CHOICE.get(name, _first)(values)
             label = f"{section} {name}".replace("_", " ").capitalize()
             notes |= {
-                for_storage("{label}, row {n}", label=label, n=n): format_value(value)
+                for_storage("{label}, row {n}", label=label, n=n): english_value(value)
                 for n, value in said.items()
                 if value != chosen[name]
             }

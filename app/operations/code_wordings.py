@@ -8,7 +8,7 @@ from functools import partial
 import msgspec
 from sqlalchemy import Connection
 
-from app.case.fields import format_value
+from app.case.fields import english_value
 from app.case.model import Code
 from app.errors import reporting_partial_work
 from app.operations.coding import STANDING_CHOICE
@@ -20,7 +20,6 @@ from app.store.case_rows import load
 from app.store.workspace import Workspace
 from app.terminology.codebook import Coding, Question
 from resources.translations import tr_plural
-from resources.translations.language import ENGLISH, speaking
 
 _BATCH = 20
 
@@ -64,8 +63,7 @@ def settle(workspace: Workspace, wording: LeftWording, code: Code | None, progre
                     workspace.apply_within(connection, review, change)
                     changed += 1
     if code:
-        with speaking(ENGLISH):
-            action = Action.of("standing_code", what=wording.question.wording, term=format_value(code))
+        action = Action.of("standing_code", what=wording.question.wording, term=english_value(code))
         with workspace.recording(action) as connection:
             site.put(connection, STANDING_CHOICE + key, code)
             coding = codings.get(connection, [key]).get(key, Coding())

@@ -4,6 +4,7 @@ from app.case.dates import named_day
 from app.case.fields import UNIT_NAMES, Field, Value, every, format_age, format_value
 from app.case.model import Code
 from inference.analysis import Quantity
+from inference.text.countries import unmistakable
 from resources.translations import Labels, tr, tr_later
 from resources.translations.formats import country_name
 
@@ -35,6 +36,8 @@ def spoken(spec: Field, value: Value) -> str:
 
 def editable(spec: Field, value: Value) -> str:
     """What an editor starts with. A date is quickest to change in its digits, and a country in its two letters."""
+    if spec.kind == "country" and isinstance(value, str):
+        return unmistakable(value)
     return _amount(spec, value) if isinstance(value, Quantity) else format_value(value, spec.kind)
 
 

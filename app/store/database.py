@@ -36,7 +36,7 @@ class Unreachable(UserError):
 class Database(ABC):
     BEGIN_READING: ClassVar[str]
     BEGIN_WRITING: ClassVar[str]
-    SECRET: ClassVar[str]  # what a reviewer calls it
+
     TYPE_YOUR_SECRET: ClassVar[str]
 
     engine: Engine

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from inference.particulars.fields import Particular
 from inference.particulars.patterns import Range, choice, pattern
+from inference.text.countries import country_code, country_in_text
 from inference.text.folding import has_hangul
 from inference.text.rule_files import any_word
 
@@ -90,17 +91,22 @@ def _read_piece(read: Contact, start: int, end: int, label: str | None, may_name
     words = text[start:end]
     if pattern("{NO_ANSWER}").fullmatch(words):
         return
-    if label == "organisation" or (label == "given_name" and pattern("{NAME_WORD}").fullmatch(words)):
+    if label == "country":
+        if country_code(words := words.rstrip(".")):
+            found.setdefault(label, (start, start + len(words)))
+    elif label == "organisation" or (label == "given_name" and pattern("{NAME_WORD}").fullmatch(words)):
         found.setdefault(label, (start, end))
     elif role := pattern("{ARTICLE}?(?P<it>.+?){ROLE_TAIL}?\\.?").fullmatch(text, start, end):
         if choice("qualification", role["it"]):
             _qualify(read, role.span("it"))
             # "A nurse in Spain", without its preposition.
             place = pattern(r" \S+ {ARTICLE}?(?P<it>.+?)\.?").fullmatch(text, role.end("it"), end)
-            if place and choice("country", place["it"]):
+            if place and _is_country(text, place.span("it")):
                 found.setdefault("country", place.span("it"))
-        elif (place := pattern(r"(?:[^:]*\d )?(?P<it>[^\d]+)").fullmatch(text, start, end)) and choice(
-            "country", place["it"]
+        elif (
+            label not in ("name", "family_name")
+            and (place := pattern(r"(?:[^:]*\d )?(?P<it>[^\d]+)").fullmatch(text, start, end))
+            and _is_country(text, place.span("it"))
         ):
             found.setdefault("country", place.span("it"))
         elif pattern("{ORGANISATION}").fullmatch(words):
@@ -110,6 +116,10 @@ def _read_piece(read: Contact, start: int, end: int, label: str | None, may_name
                 _read_piece(read, *word.span(), None, "family_name" not in found)
         elif may_name:
             _read_name(read, start, end, alone=label == "family_name")
+
+
+def _is_country(text: str, span: Range) -> bool:
+    return bool(country_in_text(text[slice(*span)])) and not pattern("{US_STATE}").match(text, span[1])
 
 
 def _qualify(read: Contact, span: Range) -> None:

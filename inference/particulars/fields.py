@@ -5,10 +5,11 @@ import unicodedata
 from typing import NamedTuple
 
 from inference.particulars.patterns import choice, pattern, plain
+from inference.text.countries import country_code
 from inference.text.folding import HANGUL, JAMO
 
 BIRTH_DATE = "patient.birth_date"
-_CHOICES = {"reporter.qualification": "qualification", "reporter.country": "country", "report.report_type": "type"}
+_CHOICES = {"reporter.qualification": "qualification", "report.report_type": "type"}
 
 
 class Particular(NamedTuple):
@@ -22,6 +23,8 @@ class Particular(NamedTuple):
 
 def value_of(field: str, words: str) -> str | None:
     words = " ".join(unicodedata.normalize("NFC", words).split())
+    if field == "reporter.country":
+        return country_code(words)
     if field in _CHOICES:
         return choice(_CHOICES[field], plain(words).text)
     return _initials(words) if field == "patient.initials" else words

@@ -12,7 +12,7 @@ from app.errors import UserError
 from app.operations import backgrounds
 from app.review.wording import day
 from app.store.backgrounds import About
-from resources.translations import formats, tr, tr_context, tr_plural
+from resources.translations import formats, tr, tr_context, tr_plural, tr_stored
 from ui.dialogs.file_choosers import choose_files, choose_folder
 from ui.session import ReviewSession
 from ui.widgets.basic import STRETCH, PlainLabel, button, row
@@ -59,7 +59,9 @@ class BackgroundsDialog(Dialog):
                         heading=True,
                     )
                 ]
-                lines += [Line(each.origin, "warning", note=each.cause) for each in failures[:_MOST_FAILURES]]
+                lines += [
+                    Line(tr_stored(each.origin), "warning", note=each.cause) for each in failures[:_MOST_FAILURES]
+                ]
                 NoticeDialog(session.window, tr_context("signals", "Background"), lines)
 
         load = partial(backgrounds.load, session.workspace, paths)

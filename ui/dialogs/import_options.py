@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QHeaderView, QTableWidgetItem
 from app.errors import UserError
 from app.intake import files
 from app.operations import import_files
-from resources.translations import tr, tr_plural
+from resources.translations import tr, tr_plural, tr_stored
 from ui.dialogs.day_zero import DayZeroField
 from ui.session import ReviewSession
 from ui.widgets.basic import PlainLabel, combo_box, table
@@ -104,7 +104,9 @@ class ImportDialog(Dialog):
         }
         unmapped = tr("Keep in the text") if all(each.is_form for each in found) else tr("Keep as a note")
         self.targets = {
-            header: combo_box(header, {None: unmapped, **files.TARGETS}, target)
+            header: combo_box(
+                header, {None: unmapped} | {name: tr_stored(label) for name, label in files.TARGETS.items()}, target
+            )
             for header, target in self._guessed.items()
         }
         self.table.setRowCount(len(self.targets))

@@ -13,7 +13,7 @@ from app.errors import UserError
 from app.operations import analyse_cases, packs
 from app.store import queue
 from inference.pack import DEATHS_FOUND, Comparison, PackError
-from resources.translations import formats, tr, tr_context, tr_plural, tr_stored
+from resources.translations import formats, tr, tr_context, tr_plural
 from ui import theme
 from ui.dialogs.file_choosers import choose_folder
 from ui.session import ReviewSession
@@ -169,7 +169,7 @@ class PackDialog(Dialog):
             if each in worse:
                 change = tr("{change}, worse", change=change)
             shares = formats.percent(each.before, 1), formats.percent(each.after, 1)
-            cells = (tr_stored(each.name), *shares, change, formats.number(each.labelled))
+            cells = (each.title, *shares, change, formats.number(each.labelled))
             for column, words in enumerate(cells):
                 cell = QTableWidgetItem(words)
                 cell.setForeground(theme.colour("danger" if each in worse else "text"))

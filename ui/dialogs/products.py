@@ -13,6 +13,7 @@ from app.case.model import Code
 from app.operations import product_register
 from app.settings import LabelledReaction, Product
 from app.terminology import products as register
+from inference.text.countries import unmistakable
 from resources.translations import formats, tr, tr_context
 from ui.dialogs.file_choosers import choose_file
 from ui.session import ReviewSession
@@ -103,6 +104,7 @@ class ProductDialog(Dialog):
         self._session, self._save, self._reactions = session, save, list(product.reactions)
         self.names = QLineEdit("; ".join(product.names), placeholderText=tr("With ; between several"))
         self.fields = {name: QLineEdit(getattr(product, name) or "") for name in _FIELDS}
+        self.fields["authorisation_country"].setText(unmistakable(product.authorisation_country or ""))
         self.table = _rows_table(tr("Labelled reactions"), [tr("As the label has it"), tr("Coded as")])
         self.table.activated.connect(lambda: self._pick())
         self.typed = QPlainTextEdit(placeholderText=tr("More labelled reactions, one a line"), tabChangesFocus=True)

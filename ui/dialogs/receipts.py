@@ -24,8 +24,8 @@ def import_lines(summary: ImportSummary) -> Iterator[Line]:
 
 
 def notice_lines(failures: Sequence[Failure], warnings: Sequence[str]) -> Iterator[Line]:
-    yield from _capped([Line(failure.origin, "danger", note=tr_stored(failure.cause)) for failure in failures])
-    yield from _capped([Line(tr_stored(warning), "warning") for warning in warnings])
+    yield from _capped([Line(tr_stored(failure.origin), "danger", note=failure.cause) for failure in failures])
+    yield from _capped([Line(warning, "warning") for warning in warnings])
 
 
 def export_lines(session: ReviewSession, request: ExportRequest, receipt: ExportReceipt) -> list[Line]:

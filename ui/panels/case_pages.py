@@ -7,7 +7,7 @@ from itertools import groupby
 from app.case.fields import FIELDS, SECTION_TITLES, display_name
 from app.case.followup import SINGLE_SECTIONS, merged_case, versions_in_force
 from app.review.wording import spoken
-from app.store import audit_rows, case_names
+from app.store import case_names
 from resources.translations import tr, tr_stored
 from resources.translations.formats import named_time
 from ui.panels.case_page import CasePage
@@ -91,10 +91,8 @@ def history(session: ReviewSession) -> Iterator[Line]:
     for _, grouped in groupby(trail, lambda row: row.number):
         first, *_ = rows = list(grouped)
         fields = dict.fromkeys(
-            _change(row.what.removeprefix(audit_rows.FIELD), row.old or tr("nothing"), row.new or tr("nothing"))
-            for row in rows
-            if row.what and row.what.startswith(audit_rows.FIELD)
+            _change(row.field, row.old or tr("nothing"), row.new or tr("nothing")) for row in rows if row.field
         )
-        reason = first.reason and tr("Reason: {reason}", reason=named(tr_stored(first.reason)))
+        reason = first.reason and tr("Reason: {reason}", reason=named(first.reason))
         notes = (f"{named_time(first.when)} · {first.who}", *fields, reason)
         yield Line(named(first.action), note="\u2028".join(filter(None, notes)))

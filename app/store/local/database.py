@@ -25,7 +25,7 @@ _CHECKED_AT_ONCE = 100_000_000
 
 class LocalDatabase(Database):
     BEGIN_READING, BEGIN_WRITING = "BEGIN", "BEGIN IMMEDIATE"
-    SECRET = "passphrase"
+
     TYPE_YOUR_SECRET = tr_later("Type your own passphrase.")
 
     def __init__(self, folder: Path, login: Login, create: bool) -> None:

@@ -54,7 +54,7 @@ class ServerDatabase(Database):
     BEGIN_READING = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
     # One writer at a time, as in a local workspace: the audit trail is a single chain.
     BEGIN_WRITING = "SELECT pg_advisory_xact_lock(0)"
-    SECRET = "password"
+
     TYPE_YOUR_SECRET = tr_later("Type your own password.")
 
     def __init__(self, address: URL, login: Login, create: bool, upgrade: bool = False) -> None:
