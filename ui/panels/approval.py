@@ -6,6 +6,7 @@ from datetime import datetime
 
 from PySide6.QtWidgets import QWidget
 
+from app.case.problems import labelled
 from app.case.states import CaseStatus
 from app.errors import UserError
 from app.operations import reviewers
@@ -61,7 +62,7 @@ def to_read(review: Review) -> str | None:
         last = [each for each in said if each.step == "send_back"][-1]
         return " ".join(tr("Sent back by {by}: {text}", by=last.by, text=last.text).split())
     if said and review.status.name == CaseStatus.AWAITING_APPROVAL:
-        return " ".join(tr("{name}: {value}", name=said[-1].by, value=said[-1].text).split())
+        return " ".join(labelled(said[-1].by, said[-1].text).split())
     return None
 
 

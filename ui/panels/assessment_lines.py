@@ -5,7 +5,7 @@ from functools import partial
 
 from app import assessment
 from app.case.dates import named_day
-from app.case.problems import Problem
+from app.case.problems import Problem, labelled
 from app.review import deadlines, letters
 from app.review.checks import locate_problem
 from resources.translations import tr, tr_context, tr_plural
@@ -68,7 +68,7 @@ def _bleeding(session: ReviewSession) -> Iterator[Line]:
         known = {tr_context("of the body", "Site"): bleed.site, tr("Severity"): bleed.severity} | {
             k: ", ".join(v) for k, v in listed.items()
         }
-        said = (tr("{name}: {value}", name=name, value=value or tr("not known")) for name, value in known.items())
+        said = (labelled(name, value or tr("not known")) for name, value in known.items())
         yield Line("  ·  ".join(said))
 
 

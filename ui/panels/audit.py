@@ -8,10 +8,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableWidgetItem
 
 from app.case.fields import parse_day
+from app.case.problems import labelled
 from app.operations.export_audit_trail import export_trail
 from app.store import audit_rows, case_names
 from app.store.audit import AuditFilter
-from resources.translations import tr, tr_context, tr_plural, tr_stored
+from resources.translations import tr, tr_context, tr_plural
 from resources.translations.formats import named_time
 from ui import theme
 from ui.dialogs.file_choosers import choose_target
@@ -111,15 +112,13 @@ class AuditPage(Page):
             self._session.workspace, (e for row in rows for e in (row.case, row.action, row.reason))
         )
         self._rows = [
-            row._replace(
-                case=named(row.case or ""), action=named(row.action), reason=named(tr_stored(row.reason or ""))
-            )
+            row._replace(case=named(row.case or ""), action=named(row.action), reason=named(row.reason or ""))
             for row in rows[:_ROWS]
         ]
         self.table.setRowCount(len(self._rows))
         for line, each in enumerate(self._rows):
             when = f"{named_time(each.when)}:{each.when:%S}"
-            for place, words in enumerate((str(each.number), when, *each[2:])):
+            for place, words in enumerate((str(each.number), when, *each[2 : len(_COLUMNS)])):
                 self.table.setItem(line, place, QTableWidgetItem((words or "")[:500]))
         count = len({each.number for each in self._rows})
         whole = count < _LATEST and len(rows) <= _ROWS
@@ -133,8 +132,8 @@ class AuditPage(Page):
 
     def _show_details(self, line: int) -> None:
         if 0 <= line < len(self._rows):
-            named = zip(_COLUMNS[4:], self._rows[line][4:], strict=True)
-            said = (tr("{name}: {value}", name=title, value=words[:500]) for (title, _), words in named if words)
+            named = zip(_COLUMNS[4:], self._rows[line][4:], strict=False)
+            said = (labelled(title, words[:500]) for (title, _), words in named if words)
             self.hint.set_text(" · ".join(said))
 
     def _day(self, field: QLineEdit) -> date | None:

@@ -108,7 +108,7 @@ class CausalityDetail(QWidget):
         score, category = assessment.naranjo({key: answer.value for key, answer in pair.naranjo.items()})
         expected = None if pair.expected.value is None else _EXPECTED[pair.expected.value]
         scored, graded = cell.result(NARANJO), cell.result(FRENCH)
-        self.naranjo.setText(f"{scored}…" if scored else tr("Score…"))
+        self.naranjo.setText(f"{result_name(scored)}…" if scored else tr("Score…"))
         self.french.setText(f"{graded}…" if graded else tr("Grade…"))
         notes = {
             "who_umc": _proposal(result_name(pair.who_umc.value), pair.who_umc.reason),

@@ -101,13 +101,15 @@ def _request(event: QKeyEvent) -> str | None:
 
 
 def result_name(result: str | None) -> str:
-    """A result that is no WHO-UMC category is in its assessor's own words."""
-    return display_name(result) if result and result in CATEGORIES else result or ""
+    """A result that is no category of WHO-UMC or Naranjo is in its assessor's own words."""
+    return display_name(result) if result and result in (*CATEGORIES, "definite", "doubtful") else result or ""
 
 
 def company_result(cell: Cell) -> str:
     """WHO-UMC's category needs no name. The others are told by theirs."""
-    others = [said.format(result=result) for method, said in _METHODS.items() if (result := cell.result(method))]
+    others = [
+        said.format(result=result_name(result)) for method, said in _METHODS.items() if (result := cell.result(method))
+    ]
     others += [result_name(each.result) for each, _ in cell.ours]
     return result_name(cell.result(WHO_UMC)) or next(filter(None, others), "")
 

@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QApplication, QGridLayout, QLineEdit, QListWidget,
 from app.assessment import OpenQuestion
 from app.case.fields import display_name, parse_day
 from app.case.model import Reporter
+from app.case.problems import labelled
 from app.errors import UserError
 from app.operations.write_letter import save_letter, suggested_name
 from app.prose.letter import worded
 from app.prose.phrases import LANGUAGES
 from app.review import letters
-from app.review.case_narrative import report_language
 from app.review.letters import Letter
 from resources.translations import tr, tr_context
 from resources.translations.formats import named_date
@@ -80,8 +80,7 @@ class LettersPage(CasePage):
         self.to.addItems([_who(each) for each in review.case.reporters])
         self.to.setCurrentIndex(min(chosen, self.to.count() - 1))
         if opened:
-            lang = written[max(written)].lang if written else report_language(review)
-            self.language.setCurrentIndex(self.language.findData(lang))
+            self.language.setCurrentIndex(self.language.findData(letters.usual_language(review)))
         self._list_questions()
         while (item := self.cards.takeAt(0)) and (card := item.widget()):
             card.hide()
@@ -193,7 +192,7 @@ class LetterDatesDialog(Dialog):
                 days[name] = parse_day(typed, review.settings.date_order, future=True) if typed else None
             except UserError as error:
                 field.setFocus()
-                raise UserError(tr("{name}: {value}", name=_DATES[name], value=error)) from error
+                raise UserError(labelled(_DATES[name], str(error))) from error
         changed = {name: value for name, value in days.items() if value != getattr(self._letter, name)}
         self._session.do(letters.set_dates(review, self._number, changed))
 

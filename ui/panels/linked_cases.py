@@ -7,8 +7,9 @@ from functools import partial
 from app.case.fields import display_name
 from app.operations import related_cases
 from app.review import links
+from app.review.queue_entry import shown_patient
 from app.store import queue
-from resources.translations import tr, tr_context, tr_stored
+from resources.translations import tr, tr_context
 from ui.session import ReviewSession
 from ui.widgets.outline import Line
 
@@ -28,7 +29,7 @@ def lines(session: ReviewSession) -> Iterator[Line]:
     for link in linked:
         other = found[link.number]
         about = " · ".join(
-            filter(None, (other.case_number, other.source, tr_stored(other.patient), display_name(other.status)))
+            filter(None, (other.case_number, other.source, shown_patient(other.patient), display_name(other.status)))
         )
         yield Line(KINDS[link.kind], heading=True)
         summary = textwrap.shorten(other.summary, 120, placeholder="…")

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QTimer
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QFrame, QMenu, QPlainTextEdit, QToolButton
 
+from app.case.fields import display_title
 from app.case.problems import Problem
 from app.case.states import CaseStatus
 from app.errors import UserError
@@ -121,9 +122,9 @@ class NarrativePage(CasePage):
         for control in (self.language, self.more):
             control.setEnabled(editable)
         self.changes.set_lines(
-            Line(topic.capitalize(), note=said, link=tr("Insert at the cursor"), follow=partial(self._insert, said))
+            Line(display_title(topic), note=said, link=tr("Insert at the cursor"), follow=partial(self._insert, said))
             if said
-            else Line(topic.capitalize(), note=tr("The fields no longer say anything of this."))
+            else Line(display_title(topic), note=tr("The fields no longer say anything of this."))
             for topic, said in now.changed.items()
         )
         self.outdated.setVisible(bool(now.changed) and editable)

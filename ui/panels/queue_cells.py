@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from app.case.dates import named_day
 from app.case.states import CaseStatus, Stage
-from app.review.queue_entry import DEATH, MAYBE_DEATH
+from app.review.queue_entry import DEATH, MAYBE_DEATH, shown_concern, shown_patient
 from app.store.queue import QueueLine
-from resources.translations import tr, tr_context, tr_stored
+from resources.translations import tr, tr_context
 from resources.translations.formats import number
 from ui.panels.queue_filters import STATUSES
 from ui.widgets.row_list import Row
@@ -40,7 +40,7 @@ class Column(NamedTuple):
 
 
 def seriousness(line: QueueLine) -> Cell:
-    concern = tr_stored(line.concern)
+    concern = shown_concern(line.concern)
     if line.serious:
         tone = "danger" if line.priority >= MAYBE_DEATH else "warning"
         icon = "octagon-alert" if line.priority >= DEATH else "triangle-alert"
@@ -93,7 +93,7 @@ COLUMNS = (
     Column(tr("Case"), "number", 13, lambda line: Cell(line.case_number, bold=True)),
     Column(tr("Source"), "id", 14, lambda line: Cell(line.source, "quiet")),
     Column(tr("Seriousness"), "risk", 22, seriousness, descending=True),
-    Column(tr("Patient"), "age", 12, lambda line: Cell(tr_stored(line.patient))),
+    Column(tr("Patient"), "age", 12, lambda line: Cell(shown_patient(line.patient))),
     Column(tr("Suspect drugs"), "drugs", 0, lambda line: Cell(line.drugs or "")),
     Column(tr("Reactions"), "reactions", 0, _reactions),
     Column(tr_context("column", "Due"), "due", 14, due),
@@ -115,7 +115,7 @@ def narrow_row(line: QueueLine | None) -> Row:
     concern, deadline = seriousness(line), due(line, brief=True)
     return Row(
         line.case_number,
-        " · ".join(filter(None, (line.assignee, tr_stored(line.patient), line.summary))),
+        " · ".join(filter(None, (line.assignee, shown_patient(line.patient), line.summary))),
         status(line).icon or concern.icon,
         concern.tone,
         concern.words * bool(line.concern),

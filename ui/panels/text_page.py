@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 
 from app.case.fields import FIELD_BY_NAME, SECTION_TITLES, display_name, format_value
+from app.case.problems import labelled
 from app.review.reviewed_spans import ReviewedLink, ReviewedSpan
 from app.review.state import Review
 from resources.translations import tr, tr_plural
@@ -113,7 +114,7 @@ def describe(span: ReviewedSpan, score: float, confident: float, sign: bool) -> 
     kind = _field_filled(entity.fills or "") if span.identifies else display_name("sign" if sign else span.type)
     said = ", ".join((kind, *(display_name(word) for word in labels if word)))
     words = " ".join(span.words[:40].split()) + "…" * (len(span.words) > 40)
-    return tr("{name}: {value}", name=words, value=f"{said}{f' = {value}' * bool(value)} · {state}")
+    return labelled(words, f"{said}{f' = {value}' * bool(value)} · {state}")
 
 
 def _field_filled(fills: str) -> str:
