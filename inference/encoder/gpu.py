@@ -61,14 +61,12 @@ def adapters() -> list[Adapter]:
     cards = [(each.device.vendor_id, each.device.device_id, each.ep_metadata.get("version")) for each in devices]
     identity = f"{onnxruntime.__version__} {cards}"
     found = {name: Adapter(name, PROVIDERS[name], False, identity) for name in built_in}
-    for device in (each.device for each in devices[:1]):
-        software = device.type != onnxruntime.OrtHardwareDeviceType.GPU
-        name = (
-            for_storage("software adapter")
-            if software
-            else device.metadata.get("Description") or device.vendor or for_storage("graphics card")
-        )
-        found[WEBGPU] = Adapter(WEBGPU, f"{name}, WebGPU", software, identity)
+    if devices:
+        real = [each.device for each in devices if each.device.type == onnxruntime.OrtHardwareDeviceType.GPU]
+        # WebGPU chooses among the cards by itself, whichever device it is given, and does not say which it took.
+        names = (card.metadata.get("Description") or card.vendor or for_storage("graphics card") for card in real)
+        name = " / ".join(dict.fromkeys(names)) or for_storage("software adapter")
+        found[WEBGPU] = Adapter(WEBGPU, f"{name}, WebGPU", not real, identity)
     return [found[name] for name in PROVIDERS if name in found]
 
 
@@ -127,7 +125,7 @@ def session_on(adapter: Adapter, graph: Path) -> Any:
     options, providers = onnxruntime.SessionOptions(), None
     options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
     if adapter.provider == WEBGPU:
-        options.add_provider_for_devices(_webgpu_devices()[:1], {})
+        options.add_provider_for_devices(_webgpu_devices()[:1], {"powerPreference": "high-performance"})
     else:
         # TF32 would give the fp32 graph the errors of the fp16 one.
         providers = [(adapter.provider, {"use_tf32": "0"} if adapter.provider == CUDA else {})]

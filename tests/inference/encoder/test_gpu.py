@@ -4,13 +4,14 @@ import json
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from inference import pack
 from inference.analyser import Analyser
-from inference.encoder import gpu_verdicts
+from inference.encoder import gpu, gpu_verdicts
 from inference.encoder.gpu import GpuError
 from inference.encoder.gpu_self_test import GpuSelfTest
 from inference.runtime import cpu_session
@@ -217,3 +218,15 @@ def test_the_self_test_refuses_a_small_error_in_one_token_of_a_long_window(analy
 def test_asking_for_a_gpu_that_is_not_there_fails(cache):
     story = "try: Analyser(shipped, 'gpu').device\nexcept gpu.GpuError as error: print(json.dumps(str(error)))"
     assert run(story, [], cache, "none.json").startswith("The GPU cannot be used")
+
+
+@pytest.mark.parametrize(("cards", "named"), [(["Arc"], "Arc"), (["GeForce", "Iris"], "GeForce / Iris")])
+def test_no_card_is_named_alone_where_webgpu_has_a_choice(monkeypatch, cards, named):
+    def offered(name, kind):
+        device = SimpleNamespace(type=kind, vendor_id=1, device_id=2, metadata={"Description": name})
+        return SimpleNamespace(device=device, ep_metadata={})
+
+    kinds = gpu.onnxruntime.OrtHardwareDeviceType
+    devices = [*(offered(card, kinds.GPU) for card in cards), offered("lavapipe", kinds.CPU)]
+    monkeypatch.setattr(gpu, "_webgpu_devices", lambda: devices)
+    assert [each.name for each in gpu.adapters() if each.provider == gpu.WEBGPU] == [f"{named}, WebGPU"]
