@@ -35,7 +35,10 @@ PASSPHRASE = os.environ["CASELIGHT_PASSPHRASE"] = "a passphrase for tests"
 # Nothing is written to the folders of whoever runs the tests.
 _HOME = TemporaryDirectory()
 atexit.register(_HOME.cleanup)
-os.environ["CASELIGHT_CACHE"] = os.environ["XDG_DATA_HOME"] = _HOME.name
+# Windows names its folders by a call and not by a variable, so platformdirs has one of its own for that.
+os.environ.update(dict.fromkeys(("CASELIGHT_CACHE", "XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), _HOME.name))
+if sys.platform == "win32":  # where the offscreen platform finds no fonts by itself
+    os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["SYSTEMROOT"], "Fonts")))
 os.environ.pop("CASELIGHT_REVIEWER", None)
 os.environ["CASELIGHT_LANGUAGE"] = os.environ.get("CASELIGHT_TEST_LANGUAGE", "en")
 keys.MEMORY_KIB = 64  # hundreds of workspaces are made, and none is worth guessing at

@@ -128,7 +128,7 @@ def in_sample(sample, tmp_path, monkeypatch, analyser):
     monkeypatch.chdir(shutil.copytree(sample[0], tmp_path / "sample"))
     monkeypatch.setenv("CASELIGHT_REVIEWER", sample[1])
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
-    for name in ("HOME", "XDG_DATA_HOME"):
+    for name in ("HOME", "XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
         monkeypatch.setenv(name, str(tmp_path))
     # The shipped models, loaded once for all the imports.
     monkeypatch.setattr(analyse_cases, "analyser_for", lambda workspace: nullcontext(analyser))

@@ -271,7 +271,8 @@ def test_written_dates_read_back(day, form):
 @seeded
 @given(st.dates())
 def test_two_digit_years_are_never_in_the_future(day):
-    assert all(reading <= date.today().isoformat() for reading in read_date(day.strftime("%d%b%y"), None))
+    written = f"{day:%d%b}{day.year % 100:02}"  # Windows has no %y before 1900
+    assert all(reading <= date.today().isoformat() for reading in read_date(written, None))
 
 
 PIECES = [

@@ -1,4 +1,5 @@
 import shutil
+import os
 import stat
 
 import pytest
@@ -122,7 +123,10 @@ def test_an_installed_pack_is_private_follows_its_workspace_and_is_never_silentl
     new = site_pack("../../up")
     packs.install(workspace, new)
     assert packs.current(workspace).folder.parent == workspace.folder / "packs"
-    assert not any(path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO) for path in workspace.folder.glob("packs/**/*"))
+    if os.name == "posix":
+        assert not any(
+            path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO) for path in workspace.folder.glob("packs/**/*")
+        )
 
     home, workspace.folder = workspace.folder, tmp_path / "moved"
     with pytest.raises(PackError, match=r"which is not in .* go back"):
