@@ -26,7 +26,8 @@ _DATA: dict[str, tuple[str, ...] | None] = {
     "app/receivers/rules/*.toml": ("say",),
 }
 # Most of the fields' labels and of the codes' names are single words, which mean something else on a button.
-_FIELDS, _CONTEXTS = "app/case/fields.py", {"app/case/codes.toml": "code"}
+_FIELDS = ("app/case/fields.py", "ui/dialogs/settings.py", "ui/widgets/field_editor.py")
+_CONTEXTS = {"app/case/codes.toml": "code"}
 
 
 def source_messages() -> Catalog:
@@ -39,8 +40,9 @@ def source_messages() -> Catalog:
         if "for_storage(" in source:
             for _, message, _, _ in extract_from_file("python", path, {"for_storage": (1,)}):
                 found.add(message, locations=place, context=STORED)
-    for _, label, _, _ in extract_from_file("python", ROOT / _FIELDS, {"Field": (2,)}):
-        found.add(label, locations=[(_FIELDS, 0)], context="field")
+    for name in _FIELDS:
+        for _, label, _, _ in extract_from_file("python", ROOT / name, {"Field": (2,)}):
+            found.add(label, locations=[(name, 0)], context="field")
     for label in _note_labels():
         found.add(label, locations=[("app/intake", 0)], context=STORED)
     for pattern, keys in _DATA.items():

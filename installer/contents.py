@@ -13,6 +13,7 @@ from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs
 from inference.ocr import models as ocr_models
 from installer import ROOT, BuildError, Entry, requirements
 from installer.requirements import PROJECT
+from resources.translations.language import LANGUAGES
 
 PACKAGES: list[str] = PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
 TRAINING = "inference.training"
@@ -96,6 +97,8 @@ def is_wanted(entry: Entry) -> bool:
     name = PurePath(entry[0]).as_posix()
     if name.startswith("PySide6/") and "/plugins/" in name:
         return bool(_QT_PLUGINS.match(name.partition("/plugins/")[2]))
+    if any(fnmatch(name, f"PySide6/*translations/qtbase_{language}.qm") for language in LANGUAGES):
+        return True
     return not any(fnmatch(name, pattern) for pattern in _UNUSED_FILES)
 
 

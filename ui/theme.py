@@ -6,6 +6,7 @@ The icons are Lucide's. To add one, choose it at lucide.dev, run `npm pack lucid
 from that archive to `resources/icons/`. Then `icon("NAME")` is it, in any of the colours below.
 """
 
+import lzma
 from functools import cache
 from string import Template
 from typing import Literal, TypeVar
@@ -140,7 +141,7 @@ def follow_system() -> None:
     for file in resources.WINDOW_FONT.glob("*.otf"):
         QFontDatabase.addApplicationFont(str(file))
     font = QApplication.font()
-    font.setFamilies(["Inter", font.family()])
+    font.setFamilies(["Inter", font.family(), *_korean_stand_in()])
     font.setPointSizeF(max(font.pointSizeF(), _SMALLEST_POINTS))
     font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
     # Inter would draw "->" as an arrow and "2x3" with a times sign, and a report must read as it was written.
@@ -149,6 +150,14 @@ def follow_system() -> None:
     hints = QApplication.styleHints()
     paint(hints.colorScheme() == Qt.ColorScheme.Dark)
     hints.colorSchemeChanged.connect(lambda scheme: paint(scheme == Qt.ColorScheme.Dark))
+
+
+def _korean_stand_in() -> list[str]:
+    """The bundled font is a typewriter's, so it serves only where the system has none for Korean."""
+    if QFontDatabase.families(QFontDatabase.WritingSystem.Korean):
+        return []
+    added = QFontDatabase.addApplicationFontFromData(lzma.decompress(resources.KOREAN_FONT.read_bytes()))
+    return QFontDatabase.applicationFontFamilies(added)
 
 
 def paint(dark: bool) -> None:

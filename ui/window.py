@@ -73,7 +73,7 @@ class Window(QMainWindow):
     def __init__(self, workspace: Workspace, demo: bool = False) -> None:
         super().__init__()
         name = workspace.name if workspace.shared else workspace.folder.resolve().name
-        self.setWindowTitle(f"{tr('Demo with invented cases') if demo else name} – Caselight")
+        self.setWindowTitle((tr("Demo with invented cases") if demo else name) + " – Caselight")
         # Each database call hands Python's lock to the analysis, which by default would keep it for 5 ms.
         sys.setswitchinterval(0.0002)
         gc.set_threshold(20_000, 20, 20)  # a full collection walks all of Qt's objects, and would stall an edit

@@ -85,8 +85,8 @@ def key_lines(menus: Menus) -> Iterator[Line]:
         yield Line(_MNEMONIC.sub("", _TITLES[name]), heading=True)
         yield from (Line(f"{_shown(each.keys)}\t{each.label.rstrip('…')}") for each in menus[name] if each.keys)
     yield Line(tr("In the narrative"), heading=True)
-    yield Line(f"{_shown('Ctrl+Shift+Right')}\t{tr('Select words, as in any text')}")
-    yield Line(f"{tr('Ctrl+click')}\t{tr('Link the selected words to those clicked')}")
+    yield Line("\t".join((_shown("Ctrl+Shift+Right"), tr("Select words, as in any text"))))
+    yield Line("\t".join((tr("Ctrl+click"), tr("Link the selected words to those clicked"))))
 
 
 def _shown(keys: str) -> str:

@@ -26,7 +26,7 @@ from ui.widgets.dialog import NoticeDialog, Option, PickerDialog, QuestionDialog
 from ui.widgets.outline import Line
 
 _VALUES = {
-    "date": Field("value", tr("Date"), "date"),
+    "date": Field("value", "Date", "date"),
     **{
         spec.reads_as: spec
         for section in ("patient", "dosages", "tests")
@@ -38,13 +38,7 @@ _VALUES = {
     "sex": FIELDS["patient"][1],
     "causality": FIELDS["assessments"][0],
 }
-# What each of the scheme's labels is called. One that only holds or not has words for both.
-_LABELS = {
-    "assertion": tr_context("label", "assertion"),
-    "role": tr_context("label", "role"),
-    "kind": tr_context("label", "kind"),
-    "value": tr_context("label", "value"),
-}
+# The scheme's labels that only hold or not.
 _FLAGS = {
     "bleeding": (tr_context("label", "not bleeding"), tr_context("label", "bleeding")),
     "uncertain": (tr_context("label", "not uncertain"), tr_context("label", "uncertain")),
@@ -256,7 +250,7 @@ class SpanCommands:
 
         options: list[Option] = [
             (
-                _FLAGS[key][bool(value)] if key in _FLAGS else f"{format_value(value, 'choice')} ({_LABELS[key]})",
+                _FLAGS[key][bool(value)] if key in _FLAGS else f"{format_value(value, 'choice')} ({display_name(key)})",
                 partial(choose, key, value),
             )
             for key, value in choices

@@ -12,7 +12,7 @@ from app.review import deadlines
 from app.review.state import Review
 from app.review.summaries import summary
 from app.review.verbs import status
-from app.store import queue
+from app.store import case_names
 from resources.translations import for_storage, tr
 from ui.dialogs.significance import SignificanceDialog
 from ui.session import ReviewSession
@@ -27,8 +27,8 @@ class DuplicatesDialog(Dialog):
     ) -> None:
         super().__init__(session.window, tr("Likely duplicates"), None, tr("Decide later"))
         self._session, self._found, self._arrived = session, found, arrived
-        lines = queue.lines(session.workspace, [other.number for other, _ in found])
-        names = (f"{other.case_number} · {lines[other.number].source}" for other, _ in found)
+        source_of = partial(case_names.source_of, session.workspace)
+        names = (f"{other.case_number} · {source_of(other.number)}" for other, _ in found)
         options = {at: tr("Compare with {case}", case=name) for at, name in enumerate(names)}
         self.which = combo_box(tr("Other case"), options)
         self._reasons, self._other = PlainLabel(wrap=True), Outline(tr("The other case"))

@@ -18,6 +18,7 @@ from resources.translations import formats, tr, tr_context
 from ui.dialogs.file_choosers import choose_file
 from ui.session import ReviewSession
 from ui.widgets.basic import STRETCH, PlainLabel, button, column, row, table
+from ui.widgets.countries import country_words, offer_countries
 from ui.widgets.dialog import Dialog, Option, PickerDialog, form
 
 _FIELDS = {
@@ -104,6 +105,8 @@ class ProductDialog(Dialog):
         self._session, self._save, self._reactions = session, save, list(product.reactions)
         self.names = QLineEdit("; ".join(product.names), placeholderText=tr("With ; between several"))
         self.fields = {name: QLineEdit(getattr(product, name) or "") for name in _FIELDS}
+        offer_countries(country := self.fields["authorisation_country"])
+        country.setText(country_words(country.text()))
         self.fields["authorisation_country"].setText(unmistakable(product.authorisation_country or ""))
         self.table = _rows_table(tr("Labelled reactions"), [tr("As the label has it"), tr("Coded as")])
         self.table.activated.connect(lambda: self._pick())

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QWidget
 
-from app.case.fields import display_name
+from app.case.fields import display_name, display_title
 from app.errors import UserError
 from app.operations import reviewers
 from app.store.login import validate_passphrase
@@ -151,7 +151,8 @@ class ReviewersDialog(Dialog):
         self.list.clear()
         self._team = reviewers.team(self._workspace)
         for name, held in self._team.items():
-            self.list.addItem(f"{name}\n{', '.join(display_name(role) for role in Role if role in held).capitalize()}")
+            roles = [role for role in Role if role in held]
+            self.list.addItem(f"{name}\n{', '.join((*map(display_title, roles[:1]), *map(display_name, roles[1:])))}")
         self.rule.set_text(_RULES[self._workspace.settings.approval])
         manages = Role.ADMINISTRATOR in self._team.get(self._workspace.reviewer, ())
         for each in self._managing:

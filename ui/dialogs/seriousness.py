@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QGridLayout
 
-from app.case.fields import display_name
+from app.case.fields import display_name, display_title
 from app.case.model import CRITERIA
 from app.review.items import Item
 from app.review.verbs import criteria
@@ -27,7 +27,7 @@ class SeriousnessGrid(Dialog):
         self._reactions = review.items["reactions"]
         self.whole = {name: QCheckBox() for name in CRITERIA}
         self.ticks = {name: [QCheckBox() for _ in self._reactions] for name in CRITERIA}
-        self._names = {name: display_name(name).capitalize() for name in CRITERIA}
+        self._names = {name: display_title(name) for name in CRITERIA}
         words = " ".join(self._names.values()).replace("-", "- ").split()
         grid, width = QGridLayout(), max(_NARROWEST, *map(self.fontMetrics().horizontalAdvance, words))
         grid.setContentsMargins(0, 0, 0, 0)

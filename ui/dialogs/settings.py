@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit
 
 from app.assessment import PROFILES
 from app.case import numbering
-from app.case.fields import CONTACT_FIELDS, FIELDS, REPORT_TYPES, Field
+from app.case.fields import CONTACT_FIELDS, FIELDS, REPORT_TYPES, Field, display_name
 from app.errors import UserError
 from app.operations import watch_folder
 from app.receivers import GENERAL
@@ -28,12 +28,12 @@ from ui.widgets.dialog import Dialog, form
 from ui.widgets.no_wheel import SpinBox, Tabs
 
 _SITE = (
-    Field("organisation", tr("Organisation")),
-    Field("country", tr("Country"), "country"),
-    Field("sender_type", tr("Kind of sender"), "choice", SENDER_TYPES),
-    Field("report_type", tr("Usual report type"), "choice", REPORT_TYPES),
-    Field("sender_id", tr("Sender id")),
-    Field("receiver_id", tr("Receiver id")),
+    Field("organisation", "Organisation"),
+    Field("country", "Country", "country"),
+    Field("sender_type", "Kind of sender", "choice", SENDER_TYPES),
+    Field("report_type", "Usual report type", "choice", REPORT_TYPES),
+    Field("sender_id", "Sender id"),
+    Field("receiver_id", "Receiver id"),
 )
 _DAYS = {
     "fatal_unexpected": tr("Fatal or life-threatening, unexpected"),
@@ -58,7 +58,7 @@ class SettingsDialog(Dialog):
         self.reporter = editors_for(FIELDS["reporter"], partial(getattr, old.reporter))
         self.contact = editors_for(CONTACT_FIELDS, partial(getattr, old.contact))
         self.recipients = ReceiversEditor(old)
-        self.region = combo_box(tr("Region"), {name: name for name in PROFILES}, old.profile.name)
+        self.region = combo_box(tr("Region"), {name: display_name(name) for name in PROFILES}, old.profile.name)
         self.order, self.device = (
             combo_box(tr("Dates"), DATE_ORDERS, old.date_order),
             combo_box(tr("Device"), _DEVICES, old.device),

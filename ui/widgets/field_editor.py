@@ -11,8 +11,11 @@ from app.review.wording import editable, spoken
 from inference.analysis import DateOrder
 from resources.translations import tr, tr_context, tr_later
 from ui.widgets.basic import PlainLabel, button, column, combo_box, container, row
+from ui.widgets.countries import country_words, offer_countries
 
-_HINTS = {"date": tr("2024-03-15, 2024-03 or 2024"), "country": "FR, KR, US", "code": tr("Not coded")}
+_HINTS = {"date": tr("2024-03-15, 2024-03 or 2024"), "country": tr("Its name or code"), "code": tr("Not coded")}
+# Exports name this field as E2B does, and an officer does not.
+_FREQUENCY = Field("interval", "Frequency", example=tr_later("once daily or every 8 hours"))
 
 
 _ORIGINS = {
@@ -39,8 +42,8 @@ class FieldEditor(QWidget):
     def __init__(self, spec: Field, names: tuple[str, ...] = ()) -> None:
         """`names` are the case's drugs or reactions, for a field that refers to one."""
         super().__init__()
-        if spec.name == "interval":  # exports name it as E2B does, and an officer does not
-            spec = replace(spec, english=tr("Frequency"), example=tr("once daily or every 8 hours"))
+        if spec.name == _FREQUENCY.name:
+            spec = replace(spec, english=_FREQUENCY.english, example=_FREQUENCY.example)
         self.spec, self.entry, self.shown = spec, Entry(None, "imported"), ""
         self.input: QComboBox | QLineEdit | QPlainTextEdit
         if spec.kind in ("choice", "flag") or names:
@@ -53,6 +56,8 @@ class FieldEditor(QWidget):
             self.input = QLineEdit(
                 placeholderText=_HINTS.get(spec.kind, spec.hint and tr("such as {example}", example=spec.hint))
             )
+            if spec.kind == "country":
+                offer_countries(self.input)
             self.input.setMaxLength(1_000_000)
             self.input.setReadOnly(spec.kind == "code")
             self.input.returnPressed.connect(self.code_wanted if spec.kind == "code" else self.finished)
@@ -83,7 +88,12 @@ class FieldEditor(QWidget):
 
     @property
     def stored_words(self) -> str:
-        return editable(self.spec, self.entry.value)
+        value = self.entry.value
+        return (
+            country_words(value)
+            if self.spec.kind == "country" and isinstance(value, str)
+            else editable(self.spec, value)
+        )
 
     def value(self, order: DateOrder | None) -> Value:
         return parse_value(self.spec, self.typed, order)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from app.case.fields import display_name
+from app.case.dates import named_day
+from app.case.fields import display_title
 from app.errors import UserError
-from app.review.wording import day
 from app.signals import series
 from app.signals.measures import Integers
 from app.signals.series import Line
@@ -31,7 +31,7 @@ _BREAKDOWNS: dict[str, tuple[Callable[[Line], object], Mapping[Any, tuple[str, s
     tr("Age"): (series.age_band, {at: (name, "accent") for at, name in enumerate(wording.AGES)}),
     tr("Outcome"): (
         series.outcome,
-        {name: (display_name(name).capitalize(), tone) for name, tone in (_OUTCOMES | {"recovered": "good"}).items()},
+        {name: (display_title(name), tone) for name, tone in (_OUTCOMES | {"recovered": "good"}).items()},
     ),
     tr("Dechallenge"): (
         series.dechallenge,
@@ -128,7 +128,9 @@ def numbers_of(lines: Sequence[Line]) -> Integers:
 
 
 def _name(line: Line) -> Cell:
-    received = tr("Received {day}.", day=day(line.received)) if line.received else tr("Received on an unknown day.")
+    received = (
+        tr("Received {day}.", day=named_day(line.received)) if line.received else tr("Received on an unknown day.")
+    )
     if line.number < 0:
         return Cell(line.name, "quiet", hint=" ".join((tr("{name}, of the background.", name=line.name), received)))
     if not line.signed:
@@ -150,7 +152,7 @@ def _onset(line: Line) -> Cell:
 
 def _outcome(line: Line) -> Cell:
     outcome, serious = series.outcome(line), line.pair.serious if line.pair else line.serious
-    words = display_name(outcome or "").capitalize()
+    words = display_title(outcome or "")
     return Cell(
         words,
         "danger" if outcome == "fatal" else "text",
