@@ -3,7 +3,7 @@
     python -m benchmarks.duplicates ../shared [--split train] [--fit]
 
 Each proposal between two different reports counts as false, though VAERS holds duplicates of its own.
-`docs/duplicates.md` gives the method. `--fit` learns `app/duplicates/weights.json` from the train split.
+`docs/evaluation/features.md` gives the method. `--fit` learns `app/duplicates/weights.json` from the train split.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Times the reading of a FAERS quarter that repeats real reports under new ids. See `docs/listings.md`.
+"""Times the reading of a FAERS quarter that repeats real reports under new ids. See `docs/evaluation/speed.md`.
 
 Usage: python -m benchmarks.listings SHARED COUNT [--shuffled] [--background]
 """

@@ -1,4 +1,4 @@
-"""Checks and times the signal statistics on real reports. See `docs/signals.md`. Times are of the processor.
+"""Checks the signal statistics on real reports, and takes their processor time. See `docs/evaluation/features.md`.
 
 Usage: python -m benchmarks.signals SHARED [vigipy] [reference] [rotavirus] [page]
 

@@ -1,4 +1,4 @@
-"""The result of analysing one text. Encoded as JSON, it is the format of `docs/format.md`."""
+"""The result of analysing one text. Encoded as JSON, it is the format of `docs/reference/format.md`."""
 
 from collections.abc import Iterable
 from typing import Any, Literal

@@ -1,4 +1,4 @@
-"""Scores analyses against labelled documents. Both are in the JSON format; `docs/model.md` defines each measure."""
+"""Scores analyses against labelled documents in the JSON format. `docs/evaluation/model.md` defines each measure."""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict

@@ -1,4 +1,4 @@
-"""Setting Caselight up, and building the bundle that runs without Python. See `docs/install.md`."""
+"""Setting Caselight up, and building the bundle that runs without Python. See `docs/reference/install.md`."""
 
 from pathlib import Path
 

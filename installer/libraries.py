@@ -9,7 +9,7 @@ from pathlib import PurePath
 from installer import BuildError, Entry
 
 # Every desktop has these, and its own drivers and settings need its own copies: an older libstdc++ in the bundle would
-# keep a newer Vulkan driver from loading. `docs/install.md` lists them.
+# keep a newer Vulkan driver from loading. `docs/reference/install.md` lists them.
 FROM_THE_SYSTEM = re.compile(
     r"(ld-linux[\w-]*|lib(c|m|dl|rt|pthread|resolv|util|stdc\+\+|gcc_s|z|zstd"
     r"|GL|EGL|X11|X11-xcb|xcb|xcb-(randr|render|shm|sync|xfixes)|wayland-(client|cursor)"
@@ -28,7 +28,7 @@ def needed(files: list[Entry]) -> list[Entry]:
             if not FROM_THE_SYSTEM.fullmatch(library):
                 copies = {entry for entry in binaries if PurePath(entry[0]).name == library}
                 if not copies:
-                    raise BuildError(f"{name} needs {library}, which this machine lacks. See docs/install.md.")
+                    raise BuildError(f"{name} needs {library}, which is missing here. See docs/reference/install.md.")
                 waiting += copies - kept
                 kept |= copies
     return [entry for entry in files if entry in kept or entry not in binaries]

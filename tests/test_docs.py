@@ -1,7 +1,7 @@
 """Runs the commands that the README and the docs show. They are found in the Markdown, so a new one is tested too.
 
 A command is each line of a fenced block that names no language, each code span that starts with a known program,
-and each code span in the first column of docs/commands.md. `[--option]` and `one|other` are each tried in turn.
+and each code span in the first column of docs/reference/commands.md. `[--option]` and `one|other` are each tried.
 
 Caselight's own commands run in a copy of one sample folder, which holds whatever the docs name, and must succeed.
 Only the command and its options are checked where it
@@ -206,7 +206,7 @@ def test_a_command_in_the_docs_works(words, in_sample, run, monkeypatch):
 
 
 def test_every_command_is_in_the_table_of_commands():
-    listed = shown((ROOT / "docs/commands.md").read_text("utf-8"), table_of_commands=True)
+    listed = shown((ROOT / "docs/reference/commands.md").read_text("utf-8"), table_of_commands=True)
     assert set(COMMANDS) <= {word for line, _ in listed for word in line.split()[1:2]}
 
 

@@ -1,4 +1,4 @@
-"""ICH E2B(R3) and E2B(R2), in and out. See `docs/e2b.md`."""
+"""ICH E2B(R3) and E2B(R2), in and out. See `docs/reference/e2b.md`."""
 
 from app.e2b.acknowledgement import Acknowledgement, is_acknowledgement, read_acknowledgement
 from app.e2b.batch import Batch, message_id

@@ -1,4 +1,4 @@
-"""Sends each file to its reader. See `docs/import.md`."""
+"""Sends each file to its reader. See `docs/reference/import.md`."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""A report whose pages are pictures: a fax, a scan or a photograph. See `docs/scans.md`."""
+"""A report whose pages are pictures: a fax, a scan or a photograph. See `docs/reference/forms.md`."""
 
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,4 @@
-"""What import refuses. `docs/import.md` states each of these."""
+"""What import refuses. `docs/reference/import.md` states each of these."""
 
 from app.errors import UserError
 from inference.analyser import LONGEST_TEXT

@@ -1,4 +1,4 @@
-"""Matches the patterns of `particulars.toml` on a text as they see it. `docs/values.md` has their syntax."""
+"""Matches the patterns of `particulars.toml` on a text as they see it. `docs/languages.md` has their syntax."""
 
 import re
 import unicodedata

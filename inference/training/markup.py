@@ -1,4 +1,4 @@
-"""Reads the inline markup of `docs/labelling.md` into the scheme's JSON format."""
+"""Reads the inline markup of `docs/reference/labelling.md` into the scheme's JSON format."""
 
 import re
 import sys

@@ -1,4 +1,4 @@
-"""The named rules that give spans their values. See `docs/values.md`."""
+"""The named rules that give spans their values. See `docs/reference/values.md`."""
 
 from inference.values.dates import read_date
 from inference.values.dispatch import read_value, with_values

@@ -1,4 +1,4 @@
-"""Matches the rules of `values.toml`. `docs/values.md` describes their syntax."""
+"""Matches the rules of `values.toml`. `docs/languages.md` describes their syntax."""
 
 import re
 from collections.abc import Iterator

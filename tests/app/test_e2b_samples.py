@@ -149,7 +149,7 @@ def test_regional_elements_survive_the_way_back_to_their_receiver(samples, r3_sc
 
 
 def test_the_regulators_samples_pass_their_own_receivers_rules(samples):
-    """docs/receivers.md explains each difference."""
+    """docs/evaluation/features.md explains each difference."""
     site = replace(SITE, contact=Contact(*"abcdefghijk"))
     found = {}
     for path, case, to in regulators(samples):

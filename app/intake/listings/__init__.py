@@ -1,1 +1,1 @@
-"""Regulators' listings. See `docs/listings.md`."""
+"""Regulators' listings. See `docs/reference/listings.md`."""

@@ -32,7 +32,7 @@ MOST_UNKNOWN = 0.2
 
 @dataclass(frozen=True)
 class Options:
-    """`docs/training.md` describes each. What is None follows from where training starts."""
+    """`docs/reference/training.md` describes each. What is None follows from where training starts."""
 
     encoder: str | None = None
     epochs: float | None = None

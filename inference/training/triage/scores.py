@@ -1,4 +1,4 @@
-"""The dev figures of `docs/triage.md`."""
+"""The dev figures of `docs/evaluation/triage.md`."""
 
 from collections import defaultdict
 from collections.abc import Sequence
