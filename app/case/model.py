@@ -21,6 +21,8 @@ SENDER = "E-mail from"
 SENT = "E-mail sent"
 # The note that names an e-mail's attachments whose text is not in the narrative.
 UNREAD_FILES = "Attachments that were not read"
+# The note that holds the labels of a form's tick boxes, where it could not be seen which are ticked.
+UNREAD_BOXES = "Tick boxes that were not read"
 
 
 class Code(Struct, frozen=True, omit_defaults=True):
@@ -244,6 +246,8 @@ class Case(Part, frozen=True):
     own_narrative: str | None = None
     # The pages that came as pictures. What was read from them is part of `narrative`.
     scans: tuple[ScannedPage, ...] = ()
+    # The first words of each of an e-mail's attachments in `narrative`. Unlike offsets, they outlast a split.
+    attachment_openings: tuple[str, ...] = ()
 
     @property
     def reporters(self) -> tuple[Reporter, ...]:

@@ -9,6 +9,8 @@ from app.cli.options import Output, Where
 from app.errors import UserError
 from app.reports.request import TITLES, Grouping, Kind, Request
 from resources.translations import tr, tr_context
+from resources.translations.formats import listed
+from resources.translations.language import LANGUAGES
 
 commands = typer.Typer()
 
@@ -28,6 +30,12 @@ def report(
     again: Annotated[
         str | None, typer.Option(help=tr("The id of a report to make again, with the same figures."))
     ] = None,
+    language: Annotated[
+        str | None,
+        typer.Option(
+            help=tr("The file's language: {languages}.", languages=listed(LANGUAGES, "or")), show_default=tr("your own")
+        ),
+    ] = None,
 ) -> None:
     from app.cli.workspace_login import open_workspace
     from app.operations import make_report
@@ -39,6 +47,8 @@ def report(
         raise UserError(
             tr("Name one of {kinds}. Or give --again alone, with an earlier report's id.", kinds=", ".join(TITLES))
         )
+    if language and language not in LANGUAGES:
+        raise UserError(tr("Choose one of: {choices}.", choices=", ".join(LANGUAGES)))
     with open_workspace(where) as workspace:
         make_report.check_target(workspace, output)
         maker, order = make_report.ReportMaker(Coder(workspace)), workspace.settings.date_order
@@ -49,7 +59,7 @@ def report(
             else:
                 made = maker.again(again or "", lambda *far: update_bar(bar, *far))
         with progress(tr("Writing"), unit=tr_context("unit", "rows")) as bar:
-            make_report.write(workspace, made, output, lambda *far: update_bar(bar, *far))
+            make_report.write(workspace, made, output, lambda *far: update_bar(bar, *far), language)
     tell(made.contents.needs or None)
     print(f"{made.title} {made.id}: {made.subject}")
     for label, figure in (*made.contents.counts, *made.contents.remarks):

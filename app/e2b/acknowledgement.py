@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from app.e2b import xml_stream
 from app.e2b.xml_tree import Element
 from app.errors import UserError
+from resources.translations import tr
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def is_acknowledgement(path: xml_stream.File) -> bool:
 
 def read_acknowledgement(path: xml_stream.File) -> list[Acknowledgement]:
     if (root := xml_stream.root_name(path)) not in ROOTS:
-        raise UserError("It is not an E2B acknowledgement.")
+        raise UserError(tr("It is not an E2B acknowledgement."))
     case, batch = _LAYOUTS[root]
     wholes = list(_verdicts(path, batch))
     number, verdict, reason, _ = wholes[0] if wholes else (None, None, None, None)
@@ -88,7 +89,7 @@ def read_acknowledgement(path: xml_stream.File) -> list[Acknowledgement]:
         Acknowledgement(name, number, said == "accepted", why, ours) for name, said, why, ours in _verdicts(path, case)
     ]
     if not all(answer.message_id for answer in answers) or not (answers or number):
-        raise UserError("This acknowledgement does not say which case or batch it answers.")
+        raise UserError(tr("This acknowledgement does not say which case or batch it answers."))
     if verdict == "refused" or not answers:
         # Nothing of a refused batch was loaded, whatever is said of single cases.
         reasons = [reason, *(f"{answer.message_id}: {answer.reason}" for answer in answers if answer.reason)]
@@ -104,7 +105,11 @@ def _verdicts(path: xml_stream.File, layout: _Layout) -> Iterator[tuple[str | No
     for element in xml_stream.elements(path, layout.tag):
         if (code := _value(element, layout.code)) not in layout.verdicts:
             raise UserError(
-                f"Its acknowledgement code is {code or 'missing'}, not one of {', '.join(layout.verdicts)}."
+                tr(
+                    "Its acknowledgement code is {code}, not one of {codes}.",
+                    code=code or tr("missing"),
+                    codes=", ".join(layout.verdicts),
+                )
             )
         reference = _value(element, layout.reference) if layout.reference else None
         yield _value(element, layout.target), layout.verdicts[code], _value(element, layout.reason), reference

@@ -229,7 +229,7 @@ def _judged(field: str, element: str) -> Binding:
     def read(block: Block) -> str | None:
         said = words(block, element, f"{element}.words", f"{element}.code@name")
         if not said and (meaning := meaning_of(block.get(f"{element}.code@system"), block.get(f"{element}.code"))):
-            return fields.display_name(meaning)
+            return fields.english_name(meaning)
         return said.casefold() if said and field == "result" and said.casefold() in CATEGORIES else said
 
     return Binding(field, (element, f"{element}.code", f"{element}.words"), read, lambda text: {element: text})

@@ -15,6 +15,8 @@ from app.e2b.elements import NEEDS, RULES, UNITS, ElementRule, element_label, is
 from app.e2b.hl7 import MEDDRA
 from app.e2b.message import FormItem, Message, describe_fields
 from app.e2b.units import ich_spelling
+from resources.translations import tr
+from resources.translations.formats import number
 
 # Files often give a language in two letters.
 LANGUAGES = {"en": "eng", "fr": "fra", "ko": "kor", "ja": "jpn", "de": "deu", "es": "spa", "it": "ita", "nl": "nld"}
@@ -59,9 +61,8 @@ def enforce(message: Message, today: date) -> None:
     prune(message.report)
 
 
-def _fault(message: Message, block: Block, element: str, problem: str) -> None:
+def _fault(message: Message, block: Block, element: str, text: str) -> None:
     found, rule = message.field_of(block, element), RULES[element]
-    text = f"The {rule.name} {problem}."
     if (found and found[2]) or element in ("C.1.1", "C.1.11.2"):
         message.gap(element, text, block)
         return
@@ -73,11 +74,14 @@ def _fault(message: Message, block: Block, element: str, problem: str) -> None:
         message.append(message.report, "H.4", f"{rule.name}: {term}")
         clear(block, NEEDS[element])
     clear(block, element)
-    outcome = "leaves it out"
+    outcome = tr("A final export leaves it out.")
     if rule.kind == "text" and rule.length and len(value) > rule.length and not is_personal(element):
-        block[element], outcome = value[: rule.length], "cuts it, and ends the narrative with all of it"
+        block[element], outcome = (
+            value[: rule.length],
+            tr("A final export cuts it, and ends the narrative with all of it."),
+        )
         message.append(message.report, "H.1", f"{rule.name.capitalize()}: {value}")
-    message.gap(element, f"{text} A final export {outcome}.", block, blocking=False)
+    message.gap(element, " ".join((text, outcome)), block, blocking=False)
 
 
 def _respell(block: Block) -> None:
@@ -104,7 +108,11 @@ def _one_age(message: Message, person: str) -> None:
     for element, field in ages.items():
         if best and element != best and (is_stated(report, element) or NEEDS.get(element) in report):
             if element in report and is_personal(element):
-                text = f"The {RULES[element].name} is no full date, so the {RULES[best].name} is sent in its place."
+                text = tr(
+                    "The {name} is no full date, so the {other} is sent in its place.",
+                    name=RULES[element].name,
+                    other=RULES[best].name,
+                )
                 message.gap(element, text, blocking=False)
             elif element in report and (said := describe_fields(getattr(message.case, person), person, [field])):
                 message.append(report, "H.4", f"{person.capitalize()} – {said}")
@@ -139,24 +147,36 @@ def _values(message: Message, block: Block, today: str) -> None:
             _fault(message, block, element, problem)
     for start, end in _ORDER:
         if start in block and end in block and _before(block[end], block[start]):
-            _fault(message, block, end, f"lies before the {RULES[start].name}")
+            _fault(
+                message,
+                block,
+                end,
+                tr("The {name} lies before the {other}.", name=RULES[end].name, other=RULES[start].name),
+            )
 
 
 def _problem(rule: ElementRule, block: Block, element: str, today: str) -> str | None:
-    value = block[element]
+    value, name = block[element], rule.name
     if rule.kind in ("date", "day"):
         if not bindings.iso_date(value):
-            return f"is “{value[:40]}”, which is no date"
+            return tr("The {name} is “{value}”, which is no date.", name=name, value=value[:40])
         if _before(today, value):
-            return "lies in the future"
+            return tr("The {name} lies in the future.", name=name)
     if rule.kind == "list" and not ich_code(block, element):
-        return f"is “{value[:40]}” of another list than ICH's"
+        return tr("The {name} is “{value}” of another list than ICH's.", name=name, value=value[:40])
     if not rule.spelling.fullmatch(value):
-        return f"is “{value[:40]}”, but must be {rule.expected}"
+        return tr(
+            "The {name} is “{value}”, but must be {expected}.", name=name, value=value[:40], expected=rule.expected
+        )
     if rule.length and len(value) > rule.length:
-        return f"has {len(value):,} characters, and E2B allows {rule.length:,}"
+        return tr(
+            "The {name} has {count} characters, and E2B allows {most}.",
+            name=name,
+            count=number(len(value)),
+            most=number(rule.length),
+        )
     if rule.kind == "meddra" and block.get(f"{element}@system", MEDDRA) != MEDDRA:
-        return "is from another dictionary"
+        return tr("The {name} is from another dictionary.", name=name)
     return None
 
 
@@ -168,10 +188,20 @@ def _companions(message: Message, block: Block, version: str | None) -> None:
         if other not in block and rule.kind == "version":
             del block[element]
         elif other not in block:
-            _fault(message, block, element, f"needs the {element_label(other)}")
+            _fault(
+                message, block, element, tr("The {name} needs the {other}.", name=rule.name, other=element_label(other))
+            )
         elif rule.kind == "meddra" and version and bindings.number(block[other]) != bindings.number(version):
             _fault(
-                message, block, element, f"is of version {block[other]}, but the first reaction is coded in {version}"
+                message,
+                block,
+                element,
+                tr(
+                    "The {name} is of version {version}, but the first reaction is coded in {first}.",
+                    name=rule.name,
+                    version=block[other],
+                    first=version,
+                ),
             )
 
 
@@ -185,48 +215,48 @@ def _mandatory(message: Message) -> None:
     case, report = message.case, message.report
     if not case.report.day_zero:
         message.gap_at(
-            "C.1.4", "Give day zero, when your organisation first held the case.", FormItem("report"), "day_zero"
+            "C.1.4", tr("Give day zero, when your organisation first held the case."), FormItem("report"), "day_zero"
         )
     if "C.1.3" not in report:
-        message.gap("C.1.3", "Give the report type.")
+        message.gap("C.1.3", tr("Give the report type."))
     if report.get("C.1.3") == "2" and "C.5.4" not in report:
-        message.gap_at("C.5.4", "A report from a study needs the study type.", FormItem("report"), "study_type")
+        message.gap_at("C.5.4", tr("A report from a study needs the study type."), FormItem("report"), "study_type")
     if "C.1.7" not in report and "_r2" not in report:
-        message.gap("C.1.7", "Say whether the case is expedited, or confirm its seriousness.")
+        message.gap("C.1.7", tr("Say whether the case is expedited, or confirm its seriousness."))
     if "C.1.8.2" not in report and case.report.worldwide_id:
-        text = "A worldwide id needs its first sender: a regulator or another."
+        text = tr("A worldwide id needs its first sender: a regulator or another.")
         message.gap_at("C.1.8.2", text, FormItem("report"), "first_sender")
     if "C.1.11.1" in report and "C.1.11.2" not in report:
-        message.gap("C.1.11.2", "A nullification or an amendment needs its reason.")
+        message.gap("C.1.11.2", tr("A nullification or an amendment needs its reason."))
     if "C.2.r.3" not in report["_reporter"]:
-        message.gap("C.2.r.3", "Give the reporter's country.", report["_reporter"])
+        message.gap("C.2.r.3", tr("Give the reporter's country."), report["_reporter"])
     known = any(element in report or report.get(f"{element}@null") in ("MSK", "NA") for element in _IDENTIFYING)
     if not known and report.get("C.1.11.1") != "1":
-        message.gap("D.1", "Give the patient's initials, age, age group, sex, date of birth or record number.")
+        message.gap("D.1", tr("Give the patient's initials, age, age group, sex, date of birth or record number."))
     if "H.1" not in report:
-        message.gap("H.1", "The case has no narrative.")
+        message.gap("H.1", tr("The case has no narrative."))
     elif problem := _problem(RULES["H.1"], report, "H.1", ""):
-        message.gap("H.1", f"The narrative {problem}.")
+        message.gap("H.1", problem)
     if not case.reactions:
-        message.gap_at("E.i", "Add a reaction.", FormItem("reactions"), None)
+        message.gap_at("E.i", tr("Add a reaction."), FormItem("reactions"), None)
     for reaction in report.get("E.i", ()) if case.reactions else ():
         reaction.setdefault("E.i.7", "0")
         if "E.i.2.1b" not in reaction:
-            message.gap("E.i.2.1b", "Code the reaction in MedDRA.", reaction)
+            message.gap("E.i.2.1b", tr("Code the reaction in MedDRA."), reaction)
     drugs = report.get("G.k", ())
     if not any(drug["_role"] in ("1", "3", "4") for drug in drugs):
         index = drugs[0]["_fields"][0][2].index if drugs else None
-        message.gap_at("G.k.1", "The case needs a suspect or interacting drug.", FormItem("drugs", index), "role")
+        message.gap_at("G.k.1", tr("The case needs a suspect or interacting drug."), FormItem("drugs", index), "role")
     for drug in drugs:
         if drug["_role"] not in ("1", "2", "3", "4"):
-            message.gap("G.k.1", "Give the drug its role.", drug)
+            message.gap("G.k.1", tr("Give the drug its role."), drug)
         if "G.k.2.2" not in drug:
-            message.gap("G.k.2.2", "Give the drug's name.", drug)
+            message.gap("G.k.2.2", tr("Give the drug's name."), drug)
     for test in report.get("F.r", ()):
         if not is_stated(test, "F.r.1"):
             test["F.r.1@null"] = "UNK"
         if test.keys().isdisjoint(("F.r.3.1", "F.r.3.4", *bindings.RESULT_VALUES)):
-            message.gap("F.r.3.4", "Give the test's result, or remove the test.", test)
+            message.gap("F.r.3.4", tr("Give the test's result, or remove the test."), test)
 
 
 def _consistency(message: Message) -> None:
@@ -235,17 +265,19 @@ def _consistency(message: Message) -> None:
     fatal = any(each["E.i.7"] == "5" for each in reactions)
     for reaction in reactions:
         if reaction["E.i.7"] == "5" and "E.i.3.2a" not in reaction:
-            message.gap("E.i.7", "The outcome is fatal, but the reaction lacks the death criterion.", reaction)
+            message.gap("E.i.7", tr("The outcome is fatal, but the reaction lacks the death criterion."), reaction)
         if reaction["E.i.7"] != "5" and "E.i.3.2a" in reaction:
-            text = "The reaction carries the death criterion, but its outcome is not fatal."
+            text = tr("The reaction carries the death criterion, but its outcome is not fatal.")
             message.gap("E.i.7", text, reaction, blocking=not fatal)
         if _before(report.get("D.9.1"), reaction.get("E.i.4")):
-            message.gap("E.i.4", "The onset lies after the date of death.", reaction, blocking=False)
+            message.gap("E.i.4", tr("The onset lies after the date of death."), reaction, blocking=False)
         if _before(reaction.get("E.i.4"), report.get("D.2.1")):
-            message.gap("E.i.4", "The onset lies before the date of birth.", reaction, blocking=False)
+            message.gap("E.i.4", tr("The onset lies before the date of birth."), reaction, blocking=False)
     if "D.9.1" in report and not any("E.i.3.2a" in each for each in report.get("E.i", ())):
-        message.gap("D.9.1", "The patient died, but no reaction carries the death criterion.", blocking=False)
+        message.gap("D.9.1", tr("The patient died, but no reaction carries the death criterion."), blocking=False)
     serious = any(element in each for each in reactions for element in bindings.SERIOUSNESS.values())
     if case.report.serious and not serious and not all(name in case.seriousness for name in CRITERIA):
-        text = "The source calls the case serious, and E2B(R3) can say so only by a criterion. Confirm the seriousness."
+        text = tr(
+            "The source calls the case serious, and E2B(R3) can say so only by a criterion. Confirm the seriousness."
+        )
         message.gap_at("E.i.3.2", text, FormItem("seriousness"), None)

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 
-from app.case.fields import format_value
+from app.case.fields import english_value
 from app.case.model import CRITERIA
 from app.e2b import bindings, r2
 from app.e2b.bindings import SERIOUSNESS, words
 from app.e2b.blocks import Block, clear, copy_block, ich_code, link, pop_elements, walk
 from app.e2b.elements import RULES, UNITS, element_label
 from app.e2b.message import Message
+from resources.translations import tr
 
 Reactions = dict[object, Block]
 
@@ -34,7 +35,7 @@ def to_r2(message: Message) -> str:
     written = r2.REPORT.write(report, message)
     left = (key for block in walk(report) for key in block if key in RULES and key not in _IMPLIED)
     if names := dict.fromkeys(element_label(key) for key in left if RULES[key].kind != "version" and key not in UNITS):
-        message.gap("R3", f"E2B(R2) has no tag for: {', '.join(names)}.", blocking=False)
+        message.gap("R3", tr("E2B(R2) has no tag for: {names}.", names=", ".join(names)), blocking=False)
     return written
 
 
@@ -65,7 +66,7 @@ def _header(message: Message) -> None:
     if report.get("C.1.11.1") == "2":
         del report["C.1.11.1"]
         _add(report, "H.1", f"AMENDMENT: {report.pop('C.1.11.2', '')}")
-        message.gap("C.1.11.1", "E2B(R2) has no amendments. The narrative ends with its reason.", blocking=False)
+        message.gap("C.1.11.1", tr("E2B(R2) has no amendments. The narrative ends with its reason."), blocking=False)
     if report.get("C.3.1") == "7":
         report["C.3.1"] = "6"
     if "N.2.r.3" in report and not any(key.startswith("R2.receiver") for key in report):
@@ -129,7 +130,7 @@ def _tests(report: Block) -> None:
             _add(
                 report,
                 "R2.resultstestsprocedures",
-                f"{test['_title']} {format_value(found['date'])}".strip() + f": {rest}",
+                f"{test['_title']} {english_value(found['date'])}".strip() + f": {rest}",
             )
         for element in ("F.r.4", "F.r.5"):
             test[element] = words(test, element, f"{element}.words") or ""
@@ -226,5 +227,9 @@ def _summary(message: Message) -> None:
             name = RULES[element].name
             report[element] = whole[:length]
             _add(report, "H.1", f"{name.upper()}: {whole}")
-            text = f"The {name} is cut to E2B(R2)'s {length} characters. It is written out in the narrative."
+            text = tr(
+                "The {name} is cut to E2B(R2)'s {length} characters. It is written out in the narrative.",
+                name=name,
+                length=length,
+            )
             message.gap(element, text, blocking=False)

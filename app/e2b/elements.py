@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from app.e2b.units import DOSE_UNITS
+from resources.translations import tr, tr_later
 
 # The element | its name | its type, of _TYPES or a list of values in brackets, with a length | its null flavours.
 _TABLE = """
@@ -186,17 +187,17 @@ H.5.r.1b | language of the summary | language
 _MOMENT = r"(([01]\d|2[0-3])([0-5]\d([0-5]\d(\.\d+)?)?)?([+-]\d{2,4})?)?"
 _TYPES = {
     "text": (r"(?s).*", "text"),
-    "number": (r"\d+(\.\d+)?|\.\d+", "a number"),
-    "signed": (r"[+-]?(\d+(\.\d+)?|\.\d+)([eE][+-]?\d{1,3})?", "a number"),
-    "unit": (r"[!-~]+", "a UCUM unit"),
-    "dose-unit": ("|".join(map(re.escape, DOSE_UNITS)), "one of ICH's units for doses"),
-    "date": (rf"\d{{4}}|\d{{6}}|\d{{8}}{_MOMENT}", "a date"),
-    "day": (rf"\d{{8}}{_MOMENT}", "a date with its day"),
-    "flag": ("true|false", "true or false"),
-    "country": ("[A-Z]{2}", "a country's two letters"),
-    "language": ("[a-z]{3}", "a language's three letters"),
-    "version": (r"\d{1,2}(\.\d)?", "a version such as 28.0"),
-    "meddra": (r"\d{8}", "a code of eight digits"),
+    "number": (r"\d+(\.\d+)?|\.\d+", tr_later("a number")),
+    "signed": (r"[+-]?(\d+(\.\d+)?|\.\d+)([eE][+-]?\d{1,3})?", tr_later("a number")),
+    "unit": (r"[!-~]+", tr_later("a UCUM unit")),
+    "dose-unit": ("|".join(map(re.escape, DOSE_UNITS)), tr_later("one of ICH's units for doses")),
+    "date": (rf"\d{{4}}|\d{{6}}|\d{{8}}{_MOMENT}", tr_later("a date")),
+    "day": (rf"\d{{8}}{_MOMENT}", tr_later("a date with its day")),
+    "flag": ("true|false", tr_later("true or false")),
+    "country": ("[A-Z]{2}", tr_later("a country's two letters")),
+    "language": ("[a-z]{3}", tr_later("a language's three letters")),
+    "version": (r"\d{1,2}(\.\d)?", tr_later("a version such as 28.0")),
+    "meddra": (r"\d{8}", tr_later("a code of eight digits")),
 }
 
 
@@ -205,24 +206,28 @@ class ElementRule:
     name: str
     kind: str
     spelling: re.Pattern[str]
-    expected: str  # the spelling, in words
+    words: str  # for the spelling, with a part for the values of a list
+    values: str
     length: int | None
     nulls: tuple[str, ...]
+
+    @property
+    def expected(self) -> str:
+        return tr(self.words, values=self.values)
 
     def allows(self, value: str) -> bool:
         return len(value) <= (self.length or len(value)) and bool(self.spelling.fullmatch(value))
 
 
 def _rule(name: str, allowed: str, nulls: str = "") -> ElementRule:
-    if allowed.startswith("["):
-        values = allowed[1:-1].split()
-        kind, length, (pattern, words) = "list", "", ("|".join(map(re.escape, values)), f"one of {', '.join(values)}")
+    values = allowed[1:-1].split() if allowed.startswith("[") else []
+    if values:
+        kind, length, pattern, words = "list", "", "|".join(map(re.escape, values)), tr_later("one of {values}")
     else:
         kind, _, length = allowed.partition(" ")
         pattern, words = _TYPES[kind]
-    return ElementRule(
-        name, kind, re.compile(pattern, re.ASCII), words, int(length) if length else None, tuple(nulls.split())
-    )
+    spelling, most = re.compile(pattern, re.ASCII), int(length) if length else None
+    return ElementRule(name, kind, spelling, words, ", ".join(values), most, tuple(nulls.split()))
 
 
 _ROWS = [line.split(" | ") for line in _TABLE.strip().splitlines()]

@@ -12,6 +12,8 @@ from app.e2b.elements import RULES
 from app.e2b.message import Message
 from app.receivers import RECEIVERS
 from app.settings import SENDER_TYPES, Contact
+from resources.translations import tr, tr_later
+from resources.translations.language import current_language
 
 _CHANGES = {"nullification": "1", "amendment": "2"}
 # These sources' ids mean something to others. Any other is made by Caselight or local to a sheet.
@@ -92,34 +94,50 @@ def _other_ids(report: Block, imported: list[Block] | None) -> None:
 
 def site_gaps(batch: Batch, case_id: str | None) -> list[Problem]:
     settings, receiver, gaps = batch.settings, batch.receiver, []
-    for element, name, rule in (
-        ("N.1.3", "sender_id", RULES["N.2.r.2"]),
-        ("N.1.4", "receiver_id", RULES["N.2.r.3"]),
-        ("C.3.1", "sender_type", RULES["C.3.1"]),
-        ("C.3.2", "organisation", RULES["C.3.2"]),
-        ("C.3.4.5", "country", RULES["C.3.4.5"]),
+    for element, name, rule, ask in (
+        ("N.1.3", "sender_id", RULES["N.2.r.2"], tr_later("Give the sender id in the settings.")),
+        ("N.1.4", "receiver_id", RULES["N.2.r.3"], tr_later("Give the receiver id in the settings.")),
+        ("C.3.1", "sender_type", RULES["C.3.1"], tr_later("Give the sender type in the settings.")),
+        ("C.3.2", "organisation", RULES["C.3.2"], tr_later("Give the sender's organisation in the settings.")),
+        ("C.3.4.5", "country", RULES["C.3.4.5"], tr_later("Give the sender's country in the settings.")),
     ):
         if name == "receiver_id" and receiver.channels:
             continue
         value = batch.sender_id if name == "sender_id" else getattr(settings, name)
         if not value and (name, settings.sender_type) != ("organisation", "patient"):
-            gaps.append(export_gap(case_id, element, f"Give the {rule.name} in the settings.", "settings", field=name))
+            gaps.append(export_gap(case_id, element, tr(ask), "settings", field=name))
         elif value and not (value in SENDER_TYPES if name == "sender_type" else rule.allows(value)):
-            allowed = f"at most {rule.length} characters" if rule.length else rule.expected
-            gaps.append(export_gap(case_id, element, f"The {rule.name} must be {allowed}.", "settings", field=name))
-    return gaps + [export_gap(case_id, *gap) for gap in _contact_gaps(settings.contact, batch.to)]
+            allowed = tr("at most {length} characters", length=rule.length) if rule.length else rule.expected
+            gaps.append(
+                export_gap(
+                    case_id,
+                    element,
+                    tr("The {name} must be {expected}.", name=rule.name, expected=allowed),
+                    "settings",
+                    field=name,
+                )
+            )
+    return gaps + [export_gap(case_id, *gap) for gap in _contact_gaps(settings.contact, batch.to, current_language())]
 
 
 @lru_cache(maxsize=8)
-def _contact_gaps(contact: Contact, to: str) -> list[tuple[str, str, str, str]]:
-    receiver, labels = RECEIVERS[to], {spec.name: spec.label.lower() for spec in CONTACT_FIELDS}
+def _contact_gaps(contact: Contact, to: str, language: str) -> list[tuple[str, str, str, str]]:
+    """Remembered for each language that they are worded in."""
+    receiver, labels = RECEIVERS[to], {spec.name: spec.inner_label for spec in CONTACT_FIELDS}
     gaps = [
-        (element, f"The sender's {labels[name]} must be at most {length} characters.", "settings", name)
+        (
+            element,
+            tr("The sender's {field} must be at most {length} characters.", field=labels[name], length=length),
+            "settings",
+            name,
+        )
         for name, (element, length, _) in _CONTACT.items()
         if len(getattr(contact, name) or "") > length
     ]
     if lacking := [name for name in receiver.sender_needs if not getattr(contact, name)]:
         names = ", ".join(labels[name] for name in lacking)
-        text = f"{receiver.title} needs these of the sender, in the settings: {names}."
+        text = tr(
+            "{receiver} needs these of the sender, in the settings: {names}.", receiver=receiver.title, names=names
+        )
         gaps.append((_CONTACT[lacking[0]][0], text, "settings", lacking[0]))
     return gaps

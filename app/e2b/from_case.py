@@ -10,7 +10,7 @@ import resources
 from app.assessment import deadline, facts
 from app.assessment.clock import profile_for
 from app.case.dates import latest
-from app.case.fields import display_name, format_value
+from app.case.fields import display_name, english_name, english_value, format_value
 from app.case.model import ABOUT_PARENT, CRITERIA, Case, Dosage, Drug, Part, Reaction, Reporter
 from app.case.outgoing import OutgoingCase
 from app.e2b import bindings, envelope, regional
@@ -24,6 +24,7 @@ from app.e2b.to_case import SOURCE
 from inference.pack import TRIAGE_LEXICON
 from inference.text.folding import fold, has_hangul
 from inference.text.language import detector
+from resources.translations import tr, tr_stored
 
 _AUTHORISATION = ("authorisation_number", "authorisation_country")
 _REPORT, _PATIENT = FormItem("report"), FormItem("patient")
@@ -108,7 +109,11 @@ class _Composer:
                 clear(report, "C.1.7")
                 report["C.1.7"] = "true" if due.expedited else "false"
                 expedited = format_value(due.expedited)
-                text = f"Expedited is sent as “{expedited}”, by the {profile.name} profile."
+                text = tr(
+                    "Expedited is sent as “{expedited}”, by the {profile} profile.",
+                    expedited=expedited,
+                    profile=display_name(profile.name),
+                )
                 self.message.gap("C.1.7", text, blocking=False)
         self.unknown(report, "C.1.7", "NI")
         if self.completes and "C.1.6.1" not in report:
@@ -183,7 +188,10 @@ class _Composer:
         unplaced = {name for name in held if not any(name in each.criteria for each in reactions)}
         if unplaced and len(reactions) > 1:
             names = ", ".join(display_name(name) for name in held if name in unplaced)
-            text = f"The source gives {names} for the whole report. No reaction is picked, so all of them carry it."
+            text = tr(
+                "The source gives {names} for the whole report. No reaction is picked, so all of them carry it.",
+                names=names,
+            )
             self.message.gap_at("E.i.3.2", text, FormItem("seriousness"), None, blocking=False)
         fatal = any(each.outcome == "fatal" for each in reactions)
         self.report["E.i"] = []
@@ -251,7 +259,7 @@ class _Composer:
             self.put(bindings.TEST, test, block, place)
             self.put_changed(bindings.TEST_CODE, test, block, place, block.get("_code"))
             numeric = not test.kept and not block.keys().isdisjoint(bindings.RESULT_VALUES)
-            if numeric and (worded := block.pop("F.r.3.4", "")) not in ("", format_value(test.value)):
+            if numeric and (worded := block.pop("F.r.3.4", "")) not in ("", english_value(test.value)):
                 block["F.r.6"] = worded
             self.unknown(block, "F.r.1")
             blocks.append(block)
@@ -265,7 +273,7 @@ class _Composer:
         for index, drug in enumerate(self.case.drugs):
             place = FormItem("drugs", index, title=drug.name)
             if drug.role in ("treatment", "past"):  # only a G.k block has an element for these
-                self.remark(place, ", ".join(map(display_name, drug.situations)))
+                self.remark(place, ", ".join(map(english_name, drug.situations)))
             if drug.role == "treatment":
                 dosing = [describe_fields(each, "dosages") for each in drug.dosages]
                 details = describe_fields(
@@ -282,7 +290,7 @@ class _Composer:
                     roles.append(role | {"_fields": block["_fields"]})
                 block["_role"] = role.get("G.k.1")
         if not self.verbatim and self.report.pop("G.k.roles", None):
-            self.message.gap("G.k.1", "A final export leaves out a role that belongs to no drug.", blocking=False)
+            self.message.gap("G.k.1", tr("A final export leaves out a role that belongs to no drug."), blocking=False)
         self.report["G.k.roles"] = roles + self.report.get("G.k.roles", [])
 
     def _drug(self, drug: Drug, index: int, place: FormItem) -> Block:
@@ -299,7 +307,7 @@ class _Composer:
             timed = block.get(key, [])
             block[key] = [each for each in timed if self._has_reaction(each)]
             if len(block[key]) < len(timed):
-                text = "A time to onset is left out, since it belongs to no reaction of the case."
+                text = tr("A time to onset is left out, since it belongs to no reaction of the case.")
                 self.message.gap(key, text, block, blocking=False)
         return self._identified(block, "drug", drug.name, index)
 
@@ -380,11 +388,19 @@ class _Composer:
         if self.remarks:
             message.append(report, "H.4", "\n".join(self.remarks))
         if unread := report.get("_unread"):
-            text = f"These came with the report, are not in ICH's standard, and are not sent: {'; '.join(unread)}."
+            text = tr(
+                "These came with the report, are not in ICH's standard, and are not sent: {names}.",
+                names="; ".join(unread),
+            )
             message.gap("regional", text, blocking=False)
         if self.case.notes and self.case.source != SOURCE:
             message.gap(
-                "notes", f"These notes have no element and are not sent: {', '.join(self.case.notes)}.", blocking=False
+                "notes",
+                tr(
+                    "These notes have no element and are not sent: {names}.",
+                    names=", ".join(map(tr_stored, self.case.notes)),
+                ),
+                blocking=False,
             )
 
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 
 from msgspec import Struct, structs
 
-from app.case.fields import FIELD_BY_NAME, FIELDS, format_value
+from app.case.fields import FIELD_BY_NAME, FIELDS, english_value
 from app.case.model import Case, Part
-from app.case.problems import Problem, export_gap
+from app.case.problems import Problem, export_gap, labelled
 from app.e2b.bindings import Binding
 from app.e2b.blocks import Block, clear
 from app.e2b.elements import RULES
+from resources.translations import tr
 
 
 class FormItem(Struct, frozen=True, gc=False):
@@ -66,8 +67,8 @@ class Message:
             self.gaps.append(export_gap(self.case.id, element, text, blocking=blocking))
 
     def gap_at(self, element: str, text: str, place: FormItem, name: str | None, *, blocking: bool = True) -> None:
-        subject = place.title[:60]
-        text = f"{subject}: {text}" if subject else text
+        subject = tr("Assessment") if place.section == "assessments" else place.title[:60]
+        text = labelled(subject, text) if subject else text
         gap = export_gap(self.case.id, element, text, place.section, name, blocking=blocking)
         self.gaps.append(structs.replace(gap, index=place.index, dosage=place.dosage, subject=subject))
 
@@ -76,7 +77,12 @@ class Message:
         joined = f"{block[element]}\n\n{text}" if element in block else text
         if element != "H.1" and not RULES[element].allows(joined):
             self.append(self.report, "H.1", text)
-            self.gap(element, f"The {RULES[element].name} is full. The rest ends the narrative.", block, blocking=False)
+            self.gap(
+                element,
+                tr("The {name} is full. The rest ends the narrative.", name=RULES[element].name),
+                block,
+                blocking=False,
+            )
         else:
             clear(block, element)
             block[element] = joined
@@ -85,5 +91,5 @@ class Message:
 def describe_fields(part: Part, section: str, names: Sequence[str] | None = None) -> str:
     """Fields in words, for what E2B has no element for."""
     specs = FIELDS[section] if names is None else [FIELD_BY_NAME[section][name] for name in names]
-    said = ((spec.label, format_value(getattr(part, spec.name), spec.kind)) for spec in specs)
+    said = ((spec.english, english_value(getattr(part, spec.name), spec.kind)) for spec in specs)
     return "; ".join(f"{label}: {text}" for label, text in said if text)

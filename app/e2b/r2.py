@@ -10,6 +10,7 @@ from app.e2b.hl7 import MEDDRA
 from app.e2b.message import Message
 from app.e2b.units import ich_spelling
 from app.e2b.xml_tree import Element, escape, tag_of
+from resources.translations import tr
 
 Texts = tuple[str | None, ...]
 
@@ -87,10 +88,24 @@ def _written(field: TagMapping, block: Block, companions: set[str], message: Mes
     name = RULES[element].name if element in RULES else field.tags[-1]
     if texts is None:
         said = " ".join(block[key] for key in field.elements if key in block)
-        _spill(field, block, message, name, said, f"E2B(R2) has no way to say “{said[:40]}” in the {name}.")
+        _spill(
+            field,
+            block,
+            message,
+            name,
+            said,
+            tr("E2B(R2) has no way to say “{words}” in the {name}.", words=said[:40], name=name),
+        )
     elif field.length and len(whole := texts[-1] or "") > field.length:
         texts = (*texts[:-1], whole[: field.length])
-        _spill(field, block, message, name, whole, f"The {name} is cut to E2B(R2)'s {field.length} characters.")
+        _spill(
+            field,
+            block,
+            message,
+            name,
+            whole,
+            tr("The {name} is cut to E2B(R2)'s {length} characters.", name=name, length=field.length),
+        )
     if not (companions.isdisjoint(field.elements) and block.keys().isdisjoint(field.elements)):
         clear(block, *field.elements)
     if not texts or not any(texts):
@@ -107,7 +122,7 @@ def _spill(field: TagMapping, block: Block, message: Message, name: str, whole: 
         holder = message.report if field.spill == "H.1" else block
         title = f"{block['_title']} – " if holder is not block and "_title" in block else ""
         holder[field.spill] = "\n".join(filter(None, (holder.get(field.spill), f"{title}{name.upper()}: {whole}")))
-        problem += f" It is written out in the {RULES[field.spill].name}."
+        problem += " " + tr("It is written out in the {name}.", name=RULES[field.spill].name)
     message.gap(element.removeprefix("R2."), problem, block, blocking=False)
 
 

@@ -12,19 +12,20 @@ from app.e2b.blocks import Block
 from app.e2b.upgrade import to_r3
 from app.e2b.xml_tree import Element, Seen, unread_values
 from app.errors import UserError
+from resources.translations import for_storage, tr
 
 
 def read(file: xml_stream.File) -> Iterator[Record | Failure]:
     """Raises UserError for a fault of the file itself, after the reports that precede it."""
     root = xml_stream.root_name(file)
     if root in acknowledgement.ROOTS:
-        raise UserError("It is an acknowledgement, and holds no reports.")
+        raise UserError(tr("It is an acknowledgement, and holds no reports."))
     if root not in _READERS:
-        raise UserError(f"It is XML, but not E2B(R3) or E2B(R2): it begins with <{root[:40]}>.")
+        raise UserError(tr("It is XML, but not E2B(R3) or E2B(R2): it begins with <{root}>.", root=root[:40]))
     tag, reader = _READERS[root]
     number = 0
     for number, element in enumerate(xml_stream.elements(file, tag), 1):
-        origin = f"{file.name}, report {number}"
+        origin = for_storage("{origin}, report {n}", origin=file.name, n=number)
         original = originals.part_of_file(
             origin, originals.XML, etree.tostring(element, encoding="utf-8", with_tail=False)
         )
@@ -33,7 +34,7 @@ def read(file: xml_stream.File) -> Iterator[Record | Failure]:
         except UserError as error:
             yield Failure(origin, str(error))
     if not number:
-        raise UserError("It holds no reports.")
+        raise UserError(tr("It holds no reports."))
 
 
 def _r3_report(element: Element) -> tuple[Block, dict[str, str]]:

@@ -9,6 +9,7 @@ from lxml import etree
 from app.case.problems import Problem, export_gap
 from app.e2b import r3, xml_stream
 from app.e2b.xml_tree import HL7, Element
+from resources.translations import tr
 
 
 def check_schema(xml: xml_stream.File, xsd: Path) -> Iterator[Problem]:
@@ -16,7 +17,11 @@ def check_schema(xml: xml_stream.File, xsd: Path) -> Iterator[Problem]:
     try:
         schema = etree.XMLSchema(etree.parse(xsd, etree.XMLParser(resolve_entities=False, no_network=True)))
     except (OSError, etree.LxmlError) as error:
-        text = f"The file was not checked against the schema. Choose ICH's {r3.ROOT}.xsd in its own folder. {error}"
+        text = tr(
+            "The file was not checked against the schema. Choose ICH's {root}.xsd in its own folder. {error}",
+            root=r3.ROOT,
+            error=error,
+        )
         yield export_gap(None, "schema", text, "settings", field="schema", blocking=False)
         return
     last, known = None, []
@@ -29,10 +34,13 @@ def check_schema(xml: xml_stream.File, xsd: Path) -> Iterator[Problem]:
         case_id = None if identifier is None else identifier.get("extension")
         yield from (export_gap(case_id, "schema", text) for text in known)
     # What is left at the end is the batch around its last report.
-    around = _errors(schema, last.getroottree().getroot()) if last is not None else ["The file holds no reports."]
+    around = _errors(schema, last.getroottree().getroot()) if last is not None else [tr("The file holds no reports.")]
     yield from (export_gap(None, "schema", text) for text in around if text not in known)
 
 
 def _errors(schema: etree.XMLSchema, element: Element) -> list[str]:
     schema.validate(element)
-    return [f"The schema refuses line {e.line}: {e.message.replace(f'{{{HL7}}}', '')}" for e in schema.error_log]
+    return [
+        tr("The schema refuses line {line}: {cause}", line=e.line, cause=e.message.replace(f"{{{HL7}}}", ""))
+        for e in schema.error_log
+    ]

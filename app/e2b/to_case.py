@@ -16,54 +16,57 @@ from app.e2b.regional import fields as regional
 from app.e2b.units import ich_spelling
 from app.errors import UserError
 from app.io import limits
+from resources.translations import for_storage, tr, tr_stored
 
 SOURCE = "E2B"
 P = TypeVar("P", bound=Part)
 
 # What a reviewer should see though the form has no field for it.
 _SHOWN = {
-    "C.1.5": "Latest information at the sender",
-    "C.1.6.1.r.1": "Documents held",
-    "C.1.11.2": "Reason for nullification or amendment",
-    "C.3.2": "Sender",
-    "C.4.r.1": "Literature",
-    "C.5.2": "Study",
-    "C.5.3": "Study number",
-    "D.7.1.r.5": "Comments on the history",
-    "D.9.2.r.1b": "Causes of death, coded",
-    "D.9.2.r.2": "Causes of death",
-    "D.9.4.r.1b": "Autopsy findings, coded",
-    "D.9.4.r.2": "Autopsy findings",
-    "E.i.1.2": "Reactions, translated",
-    "F.r.6": "Comments on the tests",
-    "G.k.11": "Notes on the drugs",
-    "H.3.r.1b": "Sender's diagnosis",
-    "H.5.r.1a": "Summary in the native language",
+    "C.1.5": for_storage("Latest information at the sender"),
+    "C.1.6.1.r.1": for_storage("Documents held"),
+    "C.1.11.2": for_storage("Reason for nullification or amendment"),
+    "C.3.2": for_storage("Sender"),
+    "C.4.r.1": for_storage("Literature"),
+    "C.5.2": for_storage("Study"),
+    "C.5.3": for_storage("Study number"),
+    "D.7.1.r.5": for_storage("Comments on the history"),
+    "D.9.2.r.1b": for_storage("Causes of death, coded"),
+    "D.9.2.r.2": for_storage("Causes of death"),
+    "D.9.4.r.1b": for_storage("Autopsy findings, coded"),
+    "D.9.4.r.2": for_storage("Autopsy findings"),
+    "E.i.1.2": for_storage("Reactions, translated"),
+    "F.r.6": for_storage("Comments on the tests"),
+    "G.k.11": for_storage("Notes on the drugs"),
+    "H.3.r.1b": for_storage("Sender's diagnosis"),
+    "H.5.r.1a": for_storage("Summary in the native language"),
 }
 _BLOCKS: dict[type[Part], str] = {model.Reporter: "C.2.r", Reaction: "E.i", Drug: "G.k", Dosage: "G.k.4.r"}
-_CHANGES = {"1": "nullifies", "2": "amends"}
+_CHANGES = {"1": for_storage("The sender nullifies this case."), "2": for_storage("The sender amends this case.")}
 
 
 def record(report: Block, unread: dict[str, str], origin: str) -> Record:
     """`unread` is what the file holds beyond ICH's elements. The block is taken apart."""
     identifier = words(report, "C.1.1", "C.1.8.1", "N.2.r.1")
     if not identifier:
-        raise UserError("It has no case id.")
+        raise UserError(tr("It has no case id."))
     narrative = report.pop("H.1", "")
     limits.check_length(narrative)
     notes, warnings = _notes(report) | {name: text for name, text in unread.items() if text}, list(_faults(report))
     if change := _CHANGES.get(ich_code(report, "C.1.11.1")):
-        notes["Change"] = f"The sender {change} this case."
-        warnings.append(notes["Change"])
+        notes[for_storage("Change")] = change
+        warnings.append(tr_stored(change))
     if unread:
         report["_unread"] = list(unread)
-        warnings.append(f"These are not in ICH's standard, and are kept as notes only: {'; '.join(unread)}.")
+        warnings.append(
+            tr("These are not in ICH's standard, and are kept as notes only: {names}.", names="; ".join(unread))
+        )
 
     reactions = tuple(map(_reaction, report.pop("E.i", ())))
     drugs, rechallenges = _drugs(report)
     assessments = _assessments(report.pop("G.k.9.i.2.r", []), rechallenges, reactions, drugs)
     if any(each.drug is None or each.reaction is None for each in assessments):
-        warnings.append("An assessment names no reaction or drug of this report. It is kept without that link.")
+        warnings.append(tr("An assessment names no reaction or drug of this report. It is kept without that link."))
     country = next((each.kept["E.i.9"] for each in reactions if "E.i.9" in each.kept), report.get("_country"))
     reporter, *other_reporters = _reporters(report)
     case = Case(
@@ -226,7 +229,7 @@ def _faults(report: Block) -> Iterator[str]:
         for element in sorted(RULES.keys() & block.keys()):
             rule, value = RULES[element], ich_spelling(block[element]) if element in UNITS else block[element]
             if rule.kind == "list" and not ich_code(block, element):
-                foreign[element_label(element)] = f"“{value[:40]}” of the list {block[f'{element}@system'][:60]}"
+                foreign[element_label(element)] = value[:40], block[f"{element}@system"][:60]
             elif (
                 (rule.kind in ("date", "day") and not bindings.iso_date(value))
                 or (rule.kind == "number" and bindings.number(value) is None)
@@ -234,9 +237,17 @@ def _faults(report: Block) -> Iterator[str]:
             ):
                 faulty[element_label(element)] = value
     for name, value in faulty.items():
-        yield f"The {name} is “{value[:40]}”, which E2B does not allow. It is kept as it came."
-    for name, value in foreign.items():
-        yield f"The {name} is {value}, which is not ICH's. It is kept as it came, and fills no field."
+        yield tr(
+            "The {name} is “{value}”, which E2B does not allow. It is kept as it came.", name=name, value=value[:40]
+        )
+    for name, (value, system) in foreign.items():
+        yield tr(
+            "The {name} is “{value}” of the list {system}, which is not ICH's. It is kept as it came, and "
+            "fills no field.",
+            name=name,
+            value=value,
+            system=system,
+        )
 
 
 def standard_notes(case: Case) -> dict[str, str]:

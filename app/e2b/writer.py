@@ -22,6 +22,7 @@ from app.e2b.message import Message
 from app.receivers import GENERAL
 from app.settings import Settings
 from app.terminology.code_tables import CodeTables
+from resources.translations import tr, tr_plural
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _DRAFT = "<!-- DRAFT: not for submission. Its cases may be unreviewed and may break ICH's rules. -->\n"
@@ -108,7 +109,15 @@ def _write(
             message.report = report
         data, replaced = _encoded(f"{written(message)}\n")
         if replaced:
-            message.gap("text", f"{replaced} control characters, which XML cannot hold, became spaces.", blocking=False)
+            message.gap(
+                "text",
+                tr_plural(
+                    "{n} control character, which XML cannot hold, became a space.",
+                    "{n} control characters, which XML cannot hold, became spaces.",
+                    replaced,
+                ),
+                blocking=False,
+            )
         out.write(data)
         gaps.note(message.gaps)
     out.write(_encoded(f"{closing}\n")[0])
@@ -131,7 +140,7 @@ def _composed(outgoing: OutgoingCase, batch: Batch, *, verbatim: bool) -> Messag
     if batch.masked or batch.receiver.masks:
         mask(message.report, sender=not batch.receiver.sender_needs)
         if outgoing.documents:
-            message.gap("C.1.6.1.r.2", "Nothing is masked in the files that go out with it.", blocking=False)
+            message.gap("C.1.6.1.r.2", tr("Nothing is masked in the files that go out with it."), blocking=False)
     return message
 
 
@@ -142,8 +151,12 @@ def _checked(outgoing: OutgoingCase, batch: Batch, first: Message | None) -> Mes
         regional.complete(message, batch)
         regional.check(message, batch.receiver)
     if first and first.batch_receiver != message.batch_receiver and not batch.receiver.mixes_channels:
-        text = f"This file goes to {first.batch_receiver}, and the case to {message.batch_receiver}."
-        message.gap("N.1.4", f"{text} Export it in a file of its own.")
+        text = tr(
+            "This file goes to {first}, and the case to {other}. Export it in a file of its own.",
+            first=first.batch_receiver,
+            other=message.batch_receiver,
+        )
+        message.gap("N.1.4", text)
     return message
 
 
@@ -161,13 +174,19 @@ def _r3_report(message: Message) -> str:
         for key, spelling in spelt:
             if key in block and not spelling.fullmatch(block[key]):
                 element, refused = key.partition("@")[0], True
-                text = f"The schema refuses “{block[key][:40]}” in the {element_label(element)}, so it is left out."
+                text = tr(
+                    "The schema refuses “{words}” in the {name}, so it is left out.",
+                    words=block[key][:40],
+                    name=element_label(element),
+                )
                 message.gap(element, text, block, blocking=False)
                 # A number without its unit, or a code without its system, would say something else.
                 for lost in r3.TOGETHER[key] & block.keys():
                     del block[lost]
     if only_r2:
-        message.gap("R2", f"E2B(R3) has no element for: {', '.join(dict.fromkeys(only_r2))}.", blocking=False)
+        message.gap(
+            "R2", tr("E2B(R3) has no element for: {names}.", names=", ".join(dict.fromkeys(only_r2))), blocking=False
+        )
     if only_r2 or refused:
         prune(message.report)
     return r3.MESSAGE.written(message.report)

@@ -11,6 +11,8 @@ from app.e2b.xml_tree import Element, tag_of
 from app.errors import UserError
 from app.io import limits
 from app.io.sources import Source, on_disk
+from resources.translations import tr
+from resources.translations.formats import number
 
 File = Path | Source
 
@@ -24,7 +26,9 @@ def root_name(file: File) -> str:
         root = next(starts)
     declared = root.getroottree().docinfo.internalDTD
     if declared is not None and declared.entities():
-        raise UserError("It declares XML entities, which are never expanded. Ask the sender for a file without them.")
+        raise UserError(
+            tr("It declares XML entities, which are never expanded. Ask the sender for a file without them.")
+        )
     return tag_of(root)
 
 
@@ -59,8 +63,13 @@ def _events(file: File, event: Literal["start", "end"], tag: str | None) -> Gene
             while chunk := stream.read(1 << 16):
                 size, tags = size + len(chunk), tags + chunk.count(b"<")
                 if size > REPORT_BYTES or tags > REPORT_TAGS:
-                    most = f"{REPORT_BYTES // limits.MB} MB or {REPORT_TAGS:,} tags"
-                    raise UserError(f"One report in it has more than {most}. The file was not read past it.")
+                    raise UserError(
+                        tr(
+                            "One report in it has more than {size} MB or {tags} tags. The file was not read past it.",
+                            size=REPORT_BYTES // limits.MB,
+                            tags=number(REPORT_TAGS),
+                        )
+                    )
                 parser.feed(chunk)
                 # lxml stops at an unknown entity without raising.
                 for fault in parser.feed_error_log.filter_from_fatals():
@@ -75,4 +84,6 @@ def _events(file: File, event: Literal["start", "end"], tag: str | None) -> Gene
         for _, element in parser.read_events():
             if event == "start" or element.tail or element.getnext() is not None:
                 yield element
-        raise UserError(f"It is not well-formed XML, and was not read past the fault: {error.msg}.") from error
+        raise UserError(
+            tr("It is not well-formed XML, and was not read past the fault: {cause}.", cause=error.msg)
+        ) from error

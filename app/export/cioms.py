@@ -14,6 +14,7 @@ from app.errors import UserError
 from app.export.cioms_boxes import BoxContents, box_contents
 from app.export.pdf_text import draw, printable, wrap
 from app.settings import Settings
+from resources.translations import tr
 
 # Points, from the top left of the printed area. It also fits on US Letter.
 _LEFT, _TOP, _WIDTH, _HEIGHT = 30, A4[1] - 58, 535, 728
@@ -95,7 +96,7 @@ def write_cioms(cases: Iterable[OutgoingCase], out: BinaryIO, settings: Settings
     for outgoing in cases:
         gaps.note(_write_case(canvas, outgoing, box_contents(outgoing, settings), draft))
     if canvas.getPageNumber() == 1:
-        raise UserError("There is no case to put on a CIOMS form.")
+        raise UserError(tr("There is no case to put on a CIOMS form."))
     canvas.save()
     return gaps
 
@@ -110,7 +111,10 @@ def _write_case(canvas: Canvas, outgoing: OutgoingCase, said: BoxContents, draft
     for box in _BOXES:
         text, missing = printable(said.texts.get(box.number, ""))
         if missing:
-            why = f"The PDF's fonts lack {len(missing)} of its characters, which are printed as [U+…] numbers."
+            why = tr(
+                "The PDF's fonts lack {count} of its characters, which are printed as [U+…] numbers.",
+                count=len(missing),
+            )
             gaps.append(export_gap(outgoing.case.id, f"CIOMS {box.number}", why, blocking=False))
         if rest := _fill(canvas, box, text, said.ticks.get(box.number, set())):
             continued.append((f"{box.label}, continued", True))

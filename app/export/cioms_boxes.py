@@ -12,6 +12,8 @@ from app.case.model import Case, Dosage, Drug, Part, Reporter
 from app.case.outgoing import OutgoingCase
 from app.case.problems import Problem, export_gap
 from app.settings import Settings
+from resources.translations import tr, tr_stored
+from resources.translations.language import ENGLISH, speaking
 
 _SUSPECT = ("suspect", "interacting", "not_administered")
 _PROFESSIONALS = ("physician", "pharmacist", "other_health_professional")
@@ -29,6 +31,24 @@ class BoxContents:
 
 
 def box_contents(outgoing: OutgoingCase, settings: Settings) -> BoxContents:
+    with speaking(ENGLISH):  # as the form's own words are
+        texts, ticks = _filled(outgoing, settings)
+    case = outgoing.case
+    required = (
+        ("1", any(texts[box] for box in ("1", "2", "2a", "3")), tr("No patient is identified.")),
+        ("7+13", case.reactions, tr("No reaction has been accepted.")),
+        ("14", any(drug.role in _SUSPECT for drug in case.drugs), tr("No suspect drug has been accepted.")),
+        ("24a", settings.organisation, tr("The settings name no organisation.")),
+        ("24c", case.report.day_zero, tr("Day zero is unknown.")),
+    )
+    gaps = [export_gap(case.id, f"CIOMS {box}", why) for box, known, why in required if not known]
+    if unprinted := [tr_stored(label) for label in case.notes if label not in e2b.standard_notes(case)]:
+        why = tr("These notes have no box and are not printed: {names}.", names=", ".join(unprinted))
+        gaps.append(export_gap(case.id, "notes", why, blocking=False))
+    return BoxContents(texts, ticks, gaps)
+
+
+def _filled(outgoing: OutgoingCase, settings: Settings) -> tuple[dict[str, str], dict[str, set[str]]]:
     case = outgoing.case
     report, patient = case.report, case.patient
     suspects = [drug for drug in case.drugs if drug.role in _SUSPECT]
@@ -79,18 +99,7 @@ def box_contents(outgoing: OutgoingCase, settings: Settings) -> BoxContents:
         },
         "25a": {"initial" if outgoing.version == 1 else "follow_up"},
     }
-    required = (
-        ("1", any(texts[box] for box in ("1", "2", "2a", "3")), "No patient is identified."),
-        ("7+13", case.reactions, "No reaction has been accepted."),
-        ("14", suspects, "No suspect drug has been accepted."),
-        ("24a", settings.organisation, "The settings name no organisation."),
-        ("24c", report.day_zero, "Day zero is unknown."),
-    )
-    gaps = [export_gap(case.id, f"CIOMS {box}", why) for box, known, why in required if not known]
-    if unprinted := [label for label in case.notes if label not in e2b.standard_notes(case)]:
-        why = f"These notes have no box and are not printed: {', '.join(unprinted)}."
-        gaps.append(export_gap(case.id, "notes", why, blocking=False))
-    return BoxContents(texts, ticks, gaps)
+    return texts, ticks
 
 
 def _description(outgoing: OutgoingCase) -> str:

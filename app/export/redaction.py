@@ -17,6 +17,7 @@ from inference.analysis import Quantity
 from inference.text.folding import HANGUL, fold_key, has_hangul
 from inference.text.rule_files import word_list
 from inference.values import read_date
+from resources.translations import tr
 
 _WORDS = re.compile(rf"[{HANGUL}]+|[^\W\d_{HANGUL}]+")
 _NOBODY = set(word_list("nobody"))
@@ -79,7 +80,9 @@ def deidentify(case: Case, redactions: Sequence[Redaction]) -> Case:
     by_field = defaultdict(list)
     for redaction in redactions:
         if not 0 <= redaction.start < redaction.end <= len(texts.get(redaction.field, "")):
-            raise UserError(f"A redaction lies outside the text of “{redaction.field}”. Preview the case again.")
+            raise UserError(
+                tr("A redaction lies outside the text of “{field}”. Preview the case again.", field=redaction.field)
+            )
         by_field[redaction.field].append(redaction)
 
     def redact(name: str, text: str) -> str:
@@ -111,6 +114,7 @@ def _rewrite(case: Case, change: Callable[[str, str], str]) -> Case:
         sections=sections,
         notes={},
         scans=(),
+        attachment_openings=(),
         reporter=_anonymous(case.reporter),
         other_reporters=tuple(map(_anonymous, case.other_reporters)),
         patient=structs.replace(case.patient, initials=None, record_number=None, birth_date=None, age=_age(case)),

@@ -11,10 +11,13 @@ from reportlab.lib.pagesizes import A4, landscape
 from reportlab.pdfbase.pdfdoc import PDFDictionary, PDFName, PDFStream
 from reportlab.pdfgen.canvas import Canvas
 
+from app.case.problems import labelled
 from app.export.pdf_text import draw, printable, width_of, wrap
 from app.progress import Progress
 from app.reports.report import Report
 from app.reports.tables import Cell, Count, Figure, Row, Table, as_text
+from resources.translations import tr, tr_context
+from resources.translations.formats import number
 
 _INK, _QUIET, _FAINT, _NAVY, _RED = map(HexColor, ("#1a1f28", "#5a6372", "#8a92a0", "#1f3a5f", "#b3261e"))
 _LINE, _SHADE, _NOTICE = map(HexColor, ("#d5d9e0", "#eef1f6", "#fdf3dc"))
@@ -33,11 +36,11 @@ def write_report(report: Report, out: BinaryIO, progress: Progress) -> None:
     pages = _Pages(out, report, landscape(A4) if wide else A4)
     pages.paragraph(report.title, 19, _NAVY, bold=True)
     pages.paragraph(report.subject, 11, above=2)
-    said = (f"{name}: {value}" for name, value in report.particulars.items() if name not in ("Product", "Period"))
+    said = report.said("organisation", "cut_off", "meddra", "id")
     pages.paragraph("   ·   ".join(said), _SIZE, _QUIET, above=4)
     pages.tiles(contents.counts)
     if contents.remarks:
-        remarks = (f"{label}: {as_text(figure)}" for label, figure in contents.remarks)
+        remarks = (labelled(label, as_text(figure)) for label, figure in contents.remarks)
         pages.paragraph("   ·   ".join(remarks), _SIZE, _QUIET, above=6)
     if contents.needs:
         pages.notice(contents.needs)
@@ -51,7 +54,7 @@ def write_report(report: Report, out: BinaryIO, progress: Progress) -> None:
         for row in table.rows:
             progress(done := done + 1, total)
             grid.add(row)
-    pages.heading("Method", keep=12 * len(contents.method) + 12)
+    pages.heading(tr_context("table", "Method"), keep=12 * len(contents.method) + 12)
     for sentence in contents.method:
         pages.paragraph(sentence, _SIZE, _QUIET, above=3)
     pages.save()
@@ -68,13 +71,14 @@ def _lines(text: str, width: float, size: float, bold: bool = False, hanging: fl
 class _Pages:
     def __init__(self, out: BinaryIO, report: Report, size: tuple[float, float]) -> None:
         self.canvas = Canvas(out, pagesize=size)
-        self.canvas.setTitle(f"{report.title}: {report.subject}")
+        self.canvas.setTitle(labelled(report.title, report.subject))
         self.canvas.setAuthor(report.selection.basis.organisation or "")
         self.canvas.setCreator("Caselight")
         self.width, self.top = size[0] - 2 * _MARGIN, size[1] - _MARGIN
         self.y = self.top
         self._colour: Color | None = None
-        footer = f"{report.title} {report.id}   ·   Cut-off {as_text(report.cut_off.day)}   ·   {report.subject}"
+        cut_off = tr("Cut-off {day}", day=as_text(report.cut_off.day))
+        footer = "   ·   ".join((f"{report.title} {report.id}", cut_off, report.subject))
         self._footer = _lines(footer, self.width - 90, 7)[0][1]
 
     @property
@@ -119,8 +123,10 @@ class _Pages:
         step = (self.width + 8) / len(counts)
         for place, (label, figure) in enumerate(counts):
             self.fill(x := _MARGIN + place * step, step - 8, 42, _SHADE)
-            self.text(x + 10, self.y - 21, as_text(figure), 16, _RED if figure.alarming else _NAVY, bold=True)
-            self.text(x + 10, self.y - 34, label, _SIZE, _QUIET)
+            self.text(
+                x + 10, self.y - 21, printable(as_text(figure))[0], 16, _RED if figure.alarming else _NAVY, bold=True
+            )
+            self.text(x + 10, self.y - 34, printable(label)[0], _SIZE, _QUIET)
         self.y -= 42
 
     def make_room(self, height: float) -> None:
@@ -128,9 +134,11 @@ class _Pages:
             self.turn()
 
     def turn(self) -> None:
-        canvas, number = self.canvas, f"Page {self.canvas.getPageNumber():,} of "
+        # The count of pages follows it, and is drawn once it is known.
+        canvas = self.canvas
+        page_of = printable(tr("Page {page} of", page=number(canvas.getPageNumber())))[0] + " "
         self.text(_MARGIN, _MARGIN - 14, self._footer, 7, _QUIET)
-        self.text(self._count_at - width_of(number, 7), _MARGIN - 14, number, 7, _QUIET)
+        self.text(self._count_at - width_of(page_of, 7), _MARGIN - 14, page_of, 7, _QUIET)
         canvas.doForm(_PAGE_COUNT)
         canvas.showPage()
         # ReportLab would hold every page's drawing as text until the end, which for a long listing is gigabytes.
@@ -143,7 +151,7 @@ class _Pages:
         count = self.canvas.getPageNumber()
         self.turn()
         self.canvas.beginForm(_PAGE_COUNT)
-        self.text(self._count_at, _MARGIN - 14, f"{count:,}", 7, _QUIET)
+        self.text(self._count_at, _MARGIN - 14, printable(number(count))[0], 7, _QUIET)
         self.canvas.endForm()
         self.canvas.save()
 
@@ -196,15 +204,15 @@ class _Grid:
     def _cell(
         self, place: int, lines: Sequence[tuple[float, str]], colour: Color, bold: bool, indent: float = 0
     ) -> None:
-        left, number = self._lefts[place], self._table.columns[place].kind == "number"
+        left, figure = self._lefts[place], self._table.columns[place].kind == "number"
         for down, (hang, line) in enumerate(lines, 1):
-            inset = self._widths[place] - _PAD - width_of(line, _SIZE, bold) if number else _PAD + indent + hang
+            inset = self._widths[place] - _PAD - width_of(line, _SIZE, bold) if figure else _PAD + indent + hang
             self._pages.text(left + inset, self._pages.y - 0.4 - down * _LEADING, line, _SIZE, colour, bold)
 
     def _headings(self) -> None:
         pages, columns = self._pages, self._table.columns
         if any(column.group for column in columns):
-            for group, members in groupby(range(len(columns)), lambda place: columns[place].group):
+            for group, members in groupby(range(len(columns)), lambda place: printable(columns[place].group)[0]):
                 places = list(members)
                 left, width = self._lefts[places[0]], sum(self._widths[place] for place in places)
                 if group:
@@ -225,7 +233,7 @@ class _Grid:
     def _turn(self, row: Row) -> None:
         self._pages.turn()
         within = f", {as_text(self._group)}" if row.style == "member" else ""
-        self._pages.paragraph(f"{self._table.title}{within[:200]} (continued)", _SIZE, _QUIET)
+        self._pages.paragraph(tr("{title} (continued)", title=self._table.title + within[:200]), _SIZE, _QUIET)
         self._headings()
 
     @staticmethod

@@ -7,21 +7,26 @@ from app.export.xlsx_writer import Column, Content, SheetWriter, WorkbookWriter
 from app.progress import Progress
 from app.reports.report import Report
 from app.reports.tables import Cell, Figure, Row, Share, Table
+from resources.translations import tr_context
 
 _TALLEST = 20
 
 
 def write_report(report: Report, out: BinaryIO, progress: Progress) -> None:
     book, contents = WorkbookWriter(f"{report.title} {report.id}", "1F3A5F"), report.contents
-    about = SheetWriter(book, "Report", (Column(report.title, 44, wrap=True), Column("Value", 100, wrap=True)))
-    for line in report.particulars.items():
+    about = SheetWriter(
+        book,
+        tr_context("periodic", "Report"),
+        (Column(report.title, 44, wrap=True), Column(tr_context("table", "Value"), 100, wrap=True)),
+    )
+    for line in report.particulars.values():
         about.add(line)
     if contents.needs:
-        about.add(("Needs", contents.needs))
+        about.add((tr_context("table", "Needs"), contents.needs))
     for label, figure in (*contents.counts, *contents.remarks):
         about.add((label, figure.value))
     for sentence in contents.method:
-        about.add(("Method", sentence))
+        about.add((tr_context("table", "Method"), sentence))
     done, total = 0, sum(len(table.rows) for table in contents.tables)
     for table in contents.tables:
         columns = _columns(table)
@@ -56,7 +61,8 @@ def _rows(table: Table) -> Iterator[tuple[Row, Sequence[Content]]]:
             yield row, (group, first, *rest)
         else:
             group = first
-            yield row, (first, "Subtotal" if row.style == "group" else "Total", *rest)
+            kind = tr_context("table", "Subtotal") if row.style == "group" else tr_context("table", "Total")
+            yield row, (first, kind, *rest)
 
 
 def _content(cell: Cell) -> Content:

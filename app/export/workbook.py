@@ -10,9 +10,11 @@ from app.case.fields import FIELDS, REACTION_LISTS, TIME_UNITS, Field, Value, ag
 from app.case.gaps import GapLog
 from app.case.model import CRITERIA, Case, Code, Dosage, Part
 from app.case.outgoing import OutgoingCase
-from app.case.problems import Problem, export_gap
+from app.case.problems import export_gap
 from app.export.xlsx_writer import LONG_TEXT, Column, Content, SheetWriter, WorkbookWriter
 from inference.analysis import Quantity
+from resources.translations import tr
+from resources.translations.language import ENGLISH, speaking
 
 DRAFT = "DRAFT: cases as they stand, signed off or not. Not for submission."
 
@@ -52,24 +54,30 @@ def write_workbook(
     if draft:
         notice = SheetWriter(book, "Draft", (Column(DRAFT, 90, wrap=True),))
         notice.add(("The column “Status” of the sheet “Cases” says which cases a reviewer has signed off.",))
-    sheets = {name: SheetWriter(book, name, (*_KEY, *columns), len(_KEY)) for name, columns in _layout().items()}
+    # Other programs read the sheets, so they are English. Only the gaps are in the user's language.
+    with speaking(ENGLISH):
+        sheets = {name: SheetWriter(book, name, (*_KEY, *columns), len(_KEY)) for name, columns in _layout().items()}
     trail = SheetWriter(book, "Audit", AUDIT)
     sheets["Submissions"] = SheetWriter(book, "Submissions", (*_KEY, *_TIMING), len(_KEY))
     for outgoing in cases:
         case = outgoing.case
-        for name, row in _rows(outgoing):
+        with speaking(ENGLISH):
+            rows = list(_rows(outgoing))
+        for name, row in rows:
             for heading in sheets[name].add((outgoing.number, case.id, *row)):
-                gaps.note([_moved(case.id, f"{name}: {heading}")])
-    for entry in audit:
-        for heading in trail.add(entry[: len(AUDIT)]):
-            gaps.note([_moved(None, f"Audit: {heading}", f"The text of entry {entry[0]}")])
+                message = tr("This text is too long for one cell. It is whole on the sheet “{sheet}”.", sheet=LONG_TEXT)
+                gaps.note([export_gap(case.id, f"{name}: {heading}", message, blocking=False)])
+    with speaking(ENGLISH):
+        moved = [(entry[0], heading) for entry in audit for heading in trail.add(entry)]
+    for number, heading in moved:
+        message = tr(
+            "The text of entry {number} is too long for one cell. It is whole on the sheet “{sheet}”.",
+            number=number,
+            sheet=LONG_TEXT,
+        )
+        gaps.note([export_gap(None, f"Audit: {heading}", message, blocking=False)])
     book.save(out)
     return gaps
-
-
-def _moved(case_id: str | None, element: str, text: str = "This text") -> Problem:
-    message = f"{text} is too long for one cell. It is whole on the sheet “{LONG_TEXT}”."
-    return export_gap(case_id, element, message, blocking=False)
 
 
 def _layout() -> dict[str, list[Column]]:

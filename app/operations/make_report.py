@@ -26,7 +26,7 @@ from app.store.case_rows import load
 from app.store.saved_reports import SavedReport
 from app.store.workspace import Workspace
 from resources.translations import tr
-from resources.translations.language import ENGLISH, speaking
+from resources.translations.language import ENGLISH, current_language, speaking
 
 WRITERS = {".xlsx": report_workbook.write_report, ".pdf": report_pdf.write_report}
 
@@ -88,7 +88,9 @@ def check_target(workspace: Workspace, target: Path) -> None:
     refuse_workspace_file(workspace, target)
 
 
-def write(workspace: Workspace, report: Report, target: Path, progress: Progress = no_progress) -> None:
+def write(
+    workspace: Workspace, report: Report, target: Path, progress: Progress = no_progress, language: str | None = None
+) -> None:
     """It is recorded as the file gets its name, so that no report exists that cannot be made again."""
     check_target(workspace, target)
     if not report.has_cases:
@@ -105,5 +107,7 @@ def write(workspace: Workspace, report: Report, target: Path, progress: Progress
             saved_reports.add(connection, entry, report.selection.basis)
             yield
 
-    with atomic_write(target, recording()) as out:
-        WRITERS[target.suffix.lower()](report, out, progress)
+    language = language or current_language()
+    same = language == current_language()
+    with atomic_write(target, recording()) as out, speaking(language):
+        WRITERS[target.suffix.lower()](report if same else report.reworded(), out, progress)

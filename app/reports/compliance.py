@@ -5,43 +5,30 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
 
+from app.case.dates import named_day
+from app.case.fields import format_value
 from app.reports.selection import Selection
 from app.reports.snapshot import Duty
 from app.reports.tables import Cell, Column, Contents, Count, Figure, LazyRows, Row, Share, Table
-from app.review import wording
+from resources.translations import tr, tr_context, tr_later
 
-LATE_TITLE = "Late and overdue"
-_KINDS = {"initial": "Initial", "follow_up": "Follow-up", "minor": "Amendment or minor"}
-_LINE = (
-    Column("Case", 15),
-    Column("Receiver", 24),
-    Column("Report", 19),
-    Column("Expedited", 11),
-    Column("Due", 14),
-    Column("Sent", 14),
-    Column("Days late", 10, "number"),
-    Column("Reason", 50),
-)
-_MONTHLY = (
-    Column("Receiver and month", 32),
-    Column("Sent", 9, "number"),
-    *(
-        Column(heading, 10, "number", group)
-        for group in ("Expedited", "Not expedited")
-        for heading in ("On time", "Late")
-    ),
-    Column("% on time", 12, "number"),
-    Column("No deadline", 13, "number", "Sent, not timed"),
-    Column("Clock unknown", 15, "number", "Sent, not timed"),
-    Column("Overdue", 11, "number", "Not sent"),
-)
+_KINDS = {"initial": tr_later("Initial"), "follow_up": tr_later("Follow-up"), "minor": tr_later("Amendment or minor")}
 _METHOD = (
-    "The figures count reports: each initial report and each follow-up to each receiver, in the month in which it was "
-    "sent. One that was overdue and not sent at the cut-off stands in the month in which it was due.",
-    "A report has the deadline that held on the day it was sent, and is on time up to and including its due date. The "
-    "share on time is of the sent reports that had a deadline, rounded down. Amendments, nullifications, follow-up "
-    "that is not significant and cases for the periodic report have none.",
-    "A report that its receiver refused was not sent. One that was sent still counts if its case was nullified later.",
+    tr_later(
+        "The figures count reports: each initial report and each follow-up to each receiver, in the "
+        "month in which it was sent. One that was overdue and not sent at the cut-off stands in the "
+        "month in which it was due."
+    ),
+    tr_later(
+        "A report has the deadline that held on the day it was sent, and is on time up to and including "
+        "its due date. The share on time is of the sent reports that had a deadline, rounded down. "
+        "Amendments, nullifications, follow-up that is not significant and cases for the periodic report "
+        "have none."
+    ),
+    tr_later(
+        "A report that its receiver refused was not sent. One that was sent still counts if its case was "
+        "nullified later."
+    ),
 )
 
 
@@ -54,24 +41,32 @@ def contents(selection: Selection) -> Contents:
     figure = partial(_figure, selection)
     late = [each for each in duties if each.sending.days_late(today)]
     counts = [
-        Count("Reports sent", figure(duties, _is_sent)),
-        Count("On time", figure(duties, _is_on_time)),
-        Count("Late", figure(duties, _is_late, alarming=True)),
-        Count("Overdue, not sent", figure(duties, _is_unsent, alarming=True)),
+        Count(tr_context("table", "Reports sent"), figure(duties, _is_sent)),
+        Count(tr_context("table", "On time"), figure(duties, _is_on_time)),
+        Count(tr_context("table", "Late"), figure(duties, _is_late, alarming=True)),
+        Count(tr("Overdue, not sent"), figure(duties, _is_unsent, alarming=True)),
     ]
     since = selection.request.since or date.min
     remarks = {
-        "Late or overdue without a reason": figure(late, lambda each: not each.reason),
-        "Overdue since before the period": figure(placed, lambda each: _is_unsent(each) and _day(each) < since),
-        "Not sent, and the clock is unknown": figure(known, lambda e: _is_unsent(e) and e.sending.clock_unknown),
+        tr("Late or overdue without a reason"): figure(late, lambda each: not each.reason),
+        tr("Overdue since before the period"): figure(placed, lambda each: _is_unsent(each) and _day(each) < since),
+        tr("Not sent, and the clock is unknown"): figure(known, lambda e: _is_unsent(e) and e.sending.clock_unknown),
     }
-    nothing = "No report was sent or overdue in this period. A case counts as sent once it is marked as submitted."
+    nothing = tr("No report was sent or overdue in this period. A case counts as sent once it is marked as submitted.")
     tables = (
-        Table("By receiver and month", _MONTHLY, _monthly(selection, duties), nothing, ("Receiver", "Month")),
-        _lines(selection, LATE_TITLE, late, "No report was late or overdue in this period."),
-        _lines(selection, "All reports", duties, nothing, in_pdf=False),
+        Table(
+            tr("By receiver and month"),
+            _monthly_columns(),
+            _monthly(selection, duties),
+            nothing,
+            (tr_context("table", "Receiver"), tr_context("table", "Month")),
+        ),
+        _lines(selection, late_title(), late, tr("No report was late or overdue in this period.")),
+        _lines(selection, tr_context("table", "All reports"), duties, nothing, in_pdf=False),
     )
-    return Contents(counts, tables, _METHOD, remarks=[Count(*each) for each in remarks.items() if each[1].value])
+    return Contents(
+        counts, tables, tuple(map(tr, _METHOD)), remarks=[Count(*each) for each in remarks.items() if each[1].value]
+    )
 
 
 def _day(duty: Duty) -> date:
@@ -103,7 +98,7 @@ def _figure(
 ) -> Figure:
     some = list(filter(holds, duties))
     cases = sorted({each.number for each in some})
-    return Figure(len(some), cases, alarming and bool(some), _lines(selection, "Reports", some))
+    return Figure(len(some), cases, alarming and bool(some), _lines(selection, tr_context("table", "Reports"), some))
 
 
 def _monthly(selection: Selection, duties: Sequence[Duty]) -> list[Row]:
@@ -113,8 +108,10 @@ def _monthly(selection: Selection, duties: Sequence[Duty]) -> list[Row]:
     rows = []
     for title, months in sorted(grouped.items()):
         rows.append(Row((title, *_totals(selection, [each for some in months.values() for each in some])), "group"))
-        rows += [Row((wording.day(month), *_totals(selection, some)), "member") for month, some in months.items()]
-    return rows + [Row(("All receivers", *_totals(selection, duties)), "total")] * (len(grouped) > 1)
+        rows += [Row((named_day(month), *_totals(selection, some)), "member") for month, some in months.items()]
+    if len(grouped) > 1:
+        rows.append(Row((tr_context("table", "All receivers"), *_totals(selection, duties)), "total"))
+    return rows
 
 
 def _totals(selection: Selection, duties: Sequence[Duty]) -> list[Cell]:
@@ -136,7 +133,7 @@ def _totals(selection: Selection, duties: Sequence[Duty]) -> list[Cell]:
 
 def _lines(selection: Selection, title: str, duties: Sequence[Duty], empty: str = "", in_pdf: bool = True) -> Table:
     rows = LazyRows(duties, lambda some: [_line(selection, each) for each in some])
-    return Table(title, _LINE, rows, empty, in_pdf=in_pdf)
+    return Table(title, _line_columns(), rows, empty, in_pdf=in_pdf)
 
 
 def _line(selection: Selection, duty: Duty) -> Row:
@@ -145,11 +142,45 @@ def _line(selection: Selection, duty: Duty) -> Row:
     cells = (
         snapshot.labels[duty.number],
         sending.title,
-        _KINDS[sending.kind],
-        {True: "yes", False: "no", None: "not decided"}[sending.expedited],
-        sending.due or ("clock unknown" if sending.clock_unknown else "no deadline"),
-        sending.sent or "not sent",
+        tr(_KINDS[sending.kind]),
+        format_value(sending.expedited) or tr_context("table", "not decided"),
+        sending.due
+        or (tr_context("table", "clock unknown") if sending.clock_unknown else tr_context("table", "no deadline")),
+        sending.sent or tr_context("table", "not sent"),
         late or None,
-        (duty.reason or "No reason is recorded.") if late else None,
+        (duty.reason or tr("No reason is recorded.")) if late else None,
     )
     return Row(cells, case=duty.number, late=sending if late else None)
+
+
+def _line_columns() -> tuple[Column, ...]:
+    return (
+        Column(tr_context("table", "Case"), 15),
+        Column(tr_context("table", "Receiver"), 24),
+        Column(tr_context("table", "Report"), 19),
+        Column(tr_context("table", "Expedited"), 11),
+        Column(tr_context("table", "Due"), 14),
+        Column(tr_context("table", "Sent"), 14),
+        Column(tr_context("table", "Days late"), 10, "number"),
+        Column(tr_context("table", "Reason"), 50),
+    )
+
+
+def _monthly_columns() -> tuple[Column, ...]:
+    return (
+        Column(tr("Receiver and month"), 32),
+        Column(tr_context("table", "Sent"), 9, "number"),
+        *(
+            Column(heading, 10, "number", group)
+            for group in (tr_context("table", "Expedited"), tr_context("table", "Not expedited"))
+            for heading in (tr_context("table", "On time"), tr_context("table", "Late"))
+        ),
+        Column(tr("% on time"), 12, "number"),
+        Column(tr_context("table", "No deadline"), 13, "number", tr("Sent, not timed")),
+        Column(tr_context("table", "Clock unknown"), 15, "number", tr("Sent, not timed")),
+        Column(tr_context("table", "Overdue"), 11, "number", tr_context("table", "Not sent")),
+    )
+
+
+def late_title() -> str:
+    return tr("Late and overdue")

@@ -1,44 +1,27 @@
 """The line listing: one row for each case, as it was signed. It names neither the patient nor the reporter."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import partial
 
 from app.assessment import facts, time_course
-from app.case.dates import whole_day
-from app.case.fields import FIELD_BY_NAME, display_name, format_value
+from app.case.dates import named_day, whole_day
+from app.case.fields import FIELD_BY_NAME, display_name, display_title, format_age, format_value
 from app.case.model import Case, Dosage, Drug, Reaction
+from app.case.problems import labelled
 from app.reports.selection import METHOD, Selection
 from app.reports.snapshot import criteria_of, source_of
 from app.reports.tables import Cell, Column, Contents, LazyRows, Row, Table
 from app.review import wording
 from app.terminology.counting import Counted, key_of
+from resources.translations import formats, tr, tr_context, tr_later
+from resources.translations.formats import country_name
 
-_CASE = (
-    Column("Case", 15),
-    Column("Day zero", 15),
-    Column("Source", 21),
-    Column("Patient", 12),
-    Column("Suspect drugs, dose and dates", 38),
-    Column("Reactions, onset and outcome", 44),
-    Column("Seriousness", 18),
-    Column("Causality", 22),
+_METHOD = tr_later(
+    "Cases are in the order of their day zero. Days to onset run from the first dose, and are given "
+    "where the case has one suspect drug and both dates are whole."
 )
-_REACTION = (
-    Column("Case", 15),
-    Column("Organ class", 28),
-    Column("Term", 28),
-    Column("MedDRA code", 14),
-    Column("As reported", 28),
-    Column("Serious", 9),
-    Column("Onset", 13),
-    Column("Days to onset", 14, "number"),
-    Column("Outcome", 18),
-)
-_METHOD = (
-    "Cases are in the order of their day zero. Days to onset run from the first dose, and are given where the case has "
-    "one suspect drug and both dates are whole."
-)
-_EMPTY = "No signed case matches."
+_EMPTY = tr_later("No signed case matches.")
 
 
 def contents(selection: Selection) -> Contents:
@@ -47,19 +30,25 @@ def contents(selection: Selection) -> Contents:
     reactions = LazyRows(places, partial(_reaction_rows, selection))
     tables = (
         of_cases(selection, [case.number for case in cases]),
-        Table("Reactions", _REACTION, reactions, _EMPTY, in_pdf=False),
+        Table(tr_context("table", "Reactions"), _reaction_columns(), reactions, tr(_EMPTY), in_pdf=False),
     )
-    return Contents(selection.counts(), tables, (*METHOD, _METHOD), remarks=selection.remarks())
+    return Contents(selection.counts(), tables, tuple(map(tr, (*METHOD, _METHOD))), remarks=selection.remarks())
 
 
 def of_cases(selection: Selection, numbers: Sequence[int]) -> Table:
-    return Table("Cases", _CASE, LazyRows(numbers, partial(_case_rows, selection)), _EMPTY, lines=3)
+    return Table(
+        tr_context("table", "Cases"),
+        _case_columns(),
+        LazyRows(numbers, partial(_case_rows, selection)),
+        tr(_EMPTY),
+        lines=3,
+    )
 
 
 def _case_rows(selection: Selection, numbers: Sequence[int]) -> list[Row]:
     snapshot = selection.snapshot
     signed = snapshot.fetch([number for number in numbers if number in snapshot.cases])
-    unsigned = (None, None, None, "It was not signed at the cut-off.", None, None, None)
+    unsigned = (None, None, None, tr("It was not signed at the cut-off."), None, None, None)
     return [
         Row(
             _cells(selection, snapshot.labels[n], signed[n]) if n in signed else (snapshot.labels[n], *unsigned), case=n
@@ -70,25 +59,29 @@ def _case_rows(selection: Selection, numbers: Sequence[int]) -> list[Row]:
 
 def _cells(selection: Selection, label: str, case: Case) -> Sequence[Cell]:
     patient, serious = case.patient, facts.serious_reactions(case)
-    country = case.report.country or case.reporter.country
+    country = country_name(case.report.country or case.reporter.country or "")
     return (
         _lines(label, case.report.worldwide_id or case.id),
         _date(case.report.day_zero),
         _lines(", ".join(filter(None, (_source(case), country))), display_name(case.reporter.qualification or "")),
-        _lines(format_value(patient.age) or patient.age_group, patient.sex),
+        _lines(
+            format_age(patient.age) or format_value(patient.age_group, "choice"), format_value(patient.sex, "choice")
+        ),
         _lines(*map(_drug, facts.suspects(case))),
         _lines(*(_reaction(selection, case, each, each in serious) for each in facts.reactions(case))),
-        _lines(*(display_name(name).capitalize() for name in criteria_of(case))) or "Not serious",
+        _lines(*(display_title(name) for name in criteria_of(case))) or tr_context("table", "Not serious"),
         _lines(*_causality(case)),
     )
 
 
 def _source(case: Case) -> str:
     if (source := source_of(case)) != "spontaneous":
-        return "Clinical trial" if source == "trial" else "Solicited"
+        return tr_context("table", "Clinical trial") if source == "trial" else tr_context("table", "Solicited")
     if case.report.literature:
-        return "Literature"
-    return {"spontaneous": "Spontaneous", "other": "Other"}.get(case.report.report_type or "", "Type not stated")
+        return tr_context("table", "Literature")
+    return {"spontaneous": tr_context("table", "Spontaneous"), "other": tr_context("table", "Other")}.get(
+        case.report.report_type or "", tr("Type not stated")
+    )
 
 
 def _drug(drug: Drug) -> str:
@@ -96,7 +89,7 @@ def _drug(drug: Drug) -> str:
     name = drug.name if counted.key == key_of(drug.name) else f"{drug.name} ({counted.name})"
     action = drug.action != "unknown" and display_name(drug.action or "")
     regimens = "; ".join(filter(None, map(_regimen, drug.dosages)))
-    return _described(name, "interacting" * (drug.role == "interacting"), regimens, action or None)
+    return _described(name, display_name("interacting") * (drug.role == "interacting"), regimens, action or None)
 
 
 def _regimen(dosage: Dosage) -> str:
@@ -104,16 +97,22 @@ def _regimen(dosage: Dosage) -> str:
         wording.spoken(FIELD_BY_NAME["dosages"][name], getattr(dosage, name)) for name in ("dose", "interval", "route")
     )
     amount = f"{dose} {interval}".strip() if dose else dosage.text or interval
-    lot = dosage.lot and f"lot {dosage.lot}"
+    lot = dosage.lot and tr("lot {value}", value=dosage.lot)
     return ", ".join(filter(None, (amount, route, wording.period(dosage.start, dosage.end), lot)))
 
 
 def _reaction(selection: Selection, case: Case, reaction: Reaction, serious: bool) -> str:
     name, onset = selection.term(Counted.of(reaction.wording, reaction.code)).name, facts.onset(case, reaction)
     days = _days_to_onset(case, reaction)
-    after = "" if days is None else " (before the drug)" if days < 0 else f" (after {days:,} d)"
-    outcome = display_name(facts.outcome(case, reaction) or "outcome unknown")
-    return _described(name, "serious" * serious, onset and wording.day(onset) + after, outcome)
+    began = named_day(onset)
+    if days is not None:
+        began = (
+            tr("{day} (before the drug)", day=began)
+            if days < 0
+            else tr("{day} (after {days} d)", day=began, days=formats.number(days))
+        )
+    outcome = display_name(facts.outcome(case, reaction) or "outcome_unknown")
+    return _described(name, display_name("serious") * serious, began, outcome)
 
 
 def _days_to_onset(case: Case, reaction: Reaction) -> int | None:
@@ -130,9 +129,9 @@ def _causality(case: Case) -> Iterable[str]:
             pair = ", ".join(
                 name for name, said in zip((each.drug, each.reaction), several, strict=True) if name and said
             )
-            whose = ", ".join(filter(None, (each.source, each.method)))
+            whose = ", ".join(map(display_name, filter(None, (each.source, each.method))))
             result = display_name(each.result) + f" ({whose})" * bool(whose)
-            yield f"{pair}: {result}" if pair else result
+            yield labelled(pair, result) if pair else result
 
 
 def _reaction_rows(selection: Selection, places: Sequence[tuple[int, int]]) -> list[Row]:
@@ -149,12 +148,39 @@ def _reaction_rows(selection: Selection, places: Sequence[tuple[int, int]]) -> l
 
 
 def _date(iso: str | None) -> Cell:
-    return whole_day(iso) or wording.day(iso or "")
+    return whole_day(iso) or named_day(iso or "")
 
 
 def _described(name: str, *details: str | None) -> str:
-    return ": ".join(filter(None, (name, ", ".join(filter(None, details)))))
+    return labelled(name, said) if (said := ", ".join(filter(None, details))) else name
 
 
 def _lines(*texts: str | None) -> str:
-    return "\n".join(dict.fromkeys(" ".join(text.split()) for text in texts if text))
+    return "\n".join(dict.fromkeys(re.sub(r"[^\S\xa0]+", " ", text).strip() for text in texts if text))
+
+
+def _case_columns() -> tuple[Column, ...]:
+    return (
+        Column(tr_context("table", "Case"), 15),
+        Column(tr_context("table", "Day zero"), 15),
+        Column(tr_context("table", "Source"), 21),
+        Column(tr_context("table", "Patient"), 12),
+        Column(tr("Suspect drugs, dose and dates"), 38),
+        Column(tr("Reactions, onset and outcome"), 44),
+        Column(tr_context("table", "Seriousness"), 18),
+        Column(tr_context("table", "Causality"), 22),
+    )
+
+
+def _reaction_columns() -> tuple[Column, ...]:
+    return (
+        Column(tr_context("table", "Case"), 15),
+        Column(tr_context("table", "Organ class"), 28),
+        Column(tr_context("table", "Term"), 28),
+        Column(tr_context("table", "MedDRA code"), 14),
+        Column(tr_context("table", "As reported"), 28),
+        Column(tr_context("table", "Serious"), 9),
+        Column(tr_context("table", "Onset"), 13),
+        Column(tr("Days to onset"), 14, "number"),
+        Column(tr_context("table", "Outcome"), 18),
+    )

@@ -5,8 +5,20 @@ from datetime import date, timedelta
 from app.case.dates import PartialDate, end_of_month
 from app.case.fields import parse_date
 from inference.analysis import DateOrder
+from resources.translations import Labels, tr_later
 
 Period = tuple[date | None, date | None]
+NAMES = Labels(
+    {
+        "last_12_months": tr_later("Last 12 months"),
+        "this_month": tr_later("This month"),
+        "last_month": tr_later("Last month"),
+        "last_quarter": tr_later("Last quarter"),
+        "last_half_year": tr_later("Last half-year"),
+        "last_year": tr_later("Last year"),
+        "all": tr_later("From the first case"),
+    }
+)
 
 
 def usual(today: date) -> dict[str, Period]:
@@ -16,13 +28,13 @@ def usual(today: date) -> dict[str, Period]:
     year_ago = end_of_month(today, -12)
     year_ago = year_ago.replace(day=min(today.day, year_ago.day))
     return {
-        "Last 12 months": (year_ago + timedelta(1), today),
-        "This month": (today.replace(day=1), today),
-        "Last month": whole_months(1, 1),
-        "Last quarter": whole_months(3, (today.month - 1) % 3 + 1),
-        "Last half-year": whole_months(6, (today.month - 1) % 6 + 1),
-        "Last year": whole_months(12, today.month),
-        "From the first case": (None, today),
+        "last_12_months": (year_ago + timedelta(1), today),
+        "this_month": (today.replace(day=1), today),
+        "last_month": whole_months(1, 1),
+        "last_quarter": whole_months(3, (today.month - 1) % 3 + 1),
+        "last_half_year": whole_months(6, (today.month - 1) % 6 + 1),
+        "last_year": whole_months(12, today.month),
+        "all": (None, today),
     }
 
 

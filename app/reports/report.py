@@ -7,6 +7,7 @@ from hashlib import sha256
 
 import msgspec
 
+from app.case.problems import labelled
 from app.errors import UserError
 from app.reports import compliance, listing, summary, tabulation
 from app.reports.request import TITLES, Basis, CutOff, Kind, Request
@@ -14,6 +15,8 @@ from app.reports.selection import Selection
 from app.reports.snapshot import Snapshot
 from app.reports.tables import Contents, Figure, LazyRows, Table, as_text
 from app.review import wording
+from resources.translations import tr
+from resources.translations.formats import number
 
 _CONTENTS: dict[Kind, Callable[[Selection], Contents]] = {
     "listing": listing.contents,
@@ -65,17 +68,29 @@ class Report:
         return digest.hexdigest()[:10].upper()
 
     @property
-    def particulars(self) -> dict[str, str]:
+    def particulars(self) -> dict[str, tuple[str, str]]:
+        """Each with its label."""
         basis, cut_off = self.selection.basis, self.cut_off
         found = {
-            "Organisation": basis.organisation,
-            "Product": self.request.product or "All products",
-            "Period": period_of(self.request, cut_off),
-            "Cut-off": f"{as_text(cut_off.day)}, at audit entry {cut_off.entry:,}",
-            "MedDRA": None if self.request.kind == "compliance" else basis.meddra or "Not loaded",
-            "Report id": self.id,
+            "organisation": (tr("Organisation"), basis.organisation),
+            "product": (tr("Product"), self.request.product or tr("All products")),
+            "period": (tr("Period"), period_of(self.request, cut_off)),
+            "cut_off": (
+                tr("Cut-off"),
+                tr("{day}, at audit entry {entry}", day=as_text(cut_off.day), entry=number(cut_off.entry)),
+            ),
+            "meddra": ("MedDRA", None if self.request.kind == "compliance" else basis.meddra or tr("Not loaded")),
+            "id": (tr("Report id"), self.id),
         }
-        return {name: value for name, value in found.items() if value}
+        return {name: (label, value) for name, (label, value) in found.items() if value}
+
+    def said(self, *names: str) -> list[str]:
+        """Those of these particulars that it has."""
+        return [labelled(*each) for name, each in self.particulars.items() if name in names]
+
+    def reworded(self) -> "Report":
+        """In the language that is spoken now. Its figures and its id are the same."""
+        return build(self.request, self.selection.snapshot, self.selection.basis)
 
     def behind(self, figure: Figure) -> Table:
         return figure.detail or listing.of_cases(self.selection, figure.cases)
@@ -90,17 +105,18 @@ class Report:
 def build(request: Request, snapshot: Snapshot, basis: Basis) -> Report:
     day = snapshot.cut_off.day
     if request.since and request.since > (request.until or request.since):
-        raise UserError("The period ends before it begins.")
+        raise UserError(tr("The period ends before it begins."))
     if request.since and request.since > day:
-        raise UserError(f"The period begins after the cut-off, {as_text(day)}.")
+        raise UserError(tr("The period begins after the cut-off, {day}.", day=as_text(day)))
     # A report cannot speak for days that had not come.
     until = min(request.until or day, day)
     by = request.by if request.kind == "summary" else "ward"
     selection = Selection(msgspec.structs.replace(request, until=until, by=by), snapshot, basis)
     contents = _CONTENTS[request.kind](selection)
     if request.product and not selection.of_product:
-        unknown = (
-            f"No signed case has “{request.product}” as a suspect drug. Check its spelling, and the product register."
+        unknown = tr(
+            "No signed case has “{product}” as a suspect drug. Check its spelling, and the product register.",
+            product=request.product,
         )
         contents = replace(contents, needs=unknown)
     return Report(selection, contents)
@@ -108,8 +124,8 @@ def build(request: Request, snapshot: Snapshot, basis: Basis) -> Report:
 
 def period_of(request: Request, cut_off: CutOff) -> str:
     since, until = request.since, request.until or cut_off.day
-    return wording.period(since.isoformat(), until.isoformat()) if since else f"Up to {as_text(until)}"
+    return wording.period(since.isoformat(), until.isoformat()) if since else tr("Up to {day}", day=as_text(until))
 
 
 def subject_of(request: Request, cut_off: CutOff) -> str:
-    return f"{request.product or 'All products'} · {period_of(request, cut_off)}"
+    return " · ".join((request.product or tr("All products"), period_of(request, cut_off)))

@@ -6,15 +6,18 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from app.settings import Product
+from resources.translations import Labels, tr_later
 
 Kind = Literal["listing", "tabulation", "compliance", "summary"]
 Grouping = Literal["ward", "reporter"]
-TITLES: dict[Kind, str] = {
-    "listing": "Line listing",
-    "tabulation": "Summary tabulation",
-    "compliance": "Compliance",
-    "summary": "Monthly summary",
-}
+TITLES: Labels[Kind] = Labels(
+    {
+        "listing": tr_later("Line listing"),
+        "tabulation": tr_later("Summary tabulation"),
+        "compliance": tr_later("Compliance"),
+        "summary": tr_later("Monthly summary"),
+    }
+)
 
 
 class Request(Struct, frozen=True, omit_defaults=True):

@@ -16,17 +16,22 @@ from app.settings import Product, Settings
 from app.terminology import products
 from app.terminology.counting import Counted, Vocabulary, key_of
 from app.terminology.hierarchy import Meddra
+from resources.translations import tr, tr_context, tr_later
 
 _LEFT_OUT = {
-    "nullified": "Nullified, left out",
-    "duplicate": "Duplicates, left out",
-    "closed": "Closed after signing, left out",
+    "nullified": tr_later("Nullified, left out"),
+    "duplicate": tr_later("Duplicates, left out"),
+    "closed": tr_later("Closed after signing, left out"),
 }
 METHOD = (
-    "Each case counts once, as it was last signed at the cut-off. Duplicates, nullified cases and cases that were not "
-    "signed or not approved are left out.",
-    "A case belongs to the period in which its day zero lies, and to a product where that is a suspect or interacting "
-    "drug. All the reactions of such a case count, whatever their causality.",
+    tr_later(
+        "Each case counts once, as it was last signed at the cut-off. Duplicates, nullified cases and "
+        "cases that were not signed or not approved are left out."
+    ),
+    tr_later(
+        "A case belongs to the period in which its day zero lies, and to a product where that is a "
+        "suspect or interacting drug. All the reactions of such a case count, whatever their causality."
+    ),
 )
 
 
@@ -132,18 +137,23 @@ class Selection:
     def counts(self) -> list[Count]:
         cases = self.interval
         return [
-            Count("Cases in the period", Figure.of(case.number for case in cases)),
-            Count("Serious", Figure.of(case.number for case in cases if case.criteria)),
-            Count("Fatal", Figure.of((case.number for case in cases if "death" in case.criteria), alarming=True)),
-            Count("Not serious", Figure.of(case.number for case in cases if not case.criteria)),
+            Count(tr("Cases in the period"), Figure.of(case.number for case in cases)),
+            Count(tr_context("table", "Serious"), Figure.of(case.number for case in cases if case.criteria)),
+            Count(
+                tr_context("table", "Fatal"),
+                Figure.of((case.number for case in cases if "death" in case.criteria), alarming=True),
+            ),
+            Count(tr_context("table", "Not serious"), Figure.of(case.number for case in cases if not case.criteria)),
         ]
 
     def remarks(self, cumulative: bool = False) -> list[Count]:
         cases = [c for c in self.of_product if (c.day <= self.until if cumulative else self.in_period(c.day))]
         found = {
-            "Not signed yet, of any product or period": self.snapshot.unsigned,
-            **{label: [c.number for c in cases if c.standing == standing] for standing, label in _LEFT_OUT.items()},
-            "Under review again, counted as last signed": [c.number for c in cases if c.standing == "reopened"],
-            "No day zero, placed by the day of import": [c.number for c in cases if c.counts and not c.has_day_zero],
+            tr("Not signed yet, of any product or period"): self.snapshot.unsigned,
+            **{tr(label): [c.number for c in cases if c.standing == standing] for standing, label in _LEFT_OUT.items()},
+            tr("Under review again, counted as last signed"): [c.number for c in cases if c.standing == "reopened"],
+            tr("No day zero, placed by the day of import"): [
+                c.number for c in cases if c.counts and not c.has_day_zero
+            ],
         }
         return [Count(label, Figure.of(numbers)) for label, numbers in found.items() if numbers]

@@ -6,8 +6,10 @@ from datetime import date
 from functools import lru_cache
 from typing import Generic, Literal, NamedTuple, Protocol, Self, TypeVar
 
-from app.review import wording
+from app.case.dates import named_day
+from app.case.problems import labelled
 from app.review.timeliness import Sending
+from resources.translations.formats import number, percent
 
 Key = TypeVar("Key")
 _BLOCK = 100
@@ -51,7 +53,7 @@ class Column(NamedTuple):
 
     @property
     def title(self) -> str:
-        return f"{self.group}: {self.heading.lower()}" if self.group else self.heading
+        return labelled(self.group, self.heading.lower()) if self.group else self.heading
 
 
 class Row(NamedTuple):
@@ -119,9 +121,9 @@ class Contents:
 
 def as_text(cell: Cell) -> str:
     if isinstance(cell, Figure):
-        return f"{cell.value:,}"
+        return number(cell.value)
     if isinstance(cell, Share):
-        return f"{cell.percent:.1f}%"
+        return percent(cell.percent / 100, 1)
     if isinstance(cell, date):
-        return wording.day(cell.isoformat())
-    return f"{cell:,}" if isinstance(cell, int) else cell or ""
+        return named_day(cell)
+    return number(cell) if isinstance(cell, int) else cell or ""

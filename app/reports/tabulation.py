@@ -10,13 +10,20 @@ from app.reports.selection import METHOD, Selection
 from app.reports.snapshot import SignedCase, Source
 from app.reports.tables import Column, Contents, Count, Figure, Row, Table
 from inference.text.folding import fold_key
+from resources.translations import tr, tr_context, tr_later
 
-_UNPLACED, _ALL_TERMS = "Not coded, or not in this MedDRA release", "Terms as coded or reported"
+_UNPLACED, _ALL_TERMS = tr_later("Not coded, or not in this MedDRA release"), tr_later("Terms as coded or reported")
 _METHOD = (
-    "The figures count reactions: a term once for each case that has it. Each reaction has its own seriousness, so a "
-    "serious case can add non-serious reactions. The last row counts cases, by the seriousness of the case.",
-    "Cumulative figures hold every case up to the period's end. Spontaneous reports include those from regulators and "
-    "the literature, and those of no stated type. Solicited ones come from studies other than clinical trials.",
+    tr_later(
+        "The figures count reactions: a term once for each case that has it. Each reaction has its own "
+        "seriousness, so a serious case can add non-serious reactions. The last row counts cases, by the "
+        "seriousness of the case."
+    ),
+    tr_later(
+        "Cumulative figures hold every case up to the period's end. Spontaneous reports include those "
+        "from regulators and the literature, and those of no stated type. Solicited ones come from "
+        "studies other than clinical trials."
+    ),
 )
 
 
@@ -33,18 +40,10 @@ class _Tally(NamedTuple):
 
 
 def _pair(group: str, source: Source, serious: bool) -> Iterator[_Tally]:
-    yield _Tally(Column("Interval", 10, "number", group), source, serious, True)
-    yield _Tally(Column("Cumulative", 12, "number", group), source, serious, False)
+    yield _Tally(Column(tr_context("table", "Interval"), 10, "number", group), source, serious, True)
+    yield _Tally(Column(tr_context("table", "Cumulative"), 12, "number", group), source, serious, False)
 
 
-_MARKETED = (
-    *_pair("Spontaneous, serious", "spontaneous", True),
-    *_pair("Spontaneous, non-serious", "spontaneous", False),
-    _Tally(Column("Cumulative", 15, "number", "All spontaneous"), "spontaneous", None, False),
-    *_pair("Solicited, serious", "solicited", True),
-    *_pair("Solicited, non-serious", "solicited", False),
-)
-_TRIALS = (*_pair("Serious", "trial", True), *_pair("Non-serious", "trial", False))
 # Case numbers, by source, seriousness and whether they lie in the interval.
 _Bins = dict[tuple[Source, bool, bool], list[int]]
 
@@ -52,25 +51,35 @@ _Bins = dict[tuple[Source, bool, bool], list[int]]
 def contents(selection: Selection) -> Contents:
     cases = selection.cumulative
     trials = [case for case in cases if case.source == "trial"]
-    tables = [_table("After marketing", _MARKETED, [case for case in cases if case.source != "trial"], selection)]
+    tables = [
+        _table(
+            tr_context("table", "After marketing"),
+            _marketed(),
+            [case for case in cases if case.source != "trial"],
+            selection,
+        )
+    ]
     if trials:
-        tables.append(_table("Clinical trials", _TRIALS, trials, selection))
+        tables.append(_table(tr_context("table", "Clinical trials"), _trials(), trials, selection))
     remarks = selection.remarks(cumulative=True)
     unplaced = [case.number for case in cases if not all(term.organ_class for term in selection.terms(case))]
     if unplaced and selection.basis.has_hierarchy:
-        remarks.append(Count("With a reaction that has no organ class", Figure.of(unplaced)))
-    counts = [*selection.counts(), Count("Cumulative cases", Figure.of(case.number for case in cases))]
-    return Contents(counts, tables, (*METHOD, *_METHOD), _needs(selection.basis), remarks)
+        remarks.append(Count(tr("With a reaction that has no organ class"), Figure.of(unplaced)))
+    counts = [
+        *selection.counts(),
+        Count(tr_context("table", "Cumulative cases"), Figure.of(case.number for case in cases)),
+    ]
+    return Contents(counts, tables, tuple(map(tr, (*METHOD, *_METHOD))), _needs(selection.basis), remarks)
 
 
 def _needs(basis: Basis) -> str:
     if basis.has_hierarchy:
         return ""
     if basis.meddra:
-        return "Organ classes need MedDRA's hierarchy. Load the whole release, with its file mdhier.asc."
-    return (
-        "Organ classes and preferred terms need MedDRA, so reactions are counted by their wording. "
-        "Load a release under Dictionaries in the settings."
+        return tr("Organ classes need MedDRA's hierarchy. Load the whole release, with its file mdhier.asc.")
+    return tr(
+        "Organ classes and preferred terms need MedDRA, so reactions are counted by their wording. Load "
+        "a release under Dictionaries in the settings."
     )
 
 
@@ -92,12 +101,40 @@ def _table(title: str, tallies: Sequence[_Tally], cases: Sequence[SignedCase], s
         by_term, key=lambda t: (not t.organ_class, fold_key(t.organ_class), fold_key(t.name), t.code or "")
     )
     for organ_class, members in groupby(ordered, lambda term: term.organ_class):
-        terms, name = list(members), organ_class or (_UNPLACED if placed else _ALL_TERMS)
+        terms, name = list(members), organ_class or tr(_UNPLACED if placed else _ALL_TERMS)
         rows.append(Row((name, *figures(by_term[term] for term in terms)), "group"))
         rows += [Row((term.name, *figures([by_term[term]])), "member") for term in terms]
     if cases:
-        rows.append(Row(("All reactions", *figures(by_term.values())), "total"))
-        rows.append(Row(("All cases", *figures([whole])), "total"))
-    first = Column("Organ class and preferred term" if placed else "Reaction", 44)
-    empty = "No signed case from outside clinical trials matches, up to the period's end."
-    return Table(title, (first, *(each.column for each in tallies)), rows, empty, ("Organ class", "Term"))
+        rows.append(Row((tr_context("table", "All reactions"), *figures(by_term.values())), "total"))
+        rows.append(Row((tr_context("table", "All cases"), *figures([whole])), "total"))
+    first = Column(tr("Organ class and preferred term") if placed else tr_context("table", "Reaction"), 44)
+    empty = tr("No signed case from outside clinical trials matches, up to the period's end.")
+    return Table(
+        title,
+        (first, *(each.column for each in tallies)),
+        rows,
+        empty,
+        (tr_context("table", "Organ class"), tr_context("table", "Term")),
+    )
+
+
+def _marketed() -> tuple[_Tally, ...]:
+    return (
+        *_pair(tr("Spontaneous, serious"), "spontaneous", True),
+        *_pair(tr("Spontaneous, non-serious"), "spontaneous", False),
+        _Tally(
+            Column(tr_context("table", "Cumulative"), 15, "number", tr_context("table", "All spontaneous")),
+            "spontaneous",
+            None,
+            False,
+        ),
+        *_pair(tr("Solicited, serious"), "solicited", True),
+        *_pair(tr("Solicited, non-serious"), "solicited", False),
+    )
+
+
+def _trials() -> tuple[_Tally, ...]:
+    return (
+        *_pair(tr_context("table", "Serious"), "trial", True),
+        *_pair(tr_context("table", "Non-serious"), "trial", False),
+    )

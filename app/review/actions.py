@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from app.case.fields import FIELD_BY_NAME, display_name
-from resources.translations import tr, tr_plural
+from resources.translations import tr, tr_plural, tr_stored
 
 WORDING = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 _FIELDS = {f"{section}.{name}": spec for section, specs in FIELD_BY_NAME.items() for name, spec in specs.items()}
@@ -28,10 +28,11 @@ class Action(Struct, frozen=True, omit_defaults=True):
             (count,) = (part for part in parts.values() if isinstance(part, int))
             return tr_plural(wording["one"], wording["many"], count, **parts)
         # A block without a name of its own is called by its section.
-        sections = {
+        said = {
             key: display_name(str(parts[key])) for key in ("what", "section") if str(parts.get(key)) in FIELD_BY_NAME
         }
-        return _Wording().format(tr(wording), **parts | sections).strip()
+        said |= {"origin": tr_stored(str(parts["origin"]))} if "origin" in parts else {}
+        return _Wording().format(tr(wording), **parts | said).strip()
 
 
 class _Wording(Formatter):

@@ -1,6 +1,6 @@
 """The files that a reviewer attached to a case, and those of its files that go out with it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import msgspec
 
@@ -35,13 +35,22 @@ def chosen(review: Review) -> dict[str, FileEntry]:
 
 
 def attach(review: Review, files: Sequence[Original]) -> Change:
-    new = {each.digest: FileEntry(each.name, each.media_type, len(each.content)) for each in files}
+    new = entries_of(files)
     if len(attached(review) | new) > limits.ATTACHMENTS:
         raise UserError(
             tr("A case can have up to {most} attached files. Nothing was attached.", most=limits.ATTACHMENTS)
         )
-    action = Action.of("attach", file=", ".join(each.name for each in new.values()))
-    return Change(action, {f"file/{digest}": entry for digest, entry in new.items()})
+    return add_entries(new)
+
+
+def entries_of(files: Sequence[Original]) -> dict[str, FileEntry]:
+    return {each.digest: FileEntry(each.name, each.media_type, len(each.content)) for each in files}
+
+
+def add_entries(files: Mapping[str, FileEntry]) -> Change:
+    """By digest, of contents that the workspace holds."""
+    action = Action.of("attach", file=", ".join(each.name for each in files.values()))
+    return Change(action, {f"file/{digest}": entry for digest, entry in files.items()})
 
 
 def detach(review: Review, digest: str) -> Change:

@@ -10,7 +10,7 @@ from app import assessment
 from app.case import scans
 from app.case.dates import named_day
 from app.case.fields import FIELD_BY_NAME, display_name
-from app.case.model import UNREAD_FILES
+from app.case.model import UNREAD_BOXES, UNREAD_FILES
 from app.case.problems import Problem
 from app.case.states import Stage
 from app.review import case_narrative, coding, links
@@ -133,6 +133,11 @@ def _unread_files(review: Review) -> Iterator[Problem]:
     if names := review.imported.notes.get(UNREAD_FILES):
         yield _caution(
             tr("No text was read from these attachments, so look at them yourself: {names}.", names=tr_stored(names)),
+            "original",
+        )
+    if labels := review.imported.notes.get(UNREAD_BOXES):
+        yield _caution(
+            tr("Its tick boxes could not be read, so look in the original for what is ticked: {labels}", labels=labels),
             "original",
         )
     for page in scans.unread(review.imported.scans):

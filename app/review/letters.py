@@ -11,10 +11,13 @@ from app.case.dates import named_day
 from app.case.problems import Problem
 from app.case.states import CaseStatus
 from app.errors import UserError
+from app.prose.phrases import LANGUAGES
 from app.review.actions import Action
 from app.review.decisions import Change, decisions_under
 from app.review.state import Review
+from inference.text.rule_files import by_language
 from resources.translations import tr
+from resources.translations.language import current_language
 
 KEY = "letter"
 REMIND_AFTER = timedelta(days=14)
@@ -71,6 +74,17 @@ def open_questions(review: Review) -> list[OpenQuestion]:
         return found
     unanswered = {each.name for each in questions(review.proposed)}
     return [each for each in found if each.name in unanswered]
+
+
+def usual_language(review: Review) -> str:
+    """That of the last letter, else of the report, else of the reporter's country, else the reviewer's own."""
+    if written := letters_of(review):
+        return written[max(written)].lang
+    country = review.case.reporter.country or review.case.report.country
+    of_country = (lang for lang, words in by_language("words").items() if country in words.get("countries", ()))
+    return (
+        next((lang for lang in (review.conventions[0], *of_country) if lang in LANGUAGES), None) or current_language()
+    )
 
 
 def new_letter(asked: Sequence[OpenQuestion | str], lang: str, to: int, reviewer: str) -> Letter:

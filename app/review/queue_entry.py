@@ -7,7 +7,7 @@ from typing import Any
 
 from app.case import scans
 from app.case.fields import TIME_UNITS, age_in_years, display_name, english_name, english_value, format_value
-from app.case.model import CRITERIA
+from app.case.model import CRITERIA, UNREAD_BOXES
 from app.case.states import SIGNED, CaseStatus, Stage
 from app.review import approval, usefulness
 from app.review.deadlines import case_deadline
@@ -207,7 +207,7 @@ def _priority(review: Review) -> tuple[float, str]:
             return MAYBE_DEATH, "scan partly read" if any(page.words for page in pages) else "scan not read"
         if not review.imported.narrative.strip():
             return MAYBE_DEATH, english_name(held[0]) if held else "no narrative"
-        if triage and not triage.assessed:
+        if (triage and not triage.assessed) or UNREAD_BOXES in review.imported.notes:
             return MAYBE_DEATH, english_name(held[0]) if held else "not assessed"
     if held or review.imported.report.serious:
         return 3 + chance, english_name(held[0]) if held else "reported serious"

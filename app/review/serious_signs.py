@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from app.assessment import facts
 from app.case import scans
 from app.case.fields import display_name
-from app.case.model import UNREAD_FILES
+from app.case.model import UNREAD_BOXES, UNREAD_FILES
 from app.case.states import Stage
 from app.review import attachments
 from app.review.state import Review
@@ -25,6 +25,8 @@ def serious_signs(review: Review) -> Iterator[str]:
         yield tr("The source reported it as serious.")
     if scans.unread(review.imported.scans):
         yield tr("Not all of its scanned pages could be read.")
+    if UNREAD_BOXES in review.imported.notes:
+        yield tr("Not all of its tick boxes could be read.")
     if review.imported.notes.get(UNREAD_FILES) or attachments.attached(review):
         yield tr("It has attached files that the models have not read.")
     if not review.imported.narrative.strip():

@@ -27,7 +27,7 @@ def usual(settings: Settings) -> Defaults:
 
 def _of_vaers(case: Case) -> Defaults:
     """VAERS knows its reporters and does not publish them, so it stands for them. They are never the site's own."""
-    country = None if case.notes.get(tr("State")) == "FR" else "US"  # its mark for a foreign report
+    country = None if case.notes.get("State") == "FR" else "US"  # its mark for a foreign report
     return _known({"report": {"report_type": "spontaneous"}, "reporter": {"organisation": "VAERS", "country": country}})
 
 

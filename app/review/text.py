@@ -3,10 +3,12 @@
 It only ever grows, so the offsets of a decision stay true through every follow-up.
 """
 
-from collections.abc import Container, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
-from itertools import chain, filterfalse
+from itertools import chain, filterfalse, pairwise, starmap
 from typing import Any
 
 from msgspec.structs import replace
@@ -55,6 +57,7 @@ class ReviewText:
     pieces: tuple[TextSection, ...]
     # The sentences that their sender has since left out. They keep their place, and are no longer analysed.
     withdrawn: tuple[tuple[int, int], ...] = ()
+    attachments: tuple[range, ...] = ()  # where the text of each of an e-mail's attachments lies
 
     @classmethod
     def of(cls, versions: Sequence[Case]) -> "ReviewText":
@@ -77,7 +80,8 @@ class ReviewText:
                     for sentence, first, last in found:
                         known.setdefault(sentence, []).append((body + first, body + last))
         left_out = (at for field, known in places.items() for s, at in known.items() if (field, s) not in held)
-        return cls(text, tuple(pieces), tuple(sorted(chain.from_iterable(left_out))))
+        attached = (_attachments(text, p, versions[p.version - 1]) for p in pieces if p.field is None)
+        return cls(text, tuple(pieces), tuple(sorted(chain.from_iterable(left_out))), tuple(chain(*attached)))
 
     def sent(self, versions: Sequence[Case]) -> Sent:
         """Each narrative that came by e-mail, with the day on which it was sent, by its sender's calendar."""
@@ -113,10 +117,28 @@ class ReviewText:
             describes = link.type in ("attribute_of", *DATE_RELATIONS)
             return describes and head != tail and (head.field in BACKGROUND or tail.field in BACKGROUND)
 
-        relations = tuple(filterfalse(crosses, found.relations))
+        relations = self._without_stray_dates(found.entities, tuple(filterfalse(crosses, found.relations)))
         measured = {link.tail for link in relations if found.entities[link.head].type == "test_result"}
         entities = tuple(self._settled(entity, at in measured) for at, entity in enumerate(found.entities))
         return Extraction(entities, relations, build_frames(entities, relations), found.look_first)
+
+    def _without_stray_dates(self, entities: Sequence[Entity], links: tuple[Relation, ...]) -> tuple[Relation, ...]:
+        """A date in an attachment, such as a sample's or a letter's own, dates only what that attachment names."""
+        if not self.attachments:
+            return links
+        first = {link.head: link.tail for link in links if link.type == "same_as"}
+        mentions = defaultdict(list)
+        for at, entity in enumerate(entities):
+            mentions[first.get(at, at)].append(entity.start)
+
+        def is_stray(link: Relation) -> bool:
+            homes = (each for each in self.attachments if entities[link.head].start in each)
+            places = mentions[first.get(link.tail, link.tail)]
+            return link.type in DATE_RELATIONS and any(all(at not in home for at in places) for home in homes)
+
+        kept = tuple(filterfalse(is_stray, links))
+        unlinked = {link.head for link in links if is_stray(link)} - {k.head for k in kept if k.type in DATE_RELATIONS}
+        return tuple(k for k in kept if k.type != "same_frame" or unlinked.isdisjoint((k.head, k.tail)))
 
     def _piece_of(self, entity: Entity) -> TextSection:
         return next(piece for piece in reversed(self.pieces) if piece.start <= entity.start)
@@ -144,6 +166,16 @@ def _of_the_parent(entity: Entity) -> Entity:
     if entity.type in _PERSONAL or (entity.fills or "").startswith("patient."):
         return replace(entity, end=entity.start)
     return replace(entity, aside=True) if entity.type in FINDINGS else entity
+
+
+def _attachments(text: str, narrative: TextSection, version: Case) -> Iterator[range]:
+    """Each runs to the next. One whose first words a split or a follow-up left out counts with the one before it."""
+    starts, at = [], narrative.body
+    for opening in version.attachment_openings:
+        if found := re.compile(r"\s+".join(map(re.escape, opening.split()))).search(text, at, narrative.end):
+            starts.append(found.start())
+            at = found.start() + 1
+    return starmap(range, pairwise((*starts, narrative.end)))
 
 
 def _day_sent(version: Case) -> str | None:

@@ -68,7 +68,3 @@ def period(start: str | None, end: str | None) -> str:
         else:
             last = last.partition(" ")[2]
     return f"{first} – {last}"
-
-
-def day(iso: str) -> str:
-    return named_day(iso)

@@ -84,7 +84,10 @@ class CaseFileCommands:
         numbers = [number for number in found[: _OFFERED + 1] if number != own]
         lines = queue.lines(workspace, numbers)
         return [
-            (" · ".join(filter(None, (e.case_number, e.source, e.patient, e.summary))), partial(self._link_as, e))
+            (
+                " · ".join(filter(None, (e.case_number, e.source, shown_patient(e.patient), e.summary))),
+                partial(self._link_as, e),
+            )
             for e in map(lines.__getitem__, numbers)
         ]
 

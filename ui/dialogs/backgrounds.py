@@ -7,10 +7,10 @@ from pathlib import Path
 from PySide6.QtWidgets import QListWidget
 from shiboken6 import isValid
 
+from app.case.dates import named_day
 from app.case.records import Failure
 from app.errors import UserError
 from app.operations import backgrounds
-from app.review.wording import day
 from app.store.backgrounds import About
 from resources.translations import formats, tr, tr_context, tr_plural, tr_stored
 from ui.dialogs.file_choosers import choose_files, choose_folder
@@ -91,5 +91,5 @@ class BackgroundsDialog(Dialog):
         for about in loaded.values():
             said = [about.name, tr_plural("{n} report", "{n} reports", about.reports)]
             if about.first and about.last:
-                said.append(tr("received {first} to {last}", first=day(about.first), last=day(about.last)))
+                said.append(tr("received {first} to {last}", first=named_day(about.first), last=named_day(about.last)))
             self.list.addItem(" · ".join(said))

@@ -6,6 +6,7 @@ from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QSplitter, QStackedWidget, QToolButton, QWidget
 
+from app.case.problems import labelled
 from app.reports.report import Report
 from app.reports.tables import Count, Figure, as_text
 from resources.translations import tr, tr_context, tr_plural
@@ -68,10 +69,7 @@ class ReportPreview(QSplitter):
             return
         contents, same_kind = report.contents, before and before.request.kind == report.request.kind
         self.title.set_text(report.subject)
-        said = report.particulars
-        self.about.set_text(
-            "  ·  ".join(f"{name}: {said[name]}" for name in ("Cut-off", "MedDRA", "Report id") if name in said)
-        )
+        self.about.set_text("  ·  ".join(report.said("cut_off", "meddra", "id")))
         self.needs.set_text(contents.needs)
         self._notice.setVisible(bool(contents.needs))
         self._fill(self._tiles, [(CountTile(each), each) for each in contents.counts])
@@ -130,7 +128,7 @@ class ReportPreview(QSplitter):
 
 
 def _in_words(count: Count) -> str:
-    return tr("{name}: {value}", name=count.label, value=as_text(count.figure))
+    return labelled(count.label, as_text(count.figure))
 
 
 def _remark(count: Count) -> QAbstractButton:

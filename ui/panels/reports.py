@@ -19,19 +19,20 @@ from app.reports.selection import product_names
 from app.reports.tables import as_text
 from app.store.saved_reports import SavedReport
 from resources.translations import tr, tr_context
-from resources.translations.formats import named_date
+from resources.translations.formats import language_name, named_date
+from resources.translations.language import LANGUAGES, current_language
 from ui import theme
 from ui.dialogs.delay import DelayDialog
 from ui.dialogs.file_choosers import choose_target
 from ui.panels.report_preview import ReportPreview
 from ui.panels.top_bar import Page
 from ui.session import ReviewSession
-from ui.widgets.basic import STRETCH, PlainLabel, button, column, combo_box, container, row, snug
+from ui.widgets.basic import STRETCH, PlainLabel, button, column, combo_box, container, day_width, row, snug
 from ui.widgets.dialog import PickerDialog
 from ui.widgets.empty_state import EmptyState
 from ui.widgets.tab_strip import TabStrip
 
-_COUNTING, _OTHER_DAYS = tr("Counting for the report"), tr("Other days")
+_COUNTING, _OTHER_DAYS = tr("Counting for the report"), "other"
 _Making = Callable[[Progress], Report]
 
 
@@ -50,13 +51,16 @@ class ReportsPage(Page):
         self.product = combo_box(tr("Product"), {"": ""})
         self.product.setEditable(True)
         self.product.setInsertPolicy(self.product.InsertPolicy.NoInsert)
-        self.period = combo_box(tr("Period"), {name: name for name in (*periods.usual(date.today()), _OTHER_DAYS)})
+        self.period = combo_box(tr("Period"), {**periods.NAMES, _OTHER_DAYS: tr("Other days")})
         self.since, self.until, self.as_of = (
             QLineEdit(placeholderText=e) for e in (tr("First case"), tr("Cut-off"), tr("Now"))
         )
         self.by = combo_box(tr("Grouping"), {"ward": tr("By ward"), "reporter": tr("By reporter")})
         self.preview, self.empty, self._stack = ReportPreview(), EmptyState("clipboard-list"), QStackedWidget()
         self.earlier = button(tr("Earlier reports…"), lambda: session.attempt(self._offer_earlier), "history")
+        names = {each: language_name(each, in_itself=True) for each in LANGUAGES}
+        self.language = snug(combo_box(tr("Language of the file"), names, current_language()))
+        self.language.setToolTip(tr("Language of the file"))
         self.excel = button(tr("Excel…"), partial(self._choose_file, ".xlsx"), "file-spreadsheet")
         self.pdf = button(tr("PDF…"), partial(self._choose_file, ".pdf"), "file-text", primary=True)
         self.explaining = button(tr("Give a reason…"), lambda: session.attempt(self._ask_reason))
@@ -102,7 +106,7 @@ class ReportsPage(Page):
 
     def write(self, report: Report, target: Path) -> None:
         said = tr("Report {id} is written to {target}", id=report.id, target=target)
-        work = partial(make_report.write, self._session.workspace, report, target)
+        work = partial(make_report.write, self._session.workspace, report, target, language=self.language.currentData())
         start = partial(self._session.jobs.run, tr("Writing the report"), work)
         self._session.attempt(partial(start, lambda _: self._session.message_posted.emit(said, "quiet")))
 
@@ -117,13 +121,13 @@ class ReportsPage(Page):
             (self.as_of, tr("Cut-off")),
         ):
             field.setAccessibleName(name)
-            field.setFixedWidth(13 * digit)
+            field.setFixedWidth(day_width(self) + 3 * digit)
         self.as_of.setToolTip(tr("Count the cases as they were at the end of this day"))
         if typed := self.product.lineEdit():
             typed.setPlaceholderText(tr("All products"))
         if completer := self.product.completer():
             completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
-        files = row(self.earlier, self.excel, self.pdf, margin=theme.TIGHT, gap=theme.GAP)
+        files = row(self.earlier, self.language, self.excel, self.pdf, margin=theme.TIGHT, gap=theme.GAP)
         kinds = row(self.kinds, STRETCH, files)
         kinds.setContentsMargins(theme.TIGHT, 0, theme.GAP, 0)
         named = (
@@ -167,7 +171,7 @@ class ReportsPage(Page):
 
     def _kind_changed(self) -> None:
         if not self._own_period:
-            self.period.setCurrentText("Last month" if self.kinds.current == "summary" else "Last 12 months")
+            self._show_period("last_month" if self.kinds.current == "summary" else "last_12_months")
             self._take_period()
         self._changed()
 
@@ -177,10 +181,13 @@ class ReportsPage(Page):
 
     def _days_typed(self) -> None:
         self._own_period = True
-        self.period.setCurrentText(_OTHER_DAYS)
+        self._show_period(_OTHER_DAYS)
+
+    def _show_period(self, name: str) -> None:
+        self.period.setCurrentIndex(self.period.findData(name))
 
     def _take_period(self) -> None:
-        if days := periods.usual(date.today()).get(self.period.currentText()):
+        if days := periods.usual(date.today()).get(self.period.currentData()):
             self.since.setText(as_text(days[0]))
             self.until.setText(as_text(days[1]))
 
@@ -268,7 +275,7 @@ class ReportsPage(Page):
     def _ask_reason(self) -> None:
         view = self.preview.cases if self.preview.cases.isVisible() else self.preview.table
         if not (late := [(each.case, each.late) for each in view.selected_rows if each.case and each.late]):
-            self.preview.turn_to(compliance.LATE_TITLE)
+            self.preview.turn_to(compliance.late_title())
             raise UserError(tr("Select the late reports first."))
         DelayDialog(self._session, late, self.refresh)
 

@@ -1,7 +1,7 @@
 """Assessments in the form that a receiver's channel wants."""
 
 from app.assessment.facts import is_of_trial
-from app.case.fields import display_name
+from app.case.fields import english_name
 from app.case.model import Assessment, Case
 from app.e2b.blocks import Block, clear, set_link
 from app.e2b.message import Message
@@ -50,7 +50,7 @@ def _code(block: Block, form: CodedAssessment, result: str, assessor: str | None
         if word and name:
             clear(block, key)
             set_value(block, f"{key}.code", LISTS[name].codes[word], LISTS[name])
-            block[f"{key}.code@name"] = display_name(word)
+            block[f"{key}.code@name"] = english_name(word)
         elif word:
             block[key] = word
 
@@ -60,7 +60,7 @@ def _into_words(block: Block) -> None:
     for key in (_ASSESSOR, _METHOD, _RESULT):
         code = f"{key}.code"
         if meaning := meaning_of(block.get(f"{code}@system"), block.get(code)):
-            block.setdefault(key, block.get(f"{key}.words") or display_name(meaning))
+            block.setdefault(key, block.get(f"{key}.words") or english_name(meaning))
             clear(block, code, f"{key}.words")
 
 

@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from app.case.fields import format_value
+from app.case.fields import english_value
 from app.case.model import Part
 from app.e2b.blocks import Block, clear, is_stated, walk
 from app.e2b.message import FormItem, Message
 from app.receivers import LISTS, RECEIVERS, CodeList, Element, Receiver
+from resources.translations import tr, tr_later
 
 Value = str | bool | None
 _NULLS = frozenset(("NI", "NA", "UNK", "ASKU", "NASK", "MSK", "OTH"))
@@ -81,7 +82,7 @@ def notes(parts: Sequence[Part]) -> dict[str, str]:
     for receiver in RECEIVERS.values() if parts else ():
         for element in (each for each in receiver.elements if receiver.mark in each.at[0]):
             said = (part.regional[element.name] for part in parts if element.name in part.regional)
-            found[element.label] += [format_value(e, "choice" if element.kind == "choice" else "text") for e in said]
+            found[element.label] += [english_value(e, "choice" if element.kind == "choice" else "text") for e in said]
     return {label: "\n".join(lines) for label, lines in found.items() if lines}
 
 
@@ -164,7 +165,12 @@ def _write(
         elif element.name in values and (value is None or value != _read(place, imported)):
             _replace(place, block, value)
         if problem := _problem(place, block, value):
-            message.gap_at(place.key, problem.format(receiver.title, element.label), item, element.name)
+            message.gap_at(
+                place.key,
+                tr(problem, receiver=receiver.title, field=tr(element.label), length=element.length),
+                item,
+                element.name,
+            )
 
 
 def _split(text: str, marks: str) -> list[str]:
@@ -209,13 +215,13 @@ def _problem(place: Place, block: Block, value: Value) -> str | None:
     if element.kind == "choice" and codes.system:
         for each in _blocks(place, block) if value is None else ():
             if (each.get(key) or each.get(f"{key}@null")) not in (None, *codes.codes.values()):
-                return "{0} does not know the code that came for “{1}”. Choose another."
+                return tr_later("{receiver} does not know the code that came for “{field}”. Choose another.")
     elif element.length and isinstance(value, str):
         pieces = [value] if element.kind == "text" else _split(value, ";" if element.kind == "missing" else ";,")
         if any(len(each) > element.length for each in pieces):
-            return f"{{0}} takes at most {element.length} characters for “{{1}}”."
+            return tr_later("{receiver} takes at most {length} characters for “{field}”.")
         if codes.system and any(len(each.split()) > 1 for each in pieces):
-            return "{0} takes a code without spaces for “{1}”."
+            return tr_later("{receiver} takes a code without spaces for “{field}”.")
     return None
 
 
@@ -235,7 +241,10 @@ def leave_out_others(message: Message, receiver: Receiver) -> None:
             left += [key] if not isinstance(block[key], list) else [name for each in block[key] for name in each]
             del block[key]
     if names := dict.fromkeys(_LABELS[key] for each in left if (key := each.removesuffix("@null")) in _LABELS):
-        text = f"These came with the report for another receiver, and are not sent: {'; '.join(names)}."
+        text = tr(
+            "These came with the report for another receiver, and are not sent: {names}.",
+            names="; ".join(map(tr, names)),
+        )
         message.gap("regional", text, blocking=False)
 
 

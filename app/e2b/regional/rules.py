@@ -12,6 +12,7 @@ from app.e2b.message import FormItem, Message
 from app.e2b.regional import fields
 from app.e2b.regional.conditions import Condition, Scope, parse, scopes
 from app.receivers import LISTS, RECEIVERS, Change, CodeList, Receiver, Rule, rules_of
+from resources.translations import tr
 
 R = TypeVar("R", Change, Rule)
 _BLOCKS = {"drugs": "G.k", "reactions": "E.i"}
@@ -76,12 +77,12 @@ def _change(message: Message, change: Change, scope: Scope) -> None:
         fields.put(scope[0], steps, key, value, LISTS.get(change.list) or CodeList())
     if change.say:
         owner = next(block for block in scope if "_fields" in block)
-        message.gap(change.put or change.drop[0], change.say, owner, blocking=False)
+        message.gap(change.put or change.drop[0], tr(change.say), owner, blocking=False)
 
 
 def check(message: Message, receiver: Receiver) -> None:
     for rule, scope in _holding(message, _rules(receiver.name, message.report["_channel"])):
-        message.gap_at(rule.on, rule.say, *_where(message, receiver, rule, scope))
+        message.gap_at(rule.on, tr(rule.say), *_where(message, receiver, rule, scope))
         if rule.level != "reject":
             message.gaps[-1] = replace(message.gaps[-1], level="caution")
 

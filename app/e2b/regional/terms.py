@@ -10,6 +10,7 @@ from app.e2b.units import is_ucum
 from app.receivers import LISTS, CodeList, Receiver
 from app.terminology import products
 from app.terminology.code_tables import FORMS, ROUTES
+from resources.translations import tr
 
 _EDQM = "0.4.0.127.0.16.1.1.2."
 # Each pair of words and code, with its table and its code system.
@@ -39,7 +40,10 @@ def _code_words(message: Message, batch: Batch, dosage: Block, text: str, key: s
         return
     listed = bindings.ROUTE_NAMES.get(dosage.get(key, "").zfill(3)) if came_in == bindings.ROUTE_LIST else None
     if not (words := dosage.get(text) or dosage.get(f"{key}@name") or listed):
-        said = f"The code {dosage[key][:20]} of a route or form is not EDQM's and has no words, so it is left out."
+        said = tr(
+            "The code {code} of a route or form is not EDQM's and has no words, so it is left out.",
+            code=dosage[key][:20],
+        )
         message.gap(key, said, dosage, blocking=False)
         clear(dosage, key)
         prune(message.report)
@@ -50,9 +54,14 @@ def _code_words(message: Message, batch: Batch, dosage: Block, text: str, key: s
         set_value(dosage, key, term.code, CodeList(system, table.version))
         dosage[f"{key}@name"] = term.name
     elif table:
-        message.gap(key, f"EDQM's list has no term “{words[:40]}”, so only the words are sent.", dosage, blocking=False)
+        message.gap(
+            key,
+            tr("EDQM's list has no term “{words}”, so only the words are sent.", words=words[:40]),
+            dosage,
+            blocking=False,
+        )
     else:
-        message.gap(key, "EDQM's list is not loaded, so a route or form is sent as words.", dosage, blocking=False)
+        message.gap(key, tr("EDQM's list is not loaded, so a route or form is sent as words."), dosage, blocking=False)
 
 
 def code_drugs(message: Message, batch: Batch) -> None:

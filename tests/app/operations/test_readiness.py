@@ -7,12 +7,13 @@ import pytest
 from msgspec.structs import replace
 
 from app import e2b
+from app.case.dates import named_day
 from app.case.fields import FIELD_BY_NAME, parse_value
 from app.case.model import Code, Reporter
 from app.operations.export_cases import outgoing_case
 from app.operations.readiness import asked_at_sign_off, to_settle, what_is_left
 from app.review.verbs import criteria, form, spans, whole_case
-from app.review.wording import day, spoken
+from app.review.wording import spoken
 from inference.analysis import Quantity
 
 REPORT = "A [woman|sex] had a [rash|ade] and [fever|ade] on [cefaclor|drug suspect]."
@@ -86,7 +87,7 @@ def test_a_frequency_is_said_as_an_officer_says_it_and_can_be_typed_so(interval,
 
 
 def test_a_date_keeps_its_precision():
-    assert [day(each) for each in ("2024-03-04", "2024-03", "2024")] == ["4 Mar 2024", "Mar 2024", "2024"]
+    assert [named_day(each) for each in ("2024-03-04", "2024-03", "2024")] == ["4 Mar 2024", "Mar 2024", "2024"]
 
 
 def test_accepting_all_gives_an_american_report_no_other_sites_country(suggested):

@@ -5,11 +5,11 @@ from datetime import date
 import pytest
 from PySide6.QtWidgets import QPushButton
 
+from app.case.dates import named_day
 from app.case.model import Case, Patient, Reaction, Report
 from app.case.records import Record
 from app.operations import import_records
 from app.review.verbs import criteria, form, status
-from app.review.wording import day
 from inference.analysis import Quantity
 from tests.ui import mouse
 
@@ -52,7 +52,7 @@ def test_a_returning_row_is_merged_from_either_side_and_asks_for_its_clock(
     assert "Give the day" in officer.dialog.error.text()
     officer.dialog.days[0].setText(str(date.today()))
     press(officer.dialog, "OK")
-    assert reading.clock.text() == f"Follow-up of {day(str(date.today()))} · due in 15 d"
+    assert reading.clock.text() == f"Follow-up of {named_day(str(date.today()))} · due in 15 d"
     case = officer.review.case
     assert (officer.review.number, case.patient.age.amount, case.report.outcome) == (1, 71, "fatal")
     assert not reading.significance.isVisible()

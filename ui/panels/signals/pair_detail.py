@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLayout, QStackedWidget, QToolButton, QWidget
 
+from app.case.dates import named_day
 from app.operations.find_signals import SignalFinder
-from app.review.wording import day
 from app.signals import alerts, series
 from app.signals.measures import Integers, Measure
 from app.signals.one_pair import Measured, PairStudy
@@ -137,7 +137,7 @@ class PairDetail(QWidget):
             lines.append(outline.Line(since, "danger"))
         for verdict in screening.verdicts.get(at, [])[::-1]:
             cases = tr("cases: {count}", count=formats.number(len(verdict.cases)))
-            said = " · ".join((STATUSES[verdict.status][0], verdict.by, day(verdict.at[:10]), cases))
+            said = " · ".join((STATUSES[verdict.status][0], verdict.by, named_day(verdict.at[:10]), cases))
             lines.append(outline.Line(said, note=verdict.reason))
         if at not in screening.verdicts:
             lines.append(
