@@ -7,6 +7,7 @@ from sqlalchemy import func, select
 
 from app.store.tables import cases, versions
 from app.store.workspace import Workspace
+from resources.translations import tr_stored
 
 # As `with_id` of app/intake/plain_text.py makes it, with the count that a split or a copy adds.
 _MADE_ID = re.compile(r"\b(?:Text|Row)-[0-9A-F]{10}(?:\.\d+)*\b")
@@ -17,7 +18,7 @@ ORIGIN = select(versions.c.origin).where(versions.c.case == cases.c.number, vers
 
 def source_name(source_id: str, origin: str) -> str:
     """The source's own id, or else its file's name."""
-    return origin.rpartition("/")[2] if _MADE_ID.fullmatch(source_id) else source_id
+    return tr_stored(origin.rpartition("/")[2]) if _MADE_ID.fullmatch(source_id) else source_id
 
 
 def source_of(workspace: Workspace, number: int) -> str:

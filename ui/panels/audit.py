@@ -23,15 +23,15 @@ from ui.widgets.basic import PlainLabel, button, column, combo_box, container, r
 # In the order of an `AuditRow`, each with its width. The one with none takes what is left.
 _COLUMNS = (
     (tr_context("audit trail", "Entry"), 65),
-    (tr("When"), 175),
+    (tr("When"), 185),
     (tr("Who"), 90),
-    (tr("Case"), 200),
-    (tr_context("audit trail", "Action"), 260),
-    (tr("What"), 160),
-    (tr("Before"), 120),
-    (tr("After"), 0),
-    (tr("Reason"), 130),
-    (tr("Pack"), 90),
+    (tr("Case"), 170),
+    (tr_context("audit trail", "Action"), 220),
+    (tr("What"), 180),
+    (tr_context("a change", "Before"), 110),
+    (tr_context("a change", "After"), 0),
+    (tr("Reason"), 110),
+    (tr("Pack"), 70),
 )
 _KINDS = {
     "": tr("Everything"),

@@ -8,12 +8,20 @@ from app.case.fields import FIELDS, SECTION_TITLES, display_name
 from app.case.followup import SINGLE_SECTIONS, merged_case, versions_in_force
 from app.review.wording import spoken
 from app.store import case_names
-from resources.translations import tr, tr_stored
+from resources.translations import tr, tr_context, tr_stored
 from resources.translations.formats import named_time
 from ui.panels.case_page import CasePage
 from ui.session import ReviewSession
 from ui.widgets.basic import column
 from ui.widgets.outline import Line, Outline
+
+# Any other source is a name, such as E2B or VAERS.
+_SOURCES = {
+    "sheet": tr("Sheet"),
+    "text": tr("Text"),
+    "form": tr_context("to fill in", "Form"),
+    "entered": tr("Typed in"),
+}
 
 
 class OutlinePage(CasePage):
@@ -31,9 +39,9 @@ class OutlinePage(CasePage):
 def source(session: ReviewSession) -> Iterator[Line]:
     review = session.current
     case = review.imported
-    named = case_names.source_of(session.workspace, review.number)
+    kind = case.source.partition("/")[0]
     yield Line(
-        f"{case.source} {named}" if named == case.id else named,
+        f"{_SOURCES.get(kind, kind)} · {case_names.source_of(session.workspace, review.number)}",
         heading=True,
         note=tr("Analysed by the model {pack}", pack=review.pack) if review.pack else None,
     )

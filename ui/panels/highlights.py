@@ -18,6 +18,8 @@ from ui.session import ReviewSession
 Boxes = Callable[[int, int], list[QRectF]]
 _SHORT = {
     "ade": tr_context("highlight", "reaction"),
+    "bleed": tr_context("highlight", "bleed"),
+    "sign": tr_context("highlight", "sign"),
     "disease": tr_context("highlight", "history"),
     "frequency": tr_context("highlight", "freq"),
     "test_name": tr_context("highlight", "test"),
@@ -29,6 +31,8 @@ _SHORT = {
     "not_administered": tr_context("highlight", "not given"),
     "hypothetical": tr_context("highlight", "if"),
     "other_person": tr_context("highlight", "other's"),
+    "treatment": tr_context("highlight", "treatment"),
+    "recovering": tr_context("highlight", "recovering"),
     "sequelae": tr_context("highlight", "sequelae"),
     "negated": tr_context("highlight", "no"),
     "given_name": tr_context("highlight", "given"),

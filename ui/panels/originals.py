@@ -17,7 +17,7 @@ from app.operations.case_files import CaseFile
 from app.review import attachments
 from app.review.state import Review
 from app.store.workspace import Workspace
-from resources.translations import tr, tr_context
+from resources.translations import tr, tr_context, tr_stored
 from resources.translations.formats import number, percent
 from ui import theme
 from ui.dialogs.file_choosers import choose_target
@@ -100,11 +100,9 @@ class OriginalsPage(CasePage):
         self.list.blockSignals(True)
         self.list.setRowCount(len(self.files))
         for at, each in enumerate(self.files):
-            name = (
-                tr("{file}, sent as “{title}”", file=each.name, title=sent[each.digest].name)
-                if each.digest in sent
-                else each.name
-            )
+            name = tr_stored(each.name)
+            if each.digest in sent:
+                name = tr("{file}, sent as “{title}”", file=name, title=sent[each.digest].name)
             size = QLocale().formattedDataSize(each.size, 0, QLocale.DataSizeFormat.DataSizeSIFormat)
             self.list.setItem(at, 0, QTableWidgetItem(theme.icon(_icon(each, each.digest in sent)), name))
             for place, words in enumerate((tr("Follow-up") if each.follow_up else _KINDS[each.kind], size), 1):

@@ -32,7 +32,10 @@ class Bars(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         step = min(30, (self.height() - 56) / max(len(self.values), 1))
-        names, room = self.width() * 0.38, self.width() * 0.62 - (110 if self._shares else 80)
+        advance = self.fontMetrics().horizontalAdvance
+        figures = max((advance(self._words(*value)) for value in self.values.values()), default=0)
+        names = min(max(self.width() * 0.38, max(map(advance, self.values), default=0) + 22), self.width() * 0.5)
+        room = self.width() - names - figures - 20
         most = 1 if self._shares else max((value[1] for value in self.values.values()), default=0) or 1
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -52,7 +55,7 @@ class Bars(QWidget):
                     bar.addRoundedRect(QRectF(names, top + step * 0.26, room * value / most, step * 0.48), 3, 3)
                     painter.fillPath(bar, theme.colour(self._tone, opacity))
                 painter.drawText(
-                    QRectF(names + room * max(solid, whole) / most + 6, top, 120, step),
+                    QRectF(names + room * max(solid, whole) / most + 6, top, figures + 2, step),
                     _LEFT,
                     self._words(solid, whole),
                 )

@@ -18,16 +18,20 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QFont, QGuiApplication, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from app.case.fields import display_name
+from app.case.model import CRITERIA
 from app.store.queue import QueueFilter, QueueLine
 from resources.translations import tr
 from ui import theme
-from ui.panels.queue_cells import COLUMNS, UNREACHABLE, Cell
+from ui.panels.queue_cells import COLUMNS, UNREACHABLE, Cell, Column
+from ui.widgets.basic import day_width
 from ui.widgets.row_list import Index, LongTable
 
 _FLAGS, _ROLE = QItemSelectionModel.SelectionFlag, Qt.ItemDataRole
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 # The first column holds the tick boxes, and the others are COLUMNS.
 _TICKS, _BOX = 0, 16
+_ICON_ROOM = 14 + theme.TIGHT + 2
 
 
 class QueueTable(LongTable):
@@ -54,7 +58,7 @@ class QueueTable(LongTable):
         header.setSectionResizeMode(_TICKS, QHeaderView.ResizeMode.Fixed)
         header.resizeSection(_TICKS, _BOX + 2 * theme.MARGIN)
         for place, each_column in enumerate(COLUMNS, 1):
-            header.resizeSection(place, each_column.width * self.fontMetrics().horizontalAdvance("0"))
+            header.resizeSection(place, self._width_of(each_column))
             if not each_column.width:
                 header.setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
 
@@ -139,6 +143,15 @@ class QueueTable(LongTable):
             self.mousePressEvent(event)
         elif index.isValid() and event.button() == Qt.MouseButton.LeftButton:
             self.opened.emit(index.row())
+
+    def _width_of(self, column: Column) -> int:
+        """Some languages need more than the usual room for a criterion or a date."""
+        needed = {
+            "risk": max(theme.chip_size(self.font(), display_name(name)).width() for name in CRITERIA) + _ICON_ROOM,
+            "received": day_width(self),
+        }
+        usual = column.width * self.fontMetrics().horizontalAdvance("0")
+        return max(usual, needed.get(column.order, 0) + theme.GAP + theme.TIGHT + 2)
 
     def _tell(self) -> None:
         self.horizontalHeader().updateSection(_TICKS)
@@ -232,7 +245,7 @@ def draw_cell(painter: QPainter, area: QRect, font: QFont, cell: Cell) -> None:
     area = area.adjusted(theme.GAP, 0, -theme.TIGHT, -1)
     if cell.icon:
         theme.draw_icon(painter, QRect(area.x(), area.y(), 14, area.height()), cell.icon, cell.tone, 14)
-        area.adjust(14 + theme.TIGHT + 2, 0, 0, 0)
+        area.adjust(_ICON_ROOM, 0, 0, 0)
     if cell.chip:
         theme.draw_chip(painter, area, font, cell.words, cell.tone)
     elif cell.words:

@@ -1,17 +1,20 @@
 """One table of a report. A total is a link to its cases, and a row about a case is a link to that case."""
 
+from collections import Counter
+from datetime import date
 from html import escape
 from itertools import groupby
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from app.errors import UserError
 from app.reports.tables import Figure, Row, Table, as_text
 from resources.translations import tr_plural
 from ui import theme
+from ui.widgets.basic import day_width
 from ui.widgets.row_list import Index, LongTable
 
 _ROLE, _ALIGN = Qt.ItemDataRole, Qt.AlignmentFlag
@@ -28,6 +31,7 @@ class ReportTable(LongTable):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._model = _Model(self)
+        self._least: list[int] = []  # what each column needs for its heading and its dates
         self.setModel(self._model)
         self.setHorizontalHeader(_Header(self._model, self))
         self.setItemDelegate(_Painter(self._model, self))
@@ -52,6 +56,7 @@ class ReportTable(LongTable):
         by_case = bool(len(table.rows)) and self._model.row(0).case is not None
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows if by_case else self.SelectionBehavior.SelectItems)
         self.verticalHeader().setDefaultSectionSize(table.lines * self.fontMetrics().height() + 12)
+        self._least = self._least_widths()
         self.updateGeometries()
         self._fit()
         self.scrollToTop()
@@ -82,8 +87,27 @@ class ReportTable(LongTable):
             step = min(
                 max(self.viewport().width() / sum(each.width for each in columns), 0.8 * digit), _LOOSEST * digit
             )
-            for place, each in enumerate(columns):
-                self.setColumnWidth(place, int(each.width * step))
+            # A column that needs more than its share takes it from those that have room to spare.
+            spare = [each.width * step - least for each, least in zip(columns, self._least, strict=False)]
+            free = max(self.viewport().width() - step * sum(each.width for each in columns), 0)
+            kept = min(max(sum(spare) + free, 0) / max(sum(each for each in spare if each > 0), 1), 1)
+            for place, (least, more) in enumerate(zip(self._least, spare, strict=False)):
+                self.setColumnWidth(place, least + int(max(more, 0) * kept))
+
+    def _least_widths(self) -> list[int]:
+        columns, rows = self.table.columns, [self._model.row(at) for at in range(min(len(self.table.rows), 20))]
+        own, shared = (QFontMetrics(theme.scaled(self.font(), theme.SMALL, bold)) for bold in (False, True))
+        members, day = Counter(each.group for each in columns), day_width(self)
+        return [
+            max(
+                own.horizontalAdvance(each.heading),
+                shared.horizontalAdvance(each.group) // members[each.group],
+                day * any(isinstance(row.cells[place], date) for row in rows),
+            )
+            + theme.MARGIN
+            + theme.TIGHT
+            for place, each in enumerate(columns)
+        ]
 
     def _follow(self, index: Index) -> None:
         row, place = self._model.row(index.row()), index.column()

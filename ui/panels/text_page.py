@@ -111,7 +111,7 @@ def describe(span: ReviewedSpan, score: float, confident: float, sign: bool) -> 
         state = (
             tr("confident, {chance}", chance=chance) if score >= confident else tr("doubtful, {chance}", chance=chance)
         )
-    kind = _field_filled(entity.fills or "") if span.identifies else display_name("sign" if sign else span.type)
+    kind = _field_filled(entity.fills or "") if span.identifies else tr("sign") if sign else display_name(span.type)
     said = ", ".join((kind, *(display_name(word) for word in labels if word)))
     words = " ".join(span.words[:40].split()) + "…" * (len(span.words) > 40)
     return labelled(words, f"{said}{f' = {value}' * bool(value)} · {state}")

@@ -11,7 +11,7 @@ from ui.session import ReviewSession
 
 _FAMILIES = {"drugs": "Drugs", "reactions": "Reactions", "tests": "Tests", "report": "Reactions", "patient": "Course"}
 _TITLES = {"report": tr("Onset of the event"), "patient": tr("Death")}
-_SHOWN, _NAMES, _DATES = 4, 150, 160
+_SHOWN, _NAMES = 4, 150
 _KEPT_FOR_THE_TEXT = 540
 
 
@@ -51,7 +51,8 @@ class _Chart(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         days = [day.toordinal() for period in self.periods for day in (period.start, period.end) if day] or [0]
         first, chosen = min(days), self._session.item
-        scale = (self.width() - _NAMES - _DATES - 24) / max(max(days) - first, 1)
+        dates = max((self.fontMetrics().horizontalAdvance(period.words) for period in self.periods), default=0)
+        scale = (self.width() - _NAMES - dates - 40) / max(max(days) - first, 1)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(self.rect(), theme.colour("paper"))

@@ -31,9 +31,12 @@ class TopBar(QWidget):
         search.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition).triggered.connect(
             search.returnPressed
         )
-        search.setFixedWidth(22 * self.fontMetrics().horizontalAdvance("M"))
+        # It gives way where the language has long words for the rest.
+        search.setMinimumWidth(8 * (em := self.fontMetrics().horizontalAdvance("M")))
+        search.setMaximumWidth(22 * em)
         files = [tool_button(actions[name]) for name in ("new", "import", "export")]
         layout = row(row(*tabs, gap=theme.TIGHT), STRETCH, row(*small, gap=0), search, *files, gap=theme.GAP)
+        layout.setStretchFactor(search, 100)
         layout.setContentsMargins(theme.MARGIN, 0, theme.MARGIN, 0)
         self.setLayout(layout)
         self.setFixedHeight(self.fontMetrics().height() + 26)

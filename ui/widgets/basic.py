@@ -1,6 +1,7 @@
 """Labels, buttons and layouts."""
 
 from collections.abc import Callable, Mapping, Sequence
+from datetime import date
 from typing import Any
 
 from PySide6.QtCore import QEvent, QSize, Qt
@@ -18,6 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from resources.translations.formats import named_date
 from ui import theme
 from ui.widgets.no_wheel import ComboBox
 
@@ -160,6 +162,11 @@ def snug(box: QComboBox) -> QComboBox:
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
     box.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
     return box
+
+
+def day_width(widget: QWidget) -> int:
+    """Of the longest date, as the user's language writes it."""
+    return max(widget.fontMetrics().horizontalAdvance(named_date(date(2000, month, 28))) for month in range(1, 13))
 
 
 def table(name: str, headers: Sequence[str], editable: bool = False) -> QTableWidget:
