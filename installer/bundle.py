@@ -50,7 +50,7 @@ def _furnish(folder: Path, found: inventory.Inventory) -> None:
 
 def _windows_setup(folder: Path) -> Path:
     if not (compiler := shutil.which("iscc")):
-        raise BuildError("The Windows installer needs Inno Setup 6, with its iscc on the PATH.")
+        raise BuildError("The Windows installer needs Inno Setup 6.4 or later, with its iscc on the PATH.")
     values = {"Version": VERSION, "Bundle": folder, "Icon": WORK / "caselight.ico"}
     options = ["/Q", f"/O{WORK}", f"/F{NAME}-setup", *(f"/D{name}={value}" for name, value in values.items())]
     subprocess.run([compiler, *options, FOLDER / "windows" / "caselight.iss"], check=True)

@@ -14,12 +14,13 @@ from inference.ocr import models as ocr_models
 from installer import ROOT, BuildError, Entry, requirements
 from installer.requirements import PROJECT
 from resources.translations.language import LANGUAGES
+from resources.translations.language import LANGUAGES
 
 PACKAGES: list[str] = PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
 TRAINING = "inference.training"
 # PyInstaller adds its start-up code.
 ALWAYS = {"caselight", "pyinstaller", "pyinstaller-hooks-contrib"}
-# For Korean, and for the ticks and crosses, by the package that has each. Windows and macOS have their own.
+# For Korean, and for the tick boxes of forms, by the package that has each. Windows and macOS have their own.
 _FONTS = {
     "fonts-nanum": Path("/usr/share/fonts/truetype/nanum/NanumGothic.ttf"),
     "fonts-dejavu-core": Path("/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf"),
@@ -38,10 +39,13 @@ _QT_PLUGINS = re.compile(
     r"|(iconengines|imageformats)/(lib)?qsvg"
     r"|(printsupport|styles|wayland-decoration-client|wayland-shell-integration)/"
 )
+# Those that Caselight speaks, and those that it reads, in which it must know the countries' names.
+_LANGUAGES = {*LANGUAGES, *(folder.name for folder in (ROOT / "inference" / "languages").iterdir())}
 _UNUSED_FILES = (
-    "PySide6/*translations/*",
     "PySide6/opengl32sw.dll",
-    "onnxruntime/capi/libonnxruntime.*",  # the C interface: the Python module has a copy of its own
+    # The C interface: the Python module has a copy of its own.
+    "onnxruntime/capi/libonnxruntime.*",
+    "onnxruntime/capi/onnxruntime.dll",
     "reportlab/fonts/DarkGarden*",
     "*.dist-info/direct_url.json",  # names a folder of the build machine
 )
@@ -99,6 +103,11 @@ def is_wanted(entry: Entry) -> bool:
         return bool(_QT_PLUGINS.match(name.partition("/plugins/")[2]))
     if any(fnmatch(name, f"PySide6/*translations/qtbase_{language}.qm") for language in LANGUAGES):
         return True
+    if fnmatch(name, "PySide6/*translations/*"):
+        return PurePath(name).name in {f"qtbase_{language}.qm" for language in LANGUAGES}
+    if fnmatch(name, "babel/locale-data/*.dat"):
+        # Every locale inherits from root, and British English, which the lists are in, from other Englishes.
+        return (locale := PurePath(name).stem) in {"root", *_LANGUAGES} or locale.startswith("en_")
     return not any(fnmatch(name, pattern) for pattern in _UNUSED_FILES)
 
 

@@ -18,6 +18,13 @@ UninstallDisplayIcon={app}\caselight.exe
 WizardStyle=modern
 Compression=lzma2
 SolidCompression=yes
+; It speaks the system's language, or else the first of those below.
+ShowLanguageDialog=no
+
+[Languages]
+Name: "en"; MessagesFile: "compiler:Default.isl"
+Name: "fr"; MessagesFile: "compiler:Languages\French.isl"
+Name: "ko"; MessagesFile: "compiler:Languages\Korean.isl"
 
 [Tasks]
 Name: "desktopicon"; Description: "{cm:CreateDesktopIcon}"; Flags: unchecked

@@ -45,3 +45,16 @@ def test_the_models_for_scans_go_in_with_their_notices_and_without_opencv(tmp_pa
     binary = ("numpy/core.so", numpy._core._multiarray_umath.__file__, "EXTENSION")
     inventory.write(tmp_path / "inventory.json", [], [own, binary, *data])
     assert "copyright\nBaidu" in notices.notices(inventory.read(tmp_path / "inventory.json"))
+
+
+@pytest.mark.parametrize(
+    ("folder", "kept", "dropped"),
+    [
+        ("onnxruntime/capi", ["onnxruntime_pybind11_state.pyd"], ["onnxruntime.dll", "libonnxruntime.so.1"]),
+        ("PySide6/translations", ["qtbase_fr.qm", "qtbase_ko.qm"], ["qtbase_de.qm", "qt_help_fr.qm"]),
+        ("PySide6/Qt/translations", ["qtbase_fr.qm", "qtbase_ko.qm"], ["qtbase_de.qm"]),
+        ("babel/locale-data", ["root.dat", "en_001.dat", "fr.dat", "ko.dat", "LICENSE.unicode"], ["de.dat", "kok.dat"]),
+    ],
+)
+def test_what_nothing_loads_stays_out(folder, kept, dropped):
+    assert [name for name in kept + dropped if contents.is_wanted((str(Path(folder, name)), "", "DATA"))] == kept
