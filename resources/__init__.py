@@ -13,6 +13,8 @@ ICON = FOLDER / "icon.svg"
 ICONS = FOLDER / "icons"
 STYLE = FOLDER / "style.qss"
 WINDOW_FONT = FOLDER / "inter"
+# The wheel and the bundle keep it beside this package, as the source does.
+DOCS = FOLDER.parent / "docs"
 KOREAN_FONT = FOLDER / "fonts" / "NanumGothicCoding.ttf.xz"
 
 

@@ -32,6 +32,7 @@ from ui.dialogs.workspace_access import (
     RestoreDialog,
     UnlockDialog,
 )
+from ui.help_key import HelpKey
 from ui.widgets.dialog import NoticeDialog, PickerDialog, QuestionDialog
 from ui.widgets.outline import Line
 from ui.window import Window
@@ -64,6 +65,7 @@ class Launcher(QObject):
         self.door: QDialog | None = None
         # A backup on the way to a restore could push out the very one that is wanted.
         self._rewriting = False
+        self._help_key = HelpKey(self)
 
     def enter(self, place: location.Location, then: Callable[[Workspace], object] | None = None) -> None:
         """Asks only for what the environment's login, or none, is not enough for."""
@@ -100,6 +102,7 @@ class Launcher(QObject):
         window.upkeep.encryption_wanted.connect(partial(self._rewrite, EncryptDialog, workspace.folder, window))
         window.upkeep.removal_wanted.connect(partial(self._remove_reviewer, window))
         window.closed.connect(partial(self._leave, window, demo))
+        window.guide.offer()
         window.show()
 
         def set_up() -> None:

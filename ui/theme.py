@@ -74,8 +74,8 @@ _ROLES = {
     "primary": ("Highlight",),
     "on_primary": ("HighlightedText",),
 }
-# The first six are backgrounds, and the rest are buttons.
-Look = Literal["bar", "footer", "popover", "paper", "card", "banner", "primary", "page", "link"]
+# The first seven are backgrounds, and the rest are buttons.
+Look = Literal["bar", "footer", "popover", "paper", "card", "banner", "guide", "primary", "page", "link"]
 _Widget = TypeVar("_Widget", bound=QWidget)
 
 

@@ -28,8 +28,11 @@ from ui.error_display import FAULT
 from ui.folder_watch import FolderWatch
 from ui.job_progress import AnalysisProgress, JobProgress
 from ui.lock import LockScreen
+from ui.manual import topics
+from ui.manual.window import manual_window
 from ui.panels.audit import AuditPage
 from ui.panels.case_view import CaseView
+from ui.panels.guide import FirstCaseGuide
 from ui.panels.inbox import InboxPage
 from ui.panels.narrative import NarrativeView
 from ui.panels.open_case import OpenCasePage
@@ -98,6 +101,7 @@ class Window(QMainWindow):
         self.case_view.setFocusProxy(self.narrative)
         self.page, self.pages = "case", {name: page.make(self) for name, page in _PAGES.items()}
         self.reviewer = PlainLabel(tone="quiet", size=0.9)
+        self.guide = FirstCaseGuide(session, self.queue, lambda: self.page)
         session.busy = self._busy_with_the_case
         self._lay_out(contents)
         for action in self._actions(Scope.NOT_IN_DEMO):
@@ -108,6 +112,20 @@ class Window(QMainWindow):
         self.refresher.cases_changed()
         if not workspace.settings_applied:
             self.upkeep.save_settings(workspace.settings)
+
+    @property
+    def topic(self) -> str:
+        """Where the manual tells of what is in front."""
+        if self.lock.locked:
+            return topics.LOCKED
+        if self.page != "case":
+            return topics.PAGES[self.page]
+        if not self.session.review:
+            return topics.FIRST
+        left, right = self.case_view.text_side, self.case_view.case_side
+        on_the_right = topics.TABS[right.strip.current]
+        working_there = (focused := self.focusWidget()) and right.isAncestorOf(focused)
+        return on_the_right if working_there else topics.TABS.get(left.strip.current, on_the_right)
 
     def run(self, name: str) -> None:
         self.message.set_text("")
@@ -201,7 +219,9 @@ class Window(QMainWindow):
                 Command("cancel", tr("Cancel the analysis"), analysis.cancel, "", quiet),
             ),
             "help": (
-                Command("keys", tr("Keys"), self._list_keys, "F1 ?", quiet),
+                Command("manual", tr("Manual"), lambda: manual_window().open(self.topic), "F1", quiet),
+                Command("guide", tr("Guide me through a case"), lambda: self.guide.start(), "", quiet),
+                Command("keys", tr("Keys"), self._list_keys, "? Shift+F1", quiet),
                 Command("about", tr("About Caselight"), self._about, "", quiet),
             ),
         }
@@ -214,7 +234,8 @@ class Window(QMainWindow):
         for name, page in self.pages.items():
             self._stack.addWidget(page)
             group.addAction(self.commands[name]).setCheckable(True)
-        contents.setLayout(column(TopBar(group.actions(), self.queue.search, self.commands), self._stack, gap=0))
+        bar = TopBar(group.actions(), self.queue.search, self.commands)
+        contents.setLayout(column(bar, self.guide, self._stack, gap=0))
         self.setCentralWidget(self.lock)
         self.statusBar().setContentsMargins(6, 0, 0, 0)
         self.statusBar().addWidget(self.message, 1)
@@ -265,6 +286,7 @@ class Window(QMainWindow):
         self._stack.setCurrentWidget(self.pages[name])
         self._tick_page()
         self.pages[name].enter()
+        self.guide.refresh()
 
     def _toggle_list(self) -> None:
         self._show_page("case")

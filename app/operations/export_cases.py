@@ -73,6 +73,14 @@ def suggested_name(kind: str, draft: bool, receiver: str | None = None) -> str:
     )
 
 
+def was_exported_signed(workspace: Workspace, number: int) -> bool:
+    """Whether any file has held this case as it was signed."""
+    sent = tables.exported
+    query = sent.select().where(sent.c.case == number, sent.c.signed_at.is_not(None))
+    with workspace.database.reading() as connection:
+        return connection.execute(query.limit(1)).first() is not None
+
+
 def default_cases(workspace: Workspace, kind: str, draft: bool) -> list[int]:
     """Every case for a draft. Otherwise those signed off and not yet submitted, but labelled text takes both."""
     statuses = [None] if draft else [CaseStatus.SIGNED_OFF, CaseStatus.SUBMITTED][: 1 + FORMATS[kind].for_training]

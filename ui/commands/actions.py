@@ -81,7 +81,7 @@ def restrict_shortcuts(actions: Sequence[QAction], panels: Sequence[QWidget]) ->
 
 
 def key_lines(menus: Menus) -> Iterator[Line]:
-    for name in ("review", "case", "selection", "edit", "file", "workspace", "view"):
+    for name in ("review", "case", "selection", "edit", "file", "workspace", "view", "help"):
         yield Line(_MNEMONIC.sub("", _TITLES[name]), heading=True)
         yield from (Line(f"{_shown(each.keys)}\t{each.label.rstrip('…')}") for each in menus[name] if each.keys)
     yield Line(tr("In the narrative"), heading=True)

@@ -1,0 +1,1 @@
+"""Shows the pages of `docs/` in a window of their own, without a network."""
