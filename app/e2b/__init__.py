@@ -4,10 +4,11 @@ from app.e2b.acknowledgement import Acknowledgement, is_acknowledgement, read_ac
 from app.e2b.batch import Batch, message_id
 from app.e2b.reader import read
 from app.e2b.schema import check_schema
-from app.e2b.to_case import latest_information, standard_notes
+from app.e2b.to_case import CHANGE_NOTE, latest_information, standard_notes
 from app.e2b.writer import Checked, check, check_for, write_r2, write_r3
 
 __all__ = [
+    "CHANGE_NOTE",
     "Acknowledgement",
     "Batch",
     "Checked",

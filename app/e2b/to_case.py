@@ -42,6 +42,8 @@ _SHOWN = {
     "H.5.r.1a": for_storage("Summary in the native language"),
 }
 _BLOCKS: dict[type[Part], str] = {model.Reporter: "C.2.r", Reaction: "E.i", Drug: "G.k", Dosage: "G.k.4.r"}
+# The one note whose value is Caselight's own words too.
+CHANGE_NOTE = for_storage("Change")
 _CHANGES = {"1": for_storage("The sender nullifies this case."), "2": for_storage("The sender amends this case.")}
 
 
@@ -54,7 +56,7 @@ def record(report: Block, unread: dict[str, str], origin: str) -> Record:
     limits.check_length(narrative)
     notes, warnings = _notes(report) | {name: text for name, text in unread.items() if text}, list(_faults(report))
     if change := _CHANGES.get(ich_code(report, "C.1.11.1")):
-        notes[for_storage("Change")] = change
+        notes[CHANGE_NOTE] = change
         warnings.append(tr_stored(change))
     if unread:
         report["_unread"] = list(unread)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, BinaryIO
 
-from resources.translations import for_storage, tr_stored
+from resources.translations import tr, tr_later
 
 if TYPE_CHECKING:
     from app.case.gaps import GapLog
@@ -47,7 +47,7 @@ class Format:
 
     @property
     def title(self) -> str:
-        return tr_stored(self.english_title)
+        return tr(self.english_title)
 
 
 def _write_r3(contents: Contents, out: BinaryIO) -> GapLog:
@@ -83,8 +83,8 @@ def _write_annotations(contents: Contents, out: BinaryIO) -> None:
 FORMATS = {
     "e2b-r3": Format("E2B(R3) XML", ".xml", _write_r3, is_e2b=True, has_schema=True),
     "e2b-r2": Format("E2B(R2) XML", ".xml", _write_r2, is_e2b=True, is_r2=True),
-    "xlsx": Format(for_storage("Excel workbook"), ".xlsx", _write_workbook),
+    "xlsx": Format(tr_later("Excel workbook"), ".xlsx", _write_workbook),
     # ReportLab holds a PDF whole until it is saved.
-    "cioms": Format(for_storage("CIOMS I forms"), ".pdf", _write_cioms, most_cases=10_000),
-    "annotations": Format(for_storage("Labelled text"), ".jsonl", _write_annotations, for_training=True),
+    "cioms": Format(tr_later("CIOMS I forms"), ".pdf", _write_cioms, most_cases=10_000),
+    "annotations": Format(tr_later("Labelled text"), ".jsonl", _write_annotations, for_training=True),
 }

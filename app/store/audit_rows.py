@@ -13,6 +13,7 @@ from sqlalchemy import Connection, select
 from app.case.fields import FIELD_BY_NAME, Field, display_name, format_value
 from app.case.followup import resolve
 from app.case.model import Case
+from app.review.actions import Action
 from app.review.items import stored_value
 from app.review.text import ReviewText
 from app.store import audit, originals
@@ -70,7 +71,9 @@ def rows(connection: Connection, entries: Iterable[audit.AuditEntry]) -> Iterato
         ids = {row.number: row.source_id for row in connection.execute(named)}
         for entry in batch:
             event, start = entry.event, (entry.number, entry.at.astimezone(), entry.who)
-            reason = event.reason and tr_stored(event.reason)
+            # Only a closing's reason may be the program's own words.
+            is_closing = isinstance(event.action, Action) and event.action.name == "close"
+            reason = tr_stored(event.reason) if event.reason and is_closing else event.reason
             action = str(event.action)
             values = [change for change in event.changes if change[0].startswith(PREFIX)]
             for key, old, new in of_decisions(event.changes) or [("", None, None)] * (not values):

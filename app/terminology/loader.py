@@ -35,7 +35,7 @@ def naming_faults(path: Path) -> Iterator[None]:
     try:
         yield
     except UserError as error:
-        raise type(error)(f"“{path.name}” was not loaded. {error}") from None
+        raise type(error)(tr("“{name}” was not loaded. {cause}", name=path.name, cause=error)) from None
     except OSError as error:
         cause = system_cause(error) if error.strerror else tr("it is damaged")
         raise UserError(tr("“{name}” could not be read: {cause}.", name=path.name, cause=cause)) from error

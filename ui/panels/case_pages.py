@@ -6,6 +6,7 @@ from itertools import groupby
 
 from app.case.fields import FIELDS, SECTION_TITLES, display_name
 from app.case.followup import SINGLE_SECTIONS, merged_case, versions_in_force
+from app.e2b import CHANGE_NOTE
 from app.review.wording import spoken
 from app.store import case_names
 from resources.translations import tr, tr_context, tr_stored
@@ -51,7 +52,7 @@ def source(session: ReviewSession) -> Iterator[Line]:
         note=", ".join(ticked) or (tr("serious") if case.report.serious else tr("nothing ticked")),
     )
     for name, value in case.notes.items():
-        yield Line(tr_stored(name), note=tr_stored(value))
+        yield Line(tr_stored(name), note=tr_stored(value) if name == CHANGE_NOTE else value)
     if withdrawn := review.text.withdrawn:
         said = " ".join(review.text.text[start:end] for start, end in withdrawn)
         light = partial(_light, session, withdrawn)
