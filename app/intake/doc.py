@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from app.errors import UserError
-from app.intake import plain_text
+from app.intake import picture_boxes, plain_text
 from app.intake.word_form import CELL_END, ROW_END
 from app.io import limits
 from resources.translations import tr
@@ -28,6 +28,7 @@ _SYMBOL_FIELD = re.compile(r'SYMBOL (\d{2,3}) \\f "(?:Symbol|Wingdings)"')
 # This marks a form field's answer among its instructions.
 _ANSWER = "\uffff"
 _SIGNS = dict.fromkeys(range(32), "") | {9: "\t", 7: CELL_END, 11: "\n", 12: "\n", 13: "\n", 28: ROW_END, 30: "-"}
+_SIGNS |= dict.fromkeys((1, 8), picture_boxes.PICTURE)
 _SIGNS |= {int(code, 16): sign for code, sign in plain_text.SYMBOLS.items()}
 
 

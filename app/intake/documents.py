@@ -5,7 +5,18 @@ from dataclasses import replace
 
 from app.case.records import Record
 from app.errors import UserError
-from app.intake import doc, docx, empty_fields, form_records, hwp, known_forms, plain_text, rtf, word_form
+from app.intake import (
+    doc,
+    docx,
+    empty_fields,
+    form_records,
+    hwp,
+    known_forms,
+    picture_boxes,
+    plain_text,
+    rtf,
+    word_form,
+)
 from app.intake.form_answers import BLANK, Answer
 from app.intake.form_case import Cell
 from app.intake.word_form import CELL_END, ROW_END, Document
@@ -35,7 +46,8 @@ def read(source: Source, chosen: form_records.Chosen, order: DateOrder | None) -
     if word_form.is_blank(document, answers):
         raise UserError(tr(BLANK))
     record = plain_text.record(document.text, source.name, warnings=warnings)
-    return form_records.mapped(record, answers, chosen, order) if answers else record
+    record = form_records.mapped(record, answers, chosen, order) if answers else record
+    return picture_boxes.noted(record, document.unread_boxes)
 
 
 def text(source: Source) -> str:
@@ -49,7 +61,7 @@ def to_map(source: Source) -> list[Answer]:
 
 
 def _answers(document: Document) -> list[Answer]:
-    answers = word_form.answers(document.rows)
+    answers = word_form.answers(document.readable_rows)
     if len(answers) > limits.FORM_FIELDS or (len(answers) < _FEWEST_ANSWERS and not document.fields):
         return []
     return answers
@@ -68,4 +80,6 @@ def _opened(source: Source) -> Document:
         first, *others = row.split(CELL_END)
         *before, own = first.split("\n")
         rows += [[first, *others]] if word_form.opens_a_box(first) else [*([line] for line in before), [own, *others]]
-    return Document(empty_fields.removed(marked.replace(CELL_END, "\t").replace(ROW_END, "\n")), rows)
+    said = marked.replace(CELL_END, "\t").replace(ROW_END, "\n")
+    unread = picture_boxes.unread_lines(said)
+    return Document(empty_fields.removed(picture_boxes.removed(said, bool(unread))), rows, unread_boxes=unread)

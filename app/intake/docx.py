@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lxml import etree
 
 from app.errors import UserError
-from app.intake import empty_fields, form_text, plain_text
+from app.intake import empty_fields, form_text, picture_boxes, plain_text
 from app.intake.word_form import Document
 from app.io import limits, sources
 from app.io.sources import Source
@@ -18,6 +18,8 @@ _MARGINS = re.compile(r"word/(header\d*|footer\d*|footnotes|endnotes|comments)\.
 # Struck-out revisions, a text box's second copy for older programs, and tab stops.
 _UNSEEN = ("del", "moveFrom", "Fallback", "pPr")
 _SIGNS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+# A picture, a drawn shape or an embedded control. One that holds a text box is read.
+_DRAWN = ("drawing", "pict", "object")
 _SYMBOL_FONTS = ("Symbol", "Wingdings")
 
 
@@ -27,13 +29,15 @@ def opened(source: Source) -> Document:
         if _BODY not in names:
             raise UserError(tr("It is not a Word document."))
         body = _parsed(package.read(_BODY))
-        margins = [_said(_parsed(package.read(name))) for name in sorted(filter(_MARGINS.fullmatch, names))]
+        margins = [_margin(package.read(name)) for name in sorted(filter(_MARGINS.fullmatch, names))]
     has_pictures, said = any(name.startswith("word/media/") for name in names), "".join(_pieces(body))
-    if has_pictures and not said.strip():
+    limits.check_length(said)
+    unread = picture_boxes.unread_lines(said)
+    said = picture_boxes.removed(said, with_labels=bool(unread))
+    if has_pictures and not (said.strip() or unread):
         raise UserError(
             tr("It holds only pictures, as a scan does. Save them as a PDF or as pictures, and import that.")
         )
-    limits.check_length(said)
     values = list(_field_values(body))
     is_form = bool(values) or any(True for _ in body.iter("{*}tbl", "{*}checkBox", "{*}checkbox"))
     return Document(
@@ -43,7 +47,12 @@ def opened(source: Source) -> Document:
         has_pictures,
         len(values),
         sum(map(bool, values)),
+        unread,
     )
+
+
+def _margin(xml: bytes) -> str:
+    return picture_boxes.removed(_said(_parsed(xml))).strip()
 
 
 def _parsed(xml: bytes) -> Element:
@@ -142,6 +151,8 @@ def _pieces(parent: Element) -> Iterator[str]:
             states = [*element.findall("{*}result"), *element.findall("{*}default")]
             chosen = _attribute(states[0], "val") if states else "0"
             yield from (entry for at, entry in enumerate(entries) if str(at) == chosen)
+        elif name in _DRAWN and element.find(".//{*}txbxContent") is None:
+            yield picture_boxes.PICTURE
         elif name == "tc":
             yield _said(element) + "\t"
         elif name == "tr":

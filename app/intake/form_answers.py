@@ -17,6 +17,8 @@ class Answer:
     name: str = ""  # the form's own for the field, with dots between its parts
     # It comes from a ticked box, also where that is told as the answer to a question, as "Yes" is.
     is_on: bool = False
+    # It is a box of which only the label could be read.
+    is_unread: bool = False
 
     @property
     def is_filled(self) -> bool:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from app.case.model import CRITERIA, Case
 from app.case.records import Record
 from app.errors import UserError
-from app.intake import cells, columns, drug_lists, form_case, known_forms, plain_text, repeated_rows
+from app.intake import cells, columns, drug_lists, form_case, known_forms, picture_boxes, plain_text, repeated_rows
 from app.intake.form_answers import BLANK, Answer, plain_name
 from app.intake.form_case import Cell
 from app.intake.known_forms import Layout
@@ -48,13 +48,14 @@ def known(
             _filled(beside.case, case), source=case.source, narrative=story, notes=beside.case.notes | case.notes
         )
     record = beside or Record(case, origin)
-    return with_fields(
+    record = with_fields(
         record,
         case=case if case.id else plain_text.with_id(case, "Text"),
         origin=origin,
         warnings=(*record.warnings, *warnings),
         raw=repeated_rows.digest(form_case.SOURCE, [cell.text for cell in given], case.narrative),
     )
+    return picture_boxes.noted(record, [each.label for each in answers if each.is_unread])
 
 
 def with_text(beside: Record | None, text: str, origin: str) -> Record:

@@ -6,11 +6,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from app.intake import columns, plain_text
 from app.intake.form_answers import Answer
 from app.intake.known_forms import Box, Layout, layouts
+from app.intake.picture_boxes import PICTURE
 
 # Each line of a box, by the field that the box stands for.
 Contents = dict[str, list[str]]
 _BOXES = str.maketrans(dict.fromkeys("☑■✓✔", plain_text.TICKED_BOX) | dict.fromkeys("□❑", plain_text.EMPTY_BOX))
-_TICK = re.compile(r"([☒☐])\s*([^☒☐]*)")
+_ANY_BOX = f"☒☐{PICTURE}"
+_TICK = re.compile(rf"([{_ANY_BOX}])\s*([^{_ANY_BOX}]*)")
+_TYPED_BOX = re.compile(r"\[(?: *([xX]) *| +)\]")
 _FEWEST_BOXES = 10
 
 
@@ -44,7 +47,7 @@ def after_label(box: Box, text: str) -> str:
         is_label = own.startswith(read) or (
             len(read) > len(box.opens) and set(columns.words(words[0]).split()) <= vocabulary
         )
-        if not is_label or words[0].translate(_BOXES)[0] in "☒☐":
+        if not is_label or words[0].translate(_BOXES)[0] in _ANY_BOX:
             break
         del words[0]
     return " ".join(words)
@@ -59,18 +62,28 @@ def is_print(layout: Layout, box: Box | None, text: str) -> bool:
 
 
 def answers(layout: Layout, contents: Mapping[str, Sequence[str]]) -> list[Answer]:
-    """They make the known form only if its marks are among them, and so not where its ticks cannot be seen."""
     boxes = {box.field: box for box in layout.boxes}
-    return [answer for name, lines in contents.items() for answer in _of_box(boxes[name], "\n".join(lines).strip())]
+    texts = ((boxes[name], "\n".join(lines).strip()) for name, lines in contents.items())
+    return [answer for box, text in texts for answer in _of_box(layout, box, text)]
 
 
-def _of_box(box: Box, text: str) -> Iterator[Answer]:
+def _of_box(layout: Layout, box: Box, text: str) -> Iterator[Answer]:
     if box.ticks:
-        lines = _boxes_first(text.translate(_BOXES)).split("\n")
+        text = _TYPED_BOX.sub(lambda typed: plain_text.TICKED_BOX if typed[1] else plain_text.EMPTY_BOX, text)
+        lines, seen = _boxes_first(text.translate(_BOXES)).split("\n"), set()
         for mark, label in _TICK.findall("\n".join(lines)):
             first_line = label.partition("\n")[0].strip()
-            yield Answer(first_line, ticked=mark == plain_text.TICKED_BOX, name=_tick_name(box, label) or first_line)
-        text = "\n".join(line for line in lines if not _TICK.search(line)).strip()
+            seen.add(name := _tick_name(box, label) or first_line)
+            if mark != PICTURE:
+                yield Answer(first_line, ticked=mark == plain_text.TICKED_BOX, name=name)
+            elif first_line:
+                yield Answer(first_line, name=name, is_unread=True)
+        others = [line for line in lines if not _TICK.search(line)]
+        # Every such form has these boxes. Where one cannot be seen, its label is still no statement.
+        for name in (each for each in box.ticks if each in layout.marks and each not in seen):
+            yield Answer(box.ticks[name].upper(), name=name, is_unread=True)
+            others = [line for line in others if _squeezed(line) != _squeezed(box.ticks[name])]
+        text = "\n".join(others).strip()
     yield Answer(box.field, text, name=box.field)
 
 
@@ -86,9 +99,9 @@ def _tick_name(box: Box, label: str) -> str:
 
 def _boxes_first(text: str) -> str:
     """Where the last box has no words after it, each box follows its label."""
-    if not text.rstrip().endswith(("☒", "☐")):
+    if not text.rstrip().endswith(tuple(_ANY_BOX)):
         return text
-    return re.sub(r"([^☒☐\n]+?)\s*([☒☐])", r"\2 \1\n", text[:2000])
+    return re.sub(rf"([^{_ANY_BOX}\n]+?)\s*([{_ANY_BOX}])", r"\2 \1\n", text[:2000])
 
 
 def _squeezed(text: str) -> str:

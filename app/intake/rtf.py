@@ -3,7 +3,7 @@
 import re
 
 from app.errors import UserError
-from app.intake import plain_text
+from app.intake import picture_boxes, plain_text
 from app.intake.word_form import CELL_END, ROW_END
 from app.io import limits
 from resources.translations import formats, tr
@@ -18,6 +18,7 @@ _RUN = re.compile(r"(\{(?:\\[a-z]+-?\d* ?|[\r\n])++)([^{}\\]|\\'[0-9a-f]{2})\}")
 _STRUCK_OUT = re.compile(r"\{(?=[^{}]{0,400}?\\deleted\b(?!0))[^{}]*+\}")
 # The library passes over these, though they may hold the report.
 _ASIDES = re.compile(r"\\shptxt\b|\\footnote\b")
+_PICTURE = re.compile(r"(?=\{(?:\\\*\\shppict|\\pict|\\object)\b)")
 _UNSET = 25
 _SIGNS = {int(code, 16): sign for code, sign in plain_text.SYMBOLS.items()}
 
@@ -33,7 +34,7 @@ def text(content: bytes) -> str:
         raise UserError(tr("It is not a Rich Text file."))
     source = _HEX_DATA.sub("", content[opening.end() :].decode("cp1252", "replace"))
     limits.check_size(len(source), limits.MARKUP_BYTES)
-    source = _with_signs(_STRUCK_OUT.sub("", source))
+    source = _with_signs(_PICTURE.sub(picture_boxes.PICTURE, _STRUCK_OUT.sub("", source)))
     try:
         asides = (rtf_to_text("{" + source[at.end() : at.end() + 100_000], errors="replace") for at in _asides(source))
         parts = [rtf_to_text(source, errors="replace"), *map(str.strip, asides)]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from app.intake import columns, empty_fields, form_text, plain_text, printed_forms, printed_words
+from app.intake import columns, empty_fields, form_text, picture_boxes, plain_text, printed_forms, printed_words
 from app.intake.form_answers import Answer
 from app.intake.known_forms import Box, Layout, layouts
 
@@ -21,11 +21,18 @@ _LABEL_WORDS, _PRINT_PER_FIELD = 6, 20
 @dataclass(frozen=True)
 class Document:
     text: str
-    rows: Rows  # none, if it has no table and no field
+    rows: Rows  # none, if it has no table and no field. They show where its pictures stand
     margins: str = ""
     has_pictures: bool = False
     fields: int = 0  # Word's own, for text
     filled: int = 0
+    unread_boxes: Sequence[str] = ()
+
+    @property
+    def readable_rows(self) -> Rows:
+        joined = (picture_boxes.removed(CELL_END.join(row), bool(self.unread_boxes)) for row in self.rows)
+        rows = ([cell.strip() for cell in row.split(CELL_END)] for row in joined)
+        return [row for row in rows if row != [""]]
 
 
 def opens_a_box(cell: str) -> bool:
@@ -52,6 +59,7 @@ def known(rows: Rows) -> tuple[Layout, list[Answer], str] | None:
                     box, line = own, printed_forms.after_label(own, line)
                     opened[at] = own
                     contents.setdefault(box.field, [])
+                line = line if box and box.ticks else picture_boxes.removed(line)
                 if line.strip(_BLANKS) and not printed_forms.is_print(layout, box, line):
                     (contents[box.field] if box else outside).append(line.strip())
         above = {at: box for at, box in opened.items() if not contents[box.field]}
@@ -76,8 +84,13 @@ def answers(rows: Rows) -> list[Answer]:
 
 
 def is_blank(document: Document, found: Sequence[Answer]) -> bool:
-    text, fields = "\n".join(cell for row in document.rows for cell in row), document.fields
-    if document.filled or plain_text.TICKED_BOX in text or any(each.is_filled for each in found):
+    text, fields = "\n".join(cell for row in document.readable_rows for cell in row), document.fields
+    if (
+        document.filled
+        or document.unread_boxes
+        or plain_text.TICKED_BOX in text
+        or any(each.is_filled for each in found)
+    ):
         return False
     # A letter may have been typed around the fields of its template.
     sentences = [line for line in re.split("[\n\t]", text) if len(line.split()) > 2 * _LABEL_WORDS]

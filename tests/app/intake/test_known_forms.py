@@ -11,11 +11,13 @@ from reportlab.pdfbase.pdfdoc import PDFArray, PDFStream, PDFString
 from reportlab.pdfgen.canvas import Canvas
 
 from app.assessment import facts
-from app.case.model import Case, Dosage, Drug, Patient, Reaction, Report
+from app.case.model import UNREAD_BOXES, Case, Dosage, Drug, Patient, Reaction, Report
 from app.export.cioms import write_cioms
 from app.intake import files, printed_words, viewing
 from app.intake.files import ImportOptions
 from app.operations import analyse_cases, import_files
+from app.review import checks
+from app.review.serious_signs import serious_signs
 from app.settings import Settings
 from inference.analysis import Quantity
 from tests.app.export.test_cioms import signed
@@ -407,13 +409,17 @@ def test_a_letter_that_was_typed_around_empty_fields_is_no_blank_form(read):
     assert read(word(paragraph(control("")) * 3 + paragraph(story)), "a.docx")[0].case.narrative == story
 
 
-def word_cioms(died):
+ADMITTED = " INVOLVED OR PROLONGED INPATIENT HOSPITALISATION"
+DRAWN = "<w:r><w:drawing/></w:r>"
+
+
+def word_cioms(died, criteria=None):
     def box(label, *lines):
         return paragraph(label) + "".join(
             paragraph(*line) if isinstance(line, tuple) else paragraph(line) for line in lines
         )
 
-    criteria = ((legacy(died), " PATIENT DIED"), (legacy(True), " INVOLVED OR PROLONGED INPATIENT HOSPITALISATION"))
+    criteria = criteria or ((legacy(died), " PATIENT DIED"), (legacy(True), ADMITTED))
     return word(
         paragraph("SUSPECT ADVERSE REACTION REPORT")
         + table(
@@ -440,6 +446,96 @@ def test_cioms_in_word_fills_the_case(read, died):
     assert case.patient == Patient(initials="EF", birth_date="1961-05-04", age=Quantity(63, "a"), sex="male")
     assert [(drug.name, drug.role) for drug in case.drugs] == [("isoniazid", "suspect"), ("pyridoxine", "concomitant")]
     assert (case.drugs[0].dosages[0].dose, case.seriousness["hospitalisation"]) == (mg(300), True)
+
+
+@pytest.fixture
+def reviewed(workspace, analyser, tmp_path):
+    def reviewed(content, name):
+        (tmp_path / name).write_bytes(content)
+        (number,) = import_files.import_paths(workspace, [tmp_path / name]).new
+        list(analyse_cases.analyse(workspace, analyser))
+        return workspace.review(number)
+
+    return reviewed
+
+
+def assert_death_is_unknown(review):
+    death = review.criteria["death"]
+    assert not (death.applies or death.proposed or death.predicted or facts.died(review.proposed))
+    assert "death" not in review.imported.seriousness and "died" in review.imported.notes[UNREAD_BOXES].lower()
+    assert "Not all of its tick boxes could be read." in serious_signs(review)
+    assert any("tick boxes could not be read" in each.message for each in checks._unread_files(review))
+
+
+@pytest.mark.parametrize(
+    ("criteria", "admitted"),
+    [
+        (((DRAWN, " PATIENT DIED"), (DRAWN, ADMITTED)), None),
+        ((("<w:r><w:object/></w:r>", "PATIENT DIED", "<w:r><w:pict/></w:r>", ADMITTED),), None),
+        (("PATIENT DIED", ADMITTED), None),  # shapes that float over the page
+        (((DRAWN, " PATIENT DIED"), (legacy(True), ADMITTED)), True),
+        ((("PATIENT DIED ", DRAWN, ADMITTED, legacy(True)),), True),
+        (((ADMITTED, legacy(True)), ("PATIENT DIED ", DRAWN)), True),
+    ],
+)
+def test_a_cioms_box_that_cannot_be_read_is_unknown(reviewed, criteria, admitted):
+    review = reviewed(word_cioms(False, criteria), "a.docx")
+    assert_death_is_unknown(review)
+    assert (review.imported.drugs[0].name, review.imported.seriousness.get("hospitalisation")) == (
+        "isoniazid",
+        admitted,
+    )
+
+
+def test_a_cioms_box_may_be_typed_in_brackets(read):
+    (record,) = read(word_cioms(False, ("[X] PATIENT DIED", f"[ ]{ADMITTED}")), "a.docx")
+    assert (record.case.seriousness, UNREAD_BOXES in record.case.notes) == ({"death": True}, False)
+
+
+def test_a_cioms_pdf_that_shows_no_boxes_tells_of_no_death(reviewed):
+    form = Form()
+    labels = [
+        "1. PATIENT INITIALS",
+        "1a. COUNTRY",
+        "2. DATE OF BIRTH",
+        "2a. AGE",
+        "3. SEX",
+        "7+13 DESCRIBE REACTION(S)",
+    ]
+    labels += ["14. SUSPECT DRUG(S)", "15. DAILY DOSE(S)", "17. INDICATION(S) FOR USE", "22. CONCOMITANT DRUG(S)"]
+    for at, label in enumerate(labels):
+        form.print(20, 800 - 50 * at, label)
+    for x, y, words in ((20, 535, "Seizure."), (440, 550, "8-12 CHECK ALL"), (455, 530, "PATIENT DIED")):
+        form.print(x, y, words)
+    assert_death_is_unknown(reviewed(form.content(), "a.pdf"))
+
+
+STORY = "She had hives after naproxen."
+RTF_PICTURE = r"{\*\shppict{\pict\pngblip 00}}{\nonshppict{\pict\wmetafile8 00}}"
+
+
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        (word(paragraph(STORY) + paragraph(DRAWN, " Patient died") + paragraph(DRAWN, " Life-threatening")), "a.docx"),
+        (word(paragraph(STORY) + paragraph("Patient died ", DRAWN, " Yes ", DRAWN, " No")), "a.docx"),
+        (word(paragraph(STORY) + paragraph("Outcome: Recovered ", DRAWN, " Died ", DRAWN)), "a.docx"),
+        (word(paragraph(STORY) + table(("Patient died", "Yes", paragraph(DRAWN), "No", paragraph(DRAWN)))), "a.docx"),
+        (word(paragraph(STORY) + table((paragraph(DRAWN), "Died"), (paragraph(DRAWN), "Recovered"))), "a.docx"),
+        (rf"{{\rtf1 {STORY}\par {RTF_PICTURE} Patient died\par {{\pict 00}} Recovered\par}}".encode(), "a.rtf"),
+    ],
+    ids=range(6),
+)
+def test_on_any_form_a_label_beside_a_pictured_box_is_no_fact(reviewed, content, name):
+    review = reviewed(content, name)
+    assert_death_is_unknown(review)
+    assert review.imported.narrative == STORY
+
+
+def test_a_logo_or_a_photograph_takes_no_words_from_a_letter(read):
+    letter = paragraph(DRAWN, "North Clinic") + paragraph(STORY) + paragraph(DRAWN, "The patient died")
+    case = read(word(letter), "a.docx")[0].case
+    assert (case.narrative, case.notes) == (f"North Clinic\n{STORY}\nThe patient died", {})
 
 
 @pytest.mark.parametrize("suffix", ["pdf", "doc", "rtf"])
