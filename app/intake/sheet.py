@@ -203,7 +203,7 @@ def with_reports(found: Sequence[Table], chosen: Chosen) -> list[Sheet]:
 def read(found: Sequence[Table], chosen: Chosen, order: DateOrder | None) -> Iterator[Record | Failure]:
     sheets = with_reports(found, chosen)
     if not sheets:
-        raise UserError(
+        raise next(filter(None, map(tables.missing_number_of, found)), None) or UserError(
             tr('No column is known to hold the narrative. Head it "Narrative", or choose it in the import preview.')
         )
     if not any(sheet.table.sample for sheet in sheets):

@@ -11,7 +11,7 @@ from typing import Any
 from app.errors import UserError
 from app.intake import cells as cell_values
 from app.intake import columns
-from app.intake.listings.layout import layout_of
+from app.intake.listings.layout import layout_of, missing_number
 from app.io import decoding, delimited, excel, limits, other_workbooks
 from app.io.delimited import Row
 from app.io.sources import Source
@@ -176,6 +176,12 @@ def date_order(table: Table, places: Sequence[int], published: DateOrder) -> Pre
     rows = islice(table.rows(), _ROWS_THAT_SHOW_ORDER if places else 0)
     texts = {row.cells[at].strip() for row in rows for at in places if at < len(row.cells)}
     return preferences(cell_values.written_dates(text for text in texts if len(text) <= cell_values.LONGEST), published)
+
+
+def missing_number_of(table: Table) -> UserError | None:
+    """Where a listing is not known, the row of E2B numbers above its headers may have been taken for them."""
+    rows = (row.cells[: limits.COLUMNS] for row in (*table.sample[:1], table.header))
+    return next(filter(None, map(missing_number, rows)), None)
 
 
 def check_width(table: Table) -> None:

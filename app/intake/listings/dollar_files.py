@@ -6,7 +6,7 @@ from functools import partial
 from typing import IO
 
 from app.errors import UserError
-from app.intake.listings.layout import Column, Layout, layout_of
+from app.intake.listings.layout import Column, Layout, layout_of, missing_number
 from app.intake.listings.report import ListedTable
 from app.io import decoding, limits
 from app.io.delimited import Row
@@ -23,17 +23,22 @@ _MENDED = tr_later('A "$" in one of its rows was read as part of a text.')
 _BROKEN = tr_later("One of its rows has too many or too few cells, and is kept as a note.")
 
 
-def header_of(source: Source) -> tuple[Layout, list[str]] | None:
+def is_one(source: Source) -> bool:
+    headers = _headers(source)
+    return len(headers) > 1 and bool(layout_of(headers) or missing_number(headers))
+
+
+def _headers(source: Source) -> list[str]:
     """The headers are ASCII, so they are found before the encoding is."""
     with unpacked(source).open() as stream:
         start = stream.read(_START).replace(b"\0", b"").decode("ascii", "ignore")
     first = next((line for line in start.splitlines() if "$" in line.strip("$ ")), "")
-    headers = [header.strip() for header in first.rstrip("$ ").split("$")]
-    layout = layout_of(headers) if len(headers) > 1 else None
-    return (layout, headers) if layout else None
+    return [header.strip() for header in first.rstrip("$ ").split("$")]
 
 
-def table(source: Source, layout: Layout, headers: list[str], encoding: str | None) -> ListedTable:
+def table(source: Source, encoding: str | None) -> ListedTable:
+    if not (layout := layout_of(headers := _headers(source))):
+        raise missing_number(headers) or UserError(tr("It has no rows that can be read."))
     limits.check_size(source.size, limits.TABLE_BYTES)
     source = unpacked(source)
     columns = (*map(layout.column, headers), _UNREAD)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
 
-from app.case.records import Failure
+from app.case.records import Failure, located
 from app.errors import UserError
 from app.intake import tables
 from app.intake.listings import dollar_files, openfda
@@ -30,7 +30,7 @@ def is_listing(found: Sequence[Table]) -> bool:
 
 
 def is_dollar_file(source: Source) -> bool:
-    return source.name.lower().removesuffix(".gz").endswith((".txt", ".csv")) and bool(dollar_files.header_of(source))
+    return source.name.lower().removesuffix(".gz").endswith((".txt", ".csv")) and dollar_files.is_one(source)
 
 
 class Downloads:
@@ -60,6 +60,7 @@ class Downloads:
 
     def in_tables(self, source: Source, found: Sequence[Table]) -> Iterator[Report | Failure]:
         listed = {table.name: each for table in found if (each := _listed(table))}
+        _refuse_unnumbered([table for table in found if table.name not in listed], list(listed.values()))
         left = [
             tr("{origin} was left out, as it is no part of the listing.", origin=tr_stored(table.name))
             for table in found
@@ -89,8 +90,7 @@ class Downloads:
         spoilt = set()
         for source in self._dollar_files:
             try:
-                if header := dollar_files.header_of(source):
-                    self._wait(source, dollar_files.table(source, *header, self._encoding))
+                self._wait(source, dollar_files.table(source, self._encoding))
             except FILE_ERRORS as error:
                 spoilt.add(_download(source))
                 yield TableError(source.name, error).failure
@@ -171,6 +171,16 @@ def _listed(table: Table) -> ListedTable | None:
     return ListedTable(layout, table.name, columns, table.rows, tables.date_order(table, dated, layout.date_order))
 
 
+def _refuse_unnumbered(others: Sequence[Table], listed: Sequence[ListedTable]) -> None:
+    """A sheet that a linked listing needs is not missing, but cannot be linked."""
+    for layout in dict.fromkeys(each.layout for each in listed):
+        wanted = {target for target in layout.tables if all(each.place(target) is None for each in listed)}
+        for table in others:
+            is_wanted = any(layout.column(header).target in wanted for header in table.header.cells)
+            if is_wanted and (error := tables.missing_number_of(table)):
+                raise UserError(located(tr_stored(table.name), str(error)))
+
+
 def _rows_as_reports(table: ListedTable) -> Iterator[Report | Failure]:
     is_empty = True
     for row in table.rows():
@@ -197,6 +207,14 @@ def _linked(found: Sequence[ListedTable], deleted: set[str]) -> Iterator[Report 
             tables=", ".join(missing.values()),
         )
         yield from (Failure(table.name, cause) for table in found)
+        return
+    if name := missing.get(found[0].layout.deaths_in):
+        cause = tr(
+            "The table {name} did not come with it. It says which patients died and which cases are serious, so "
+            "nothing was imported. Import the tables together.",
+            name=name,
+        )
+        yield Failure(heads[0].name, cause)
         return
     # Whatever the order of the files or sheets, a report's rows are in one order.
     others = sorted((table for table in found if table not in heads), key=lambda table: _rank(table, needed))

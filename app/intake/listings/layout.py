@@ -15,10 +15,12 @@ from typing import NamedTuple
 import msgspec
 
 from app.e2b import bindings, r2
+from app.errors import UserError
 from app.intake.columns import LONGEST_HEADER, recognised_targets, words
 from inference.analysis import DateOrder
 from inference.text.folding import fold_key
 from inference.text.rule_files import merged
+from resources.translations import tr
 
 ORIGINAL_ONLY = "original_only"
 _R2_CODES = {"times": r2.TIME_CODES, "doses": r2.DOSE_CODES, "routes": bindings.ROUTE_NAMES}
@@ -42,6 +44,7 @@ class _LayoutData(msgspec.Struct, forbid_unknown_fields=True):
     # For tables that are linked by the target `key`: the names of those that are needed, by a target that each has.
     # The first lists the reports.
     tables: dict[str, str] = {}
+    deaths_in: str = ""  # the target of the table without which a death would pass for a case that is not serious
     notes: dict[str, list[str]] = {}  # a readable label's headers
     dated_notes: list[str] = []
     lists: list[_ListData] = []
@@ -74,7 +77,14 @@ class Column(NamedTuple):
 class Layout:
     def __init__(self, data: _LayoutData) -> None:
         self.source, self.date_order, self.tables = data.source, data.date_order, data.tables
-        self.implies, self.dated_notes = data.implies, data.dated_notes
+        self.implies, self.dated_notes, self.deaths_in = data.implies, data.dated_notes, data.deaths_in
+        numbers = {*data.columns.get("key", ()), *data.columns.get("id", ())}
+        self._numbered_marks = [
+            (number, [_any_header([header]) for header in mark if header != number])
+            for mark in sorted(data.marks, key=lambda mark: len(mark) == 1)
+            for number in mark
+            if number in numbers
+        ]
         self.documents, self.deletions = (re.compile(each, re.IGNORECASE) for each in (data.documents, data.deletions))
         self.unknown = frozenset(text.casefold() for text in (*merged("cells")["unknown"], *data.unknown))
         self._free_text = [_header_key(header) for header in data.free_text]
@@ -92,6 +102,18 @@ class Layout:
 
     def is_marked_by(self, keys: Sequence[str]) -> bool:
         return any(all(any(map(header.match, keys)) for header in mark) for mark in self._marks)
+
+    def lacking_number(self, headers: Sequence[str]) -> str | None:
+        """The header of its reports' numbers, if that column is all that a table lacks to be of this layout."""
+        columns = [self.column(header) for header in headers if 0 < len(header.strip()) <= 2 * LONGEST_HEADER]
+        keys = [_header_key(each.header) for each in columns]
+        known = sum(bool(each.target or each.items or each.label != each.header) for each in columns)
+        for number, others in self._numbered_marks:
+            # Where the number alone marks a table, most of its other columns must.
+            fits = all(any(map(header.match, keys)) for header in others) if others else 2 * known > len(columns)
+            if fits and known > 1:
+                return number.rstrip("*")
+        return None
 
     def column(self, header: str, element: str = "") -> Column:
         """`element` is the E2B number above the header. It is the surer of the two."""
@@ -133,6 +155,20 @@ def layout_of(headers: Sequence[str]) -> Layout | None:
         needed = {next(iter(layout.tables)), "drug", "reaction"}
         return layout if needed <= {layout.column(header).target for header in headers} else None
     return layout
+
+
+def missing_number(headers: Sequence[str]) -> UserError | None:
+    """The true cause, for a table that is no listing only because its reports' numbers were taken out."""
+    for layout in layouts().values():
+        if column := layout.lacking_number(headers):
+            message = tr(
+                "It looks like a listing of {source}, but lacks the column {column}, which numbers its reports. "
+                "Import the file as it was downloaded.",
+                source=layout.source,
+                column=column,
+            )
+            return UserError(message)
+    return None
 
 
 def _header_key(header: str) -> str:

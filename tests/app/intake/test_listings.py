@@ -288,9 +288,49 @@ def test_a_file_that_is_only_named_like_a_quarters_document_is_read(cases):
 def test_missing_and_stray_tables_are_named(read):
     (alone,) = read({"DRUG23Q1.txt": QUARTER["DRUG"]})
     assert "together with these tables: DEMO, REAC, OUTC" in alone.cause
-    assert "OUTC did not come" in read(quarter(OUTC=None))[0].warnings[0]
+    assert "DRUG did not come" in read(quarter(DRUG=None))[0].warnings[0]
     stray, *rest = read(quarter(OUTC=QUARTER["OUTC"] + "99$9$DE\n"))
     assert (stray.origin.endswith("OUTC23Q1.txt, row 4"), len(rest)) == (True, 2)
+
+
+def test_a_listing_without_the_table_of_its_deaths_makes_no_cases(read, saved):
+    (failure,) = read(quarter(OUTC=None))
+    assert "OUTC did not come" in failure.cause and "nothing was imported" in failure.cause
+    assert [type(item) for item in background.read(saved(quarter(OUTC=None)))] == [Failure]
+    (failure,) = read({"k.xlsx": as_workbook({name: rows for name, rows in KAERS.items() if "이상사례" not in name})})
+    assert "(EVENT) did not come" in failure.cause
+
+
+def without_column(rows, at=0):
+    return [[*row[:at], *row[at + 1 :]] for row in rows]
+
+
+def quarter_without(table, at):
+    rows = without_column([line.split("$") for line in QUARTER[table].splitlines()], at)
+    return quarter(**{table: "".join("$".join(row) + "\n" for row in rows)})
+
+
+@pytest.mark.parametrize(
+    ("members", "source", "column"),
+    [
+        ({"d.csv": as_csv(without_column(DAEN), ";")}, "DAEN", "Case number"),
+        ({"e.xlsx": as_workbook({"a": [["Line listing"], *without_column(EUDRAVIGILANCE)]})}, "EudraVigilance", "EU Local Number"),
+        ({"f.csv": "Suspect Product Active Ingredients,Reactions,Outcomes\nAspirin,Rash,Died\n"}, "FAERS", "Case ID"),
+        (quarter_without("DEMO", 0), "FAERS", "primaryid"),
+        (quarter_without("DEMO", 1), "FAERS", "caseid"),
+        (quarter_without("OUTC", 0), "FAERS", "primaryid"),
+        ({"k.xlsx": as_workbook({name: without_column(rows) for name, rows in KAERS.items()})}, "KAERS", "부서접수번호"),
+        ({"k.xlsx": as_workbook(KAERS | {"기본정보": without_column(KAERS["기본정보"])})}, "KAERS", "부서접수번호"),
+    ],
+)  # fmt: skip
+def test_a_listing_without_its_report_numbers_is_told_so(read, members, source, column):
+    (failure,) = read(members)
+    assert f"a listing of {source}, but lacks the column {column}," in failure.cause
+
+
+def test_a_sheet_that_only_shares_a_few_headers_with_a_listing_is_not_called_one(read):
+    (failure,) = read({"a.csv": "Sex,Age,Ward\nF,61,North\n"})
+    assert "hold the narrative" in failure.cause
 
 
 def test_a_damaged_table_stops_its_quarter_and_no_other_file(read):
