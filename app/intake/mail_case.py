@@ -8,7 +8,7 @@ import msgspec
 
 from app.case import originals
 from app.case.followup import Merger
-from app.case.model import SENDER, SENT, UNREAD_FILES, Arrival
+from app.case.model import SENDER, SENT, UNREAD_FILES, Arrival, Case
 from app.case.originals import Original
 from app.case.records import Failure, Record, located
 from app.intake import form_case, mail, plain_text, printed_words, scans
@@ -18,6 +18,8 @@ from app.io.sources import Source
 from resources.translations import for_storage, tr
 
 _NOTES = {"From": SENDER, "To": for_storage("E-mail to"), "Date": SENT}
+# Enough to tell an attachment from a subject line that repeats its title.
+_OPENING_WORDS = 12
 
 
 def read(
@@ -93,7 +95,10 @@ def _joined(parts: Sequence[Record], message: mail.Mail, name: str) -> Record:
     # A forwarded e-mail's sender is nearer to the patient than whoever passed it on.
     senders = [each.case.notes[SENDER] for each in parts if SENDER in each.case.notes]
     notes = fields.notes | _notes(message, name) | ({SENDER: senders[-1]} if senders else {})
-    case = msgspec.structs.replace(fields, id="", narrative=narrative, notes=notes, arrival=None)
+    openings = tuple(opening for each in parts if each.origin != name for opening in _openings(each.case))
+    case = msgspec.structs.replace(
+        fields, id="", narrative=narrative, notes=notes, arrival=None, attachment_openings=openings
+    )
     warnings = tuple(
         text if each.origin == name else located(each.origin.removeprefix(f"{name}/"), text)
         for each in parts
@@ -102,6 +107,12 @@ def _joined(parts: Sequence[Record], message: mail.Mail, name: str) -> Record:
     # No earlier release made a case of a picture without text.
     apart = tuple(row for each in parts for row in each.rows or (each,) if row.case.narrative or not row.case.scans)
     return Record(plain_text.with_id(case, "Text"), name, warnings=warnings, rows=apart)
+
+
+def _openings(attached: Case) -> Iterator[str]:
+    """A forwarded e-mail may have attachments of its own."""
+    own = " ".join(attached.narrative.split(maxsplit=_OPENING_WORDS)[:_OPENING_WORDS])
+    return filter(None, dict.fromkeys((own, *attached.attachment_openings)))
 
 
 def _with_files(record: Record, files: Sequence[Original], unread: Sequence[str]) -> Record:

@@ -30,6 +30,7 @@ NO_DATA = {
     "regional": "Each of these fields goes to its own receiver alone, which tests/app/e2b/test_receivers.py covers.",
     "arrival": "It says how a stored version is merged, and the merged case has none.",
     "scans": "It says where the narrative's words stand on the original's pages.",
+    "attachment_openings": "It says where each attachment begins in the narrative.",
 }
 _TO_A_RECEIVER = {
     "source": "It names the importer, and says nothing of the case.",

@@ -21,7 +21,7 @@ from app.errors import UserError
 from app.intake import files as intake
 from app.intake.viewing import view
 from app.io import limits
-from app.operations import case_files, copy_workspace, import_records, verify_workspace
+from app.operations import analyse_cases, case_files, copy_workspace, import_records, verify_workspace
 from app.operations.export_cases import ExportRequest, export
 from app.operations.import_files import import_paths
 from app.review import attachments
@@ -99,6 +99,30 @@ def test_a_mail_whose_parts_an_earlier_release_stored_apart_adds_no_case(workspa
 
 
 @pytest.mark.both_databases
+@pytest.mark.parametrize("as_follow_up", [False, True])
+@pytest.mark.parametrize(
+    ("attached", "start"),
+    [
+        ("Laboratory report. Tryptase 31 ug/L. Sample taken 9 Nov 2025.", None),
+        ("North Laboratory\nDate: 9 November 2025\nEosinophils 0.8", None),
+        ("Cefaclor was started on 9 November 2025.", "2025-11-09"),
+    ],
+)
+def test_a_date_in_an_attachment_dates_only_what_it_names(workspace, analyser, written, attached, start, as_follow_up):
+    story = "A man of 41 had urticaria two hours after cefaclor 250 mg."
+    message = mail("The results are attached." if as_follow_up else story)
+    message.add_attachment(attached, filename="results.txt")
+    if as_follow_up:
+        import_paths(workspace, [written("a.txt", story.encode())])
+    import_paths(workspace, [written("a.eml", message.as_bytes())])
+    if as_follow_up:
+        import_records.merge_as_follow_up(workspace, workspace.review(2), workspace.review(1))
+    list(analyse_cases.analyse(workspace, analyser))
+    case = workspace.review(1).proposed
+    assert [row.start for row in case.drugs[0].dosages] == [start]
+    assert start or not any(each.start for each in case.reactions)
+
+
 def test_attaching_is_audited_limited_and_verified(workspace, written, monkeypatch):
     import_paths(workspace, [written("ward.csv", SHEET)])
     lab = written("lab.pdf", pdf("INR 7"))
