@@ -8,12 +8,13 @@ from sqlalchemy import Connection, func, select
 
 from app.case.model import Case
 from app.case.records import Record
+from app.e2b.documents import embedded_files
 from app.errors import UserError
 from app.operations.import_records import insert_cases, originals_of
 from app.operations.update_cases import Addition, Update
-from app.review import links, parting
+from app.review import attachments, links, parting
 from app.review.state import Review
-from app.store import tables
+from app.store import originals, tables
 from app.store.case_rows import last_number, load
 from app.store.report_identity import IncomingReport
 from app.store.workspace import Workspace, require_current
@@ -58,12 +59,23 @@ def _part(workspace: Workspace, review: Review, own: Case, others: Sequence[Case
             numbers.append(number := last_number(connection) + 1)
             fresh = Review(number, (case,), review.settings), IncomingReport(Record(case, origin, originals=files))
             insert_cases(connection, workspace.reviewer, [fresh])
+            _pass_on_files(connection, workspace, review, number)
         if narrows:
             narrowed = Addition(IncomingReport(Record(own, origin)), narrows=True)
             Update(connection, review.number, [narrowed]).write(connection, workspace.reviewer)
         for one, other in combinations((review.number, *numbers), 2):
             _link(connection, workspace, one, other, kind)
     return numbers
+
+
+def _pass_on_files(connection: Connection, workspace: Workspace, review: Review, number: int) -> None:
+    """None is chosen for sending, since it may be about another patient."""
+    (new,) = load(connection, [number])
+    kept = {each.digest for each in embedded_files(new.imported)}
+    embedded = [each for each in embedded_files(review.imported) if each.digest not in kept]
+    originals.put_contents(connection, embedded)
+    if entries := attachments.entries_of(embedded) | attachments.attached(review):
+        workspace.apply_within(connection, new, attachments.add_entries(entries))
 
 
 def _link(connection: Connection, workspace: Workspace, number: int, other: int, kind: links.Kind | None) -> None:

@@ -7,7 +7,7 @@ from app.operations import analyse_cases, case_files, related_cases, verify_work
 from app.operations.export_cases import ExportRequest, export, outgoing_case
 from app.operations.find_duplicates import likely_duplicates
 from app.operations.import_files import import_paths
-from app.review import checks, links, parting
+from app.review import attachments, checks, links, parting
 from app.review.verbs import form, spans
 from app.store.workspace import Outdated, Workspace
 from inference.analysis import Quantity
@@ -154,3 +154,34 @@ def test_a_new_patients_case_has_the_forms_suspects_as_they_were_corrected(works
     review = workspace.apply(review, form.remove_item(review, review.items["drugs"][2]))
     (second,) = related_cases.split(workspace, review, parting.proposed_patients(review), 2)
     assert [each.name for each in workspace.review(second).case.drugs] == ["allopurinol"]
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize("how", ["split", "copy"])
+def test_a_new_case_has_the_attached_files_and_sends_none(workspace, arrives, tmp_path, how):
+    (lab := tmp_path / "lab.pdf").write_bytes(b"results")
+    whole = case_files.attach(workspace, arrives(TWO), [lab])
+    ((digest, entry),) = attachments.attached(whole).items()
+    whole = workspace.apply(whole, attachments.send(whole, digest, entry))
+    if how == "split":
+        related_cases.split(workspace, whole, parting.proposed_patients(whole), 2)
+    else:
+        related_cases.copy(workspace, whole)
+    for review, sent in ((workspace.review(1), 1), (workspace.review(2), 0)):
+        _, attached = case_files.files_of(workspace, review)
+        assert (attached.name, case_files.content(workspace, review, attached)) == ("lab.pdf", b"results")
+        assert len(attachments.chosen(review)) == sent
+    assert verify_workspace.verify(workspace) == []
+
+
+def test_a_file_that_an_e2b_report_embeds_reaches_its_other_patient(workspace, arrives, tmp_path, r3_schema):
+    (lab := tmp_path / "lab.pdf").write_bytes(b"results")
+    whole = case_files.attach(workspace, arrives(TWO), [lab])
+    workspace.apply(whole, attachments.send(whole, *next(iter(attachments.attached(whole).items()))))
+    received(workspace, tmp_path, r3_schema)
+    with Workspace(tmp_path / "receiver") as receiver:
+        whole = receiver.review(1)
+        related_cases.split(receiver, whole, parting.proposed_patients(whole), 2)
+        other = receiver.review(2)
+        _, attached = case_files.files_of(receiver, other)
+        assert (attached.kind, case_files.content(receiver, other, attached)) == ("attached", b"results")
