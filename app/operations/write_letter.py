@@ -23,10 +23,9 @@ def save_letter(
 ) -> None:
     """`record` is called once the file is in place. If it fails, the file is taken away again."""
     refuse_workspace_file(workspace, target)
-    reporters = review.case.reporters
     text = letter_text(
         review.case,
-        reporters[letter.to if letter.to < len(reporters) else 0],
+        letter.to,
         letter.questions,
         letter.lang,
         reference=_reference(review),

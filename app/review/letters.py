@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from app.assessment import OpenQuestion, questions
 from app.case.dates import named_day
+from app.case.model import Reporter
 from app.case.problems import Problem
 from app.case.states import CaseStatus
 from app.errors import UserError
@@ -17,7 +18,7 @@ from app.review.decisions import Change, decisions_under
 from app.review.state import Review
 from inference.text.rule_files import by_language
 from resources.translations import tr
-from resources.translations.language import current_language
+from resources.translations.language import ENGLISH, current_language
 
 KEY = "letter"
 REMIND_AFTER = timedelta(days=14)
@@ -28,7 +29,7 @@ class Letter(msgspec.Struct, frozen=True, omit_defaults=True):
     questions: tuple[OpenQuestion | str, ...]  # a text is a question of the reviewer's own
     written_on: date
     by: str
-    to: int = 0  # the reporter's place among the case's, the primary one first
+    to: Reporter = Reporter()  # as they were when it was written, whatever becomes of the case's reporters
     sent_on: date | None = None
     remind_on: date | None = None
     answered_on: date | None = None
@@ -77,20 +78,21 @@ def open_questions(review: Review) -> list[OpenQuestion]:
 
 
 def usual_language(review: Review) -> str:
-    """That of the last letter, else of the report, else of the reporter's country, else the reviewer's own."""
+    """That of the last letter, else of the report, else of the reporter's country. With none, the reviewer's own."""
     if written := letters_of(review):
         return written[max(written)].lang
     country = review.case.reporter.country or review.case.report.country
     of_country = (lang for lang, words in by_language("words").items() if country in words.get("countries", ()))
-    return (
-        next((lang for lang in (review.conventions[0], *of_country) if lang in LANGUAGES), None) or current_language()
-    )
+    known = (lang for lang in (review.conventions[0], *of_country) if lang and lang in LANGUAGES)
+    return next(known, ENGLISH if country else current_language())
 
 
-def new_letter(asked: Sequence[OpenQuestion | str], lang: str, to: int, reviewer: str) -> Letter:
+def new_letter(asked: Sequence[OpenQuestion | str], lang: str, to: Reporter, reviewer: str) -> Letter:
     if not asked:
         raise UserError(tr("Tick at least one question, or add one of your own."))
-    return Letter(lang, tuple(asked), date.today(), reviewer, to, remind_on=date.today() + REMIND_AFTER)
+    return Letter(
+        lang, tuple(asked), date.today(), reviewer, replace(to, kept={}), remind_on=date.today() + REMIND_AFTER
+    )
 
 
 def record(review: Review, letter: Letter) -> Change:

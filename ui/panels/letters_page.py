@@ -41,6 +41,7 @@ class LettersPage(CasePage):
         self._own: dict[int, list[str]] = defaultdict(list)
         self._unticked: dict[int, set[OpenQuestion | str]] = defaultdict(set)
         self._listed: list[OpenQuestion | str] = []
+        self._reporters: tuple[Reporter, ...] = ()
         self.to, self.language = (
             combo_box(addressee := tr_context("addressee", "To"), {}),
             snug(combo_box(tr("Language of the letter"), LANGUAGES)),
@@ -75,10 +76,13 @@ class LettersPage(CasePage):
     def refresh(self) -> None:
         review = self._session.current
         written, opened = letters.letters_of(review), review.number != self._number
-        self._number, chosen = review.number, 0 if opened else self.to.currentIndex()
+        before = None if opened else self._reporters[self.to.currentIndex()]
+        # One who was corrected meanwhile is still in their place, unless the list itself changed.
+        place = self.to.currentIndex() if not opened and self.to.count() == len(review.case.reporters) else 0
+        self._number, self._reporters = review.number, review.case.reporters
         self.to.clear()
-        self.to.addItems([_who(each) for each in review.case.reporters])
-        self.to.setCurrentIndex(min(chosen, self.to.count() - 1))
+        self.to.addItems([_who(each) for each in self._reporters])
+        self.to.setCurrentIndex(self._reporters.index(before) if before in self._reporters else place)
         if opened:
             self.language.setCurrentIndex(self.language.findData(letters.usual_language(review)))
         self._list_questions()
@@ -97,7 +101,7 @@ class LettersPage(CasePage):
     def _choose_target(self) -> None:
         session, review = self._session, self._session.current
         self._add()
-        lang, to = self.language.currentData(), self.to.currentIndex()
+        lang, to = self.language.currentData(), self._reporters[self.to.currentIndex()]
         letter = letters.new_letter(self._chosen(), lang, to, session.workspace.reviewer)
         self._save_as(len(letters.letters_of(review)) + 1, letter, new=True)
 
@@ -134,7 +138,8 @@ class LettersPage(CasePage):
             dates.addWidget(PlainLabel(label, "quiet", theme.SMALL), 0, place)
             dates.addWidget(PlainLabel(named_date(value) if value else "–"), 1, place)
         dates.setVerticalSpacing(0)
-        return theme.styled(container(column(top, dates, margin=theme.GAP, gap=theme.TIGHT)), "card")
+        to = PlainLabel(_who(letter.to), "quiet", wrap=True)
+        return theme.styled(container(column(top, to, dates, margin=theme.GAP, gap=theme.TIGHT)), "card")
 
     def _today(self, number: int, name: str) -> None:
         session = self._session

@@ -45,7 +45,7 @@ def attachment(workspace, review, target):
 
 
 def letter(workspace, review, target):
-    new = letters.new_letter(["Which lot?"], "en", 0, workspace.reviewer)
+    new = letters.new_letter(["Which lot?"], "en", review.case.reporter, workspace.reviewer)
     save_letter(workspace, review, new, target, lambda: workspace.apply(review, letters.record(review, new)))
 
 

@@ -1,5 +1,6 @@
 """A follow-up letter: its PDF, its dates and its reminder."""
 
+from contextlib import closing
 from datetime import date, timedelta
 
 import pypdfium2
@@ -10,7 +11,7 @@ from app.case.model import Drug, Patient, Reaction, Reporter
 from app.errors import UserError
 from app.operations.write_letter import save_letter
 from app.review import letters
-from app.review.verbs import criteria, status
+from app.review.verbs import criteria, form, status
 from app.store import queue
 
 FIELDS = {
@@ -33,12 +34,25 @@ ASKED = (OpenQuestion("age"), "Any <b>photograph</b>?")
 )
 def test_the_pdf_is_in_the_reporters_language(workspace, suggested, tmp_path, lang, to, expected):
     review, many = suggested("A report.", **FIELDS), [f"Question {number}?" for number in range(30)]
-    save_letter(workspace, review, letters.new_letter([*ASKED, *many], lang, to, "ana"), target := tmp_path / "a.pdf")
+    letter = letters.new_letter([*ASKED, *many], lang, review.case.reporters[to], "ana")
+    save_letter(workspace, review, letter, target := tmp_path / "a.pdf")
     document = pypdfium2.PdfDocument(target)
     text = " ".join(" ".join(page.get_textpage().get_text_bounded() for page in document).split())
     document.close()
     assert [each for each in (*expected, ASKED[1], *many, review.case_number, "ramipril") if each not in text] == []
     assert "H-4471" not in text and "[U+" not in text
+
+
+def test_a_letter_keeps_its_addressee_when_the_reporters_change(workspace, suggested, tmp_path):
+    review = suggested("A report.", **FIELDS | {"other_reporters": (Reporter("Uma", "Voss"), Reporter("Pia", "Lund"))})
+    letter = letters.new_letter(ASKED, "en", review.case.reporters[1], "ana")
+    review = workspace.apply(review, letters.record(review, letter))
+    review = workspace.apply(review, form.remove_item(review, review.items["other_reporters"][0]))
+    assert [each.family_name for each in review.case.reporters] == ["Brandt", "Lund"]
+    save_letter(workspace, review, letters.letters_of(review)[1], target := tmp_path / "a.pdf")
+    with closing(pypdfium2.PdfDocument(target)) as document:
+        text = document[0].get_textpage().get_text_bounded()
+    assert "Voss" in text and "Lund" not in text
 
 
 @pytest.mark.both_databases
@@ -53,7 +67,9 @@ def test_a_signed_case_is_chased_until_it_is_answered(workspace, suggested):
         review = workspace.apply(review, letters.set_dates(review, 1, ago))
         return queue.matching(workspace, queue.QueueFilter(reminded=True)) == [review.number]
 
-    review = workspace.apply(review, letters.record(review, letters.new_letter(ASKED, "en", 0, "ana")))
+    review = workspace.apply(
+        review, letters.record(review, letters.new_letter(ASKED, "en", review.case.reporter, "ana"))
+    )
     assert [chased(sent_on=13), chased(sent_on=14), chased(remind_on=-3), chased(sent_on=40)] == [0, 1, 0, 0]
     assert [chased(remind_on=1), chased(answered_on=0)] == [1, 0]
     for wrong in ({"answered_on": 41}, {"sent_on": -1}):
