@@ -248,7 +248,7 @@ def test_reports_go_in_are_analysed_and_come_out_in_every_draft_format(station):
 def test_training_is_refused_with_the_way_to_get_it(station):
     with station.running("caselight-cli", "train", "-w", "w", "-o", "pack") as process:
         _, errors = process.communicate(timeout=60)
-    assert process.returncode == 1 and "training extra" in errors
+    assert process.returncode == 1 and "training kit" in errors and "caselight-train -w" in errors
 
 
 @pytest.mark.skipif(not os.environ.get("CASELIGHT_TEST_POSTGRES"), reason="set CASELIGHT_TEST_POSTGRES")

@@ -1,17 +1,18 @@
 """The model pack in use, and changing it once its comparison has been seen."""
 
 from collections.abc import Callable
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import cast
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QPushButton, QTableWidgetItem
+from PySide6.QtWidgets import QApplication, QCheckBox, QHeaderView, QPushButton, QTableWidgetItem
 
 from app.case.states import CaseStatus
 from app.errors import UserError
-from app.operations import analyse_cases, packs
-from app.store import queue
+from app.operations import analyse_cases, packs, training_steps
+from app.store import location, queue
 from inference.pack import DEATHS_FOUND, Comparison, PackError
 from resources.translations import formats, tr, tr_context, tr_plural
 from ui import theme
@@ -20,14 +21,6 @@ from ui.session import ReviewSession
 from ui.widgets.basic import STRETCH, PlainLabel, button, row, table
 from ui.widgets.dialog import Dialog
 from ui.widgets.outline import Line, Outline
-
-_HINT = [
-    Line(tr("A pack holds the models that make the suggestions.")),
-    Line(
-        tr("You can train one on the cases that you have signed off, with caselight-cli train."),
-        note=tr("Its comparison with the pack in use is shown here before anything changes."),
-    ),
-]
 
 
 class PackDialog(Dialog):
@@ -58,7 +51,7 @@ class PackDialog(Dialog):
         self.previous.setEnabled(bool(settings.previous_pack))
         self.previous.setToolTip(settings.previous_pack or "")
         self.bundled.setEnabled(bool(settings.pack))
-        self.findings = Outline(tr("About the pack"), _HINT)
+        self.findings = Outline(tr("About the pack"), _how_to_train(session))
         self.measures = table(
             tr("Comparison"),
             (
@@ -176,3 +169,22 @@ class PackDialog(Dialog):
                 if column:
                     cell.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
                 self.measures.setItem(place, column, cell)
+
+
+def _how_to_train(session: ReviewSession) -> list[Line]:
+    def copy(command: str) -> None:
+        QApplication.clipboard().setText(command)
+        session.message_posted.emit(tr("The command is copied."), "quiet")
+
+    lines = [
+        Line(tr("A pack holds the models that make the suggestions.")),
+        Line(tr("Train one on the cases that you have signed off"), heading=True),
+    ]
+    # Named by the day, since each run needs a folder of its own.
+    folder = Path.home() / f"caselight-pack-{date.today()}"
+    for step in training_steps.steps(["-w", location.without_password(session.workspace.place), "-o", str(folder)]):
+        lines.append(Line(step.text))
+        if step.command:
+            lines.append(Line(step.command, "quiet", link=tr("Copy"), follow=partial(copy, step.command)))
+    note = tr("Its comparison with the pack in use is shown here before anything changes.")
+    return [*lines, Line(tr("Then install the new pack from its folder."), note=note)]

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import string
 import sys
 from contextlib import suppress
@@ -10,11 +11,11 @@ from functools import cache
 import pytest
 
 import resources
-from app.cli import training
 from app.errors import UserError
 from app.io import jsonl
-from app.operations import packs
+from app.operations import packs, training_steps
 from app.review.verbs import criteria, spans, status
+from app.store import schema_version
 from inference import pack
 from inference.analyser import Analyser
 from inference.training import TrainingError, corpora, markup
@@ -229,7 +230,16 @@ def test_a_folder_in_use_and_a_missing_extra_are_named(run, tmp_path, monkeypatc
         assert message in run("train", source, "-o", out)[2]
     with output.claimed(tmp_path / "pack"):
         assert "Another run is writing" in run("train", source, "-o", tmp_path / "pack")[2]
-    monkeypatch.setattr(training, "EXTRA", ("no_such_package",))
-    assert "pip install '.[training]'" in run("train", source, "-o", tmp_path / "pack")[2]
+    monkeypatch.setattr(training_steps, "EXTRA", ("no_such_package",))
+    assert re.search(r"-m pip install .?caselight\[training\]", run("train", source, "-o", tmp_path / "pack")[2])
     monkeypatch.setattr(sys, "frozen", True, raising=False)
-    assert "The installed program cannot train" in run("train", source, "-o", tmp_path / "pack")[2]
+    errors = run("train", "-w", "postgresql://ana:secret@server/cases", "-o", tmp_path / "pack")[2]
+    assert "training kit" in errors and "caselight-train -w postgresql://server/cases -o" in errors
+
+
+def test_training_never_upgrades_a_workspace(run, workspace, tmp_path, monkeypatch):
+    with monkeypatch.context() as newer_release:
+        newer_release.setattr(schema_version, "CURRENT", "9999")
+        code, _, errors = run("train", "-w", workspace.folder, "-o", tmp_path / "pack")
+    assert code and "saved by an older Caselight, and was left as it is" in errors
+    assert not workspace.database.backups.all()

@@ -1,9 +1,11 @@
 import os
 import shutil
 import stat
+import sys
 
 import pytest
 from msgspec.structs import replace
+from PySide6.QtWidgets import QApplication
 
 import resources
 from app.operations import analyse_cases, packs
@@ -145,3 +147,14 @@ def test_a_missed_death_heads_a_long_list_of_losses(workspace, site_pack):
     losses = [Measure(f"Type {number}", 0.9, 0.5, 100) for number in range(9)]
     warnings = packs.examine(workspace, site_pack(measures=(*losses, WORSE)).folder).warnings
     assert (warnings[0].split(" got ")[0], warnings[-1]) == (DEATHS_FOUND, "6 more of the measures got worse.")
+
+
+@pytest.mark.parametrize(("frozen", "program"), [(False, "caselight-cli"), (True, "caselight-train")])
+def test_the_dialog_gives_the_command_that_trains_here(sit_down, workspace, monkeypatch, frozen, program):
+    monkeypatch.setattr(sys, "frozen", frozen, raising=False)
+    officer = sit_down(workspace)
+    officer.window.run("pack")
+    assert ("training kit" in said(officer.dialog)) == frozen
+    [line for line in officer.dialog.findings.lines if line.follow][-1].follow()
+    copied = QApplication.clipboard().text()
+    assert program in copied and str(workspace.folder) in copied
