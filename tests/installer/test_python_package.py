@@ -41,7 +41,7 @@ def scripts(tmp_path_factory):
 
 def install(scripts, source):
     call(scripts / "pip", "uninstall", "--yes", "caselight", cwd=scripts)
-    call(scripts / "pip", "install", "--no-compile", source, cwd=scripts)
+    call(scripts / "pip", "install", "--no-compile", "--constraint", ROOT / "constraints.txt", source, cwd=scripts)
     assert "torch" not in call(scripts / "pip", "list", cwd=scripts)
 
 
