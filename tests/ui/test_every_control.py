@@ -401,7 +401,9 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot, tmp_path):
 
     def with_a_letter_to_chase(tour):
         session = on_a_case(tour, "fresh").session
-        session.do(letters.record(session.current, letters.new_letter(["Why?"], "en", session.current.case.reporter, "tester")))
+        session.do(
+            letters.record(session.current, letters.new_letter(["Why?"], "en", session.current.case.reporter, "tester"))
+        )
         session.do(letters.set_dates(session.current, 1, {"remind_on": today}))
         for tab in ("letters", "assessment"):
             session.tab_wanted.emit(tab)
