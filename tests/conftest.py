@@ -15,6 +15,9 @@ from hypothesis import settings
 from lxml import etree
 from sqlalchemy import URL, make_url
 
+# Before Caselight is imported, since that fixes its language.
+os.environ["CASELIGHT_LANGUAGE"] = os.environ.get("CASELIGHT_TEST_LANGUAGE", "en")
+
 import resources
 from app import cli, error_reporting
 from app.case.model import Case
@@ -40,7 +43,6 @@ os.environ.update(dict.fromkeys(("CASELIGHT_CACHE", "XDG_DATA_HOME", "WIN_PD_OVE
 if sys.platform == "win32":  # where the offscreen platform finds no fonts by itself
     os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["SYSTEMROOT"], "Fonts")))
 os.environ.pop("CASELIGHT_REVIEWER", None)
-os.environ["CASELIGHT_LANGUAGE"] = os.environ.get("CASELIGHT_TEST_LANGUAGE", "en")
 keys.MEMORY_KIB = 64  # hundreds of workspaces are made, and none is worth guessing at
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

@@ -35,7 +35,7 @@ def speaking(language: str) -> Iterator[None]:
 
 def chosen_language() -> str | None:
     """None where the user follows the system."""
-    return _first_known(_setting().read_text("utf-8")) if _setting().exists() else None
+    return _first_known(_setting().read_text("utf-8", "replace")) if _setting().exists() else None
 
 
 def choose_language(language: str | None) -> None:
