@@ -1,5 +1,7 @@
 """Expectedness, against the site's list of labelled reactions."""
 
+from functools import lru_cache
+
 from app.assessment import facts
 from app.assessment.conclusion import Conclusion
 from app.assessment.words import stated
@@ -26,7 +28,7 @@ def label_of(drug: Drug, settings: Settings) -> Product | None:
     There is none where the drug may be several products whose labels differ.
     """
     found = [each for each in products_of(drug, settings.products) if each.label_version]
-    return found[-1] if len({each.reactions for each in found}) == 1 else None
+    return found[-1] if found and all(each.reactions == found[-1].reactions for each in found) else None
 
 
 def expectedness(case: Case, drug: Drug, reaction: Reaction, label: Product | None) -> Conclusion[bool]:
@@ -80,5 +82,6 @@ def _same_preferred_term(one: Code | None, other: Code | None) -> bool:
     return one.code == other.code or (one.preferred or one.code) == (other.preferred or other.code)
 
 
+@lru_cache(maxsize=1 << 14)  # a label is read again for each reaction of each case
 def _words(term: str) -> frozenset[str]:
     return frozenset(tokens(fold_words(term)))

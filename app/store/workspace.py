@@ -21,19 +21,30 @@ from app.review.actions import Action
 from app.review.decisions import Change, ReasonNeeded
 from app.review.state import Review
 from app.settings import Settings
-from app.store import audit, audit_rows, codings, location, roles, search, signatures, site, tables, workstation
-from app.store.case_rows import last_number, load, write_decisions
+from app.store import (
+    audit,
+    audit_rows,
+    codings,
+    location,
+    restating,
+    roles,
+    search,
+    signatures,
+    site,
+    tables,
+    workstation,
+)
+from app.store.case_rows import load, write_decisions
 from app.store.location import Location
 from app.store.login import Login
 from app.store.queue_rows import refresh
 from app.store.value_changes import of_decisions, value_changes
+from app.terminology.products import without_labels
 from resources.translations import tr
 
 # These say what became of a case, and are no change to what was signed.
 _AFTERMATH = {"status", "acknowledgement", "distinct", "assignee", "letter", "file", "linked"}
 _AFTERMATH |= {approval.COMMENT, approval.SENT_BACK, deliveries.DELIVERY, deliveries.EXCUSED, timeliness.LATE}
-# While new settings are being applied: the last case number that has them.
-_RESTATED = "restated"
 _DAY_ZERO = "field/report/day_zero"
 
 
@@ -180,12 +191,9 @@ class Workspace:
                 audit.record(
                     connection, self.reviewer, [audit.AuditEvent("site", Action.of("change_settings"), changes=changes)]
                 )
-            if old.products != new.products:
+            if without_labels(old.products) != without_labels(new.products):
                 codings.start_edition(connection, "drug/")
-            labels = [[each for each in settings.products if each.label_version] for settings in (old, new)]
-            clocks = [(settings.profile, settings.date_order, settings.receivers) for settings in (old, new)]
-            if clocks[0] != clocks[1] or labels[0] != labels[1]:
-                site.put(connection, _RESTATED, 0)
+            restating.start(connection, old, new)
         with reporting_partial_work(
             lambda: tr("The settings are saved, and the remaining deadlines follow when it is next opened.")
         ):
@@ -194,16 +202,13 @@ class Workspace:
     @property
     def settings_applied(self) -> bool:
         with self.database.reading() as connection:
-            return site.get(connection, _RESTATED) is None
+            return not restating.is_pending(connection)
 
     def apply_settings(self, progress: Progress) -> None:
-        """Works out every deadline and expectedness anew, going on from where that was last stopped."""
+        """Works out deadlines and expectedness anew, going on from where that was last stopped."""
         while not self.settings_applied:
             with self.database.writing() as connection:
-                done = int(site.get(connection, _RESTATED) or 0)
-                last = last_number(connection)
-                refresh(connection, load(connection, range(done + 1, min(done + 100, last) + 1)))
-                site.put(connection, _RESTATED, done + 100 if done + 100 < last else None)
+                done, last = restating.step(connection)
             progress(done, last)
 
     def close(self) -> None:

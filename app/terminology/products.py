@@ -1,7 +1,10 @@
 """The site's register of its own products: what a row must hold, and which row a reported drug is."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 
 from msgspec.structs import asdict, replace
 
@@ -21,7 +24,7 @@ _STRENGTH = re.compile(r" ?(?<!\d)\d+(?: \d+)? ?(?:mg|g|mcg|ug|μg|ml|iu|ui)\b.*
 def named(wording: str, products: Sequence[Product]) -> list[Product]:
     """Those that have this name. Where none has, those that have it without the strength."""
     for name in (folded := fold_words(wording), _STRENGTH.sub("", folded)):
-        if found := [each for each in products if name and name in map(fold_words, each.names)]:
+        if found := _having("name", name, products):
             return found
     return []
 
@@ -29,7 +32,7 @@ def named(wording: str, products: Sequence[Product]) -> list[Product]:
 def coding(wording: str, products: Sequence[Product]) -> Coding:
     """A substance alone gets no authorisation, since another company's product may be meant."""
     own, folded = named(wording, products), fold_words(wording)
-    found = own or _of_substance(folded, products)
+    found = own or _having("substance", folded, products)
     substances = {fold_words(each.substance): Code(SYSTEM, term=each.substance) for each in found if each.substance}
     authorisations = (
         Authorisation(each.authorisation_number, each.authorisation_country)
@@ -49,10 +52,14 @@ def products_of(drug: Drug, products: Sequence[Product]) -> list[Product]:
     by_name = named(drug.name, products)
     number = drug.authorisation_number
     return (
-        [each for each in by_name or products if number and each.authorisation_number == number]
+        [
+            each
+            for each in by_name or _having("number", number, products)
+            if number and each.authorisation_number == number
+        ]
         or by_name
         or named(substance, products)
-        or _of_substance(fold_words(substance or drug.name), products)
+        or _having("substance", fold_words(substance or drug.name), products)
     )
 
 
@@ -87,6 +94,11 @@ def as_worded(products: Sequence[Product]) -> list[Product]:
     return [replace(each, reactions=tuple(replace(r, code=None) for r in each.reactions)) for each in products]
 
 
+def without_labels(products: Sequence[Product]) -> list[Product]:
+    """All that coding a drug reads of them."""
+    return [replace(each, label_version=None, reactions=()) for each in products]
+
+
 def merged(old: Sequence[Product], new: Sequence[Product]) -> tuple[Product, ...]:
     """A new row replaces what it states of the same product, or of a label that was kept under its name alone."""
     found = {identity(each): each for each in old}
@@ -101,5 +113,28 @@ def merged(old: Sequence[Product], new: Sequence[Product]) -> tuple[Product, ...
     return tuple(found.values())
 
 
-def _of_substance(folded: str, products: Sequence[Product]) -> list[Product]:
-    return [each for each in products if folded and fold_words(each.substance) == folded]
+def _having(what: str, value: str | None, products: Sequence[Product]) -> list[Product]:
+    return list(_index(_Register(tuple(products))).get((what, value), ())) if value and products else []
+
+
+@dataclass(frozen=True)
+class _Register:
+    """A key for one very tuple, since comparing a large register would take as long as searching it."""
+
+    products: tuple[Product, ...]
+
+    def __hash__(self) -> int:
+        return id(self.products)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Register) and other.products is self.products
+
+
+@lru_cache(maxsize=4)
+def _index(register: _Register) -> dict[tuple[str, str | None], list[Product]]:
+    found = defaultdict(list)
+    for each in register.products:
+        names = {("name", fold_words(name)) for name in each.names}
+        for key in (*names, ("substance", fold_words(each.substance)), ("number", each.authorisation_number)):
+            found[key].append(each)
+    return found

@@ -109,6 +109,30 @@ def test_a_pair_holds_what_a_line_listing_needs_and_follows_the_label(workspace)
     assert stored(workspace, True, "expected") == [(False,), (True,)]
 
 
+def test_a_label_reworks_only_its_own_cases_even_when_changes_overlap(workspace, monkeypatch):
+    by_number = Drug("Unnamed", "suspect", authorisation_number="FR-1")
+    drugs = ["XARELTO 20 mg", "rivaroxaban", by_number, "Eliquis", "aspirin"] * 30
+    store(workspace, *(case(str(at), [drug], ["Rash"]) for at, drug in enumerate(drugs)))
+    xarelto = Product(
+        ("Xarelto",), "rivaroxaban", "FR-1", "FR", label_version="3", reactions=(LabelledReaction("rash"),)
+    )
+    eliquis = Product(("Eliquis",), label_version="1", reactions=(LabelledReaction("nausea"),))
+    with pytest.raises(ZeroDivisionError):
+        workspace.change_settings(replace(workspace.settings, products=(xarelto,)), lambda done, total: 1 / 0)
+    workspace.change_settings(replace(workspace.settings, products=(xarelto, eliquis)))
+    assert stored(workspace, True, "expected") == [(True,), (True,), (True,), (False,), (None,)] * 30
+    reworked, derive = [], pairs.derive
+    monkeypatch.setattr(pairs, "derive", lambda review: reworked.append(review.number) or derive(review))
+    edition = workspace.review(1).codebook.edition
+    workspace.change_settings(
+        replace(workspace.settings, products=(xarelto, replace(eliquis, reactions=xarelto.reactions)))
+    )
+    assert stored(workspace, True, "expected") == [(True,), (True,), (True,), (True,), (None,)] * 30
+    assert (reworked, workspace.review(1).codebook.edition) == (list(range(4, 151, 5)), edition)
+    workspace.change_settings(replace(workspace.settings, products=()))
+    assert set(stored(workspace, True, "expected")) == {(None,)}
+
+
 def test_a_proposed_code_reaches_the_pairs_and_the_overview_counts_its_term_once(workspace, tmp_path):
     store(workspace, case("A", ["Warfarin"], ["Feeling queasy", "nausea"]), case("B", ["WARFARIN"], ["NAUSEA"]))
     (coder := Coder(workspace)).load(write_release(tmp_path / "release"))
