@@ -1,6 +1,7 @@
 """What a case is recognised by. A value that only says "unknown" or "privacy" is left out, so it matches nothing."""
 
 import re
+from functools import lru_cache
 
 from app.assessment import facts
 from app.case.dates import earliest
@@ -11,6 +12,7 @@ _MASKED = re.compile(f"(?:patient )?{any_word('masked_value')}")
 _LONGEST_PLACEHOLDER = 40
 
 
+@lru_cache(maxsize=1 << 14)
 def normalised_id(value: str | None) -> str | None:
     """An identifier without its punctuation."""
     words = facts.known_words(value)

@@ -14,30 +14,39 @@ from app.case.states import Stage
 from app.errors import UserError
 from app.review.state import Review
 from app.store import code_tables, codings, sendings, site, tables
+from app.store.database import among
 from app.store.submissions import last_submitted, may_be_sent
 from inference.analysis import Extraction, Triage
 from resources.translations import tr
 
+_VERSIONS = (
+    select(*tables.versions.c["case", "record"])
+    .where(among(tables.versions.c.case))
+    .order_by("case", tables.versions.c.number)
+)
+_DECISIONS = select(tables.decisions).where(among(tables.decisions.c.case))
+_SUGGESTIONS = select(tables.suggestions).where(among(tables.suggestions.c.case)).order_by("number")
+_LINES = select(*tables.cases.c["number", "revision", "stage", "case_number"]).where(among(tables.cases.c.number))
+_UNDECIDE = tables.decisions.delete().where(
+    tables.decisions.c.case == bindparam("of"), tables.decisions.c.key == bindparam("old")
+)
+
 
 def load(connection: Connection, numbers: Sequence[int]) -> list[Review]:
-    settings = site.settings(connection)
+    settings, wanted = site.settings(connection), {"among": list(numbers)}
     lists = code_tables.loaded(connection)
     stored, decisions = defaultdict(list), defaultdict[int, dict[str, Any]](dict)
     latest: dict[tuple[int, str], Any] = {}
-    for row in connection.execute(
-        select(tables.versions).where(tables.versions.c.case.in_(numbers)).order_by("case", "number")
-    ):
+    for row in connection.execute(_VERSIONS, wanted):
         stored[row.case].append(msgspec.json.decode(row.record, type=Case))
-    for row in connection.execute(select(tables.decisions).where(tables.decisions.c.case.in_(numbers))):
+    for row in connection.execute(_DECISIONS, wanted):
         decisions[row.case][row.key] = row.value
-    for row in connection.execute(
-        select(tables.suggestions).where(tables.suggestions.c.case.in_(numbers)).order_by("number")
-    ):
+    for row in connection.execute(_SUGGESTIONS, wanted):
         latest[row.case, row.kind] = row
     codebooks = codings.codebooks(connection, numbers)
     left = [number for number in stored if may_be_sent(stored[number], decisions[number])]
     reviews, submitted, sent_out = {}, last_submitted(connection, left), sendings.of_cases(connection, left)
-    for row in connection.execute(select(tables.cases).where(tables.cases.c.number.in_(numbers))):
+    for row in connection.execute(_LINES, wanted):
         triage, found = latest.get((row.number, "triage")), latest.get((row.number, "extraction"))
         versions, places = resolve(stored[row.number])
         sent = submitted.get(row.number)
@@ -67,9 +76,6 @@ def last_number(connection: Connection) -> int:
 
 
 def write_decisions(connection: Connection, number: int, values: Mapping[str, Any]) -> None:
-    table = tables.decisions
-    connection.execute(
-        table.delete().where(table.c.case == number, table.c.key == bindparam("old")), [{"old": key} for key in values]
-    )
+    connection.execute(_UNDECIDE, [{"of": number, "old": key} for key in values])
     if rows := [{"case": number, "key": key, "value": value} for key, value in values.items() if value is not None]:
-        connection.execute(table.insert(), rows)
+        connection.execute(tables.decisions.insert(), rows)

@@ -12,6 +12,7 @@ from sqlalchemy import Connection, bindparam, func, select
 from app.case.states import CaseStatus
 from app.review.state import Review
 from app.store import site
+from app.store.database import among
 from app.store.tables import cases, codings, wordings
 from app.terminology.codebook import MEDDRA_CODE, Codebook, Coding, Edition, Question
 from app.terminology.dictionary import KINDS, RELEASE_NAME, Dictionary
@@ -19,6 +20,9 @@ from app.terminology.dictionary import KINDS, RELEASE_NAME, Dictionary
 _EDITION = "coding_edition"
 _KEYS_AT_ONCE = 5000
 _OPEN = cases.c.status == CaseStatus.TO_REVIEW
+_CODINGS = select(codings).where(among(codings.c.key))
+_WORDINGS = select(wordings).where(among(wordings.c.case))
+_DELETE_WORDINGS = wordings.delete().where(among(wordings.c.case))
 
 
 class Wordings(msgspec.Struct, frozen=True, array_like=True):
@@ -58,7 +62,7 @@ def get(connection: Connection, keys: Iterable[str]) -> dict[str, Coding]:
     return {
         row.key: msgspec.json.decode(row.coding, type=Coding)
         for start in range(0, len(wanted), _KEYS_AT_ONCE)
-        for row in connection.execute(select(codings).where(codings.c.key.in_(wanted[start : start + _KEYS_AT_ONCE])))
+        for row in connection.execute(_CODINGS, {"among": wanted[start : start + _KEYS_AT_ONCE]})
     }
 
 
@@ -72,7 +76,7 @@ def put(connection: Connection, found: Mapping[str, Coding]) -> None:
 def codebooks(connection: Connection, numbers: Sequence[int]) -> dict[int, Codebook]:
     if not (now := edition(connection)).number:
         return dict.fromkeys(numbers, Codebook())
-    rows = connection.execute(select(wordings).where(wordings.c.case.in_(numbers)))
+    rows = connection.execute(_WORDINGS, {"among": list(numbers)})
     keys = {row.case: msgspec.json.decode(row.wordings, type=Wordings).keys for row in rows}
     found = get(connection, (key for listed in keys.values() for key in listed))
     return {
@@ -100,7 +104,7 @@ def row_of(review: Review) -> WordingsRow:
 
 
 def write_rows(connection: Connection, rows: Sequence[WordingsRow]) -> None:
-    connection.execute(wordings.delete().where(wordings.c.case.in_([row.number for row in rows])))
+    connection.execute(_DELETE_WORDINGS, {"among": [row.number for row in rows]})
     if kept := [
         {"case": row.number, "edition": row.edition, "wordings": msgspec.json.encode(row.wordings).decode()}
         for row in rows

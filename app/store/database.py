@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import msgspec
-from sqlalchemy import Connection, Engine, Table
+from sqlalchemy import ColumnElement, Connection, Engine, Table, bindparam
 from sqlalchemy.exc import DBAPIError
 
 from app.errors import UserError
@@ -19,6 +19,14 @@ ENGINE_OPTIONS: dict[str, Any] = {
     "json_serializer": lambda value: msgspec.json.encode(value).decode(),
     "json_deserializer": msgspec.json.decode,
 }
+
+
+def among(column: ColumnElement[Any]) -> ColumnElement[bool]:
+    """Its values are given as `among` when the statement is run.
+
+    Building a statement takes several times as long as running it, so those of every change are built once.
+    """
+    return column.in_(bindparam("among", expanding=True))
 
 
 def insert_many(connection: Connection, table: Table, rows: list[tuple[Any, ...]], suffix: str = "") -> None:

@@ -17,9 +17,11 @@ from app.e2b import versions as senders
 from app.review.state import Review
 from app.settings import Settings
 from app.signals.pairs import case_facts, pairs_of
-from app.store.database import insert_many
+from app.store.database import among, insert_many
 from app.store.standing import histories
 from app.store.tables import audit, counted_cases, pairs
+
+_DELETIONS = [table.delete().where(among(table.c.case)) for table in (pairs, counted_cases)]
 
 
 class Rows(NamedTuple):
@@ -50,8 +52,8 @@ def derive(review: Review) -> Derived:
 
 def write(connection: Connection, derived: Sequence[Derived]) -> None:
     numbers = [each.number for each in derived]
-    for table in (pairs, counted_cases):
-        connection.execute(table.delete().where(table.c.case.in_(numbers)))
+    for deletion in _DELETIONS:
+        connection.execute(deletion, {"among": numbers})
     add(connection, derived)
 
 

@@ -53,6 +53,9 @@ def changing(*keys: str) -> ColumnElement[bool]:
     return or_(*(audit.c.changes.contains(f'["{key}' + '",' * (key[-1] != "/")) for key in keys))
 
 
+_CHANGED_SETTINGS = select(audit.c.number, audit.c.changes).where(audit.c.case.is_(None), changing(*_OF_DEADLINES))
+
+
 class PastSettings:
     """Only those that bear on deadlines. The others are left at their defaults."""
 
@@ -61,8 +64,7 @@ class PastSettings:
         values = {name: msgspec.to_builtins(getattr(today, name)) for name in _OF_DEADLINES}
         self._entries: list[int] = []
         self._settings = [msgspec.convert(values, Settings)]
-        query = select(audit.c.number, audit.c.changes).where(audit.c.case.is_(None), changing(*_OF_DEADLINES))
-        for entry, stored in sorted(connection.execute(query), reverse=True):
+        for entry, stored in sorted(connection.execute(_CHANGED_SETTINGS), reverse=True):
             values |= {key: old for key, old, _ in msgspec.json.decode(stored) if key in values}
             self._entries.insert(0, entry)
             self._settings.insert(0, msgspec.convert(values, Settings))

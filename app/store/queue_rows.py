@@ -9,6 +9,9 @@ from app.review.queue_entry import counted_terms, findings_row, queue_row
 from app.review.state import Review
 from app.store import codings, pairs, search, tables
 
+_UPDATE_LINE = tables.cases.update().where(tables.cases.c.number == bindparam("which"))
+_UPDATE_FINDINGS = tables.findings.update().where(tables.findings.c.case == bindparam("which"))
+
 
 class QueueRows(NamedTuple):
     number: int
@@ -35,9 +38,8 @@ def derive(review: Review) -> QueueRows:
 
 def write(connection: Connection, rows: Sequence[QueueRows]) -> None:
     if rows:
-        cases = tables.cases
         lines = [row.line | {"which": row.number} for row in rows]
-        connection.execute(cases.update().where(cases.c.number == bindparam("which")), lines)
+        connection.execute(_UPDATE_LINE, lines)
         _write_findings(connection, {row.number: row.findings for row in rows})
         pairs.write(connection, [row.pairs for row in rows])
         codings.write_rows(connection, [row.wordings for row in rows])
@@ -58,4 +60,4 @@ def refresh_terms(connection: Connection, reviews: Sequence[Review]) -> None:
 
 def _write_findings(connection: Connection, rows: Mapping[int, dict[str, Any]]) -> None:
     found = [row | {"which": number} for number, row in rows.items()]
-    connection.execute(tables.findings.update().where(tables.findings.c.case == bindparam("which")), found)
+    connection.execute(_UPDATE_FINDINGS, found)

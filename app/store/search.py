@@ -17,6 +17,11 @@ from inference.text.folding import HANGUL, fold_key, fold_words
 
 # FTS5 in SQLite. On a server, the words with a space before each, under a trigram index.
 _INDEX = table("search", column("rowid"), column("words", Text))
+_UPDATE = (
+    _INDEX.update()
+    .where(_INDEX.c.rowid == bindparam("case"), _INDEX.c.words != bindparam("new"))
+    .values(words=bindparam("new"))
+)
 _HANGUL = re.compile(f"[{HANGUL}]")
 _MOST_WORDS = 50
 
@@ -27,9 +32,8 @@ def add(connection: Connection, words: Mapping[int, str]) -> None:
 
 
 def update(connection: Connection, words: Mapping[int, str]) -> None:
-    changed = _INDEX.update().where(_INDEX.c.rowid == bindparam("case"), _INDEX.c.words != bindparam("new"))
     rows = [{"case": number, "new": _stored(connection, new)} for number, new in words.items()]
-    connection.execute(changed.values(words=bindparam("new")), rows)
+    connection.execute(_UPDATE, rows)
 
 
 def keys_of(review: Review, case: Case | None = None) -> list[tuple[int, int, int]]:

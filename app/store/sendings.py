@@ -18,7 +18,15 @@ from app.review.state import Review
 from app.review.timeliness import LATE, Sending
 from app.settings import Account, Settings
 from app.store import past
+from app.store.database import among
 from app.store.tables import audit
+
+_TELLING = past.changing("status", f"{deliveries.DELIVERY}/", f"{LATE}/")
+_TRAIL = (
+    select(audit.c.case, audit.c.number, audit.c.kind, case((_TELLING, audit.c.changes)))
+    .where(among(audit.c.case), or_(audit.c.kind == "import", _TELLING))
+    .order_by(audit.c.case, audit.c.number)
+)
 
 
 class _Sent(NamedTuple):
@@ -103,11 +111,8 @@ def sent_and_waiting(connection: Connection, numbers: Collection[int], cut_off: 
 
 
 def _histories(connection: Connection, numbers: Collection[int], cut_off: int | None) -> dict[int, _History]:
-    telling = past.changing("status", f"{deliveries.DELIVERY}/", f"{LATE}/")
-    query = select(audit.c.case, audit.c.number, audit.c.kind, case((telling, audit.c.changes)))
-    query = query.where(audit.c.case.in_(numbers), or_(audit.c.kind == "import", telling))
     found: dict[int, _History] = defaultdict(_History)
-    for number, entry, kind, changes in connection.execute(query.order_by(audit.c.case, audit.c.number)):
+    for number, entry, kind, changes in connection.execute(_TRAIL, {"among": list(numbers)}):
         if cut_off is None or entry <= cut_off:
             found[number].take(entry, kind, changes)
     return found

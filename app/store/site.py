@@ -3,22 +3,25 @@
 from functools import lru_cache
 
 import msgspec
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from app.settings import Settings
 from app.store.tables import site
 
+_GET = select(site.c.value).where(site.c.key == bindparam("named"))
+_DELETE = site.delete().where(site.c.key == bindparam("named"))
+
 
 def get(connection: Connection, key: str) -> str | None:
-    value: str | None = connection.scalar(select(site.c.value).where(site.c.key == key))
+    value: str | None = connection.scalar(_GET, {"named": key})
     return value
 
 
 def put(connection: Connection, key: str, value: object) -> None:
     """None removes the key."""
-    connection.execute(site.delete().where(site.c.key == key))
+    connection.execute(_DELETE, {"named": key})
     if value is not None:
-        connection.execute(site.insert().values(key=key, value=msgspec.json.encode(value).decode()))
+        connection.execute(site.insert(), {"key": key, "value": msgspec.json.encode(value).decode()})
 
 
 def keys(connection: Connection, prefix: str) -> list[str]:

@@ -13,6 +13,13 @@ from app.review.deliveries import DELIVERY
 from app.store import past
 from app.store.tables import audit
 
+_TELLING = past.changing("status", "change", f"{DELIVERY}/")
+_TRAIL = (
+    select(audit.c.case, audit.c.number, audit.c.at, audit.c.kind, case((_TELLING, audit.c.changes)))
+    .where(or_(audit.c.kind == "import", _TELLING))
+    .order_by(audit.c.case, audit.c.number)
+)
+
 
 class Signature(NamedTuple):
     entry: int
@@ -67,12 +74,9 @@ class History:
 
 def histories(connection: Connection, cases: ColumnElement[bool], until: int | None = None) -> dict[int, History]:
     """`cases` is a condition on the audit trail, and `until` one of its entries."""
-    trail, telling = audit.c, past.changing("status", "change", f"{DELIVERY}/")
-    query = select(trail.case, trail.number, trail.at, trail.kind, case((telling, trail.changes)))
-    query = query.where(cases, or_(trail.kind == "import", telling))
     found: dict[int, History] = defaultdict(History)
     # The cut-off is applied here, or the database might walk the whole trail by its numbers for every batch.
-    for number, *row in connection.execute(query.order_by(trail.case, trail.number)):
+    for number, *row in connection.execute(_TRAIL.where(cases)):
         if until is None or row[0] <= until:
             found[number].take(*row)
     return found

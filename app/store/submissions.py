@@ -11,7 +11,14 @@ from app.case.model import Case
 from app.case.states import CaseStatus
 from app.review.decisions import Submission, decisions_under
 from app.review.deliveries import DELIVERY
+from app.store.database import among
 from app.store.tables import audit
+
+_TELLING = (
+    select(audit.c.case, audit.c.kind, audit.c.changes)
+    .where(among(audit.c.case), or_(audit.c.kind == "import", audit.c.changes.contains('"submitted"')))
+    .order_by(audit.c.number)
+)
 
 
 class _Report(msgspec.Struct):
@@ -38,12 +45,10 @@ def may_be_sent(reports: Sequence[Case], decisions: Mapping[str, Any]) -> bool:
 
 def last_submitted(connection: Connection, numbers: Collection[int], until: int | None = None) -> dict[int, Submission]:
     """Here `versions` counts every stored report, also those that are no version. `until` is an audit entry."""
-    telling = or_(audit.c.kind == "import", audit.c.changes.contains('"submitted"'))
-    query = select(audit.c.case, audit.c.kind, audit.c.changes).where(audit.c.case.in_(numbers), telling)
-    query = query if until is None else query.where(audit.c.number <= until)
+    query = _TELLING if until is None else _TELLING.where(audit.c.number <= until)
     reports: Counter[int] = Counter()
     sent: dict[int, dict[str | None, Submission]] = defaultdict(dict)
-    for case, kind, changes in connection.execute(query.order_by(audit.c.number)) if numbers else ():
+    for case, kind, changes in connection.execute(query, {"among": list(numbers)}) if numbers else ():
         reports[case] += kind == "import"
         for key, *values in msgspec.json.decode(changes):
             if key != "status":
