@@ -12,10 +12,11 @@ from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
 from app.errors import UserError
 from app.operations import analyse_cases
-from app.progress import Progress
+from app.progress import Progress, no_progress
 from app.store.workspace import Workspace
 from resources.translations import tr
 
+MANY_ROWS = 20_000
 Work = Callable[[Progress], Any]
 Handler = Callable[[Any], object]  # of a job's result, or of its error
 
@@ -96,6 +97,31 @@ class JobRunner(QObject):
             self.finished.emit()
             self._after()
             job.conclude()
+
+
+class LatestJob(JobRunner):
+    """Only the last work that was asked for is shown."""
+
+    def __init__(self, parent: QObject, failed: Handler) -> None:
+        super().__init__(parent, lambda error: self.job or failed(error))
+        self._next: tuple[Work, Handler] | None = None
+
+    def ask(self, work: Work, done: Handler) -> None:
+        self._next = work, done
+        self.cancel() if self.job else self._start()
+
+    def look_up(self, work: Work, done: Handler, rows: int) -> None:
+        """Among few `rows` the answer comes at once, so that the next key acts on it."""
+        if rows > MANY_ROWS:
+            self.ask(work, done)
+        else:
+            self.stop()
+            done(work(no_progress))
+
+    def _start(self) -> None:
+        if asked := self._next:
+            self._next = None
+            self.run("", asked[0], lambda result: self.job or asked[1](result), after=self._start)
 
 
 class BackgroundTask(JobRunner):

@@ -142,7 +142,8 @@ def assign(
 
     with open_workspace(where) as workspace:
         batch = several_cases.Batch(workspace, queue.with_ids(workspace, cases), several_cases.assign(workspace, to))
-        batch.run()
+        with progress(tr("Changing the cases")) as bar:
+            batch.run(partial(update_bar, bar))
     print(
         tr_plural("{n} assigned to {name}", "{n} assigned to {name}", batch.done, name=to)
         if to

@@ -1,6 +1,7 @@
 """Commands that check, back up, restore and move a workspace."""
 
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -24,7 +25,9 @@ def verify(where: Where) -> None:
     from app.store import audit
 
     with open_workspace(where) as workspace:
-        if faults := verify_workspace.verify(workspace):
+        with progress(tr("Checking")) as bar:
+            faults = verify_workspace.verify(workspace, partial(update_bar, bar))
+        if faults:
             print_problems(faults[:-1])
             raise UserError(faults[-1])
         with workspace.database.reading() as connection:
@@ -68,7 +71,8 @@ def backup(
     with open_workspace(where) as workspace:
         if to and to.resolve() != getattr(back_up.backups_of(workspace).chosen, "parent", None):
             back_up.set_drive(workspace, to)
-        made = back_up.run_now(workspace)
+        with progress(tr("Backing up"), unit="") as bar:
+            made = back_up.run_now(workspace, progress=partial(update_bar, bar))
         print(made.folder)
         if astray := back_up.location_warning(workspace, made):
             raise UserError(astray)

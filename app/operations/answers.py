@@ -1,6 +1,6 @@
 """Gives each case the answer of the receiver that its file went to."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -21,10 +21,15 @@ _Sent = Row[Any]
 
 
 def record_answers(
-    workspace: Workspace, answers: Sequence[Acknowledgement], origin: str, summary: ImportSummary
+    workspace: Workspace,
+    answers: Sequence[Acknowledgement],
+    origin: str,
+    summary: ImportSummary,
+    progress: Callable[[ImportSummary], object],
 ) -> None:
     settings = workspace.settings
     for sent, answer in _with_sunk_batches(workspace, list(_matched(workspace, answers, origin, summary))):
+        progress(summary)
         review, receiver = workspace.review(sent.case), _receiver(sent, settings)
         id, why = sent.message_id, tr_stored(answer.reason) if answer.reason else tr("no reason was given")
         # Neither a test nor an answer to an earlier version may stop the clock of what is still to be sent.

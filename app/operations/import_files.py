@@ -39,7 +39,7 @@ def import_paths(
     for receipt in receipts:
         try:
             with reporting_partial_work(summary.so_far):
-                record_answers(workspace, receipt.answers, receipt.origin, summary)
+                record_answers(workspace, receipt.answers, receipt.origin, summary, progress)
         except UserError as error:
             summary.failures.append(Failure(receipt.origin, str(error)))
     return summary

@@ -1,10 +1,12 @@
 """Checks that a workspace is whole, and that what it holds is what its audit trail says."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 from sqlalchemy import Connection, func, select
 
+from app.progress import Progress, no_progress
 from app.store import audit, originals, roles, site, tables
 from app.store.report_identity import fingerprint
 from app.store.value_changes import of_decisions
@@ -14,15 +16,15 @@ from resources.translations import tr
 _BATCH = 500
 
 
-def verify(workspace: Workspace) -> list[str]:
+def verify(workspace: Workspace, progress: Progress = no_progress) -> list[str]:
     """Each fault, in plain words."""
     if damage := workspace.database.damage():
         return [tr("The database is damaged: {line}. Restore a backup.", line=line) for line in damage]
     with workspace.database.reading() as connection:
-        return disagreements(connection)
+        return disagreements(connection, progress)
 
 
-def disagreements(connection: Connection) -> list[str]:
+def disagreements(connection: Connection, progress: Progress = no_progress) -> list[str]:
     number = audit.first_break(connection)
     if number and number > audit.length(connection):
         return [tr("The audit trail's last entries, from entry {number} on, were removed or rewritten.", number=number)]
@@ -30,10 +32,16 @@ def disagreements(connection: Connection) -> list[str]:
         return [tr("Audit entry {number} was changed, or an entry before it was removed or moved.", number=number)]
     last = max(connection.scalar(select(func.max(each))) or 0 for each in (tables.cases.c.number, tables.audit.c.case))
     whole = originals.whole(connection)
+
+    def batches() -> Iterator[range]:
+        for start in range(1, last + 1, _BATCH):
+            progress(start - 1, last)
+            yield range(start, min(start + _BATCH, last + 1))
+
     return _mismatched_rights(connection) + [
         tr("Case number {case} is not as its audit trail says.", case=case)
-        for start in range(1, last + 1, _BATCH)
-        for case in _mismatched_cases(connection, range(start, min(start + _BATCH, last + 1)), whole)
+        for numbers in batches()
+        for case in _mismatched_cases(connection, numbers, whole)
     ]
 
 

@@ -8,8 +8,11 @@ from app.case.model import Drug, Patient, Reaction, Reporter
 from app.intake import plain_text
 from app.operations import import_records
 from app.operations.export_cases import ExportRequest, export
+from app.store.queue import QueueFilter
 from inference.analysis import Quantity
+from tests.app.signals.made_cases import sign
 from tests.ui import mouse
+from ui import jobs
 from ui.dialogs.receipts import export_lines
 from ui.panels.audit import AuditPage
 from ui.panels.queue_cells import COLUMNS
@@ -132,6 +135,33 @@ def test_a_search_from_any_page_shows_its_matches_and_return_opens_the_first(off
     assert (officer.window.page, officer.review.imported.id) == ("case", "C") and officer.window.narrative.hasFocus()
 
 
+def test_a_large_workspace_is_searched_beside_the_window(officer, qtbot, monkeypatch):
+    monkeypatch.setattr(jobs, "MANY_ROWS", 0)
+    window = officer.window
+    for words in ("died", "breakfast"):
+        window.queue.search.setText(words)
+        window.queue.search.returnPressed.emit()
+    assert (len(shown(officer)), window.inbox.count.text()) == (3, "Searching…")
+    qtbot.waitUntil(lambda: window.page == "case", timeout=60_000)
+    assert (shown(officer), window.session.current.imported.id) == (["C"], "C")
+    page = window.findChild(AuditPage)
+    page.search.setText("B")
+    window.run("audit")
+    assert page.hint.text() == "Searching…"
+    qtbot.waitUntil(lambda: page.hint.text() != "Searching…", timeout=60_000)
+    assert "B" in {page.table.item(row, 3).text() for row in range(page.table.rowCount())}
+
+
+def test_the_signed_ones_of_several_cases_are_marked_as_submitted(officer, workspace):
+    for number in (1, 3):
+        sign(workspace, number)
+    officer.window.queue.filters.choose(QueueFilter())
+    officer.window.queue.table.selectAll()
+    officer.press("Ctrl+M", "Return")
+    officer.wait()
+    assert [workspace.review(number).status.name for number in (1, 2, 3)] == ["submitted", "to_review", "submitted"]
+
+
 def test_a_letter_is_named_by_its_number_and_its_file_and_keeps_its_id(officer, workspace, tmp_path):
     import_records.store(workspace, [plain_text.record("A rash after cefaclor.", "post/dr-lee.txt")], None)
     officer.wait()
@@ -139,6 +169,11 @@ def test_a_letter_is_named_by_its_number_and_its_file_and_keeps_its_id(officer, 
     letter = workspace.review(4)
     name = f"{letter.case_number} · dr-lee.txt"
     assert sorted(shown(officer)) == ["A", "B", "C", "dr-lee.txt"]
+    officer.window.session.open(4)
+    view = officer.window.case_view
+    view.text_side.turn_to("source")
+    assert view.header.source.text() == "dr-lee.txt"
+    assert view.text_side.page("source").outline.lines[0].text == "Text · dr-lee.txt"
     officer.press("F4")
     table = officer.window.findChild(AuditPage).table
     assert {"A", name} <= {table.item(row, 3).text() for row in range(table.rowCount())}

@@ -11,8 +11,10 @@ from app.errors import UserError
 from app.operations import analyse_cases
 from app.operations.find_duplicates import likely_duplicates
 from app.operations.readiness import asked_at_sign_off, to_settle, what_is_left
+from app.progress import Progress
 from app.review import site_defaults
 from app.review.checks import blocking_checks, validity_checks
+from app.review.state import Review
 from app.review.verbs import criteria, status
 from app.store import queue
 from resources.translations import tr, tr_plural
@@ -31,6 +33,8 @@ _REVISIONS = {
     "amendment": (tr("Amendment"), tr("Why is this amendment made? The receiver is told.")),
     "nullification": (tr("Nullification"), tr("Why is this nullification made? The receiver is told.")),
 }
+
+_REQUEUED_AT_ONCE = 1000
 
 
 class CaseCommands:
@@ -154,34 +158,48 @@ class CaseCommands:
         numbers = self._queue.chosen
         if len(numbers) == 1 and self._session.workspace.review(numbers[0]).status.name != CaseStatus.TO_REVIEW:
             raise UserError(tr("Only a case that is under review is analysed again. Reopen it first."))
-        analyse_cases.analyse_again(self._session.workspace, numbers)
-        self._arrived()
+        again = partial(analyse_cases.analyse_again, self._session.workspace, numbers)
+        if len(numbers) > _REQUEUED_AT_ONCE:
+            self._session.jobs.run(tr("Changing the cases"), lambda _: again(), after=self._arrived)
+        else:
+            again()
+            self._arrived()
 
     def submit(self) -> None:
         session = self._session
-        numbers = self._queue.chosen
-        reviews = [
-            review
-            for review in queue.reviews(session.workspace, numbers)
-            if review.status.name == CaseStatus.SIGNED_OFF
-        ]
-        if not reviews:
+        waiting = set(queue.matching(session.workspace, queue.QueueFilter(CaseStatus.SIGNED_OFF)))
+        if not (numbers := [number for number in self._queue.chosen if number in waiting]):
             raise UserError(tr("Only a case that is signed off can be marked as submitted."))
+
+        first = session.workspace.review(numbers[0])
 
         def span(typed: str, reference: str) -> None:
             day = parse_day(typed, session.workspace.settings.date_order)
-            for review in reviews:
+
+            def mark(review: Review) -> None:
                 session.workspace.apply(review, status.submit(review, day, reference or None))
-            self._queue.refresh()
-            session.reload()
+
+            def mark_the_rest(progress: Progress) -> None:
+                for done, review in enumerate(queue.reviews(session.workspace, numbers[1:]), 1):
+                    progress(done, len(numbers))
+                    mark(review)
+
+            if len(numbers) > 1:
+                session.jobs.require_free()
+            mark(first)  # at once, so that the dialog can still refuse its date
+            if len(numbers) > 1:
+                session.jobs.run(tr("Changing the cases"), mark_the_rest, after=self._arrived)
+            else:
+                self._queue.refresh()
+                session.reload()
 
         hint = (
-            tr("This stops the clock of {case_number}.", case_number=reviews[0].case_number)
-            if len(reviews) == 1
+            tr("This stops the clock of {case_number}.", case_number=first.case_number)
+            if len(numbers) == 1
             else tr_plural(
                 "This stops the clock of {n} signed-off case.",
                 "This stops the clock of {n} signed-off cases.",
-                len(reviews),
+                len(numbers),
             )
         )
         QuestionDialog(

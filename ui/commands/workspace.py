@@ -68,7 +68,7 @@ class WorkspaceCommands(QObject):
 
     def verify(self) -> None:
         self._session.jobs.run(
-            tr("Checking"), lambda _: verify_workspace.verify(self._session.workspace), self._verified
+            tr("Checking"), partial(verify_workspace.verify, self._session.workspace), self._verified
         )
 
     def _remove_reviewer(self, name: str) -> None:

@@ -10,12 +10,14 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableWidgetItem
 from app.case.fields import parse_day
 from app.case.problems import labelled
 from app.operations.export_audit_trail import export_trail
-from app.store import audit_rows, case_names
+from app.store import audit_rows, case_names, change_token
 from app.store.audit import AuditFilter
 from resources.translations import tr, tr_context, tr_plural
 from resources.translations.formats import named_time
 from ui import theme
 from ui.dialogs.file_choosers import choose_target
+from ui.error_display import show_error
+from ui.jobs import LatestJob
 from ui.panels.top_bar import Page
 from ui.session import ReviewSession
 from ui.widgets.basic import PlainLabel, button, column, combo_box, container, row, snug, table
@@ -48,7 +50,7 @@ _LATEST, _ROWS = 300, 2000
 class AuditPage(Page):
     def __init__(self, session: ReviewSession) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._finding = session, LatestJob(self, partial(show_error, self))
         self._rows: list[audit_rows.AuditRow] = []
         self.search = QLineEdit(placeholderText=tr("A reviewer, a case's id or words, then Enter"))
         self.since, self.until = (
@@ -93,7 +95,16 @@ class AuditPage(Page):
         self.table.setFocus()
 
     def refresh(self) -> None:
-        self._session.attempt(lambda: self._show(self._session.workspace.history(self.wanted, _LATEST)))
+        self._session.attempt(self._look_up)
+
+    def stop(self) -> None:
+        self._finding.stop()
+
+    def _look_up(self) -> None:
+        workspace, wanted = self._session.workspace, self.wanted
+        entries = change_token.current_token(workspace).entries
+        self.hint.set_text(tr("Searching…"))
+        self._finding.look_up(lambda _: workspace.history(wanted, _LATEST), self._show, entries)
 
     def export(self, target: Path) -> None:
         def written(count: int) -> None:

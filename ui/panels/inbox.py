@@ -57,6 +57,7 @@ class InboxPage(Page):
         self.table.selection_changed.connect(self._count)
         self.table.customContextMenuRequested.connect(self._offer)
         cases.listed.connect(self._listed)
+        cases.searching.connect(self.count.set_text)
         self.load_views()
 
     def enter(self) -> None:

@@ -1,6 +1,6 @@
 """The queue of cases. It is shown as the narrow list beside a case, which this panel is, and as the inbox's table."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from functools import partial
 from itertools import islice
 
@@ -13,7 +13,8 @@ from app.store import queue
 from app.store.database import Unreachable
 from resources.translations import formats, tr, tr_plural
 from ui import theme
-from ui.jobs import JobRunner
+from ui.error_display import show_error
+from ui.jobs import JobRunner, LatestJob
 from ui.panels.queue_cells import narrow_row
 from ui.panels.queue_filters import STATUSES, QueueFilters
 from ui.panels.queue_table import QueueTable
@@ -28,6 +29,7 @@ _MOST_KEPT = 2000
 
 class QueuePanel(QWidget):
     listed = Signal()
+    searching = Signal(str)  # the words that say so
 
     def __init__(self, session: ReviewSession) -> None:
         super().__init__()
@@ -38,6 +40,8 @@ class QueuePanel(QWidget):
         self._following = False
         # A sort that fails leaves the queue as it is: the status bar already says that the server is away.
         self._sorting = JobRunner(self, lambda error: None)
+        self._finding = LatestJob(self, self._not_found)
+        self._afterwards: list[Callable[[], object]] = []
         self._edits = 0  # since the sort began, which would make its result stale
         self._later = QTimer(self, singleShot=True, interval=1000)
         self._later.timeout.connect(self.refresh_quietly)
@@ -89,12 +93,17 @@ class QueuePanel(QWidget):
             self.table.point_at(position)
 
     def refresh(self) -> None:
-        with self._session.workspace.foreground:
-            self._list(queue.matching(self._session.workspace, self.wanted))
+        """In a large workspace the list follows a moment later."""
+        workspace, wanted = self._session.workspace, self.wanted
+        with workspace.foreground:
+            self._finding.look_up(lambda _: queue.matching(workspace, wanted), self._found, sum(self.counts.values()))
+        if self._finding.job:
+            self.count.set_text(note := tr("Searching…"))
+            self.searching.emit(note)
 
     def refresh_quietly(self) -> None:
         """Sorts a long queue beside the window, not while it is aimed at, and not while several are selected."""
-        if not self._sorting.job and len(self.selected) < 2:
+        if not (self._sorting.job or self._finding.job) and len(self.selected) < 2:
             wanted, self._edits = self.wanted, 0
             workspace = self._session.workspace
             self._sorting.run(tr("Sorting"), lambda _: queue.matching(workspace, wanted), partial(self._sorted, wanted))
@@ -102,6 +111,16 @@ class QueuePanel(QWidget):
     def stop(self) -> None:
         self._later.stop()
         self._sorting.stop()
+        self._finding.stop()
+
+    def _found(self, numbers: list[int]) -> None:
+        self._list(numbers)
+        while self._afterwards:
+            self._session.attempt(self._afterwards.pop(0))
+
+    def _not_found(self, error: Exception) -> None:
+        self._afterwards.clear()
+        show_error(self, error)
 
     def _sorted(self, wanted: queue.QueueFilter, numbers: list[int]) -> None:
         if self.is_pointed_at:
@@ -168,12 +187,13 @@ class QueuePanel(QWidget):
             return None
 
     def _filtered(self) -> None:
+        self._afterwards = [self.list.scrollToTop, self.table.scrollToTop]
         self.refresh()
-        self.list.scrollToTop()
-        self.table.scrollToTop()
 
     def _open_first(self) -> None:
-        if self.numbers:
+        if self._finding.job:
+            self._afterwards.append(self._open_first)
+        elif self.numbers:
             self.search.clearFocus()
             self._session.open(self.numbers[0])
             if self.list.isVisible():

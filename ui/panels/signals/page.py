@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from app.errors import UserError
@@ -21,7 +20,7 @@ from ui.dialogs.backgrounds import BackgroundsDialog
 from ui.dialogs.file_choosers import choose_target
 from ui.dialogs.signal_verdict import VerdictDialog
 from ui.error_display import show_error
-from ui.jobs import Handler, JobRunner, Work
+from ui.jobs import LatestJob
 from ui.panels.signals.controls import SignalControls
 from ui.panels.signals.pair_detail import PairDetail
 from ui.panels.signals.pair_table import PairTable
@@ -40,23 +39,6 @@ _NOTHING_LISTED = {
 }
 
 
-class _LatestJob(JobRunner):
-    """Only the last work that was asked for is shown."""
-
-    def __init__(self, parent: QObject, failed: Handler) -> None:
-        super().__init__(parent, lambda error: self.job or failed(error))
-        self._next: tuple[Work, Handler] | None = None
-
-    def ask(self, work: Work, done: Handler) -> None:
-        self._next = work, done
-        self.cancel() if self.job else self._start()
-
-    def _start(self) -> None:
-        if asked := self._next:
-            self._next = None
-            self.run(tr("Screening"), asked[0], lambda result: self.job or asked[1](result), after=self._start)
-
-
 class SignalsPage(Page):
     def __init__(self, session: ReviewSession) -> None:
         super().__init__()
@@ -64,7 +46,7 @@ class SignalsPage(Page):
         self.screening: Screening | None = None
         self._options: Options | None = None
         self._has_cases = False
-        self._screening, self._studying = _LatestJob(self, self._failed), _LatestJob(self, self._failed)
+        self._screening, self._studying = LatestJob(self, self._failed), LatestJob(self, self._failed)
         self.saving = button(tr("Save list…"), self._choose_file, "upload")
         self.backgrounds = button(tr("Background…"), self._open_backgrounds, "database")
         self.controls = SignalControls(self.backgrounds, self.saving)
