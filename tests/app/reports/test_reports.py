@@ -244,9 +244,9 @@ def test_reports_and_signals_count_the_same_cases_after_any_steps(workspace):
 
 def test_the_usual_periods_are_whole():
     found = {name: tuple(map(str, days)) for name, days in periods.usual(date(2024, 3, 31)).items()}
-    assert found["Last month"] == ("2024-02-01", "2024-02-29")
-    assert found["Last quarter"] == ("2023-10-01", "2023-12-31")
-    assert found["Last half-year"] == ("2023-07-01", "2023-12-31")
-    assert found["Last year"] == ("2023-01-01", "2023-12-31")
-    assert found["Last 12 months"] == ("2023-04-01", "2024-03-31")
+    assert found["last_month"] == ("2024-02-01", "2024-02-29")
+    assert found["last_quarter"] == ("2023-10-01", "2023-12-31")
+    assert found["last_half_year"] == ("2023-07-01", "2023-12-31")
+    assert found["last_year"] == ("2023-01-01", "2023-12-31")
+    assert found["last_12_months"] == ("2023-04-01", "2024-03-31")
     assert periods.typed_day("Feb 2024", None, last=True) == date(2024, 2, 29)

@@ -17,8 +17,10 @@ def test_every_action_in_the_source_has_a_wording_with_its_parts():
         (name,) = call.args
         for each in (name.body, name.orelse) if isinstance(name, ast.IfExp) else (name,):
             if isinstance(each, ast.Constant):
-                needed = {part for _, part, _, _ in Formatter().parse(WORDING[each.value]) if part}
-                assert needed == {keyword.arg for keyword in call.keywords}, each.value
+                wording, given = WORDING[each.value], {keyword.arg for keyword in call.keywords}
+                if isinstance(wording, dict):
+                    wording, given = wording["many"], {"n" if part in ("count", "minutes") else part for part in given}
+                assert {part for _, part, _, _ in Formatter().parse(wording) if part} == given, each.value
 
 
 def test_a_stored_action_is_worded_as_before_and_its_words_stay_text():
