@@ -82,9 +82,9 @@ def _install_cpu_torch() -> None:
 
 def _install(*requirements: str) -> bool:
     """pip shows its downloads, but then installs in silence, so the packages are counted as they arrive."""
-    command = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check", "--constraint", CONSTRAINTS.name]
+    command = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check", "--prefer-binary"]
     shown = before = _count_packages()
-    with subprocess.Popen([*command, *requirements], cwd=ROOT) as pip:
+    with subprocess.Popen([*command, "--constraint", CONSTRAINTS.name, *requirements], cwd=ROOT) as pip:
         while True:
             try:
                 return pip.wait(_SECONDS_BETWEEN_COUNTS) == 0

@@ -21,6 +21,8 @@ _SYSTEMS = (
     {"sys_platform": "darwin", "platform_system": "Darwin", "os_name": "posix", "platform_machine": "arm64"},
 )
 _PYTHONS = ("3.11", "3.12", "3.13", "3.14")
+# Torch's CUDA build pins its own packages. OpenCV is never loaded, and its newest wheels need macOS 15.
+_NOT_PINNED = {"cuda-bindings", "cuda-toolkit", "triton", "opencv-python-headless"}
 
 
 def read() -> dict[str, str]:
@@ -29,12 +31,10 @@ def read() -> dict[str, str]:
 
 
 def required() -> Iterator[Requirement]:
-    """With every extra, on every system. Torch's CUDA build pins NVIDIA's packages itself."""
+    """With every extra, on every system."""
     for system, python in product(_SYSTEMS, _PYTHONS):
         values = system | {"python_version": python, "python_full_version": f"{python}.0"}
-        found = requirements.walk(
-            requirements.EXTRAS, without={"cuda-bindings", "cuda-toolkit", "triton"}, system=values
-        )
+        found = requirements.walk(requirements.EXTRAS, without=_NOT_PINNED, system=values)
         yield from (each for each in found if not each.name.startswith("nvidia-"))
 
 
