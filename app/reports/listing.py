@@ -162,11 +162,11 @@ def _lines(*texts: str | None) -> str:
 def _case_columns() -> tuple[Column, ...]:
     return (
         Column(tr_context("table", "Case"), 15),
-        Column(tr_context("table", "Day zero"), 15),
+        Column(tr_context("table", "Day zero"), 17),
         Column(tr_context("table", "Source"), 21),
         Column(tr_context("table", "Patient"), 12),
         Column(tr("Suspect drugs, dose and dates"), 38),
-        Column(tr("Reactions, onset and outcome"), 44),
+        Column(tr("Reactions, onset and outcome"), 42),
         Column(tr_context("table", "Seriousness"), 18),
         Column(tr_context("table", "Causality"), 22),
     )
