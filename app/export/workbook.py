@@ -68,7 +68,7 @@ def write_workbook(
                 message = tr("This text is too long for one cell. It is whole on the sheet “{sheet}”.", sheet=LONG_TEXT)
                 gaps.note([export_gap(case.id, f"{name}: {heading}", message, blocking=False)])
     with speaking(ENGLISH):
-        moved = [(entry[0], heading) for entry in audit for heading in trail.add(entry)]
+        moved = [(entry[0], heading) for entry in audit for heading in trail.add(entry[: len(AUDIT)])]
     for number, heading in moved:
         message = tr(
             "The text of entry {number} is too long for one cell. It is whole on the sheet “{sheet}”.",
