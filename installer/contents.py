@@ -14,7 +14,6 @@ from inference.ocr import models as ocr_models
 from installer import ROOT, BuildError, Entry, requirements
 from installer.requirements import PROJECT
 from resources.translations.language import LANGUAGES
-from resources.translations.language import LANGUAGES
 
 PACKAGES: list[str] = PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
 TRAINING = "inference.training"
@@ -101,8 +100,6 @@ def is_wanted(entry: Entry) -> bool:
     name = PurePath(entry[0]).as_posix()
     if name.startswith("PySide6/") and "/plugins/" in name:
         return bool(_QT_PLUGINS.match(name.partition("/plugins/")[2]))
-    if any(fnmatch(name, f"PySide6/*translations/qtbase_{language}.qm") for language in LANGUAGES):
-        return True
     if fnmatch(name, "PySide6/*translations/*"):
         return PurePath(name).name in {f"qtbase_{language}.qm" for language in LANGUAGES}
     if fnmatch(name, "babel/locale-data/*.dat"):
