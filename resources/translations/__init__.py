@@ -28,6 +28,12 @@ class _Catalogue(NamedTuple):
     plural_form: Callable[[int], int]
 
 
+class _Template(NamedTuple):
+    words: list[str]  # between its parts
+    pattern: str
+    translation: str
+
+
 def tr(message: str, /, **values: object) -> str:
     return _filled(_translated(None, message), values)
 
@@ -76,12 +82,12 @@ def for_storage(message: str, /, **values: object) -> str:
 
 def tr_stored(text: str) -> str:
     """For display only. What `for_storage` did not make, such as a reviewer's own words, stays as it is."""
-    return text if current_language() == ENGLISH else _stored_in(current_language(), text)
+    return text if current_language() == ENGLISH else _reworded(current_language(), STORED, text)
 
 
 def tr_again(text: str) -> str:
     """For display only: sentences that `tr` worded in English, as a notice for the whole team is."""
-    return text if current_language() == ENGLISH else _matched(current_language(), None, text) or text
+    return text if current_language() == ENGLISH else _reworded(current_language(), None, text)
 
 
 def _filled(template: str, values: dict[str, object]) -> str:
@@ -102,33 +108,31 @@ def _catalogue(language: str) -> _Catalogue:
 
 
 @lru_cache(4096)
-def _stored_in(language: str, text: str) -> str:
-    return _matched(language, STORED, text) or text
-
-
-def _matched(language: str, context: str | None, text: str) -> str | None:
-    for words, pattern, translation in _templates(language, context):
-        if all(word in text for word in words) and (found := re.fullmatch(pattern, text, re.DOTALL)):
-            inner = {"origin": tr_stored, "label": tr_stored, "cause": tr_stored if context else tr_again}
-            return _filled(translation, {name: inner.get(name, str)(part) for name, part in found.groupdict().items()})
-    return None
+def _reworded(language: str, context: str | None, text: str) -> str:
+    inner = {"origin": tr_stored, "label": tr_stored, "cause": tr_stored if context else tr_again}
+    for template in _templates(language, context):
+        if all(word in text for word in template.words) and (found := re.fullmatch(template.pattern, text, re.DOTALL)):
+            parts: dict[str, object] = {name: inner.get(name, str)(part) for name, part in found.groupdict().items()}
+            if (reworded := _filled(template.translation, parts)) != text:
+                return reworded
+    return text
 
 
 @cache
-def _templates(language: str, context: str | None) -> list[tuple[list[str], str, str]]:
-    """Those with the most words of their own come first, since they are the surest match."""
+def _templates(language: str, context: str | None) -> list[_Template]:
+    """The surest first: those whose end is no free text, and among them those with the most words of their own."""
     templates = []
     for (its_context, message), (translation, *_) in _catalogue(language).forms.items():
         # Of the messages that are not stored, only a sentence is telling enough to be known again.
         if its_context == context and (context or message.endswith((".", "{cause}"))):
-            pieces = [(words, part) for words, part, _, _ in Formatter().parse(message)]
-            parts = [part for _, part in pieces if part]
-            if len(set(parts)) == len(parts) and not any(spec for _, _, spec, _ in Formatter().parse(message)):
-                pattern = "".join(re.escape(words) + _part_pattern(part) for words, part in pieces)
-                templates.append(([words for words, _ in pieces], pattern, translation))
-    return sorted(templates, key=lambda template: -sum(map(len, template[0])))
+            pieces = list(Formatter().parse(message))
+            parts = [part for _, part, _, _ in pieces if part]
+            if len(set(parts)) == len(parts) and not any(spec for _, _, spec, _ in pieces):
+                pattern = "".join(re.escape(words) + _part_pattern(part) for words, part, _, _ in pieces)
+                templates.append(_Template([words for words, *_ in pieces], pattern, translation))
+    return sorted(templates, key=lambda each: (each.pattern.endswith(".*?)"), -sum(map(len, each.words))))
 
 
 def _part_pattern(name: str | None) -> str:
     """A count is digits, so that "Drug {n}" does not take "Drug history" for one of its kind."""
-    return "" if not name else rf"(?P<{name}>\d[\d.,]*)" if name in ("n", "count") else f"(?P<{name}>.*?)"
+    return "" if not name else rf"(?P<{name}>\d[\d., ]*)" if name in ("n", "count", "rows") else f"(?P<{name}>.*?)"
