@@ -63,6 +63,7 @@ from ui.dialogs.job_dialog import JobDialog
 from ui.dialogs.receivers import CodeListsEditor
 from ui.dialogs.settings import SettingsDialog
 from ui.launcher import Launcher
+from ui.manual.window import ManualWindow, manual_window
 from ui.panels.page_view import PageView
 from ui.widgets import basic, outline
 from ui.widgets.dialog import QuestionDialog
@@ -121,6 +122,7 @@ class Tour:
             window.lock.form.passphrase.setText(PASSPHRASE)
             window.lock.unlock()
         window.side.drop_typing()
+        window.guide.hide()
         if (page := window.case_view.case_side.page("narrative")).conflict.isVisibleTo(page):
             page.theirs.click()
         for restore in (*self._first, partial(window.run, "case")):
@@ -133,6 +135,7 @@ class Tour:
         self._wait()
         while popup := QApplication.activePopupWidget():
             popup.close()
+        manual_window().close()
         while isinstance(top := self._top(), QDialog):
             top.blockSignals(not top.parent())  # or leaving a door would open the next
             top.reject()
@@ -149,7 +152,7 @@ class Tour:
 
     def _top(self):
         shown = (each for each in QApplication.topLevelWidgets() if each.isVisible())
-        tops = sorted(shown, key=lambda each: (isinstance(each, QDialog), len(list(_ancestors(each)))))
+        tops = sorted(shown, key=lambda each: (isinstance(each, QDialog | ManualWindow), len(list(_ancestors(each)))))
         return QApplication.activePopupWidget() or QApplication.activeModalWidget() or (tops[-1] if tops else None)
 
     def _go(self, path):
@@ -510,6 +513,19 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot, tmp_path):
         monkeypatch.setattr("app.intake.watched_files.SETTLE", 0.001)
         qtbot.waitUntil(lambda: window.watch.task.trigger() or window.watch.isVisible(), timeout=60_000)
 
+    def with_the_guide(tour):
+        window = on_a_case(tour, "fresh")
+        for command in ("guide", "next"):
+            window.run(command)
+
+    def in_the_manual(tour, words=""):
+        on_a_case(tour, "fresh").run("manual")
+        manual = manual_window()
+        for page in ("manual/inbox.md", "manual/export.md"):
+            manual.browser.go(page)
+        manual.browser.backward()
+        manual.search.setText(words)
+
     def at_the_door(tour, name):
         tour.clear()
         with monkeypatch.context() as without:
@@ -563,6 +579,9 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot, tmp_path):
         "a watched file has a warning": partial(with_a_watched_folder, name="a.csv", text="Narrative,Age\nRash.,soon"),
         "the watched folder is gone": partial(with_a_watched_folder, gone=True),
         "a site's pack": with_other_packs,
+        "the guide": with_the_guide,
+        "the manual": in_the_manual,
+        "a search in the manual": partial(in_the_manual, words="death"),
         "locked": partial(at_the_door, name="workspace"),
         "in a synchronised folder": partial(at_the_door, name="Dropbox/workspace"),
         "no workspace": partial(at_the_door, name=None),

@@ -15,6 +15,7 @@ from ui import theme
 from ui.manual import pages
 
 _WIDEST = 860  # longer lines are hard to follow
+_SHRUNK = 0.85  # so that the picture of a dialog is not taken for the dialog
 _STYLE = Template("""
     h1, h2, h3 { font-weight: 600; }
     h1 { font-size: xx-large; margin-bottom: 10px; }
@@ -92,7 +93,7 @@ class ManualBrowser(QTextBrowser):
         """A picture is scaled here, since Qt's own scaling would make its words unreadable."""
         picture, ratio = QImage(str(resources.DOCS / "images" / name.fileName())), self.devicePixelRatioF()
         if not picture.isNull():
-            width = min(picture.width(), _WIDEST - 2 * theme.WIDE)
+            width = min(_SHRUNK * picture.width(), _WIDEST - 2 * theme.WIDE)
             picture = picture.scaledToWidth(round(width * ratio), Qt.TransformationMode.SmoothTransformation)
             picture.setDevicePixelRatio(ratio)
         return picture

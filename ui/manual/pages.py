@@ -5,7 +5,6 @@ An address is a page's path inside `docs/`, with a heading's anchor after a `#` 
 
 import posixpath
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
@@ -20,8 +19,8 @@ CONTENTS = "README.md"
 # A fenced block is matched whole, so that a comment inside it is not taken for a heading.
 _HEADING = re.compile(r"(?ms)^```.*?^```|^(#+) ([^\n]+)")
 _LINK = re.compile(r"!?\[([^]]*)\]\(([^)]+)\)")
-_MARKUP = re.compile(r"[*`|]|-{3,}|^(?:#+|-|\d+\.) ", re.MULTILINE)
-_EXCERPT = 110
+_MARKUP = re.compile(r"[*`|\\]|-{3,}|^(?:#+|-|\d+\.) ", re.MULTILINE)
+_EXCERPT = 70
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class Section:
         """The text from a little before the first of the words that it holds."""
         words, sought = self.text.split(), tuple(fold_words(query).split())
         first = next((at for at, word in enumerate(words) if fold_words(word).startswith(sought)), 0)
-        start = max(first - 3, 0)
+        start = max(first - 2, 0)
         shown = "… " * bool(start) + " ".join(words[start:])
         return shown if len(shown) <= _EXCERPT else shown[:_EXCERPT].rpartition(" ")[0] + " …"
 
@@ -97,20 +96,23 @@ def html(page: str) -> str:
 
 
 def search(query: str) -> list[Section]:
-    """The sections in which each word begins one of theirs. The manual's come first, and in each part the closest."""
+    """The sections in which each word begins one of theirs. Those with the words in their heading come first."""
     words = [f" {word}" for word in fold_words(query).split()]
-    return list(_matches(words)) if words else []
+    if not words:
+        return []
 
+    def rank(part: int, section: Section) -> tuple[bool, int, bool, int]:
+        in_heading = all(word in f" {fold_words(section.title)}" for word in words)
+        return not in_heading, part, "".join(words) not in section.folded, -min(map(section.folded.count, words))
 
-def _matches(words: list[str]) -> Iterator[Section]:
-    def closeness(section: Section) -> tuple[int, bool, int]:
-        heading = f" {fold_words(section.title)}"
-        in_heading = sum(word in heading for word in words)
-        return in_heading, "".join(words) in section.folded, min(map(section.folded.count, words))
-
-    for pages in contents().values():
-        found = (each for page in pages for each in sections(page) if all(word in each.folded for word in words))
-        yield from sorted(found, key=closeness, reverse=True)
+    found = [
+        (part, section)
+        for part, listed in enumerate(contents().values())
+        for page in listed
+        for section in sections(page)
+        if all(word in section.folded for word in words)
+    ]
+    return [section for _, section in sorted(found, key=lambda each: rank(*each))]
 
 
 def _section_html(section: Section) -> str:

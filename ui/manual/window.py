@@ -2,9 +2,20 @@
 
 from functools import cache
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QShortcut
-from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QListWidgetItem, QSplitter, QStackedWidget, QWidget
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QPainter, QShortcut
+from PySide6.QtWidgets import (
+    QFrame,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QSplitter,
+    QStackedWidget,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from inference.text.folding import fold_words
 from resources.translations import tr, tr_context
@@ -31,7 +42,7 @@ class ManualWindow(QWidget):
         self.search.setAccessibleName(self.search.placeholderText())
         self.search.setFixedWidth(26 * self.fontMetrics().horizontalAdvance("M"))
         self.contents, self.results = self._list(tr("Contents")), self._list(tr("Search results"))
-        self.results.setSpacing(2)
+        self.results.setItemDelegate(_ResultPainter(self.results))
         self.nothing = EmptyState("search-x")
         self.nothing.hint.set_text(tr("Nothing matches these words."))
         self._side = QStackedWidget()
@@ -86,12 +97,11 @@ class ManualWindow(QWidget):
         self.resize(1160, 680)
 
     def _list(self, name: str) -> QListWidget:
-        made = QListWidget(wordWrap=True)
+        made = QListWidget()
         made.setAccessibleName(name)
         made.setFrameShape(QFrame.Shape.NoFrame)
         made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         made.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
-        made.setTextElideMode(Qt.TextElideMode.ElideNone)
         made.itemClicked.connect(self._open_item)
         made.currentItemChanged.connect(self._open_item)
         return made
@@ -120,8 +130,8 @@ class ManualWindow(QWidget):
         found, words = pages.search(query), fold_words(query).split()
         self.results.clear()
         for section in found[:_MOST_RESULTS]:
-            where = section.title if section.level == 1 else f"{pages.title(section.page)}: {section.title}"
-            QListWidgetItem(f"{where}\n{section.excerpt(query)}", self.results).setData(_ADDRESS, section.address)
+            lines = (section.title, pages.title(section.page), section.excerpt(query))
+            QListWidgetItem("\n".join(lines), self.results).setData(_ADDRESS, section.address)
         self._side.setCurrentWidget(self.results if found else self.nothing if words else self.contents)
         self.browser.mark([word for word in words if len(word) > 1])
 
@@ -132,6 +142,32 @@ class ManualWindow(QWidget):
     def _enter_search(self) -> None:
         self.search.setFocus()
         self.search.selectAll()
+
+
+class _ResultPainter(QStyledItemDelegate):
+    """A section's heading, its page, and two lines of its text."""
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        return QSize(1, 4 * option.fontMetrics.height() + 2 * theme.GAP)
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        heading, page, excerpt = index.data().split("\n")
+        area = option.rect.adjusted(theme.GAP, theme.GAP, -theme.GAP, -theme.GAP)
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, theme.colour("chosen"))
+        for words, tone, bold in ((heading, "text", True), (page, "accent", False)):
+            painter.setFont(theme.scaled(option.font, bold=bold))
+            painter.setPen(theme.colour(tone))
+            painter.drawText(
+                area, 0, painter.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, area.width())
+            )
+            area.setTop(area.top() + option.fontMetrics.height())
+        painter.setPen(theme.colour("quiet"))
+        painter.drawText(area, Qt.TextFlag.TextWordWrap, excerpt)
+        painter.restore()
 
 
 @cache

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from platformdirs import user_data_path
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.case.states import CaseStatus, Stage
 from app.operations.export_cases import was_exported_signed
@@ -53,13 +53,14 @@ class FirstCaseGuide(QWidget):
         self.title, self.advice = PlainLabel(bold=True), PlainLabel()
         self._marks = [IconLabel(size=12) for _ in STEPS]
         self.act = button("", lambda: session.actions[STEPS[self.step].command].trigger())
+        self.act.setAccessibleName(tr("Do this step"))
         self.act.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.read_more = icon_button("book-open", tr("Read about this step in the manual"), self._read_more)
         self.close_button = icon_button("x", tr("Close the guide. The Help menu starts it again."), self.dismiss)
         for each in (self.read_more, self.close_button):
             each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        words = column(row(*self._marks, self.title, gap=3), self.advice, gap=1)
-        self.title.setIndent(theme.TIGHT)
+        words = column(row(row(*self._marks, gap=3), self.title, gap=theme.GAP), self.advice, gap=1)
+        self.title.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.setLayout(box := row(words, self.act, self.read_more, self.close_button))
         box.setStretchFactor(words, 1)
         box.setContentsMargins(theme.MARGIN, theme.TIGHT, theme.MARGIN, theme.TIGHT)
