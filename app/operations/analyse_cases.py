@@ -112,7 +112,8 @@ def _store(workspace: Workspace, analyser: Analyser, kind: str, reviews: list[Re
         for review, result in zip(group, _results(analyser, kind, group), strict=True):
             with workspace.foreground:
                 results.append(result)
-            rows.append(queue_rows.derive(_with(review, result)))
+            # Pairs hold only what was imported or decided, and triage bears on neither until something is decided.
+            rows.append(queue_rows.derive(_with(review, result), kind != "triage" or bool(review.decisions)))
     bodies = [msgspec.json.encode(result).decode() for result in results]
     with workspace.database.writing() as connection:
         query = select(cases).where(cases.c.number.in_([each.number for each in reviews]))

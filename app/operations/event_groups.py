@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from sqlalchemy import select
 
 from app.operations.find_duplicates import likely_duplicates
+from app.progress import Progress, no_progress
 from app.review.state import Review
 from app.store import queue
 from app.store.audit import entry
@@ -18,14 +19,16 @@ _MOST_WORDS = 40
 class EventGroups:
     """When in doubt two cases are joined: that costs nothing, and a leak flatters the new pack."""
 
-    def __init__(self, workspace: Workspace, labelled: Sequence[int]) -> None:
+    def __init__(self, workspace: Workspace, labelled: Sequence[int], progress: Progress = no_progress) -> None:
         """Duplicates are sought only for the labelled cases. Others matter only as duplicates of those."""
         self._workspace = workspace
         self._older: dict[int, int] = {}
         self._first_with: dict[str, int] = {}
         for pair in (copies := _copies(workspace)):
             self._join(*pair)
-        for review in queue.reviews(workspace, sorted({*labelled, *(copy for copy, _ in copies)})):
+        numbers = sorted({*labelled, *(copy for copy, _ in copies)})
+        for done, review in enumerate(queue.reviews(workspace, numbers)):
+            progress(done, len(numbers))
             for other, _ in likely_duplicates(workspace, review):
                 self._join(review.number, other.number)
             # The same words leak even where they tell of two patients.

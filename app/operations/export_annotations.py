@@ -7,6 +7,7 @@ import msgspec
 
 from app.case.states import CaseStatus
 from app.operations.event_groups import EventGroups
+from app.progress import Progress, no_progress
 from app.review.state import Review
 from app.review.training_labels import labels
 from app.store import queue
@@ -18,8 +19,10 @@ def labelled_documents(workspace: Workspace) -> Iterator[dict[str, Any]]:
     return _documents(workspace, queue.reviews(workspace, _signed(workspace)))
 
 
-def write_annotations(workspace: Workspace, reviews: Iterable[Review], out: BinaryIO) -> None:
-    for document in _documents(workspace, reviews):
+def write_annotations(
+    workspace: Workspace, reviews: Iterable[Review], out: BinaryIO, progress: Progress = no_progress
+) -> None:
+    for document in _documents(workspace, reviews, progress):
         out.write(msgspec.json.encode(document) + b"\n")
 
 
@@ -36,8 +39,10 @@ def _signed(workspace: Workspace) -> list[int]:
     return queue.with_status(workspace, CaseStatus.SIGNED_OFF, CaseStatus.SUBMITTED)
 
 
-def _documents(workspace: Workspace, reviews: Iterable[Review]) -> Iterator[dict[str, Any]]:
+def _documents(
+    workspace: Workspace, reviews: Iterable[Review], progress: Progress = no_progress
+) -> Iterator[dict[str, Any]]:
     # Over all the signed cases, so that a case's group does not depend on which others are exported with it.
-    groups = EventGroups(workspace, _signed(workspace))
+    groups = EventGroups(workspace, _signed(workspace), progress)
     for review in reviews:
         yield {"id": review.imported.id, "group": groups.of(review), **labels(review)}

@@ -162,7 +162,7 @@ def export(workspace: Workspace, request: ExportRequest, progress: Progress = no
             raise UserError(tr("None of the signed-off cases is still due to {title}.", title=batch.receiver.title))
         return receipt
     with atomic_write(request.target, _recording(workspace, request, batch, receipt)) as out:
-        receipt.gaps = _write(workspace, request, batch, chain([first], admitted), receipt, out)
+        receipt.gaps = _write(workspace, request, batch, chain([first], admitted), receipt, out, progress)
         if kind.has_schema and batch.settings.schema and out.readable():
             receipt.gaps.note(_schema_faults(out, Path(batch.settings.schema), request.draft))
     return receipt
@@ -274,6 +274,7 @@ def _write(
     admitted: Iterator[_Admitted],
     receipt: ExportReceipt,
     out: BinaryIO,
+    progress: Progress,
 ) -> GapLog:
     def trail_rows() -> Iterator[audit_rows.AuditRow]:
         """The trail quotes the narrative, so a de-identified workbook has none."""
@@ -283,7 +284,8 @@ def _write(
             yield from rows
 
     cases, reviews = (each.case for each in admitted), (each.review for each in admitted)
-    contents = Contents(workspace, batch, cases, reviews, trail_rows(), (e.checked for e in admitted if e.checked))
+    checked = (each.checked for each in admitted if each.checked)
+    contents = Contents(workspace, batch, cases, reviews, trail_rows(), checked, progress)
     return FORMATS[request.format].write(contents, out) or GapLog()
 
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from app.case.gaps import GapLog
     from app.case.outgoing import OutgoingCase
     from app.e2b import Batch, Checked
+    from app.progress import Progress
     from app.review.state import Review
     from app.store.audit_rows import AuditRow
     from app.store.workspace import Workspace
@@ -30,6 +31,7 @@ class Contents:
     reviews: Iterator[Review]
     trail: Iterator[AuditRow]
     checked: Iterator[Checked]
+    progress: Progress  # for work that comes before the reading
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def _write_cioms(contents: Contents, out: BinaryIO) -> GapLog:
 def _write_annotations(contents: Contents, out: BinaryIO) -> None:
     from app.operations.export_annotations import write_annotations
 
-    write_annotations(contents.workspace, contents.reviews, out)
+    write_annotations(contents.workspace, contents.reviews, out, contents.progress)
 
 
 FORMATS = {

@@ -24,8 +24,9 @@ def likely_duplicates(workspace: Workspace, review: Review) -> list[tuple[Review
     with workspace.database.reading() as connection:
         runs = range(last_number(connection) // CASES_IN_A_RUN + 1)
         query = select(match_keys.c.case).where(match_keys.c.run.in_(runs), match_keys.c.key == bindparam("sought"))
+        query = query.limit(COMMON + 1)
         for key in {*duplicates.keys(review.case), *duplicates.keys(review.proposed)}:
-            holders = connection.scalars(query.limit(COMMON + 1), {"sought": key}).all()
+            holders = connection.scalars(query, {"sought": key}).all()
             shared.update(holders if len(holders) <= COMMON else ())
         del shared[review.number]
         namesakes = _same_id_cases(connection, review)

@@ -20,10 +20,10 @@ class QueueRows(NamedTuple):
     words: str
     keys: list[tuple[int, int, int]]
     wordings: codings.WordingsRow
-    pairs: pairs.Derived
+    pairs: pairs.Derived | None  # None leaves them as they are
 
 
-def derive(review: Review) -> QueueRows:
+def derive(review: Review, with_pairs: bool = True) -> QueueRows:
     keys = search.keys_of(review, review.proposed) if review.extraction.entities else []
     return QueueRows(
         review.number,
@@ -32,7 +32,7 @@ def derive(review: Review) -> QueueRows:
         search.words_of(review),
         keys,
         codings.row_of(review),
-        pairs.derive(review),
+        pairs.derive(review) if with_pairs else None,
     )
 
 
@@ -41,7 +41,7 @@ def write(connection: Connection, rows: Sequence[QueueRows]) -> None:
         lines = [row.line | {"which": row.number} for row in rows]
         connection.execute(_UPDATE_LINE, lines)
         _write_findings(connection, {row.number: row.findings for row in rows})
-        pairs.write(connection, [row.pairs for row in rows])
+        pairs.write(connection, [row.pairs for row in rows if row.pairs])
         codings.write_rows(connection, [row.wordings for row in rows])
         search.update(connection, {row.number: row.words for row in rows})
         search.add_keys(connection, (key for row in rows for key in row.keys))

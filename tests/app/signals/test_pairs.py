@@ -11,7 +11,7 @@ from sqlalchemy import and_, select
 
 from app.case.model import Code, Dosage, Drug, Patient, Reaction
 from app.case.records import Record
-from app.operations import code_wordings, import_records
+from app.operations import analyse_cases, code_wordings, import_records
 from app.operations.coding import Coder
 from app.operations.several_cases import Batch, reopen
 from app.progress import no_progress
@@ -131,6 +131,18 @@ def test_a_label_reworks_only_its_own_cases_even_when_changes_overlap(workspace,
     assert (reworked, workspace.review(1).codebook.edition) == (list(range(4, 151, 5)), edition)
     workspace.change_settings(replace(workspace.settings, products=()))
     assert set(stored(workspace, True, "expected")) == {(None,)}
+
+
+def test_triage_leaves_the_pairs_as_they_would_be_worked_out_anew(workspace, analyser):
+    store(
+        workspace, case("A", ["warfarin"], [Reaction("Fall", criteria=("disability",))], narrative="She fell and died.")
+    )
+    assert next(analyse_cases.analyse(workspace, analyser)).kind == "triage"
+    columns = [each.name for table in (tables.pairs, tables.counted_cases) for each in table.c]
+    kept, review = stored(workspace, True, *columns), workspace.review(1)
+    with workspace.database.writing() as connection:
+        pairs.write(connection, [pairs.derive(review)])
+    assert review.criteria["death"].proposed and len(kept) == 1 and kept == stored(workspace, True, *columns)
 
 
 def test_a_proposed_code_reaches_the_pairs_and_the_overview_counts_its_term_once(workspace, tmp_path):
