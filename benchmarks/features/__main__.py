@@ -23,7 +23,7 @@ def main() -> None:
     parser.add_argument("shared", type=Path)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--server", help="an account that may create databases. Theirs are named caselight_benchmark_*")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[500, 5000], help="reports in each workspace")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[400, 4000], help="reports in each workspace")
     parser.add_argument("--national", type=int, default=200_000, help="cases in the largest workspace")
     parser.add_argument("--only", default="", help="a regular expression for the features' names")
     tables = ["window", "commands", "national"]

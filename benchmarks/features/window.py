@@ -4,7 +4,7 @@ import pickle
 import subprocess
 import sys
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import msgspec
@@ -205,7 +205,7 @@ def preview(desk: Driver, kind: str, timed: Callable[..., object]) -> None:
 
 
 for kind, title in TITLES.items():
-    feature(f"Report: preview of {title.lower()}", SIGNED_PER, "signed cases", national=True)(
+    feature(f"Report: preview of {title.lower()}", SIGNED_PER, "signed cases", national=kind != "compliance")(
         lambda desk, _, kind=kind: preview(desk, kind, desk.time)
     )
 
@@ -252,15 +252,19 @@ def _(desk: Driver, count: int) -> None:
     desk.time(partial(several, desk, "assign"))
 
 
-for name, commands in (("Sign off", ["sign_off"]), ("Mark as submitted", ["sign_off", "submit"])):
+@feature("Sign off several cases", 100, "cases")
+def _(desk: Driver, count: int) -> None:
+    """Those with a sign of seriousness are left out, once they have been checked."""
+    analyse(desk, workspaces.add_sendable(desk.site, desk.workspace, "several", count), desk.wait, Stage.WAITING)
+    show_inbox(desk, QueueFilter(order="number", reverse=True), 0, count)
+    desk.time(partial(several, desk, "sign_off"))
 
-    @feature(f"{name} several cases", 100, "cases")
-    def _(desk: Driver, count: int, commands: list[str] = commands) -> None:
-        workspaces.add_sendable(desk.site, desk.workspace, commands[-1], count)
-        for command in commands:
-            show_inbox(desk, QueueFilter(order="number", reverse=True), 0, count)
-            (desk.time if command == commands[-1] else desk.wait)(partial(several, desk, command))
-            desk.wait(desk.close_dialogs)
+
+@feature("Mark several cases as submitted", 100, "cases")
+def _(desk: Driver, count: int) -> None:
+    workspaces.add_signed(desk.site, desk.workspace, "submitted", count)
+    show_inbox(desk, QueueFilter(order="number", reverse=True), 0, count)
+    desk.time(partial(several, desk, "submit"))
 
 
 @feature("Back up", local=True)
@@ -285,17 +289,19 @@ def has_none(desk: Driver, *stages: Stage) -> Callable[[], bool]:
     return lambda: not left[0]
 
 
-def analyse(desk: Driver, numbers: range, *stages: Stage) -> None:
+def analyse(desk: Driver, numbers: Sequence[int], timed: Callable[..., object], *stages: Stage) -> None:
     desk.wait(partial(desk.session.open, 1))
     analyse_cases.analyse_again(desk.workspace, numbers)
     done = has_none(desk, *stages)
     with desk.analysing():
-        desk.time(lambda: None, done)
+        timed(lambda: None, done)
 
 
-feature("Triage", 10, "cases")(lambda desk, n: analyse(desk, range(desk.site.size - n, desk.site.size), Stage.WAITING))
+feature("Triage", 10, "cases")(
+    lambda desk, n: analyse(desk, range(desk.site.size - n, desk.site.size), desk.time, Stage.WAITING)
+)
 feature("Triage and analyse", 200, "cases")(
-    lambda desk, count: analyse(desk, range(ANALYSED, ANALYSED + count), Stage.WAITING, Stage.TRIAGED)
+    lambda desk, count: analyse(desk, range(ANALYSED, ANALYSED + count), desk.time, Stage.WAITING, Stage.TRIAGED)
 )
 
 
@@ -319,12 +325,12 @@ def long_narrative(desk: Driver, count: int) -> int:
     return number
 
 
-@feature("Open a long narrative", 100, "thousand characters")
+@feature("Open a long narrative", 40, "thousand characters")
 def _(desk: Driver, count: int) -> None:
     desk.time(partial(desk.session.open, long_narrative(desk, count)))
 
 
-@feature("Accept and undo in a long narrative", 100, "thousand characters")
+@feature("Accept and undo in a long narrative", 40, "thousand characters")
 def _(desk: Driver, count: int) -> None:
     desk.wait(partial(desk.session.open, long_narrative(desk, count)))
     for _ in range(3):
@@ -339,10 +345,12 @@ def change_settings(desk: Driver, **changes: object) -> None:
     desk.window.upkeep.save_settings(replace(seen, **changes), seen)
 
 
-@feature("Change a product's label", national=True)
+@feature("Change a product's label")
 def _(desk: Driver, count: int) -> None:
-    product = Product(("Vaccine 59",), label_version="2", reactions=(LabelledReaction("Pyrexia"),))
-    desk.time(partial(change_settings, desk, products=(*desk.workspace.settings.products, product)))
+    product = Product(("Vaccine 59",))
+    desk.wait(partial(change_settings, desk, products=(product,)))
+    labelled = replace(product, label_version="2", reactions=(LabelledReaction("Pyrexia"),))
+    desk.time(partial(change_settings, desk, products=(labelled,)))
 
 
 @feature("Change the deadlines")

@@ -29,7 +29,7 @@ from app.store.workspace import Workspace
 from benchmarks.features import inputs
 
 PASSPHRASE = "for the benchmark only"
-# The first so many cases have suggestions. The others count as analysed, since that would take most of an hour.
+# The first so many cases have suggestions. The others count as analysed, since that would take minutes.
 ANALYSED = 30
 SIGNED_PER = 10
 SETTINGS = Settings("Benchmark", "FR", "regional_centre", "BENCHMARK", "RECEIVER")
@@ -135,6 +135,14 @@ def add_sendable(site: Site, workspace: Workspace, name: str, count: int) -> lis
     return numbers
 
 
+def add_signed(site: Site, workspace: Workspace, name: str, count: int) -> None:
+    numbers = add_sendable(site, workspace, name, count)
+    with workspace.database.writing() as connection:
+        for decide in (criteria.confirm, partial(status.sign_off, reviewer=workspace.reviewer)):
+            for review in load(connection, numbers):
+                workspace.apply_within(connection, review, decide(review))
+
+
 def add_duplicate(workspace: Workspace, of: Review) -> int:
     (number,) = import_records.store(workspace, [Record(amended(of.imported, id=f"D{of.number}"), "duplicate")]).new
     skip_analysis(workspace)
@@ -208,11 +216,7 @@ def _sendable(shared: Path, name: str, count: int) -> Iterator[Record]:
 def _fill(workspace: Workspace, site: Site) -> None:
     workspace.change_settings(SETTINGS)
     import_files.import_paths(workspace, [site.file("workspace", inputs.vaers, site.size)], day_zero=AS_RECEIVED)
-    signed = add_sendable(site, workspace, "signed", site.size // SIGNED_PER)
-    with workspace.database.writing() as connection:
-        for decide in (criteria.confirm, partial(status.sign_off, reviewer=workspace.reviewer)):
-            for review in load(connection, signed):
-                workspace.apply_within(connection, review, decide(review))
+    add_signed(site, workspace, "signed", site.size // SIGNED_PER)
     analyse_cases.analyse_again(workspace, range(1, ANALYSED + 1))
     with analyse_cases.analyser_for(workspace) as analyser:
         list(analyse_cases.analyse(workspace, analyser))
