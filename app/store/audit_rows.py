@@ -34,6 +34,7 @@ _HIDDEN = (
     "overrules",
 )
 
+_CHOICES = ("type", "name", "verdict", "assertion", "role", "kind", "closed_as")
 _BLOCKS = {
     "patient": tr_later("the patient"),
     "report": tr_later("the report"),
@@ -133,7 +134,7 @@ def _worded(text: str, value: Any) -> Any:
 
 def readable(value: Any, choice: bool = False) -> str | None:
     if isinstance(value, dict):
-        shown = {key: readable(each, key in ("type", "name")) for key, each in value.items() if key not in _HIDDEN}
+        shown = {key: readable(each, key in _CHOICES) for key, each in value.items() if key not in _HIDDEN}
         bare = ("value", "entity", "verdict", "name", "words")
         return ", ".join(
             text if key in bare else tr("{name}: {value}", name=display_name(key), value=text)

@@ -243,7 +243,7 @@ def _alerts(review: Review) -> list[str]:
     if (late := _late(review)) and (reason := review.decisions.get(late.reason_key)):
         found.append(tr("The report to {receiver} was late: {reason}", receiver=late.title, reason=reason[:200]))
     if change := review.decisions.get("change"):
-        found.append(_CHANGES[change[0]].format(reason=tr_stored(change[1])))
+        found.append(_CHANGES[change[0]].format(reason=change[1]))
     return found
 
 
