@@ -1,9 +1,6 @@
 """What ships beside the code: the model pack, icons, fonts, the style sheet and the invented demo cases."""
 
-import os
 from pathlib import Path
-
-import platformdirs
 
 FOLDER = Path(__file__).parent
 PACK = FOLDER / "pack"
@@ -16,8 +13,3 @@ WINDOW_FONT = FOLDER / "inter"
 # The wheel and the bundle keep it beside this package, as the source does.
 DOCS = FOLDER.parent / "docs"
 KOREAN_FONT = FOLDER / "fonts" / "NanumGothicCoding.ttf.xz"
-
-
-def cache_folder() -> Path:
-    """For what is only slow to work out again. Nothing of any report is kept there."""
-    return Path(os.environ.get("CASELIGHT_CACHE") or platformdirs.user_cache_path("caselight", False))

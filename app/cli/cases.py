@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from app.case.states import Stage
 from app.cli.console import print_problems, printable, progress, show_page, tell, update_bar
 from app.cli.dictionaries import propose_codes
 from app.cli.options import Order, Output, Where
@@ -172,6 +171,7 @@ def _back_up(workspace: "Workspace") -> None:
 
 
 def _analyse_waiting(workspace: "Workspace") -> int:
+    from app.case.states import Stage
     from app.operations import analyse_cases
     from app.operations.coding import Coder
     from app.store import queue

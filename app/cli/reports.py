@@ -9,7 +9,6 @@ from app.cli.options import Output, Where
 from app.errors import UserError
 from app.reports.request import TITLES, Grouping, Kind, Request
 from resources.translations import tr, tr_context
-from resources.translations.formats import listed
 from resources.translations.language import LANGUAGES
 
 commands = typer.Typer()
@@ -33,7 +32,7 @@ def report(
     language: Annotated[
         str | None,
         typer.Option(
-            help=tr("The file's language: {languages}.", languages=listed(LANGUAGES, "or")), show_default=tr("your own")
+            help=tr("The file's language: {languages}.", languages=", ".join(LANGUAGES)), show_default=tr("your own")
         ),
     ] = None,
 ) -> None:

@@ -9,8 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import msgspec
-
-from resources import cache_folder
+import platformdirs
 
 # A fault may pass without any upgrade that shows here.
 FAULT_LASTS = 7 * 24 * 3600
@@ -55,4 +54,4 @@ def forget_all() -> None:
 
 
 def _folder() -> Path:
-    return cache_folder() / "gpu-verdicts"
+    return Path(os.environ.get("CASELIGHT_CACHE") or platformdirs.user_cache_path("caselight", False)) / "gpu-verdicts"

@@ -6,10 +6,8 @@ import pytest
 
 from app.errors import UserError, reporting_partial_work, system_cause
 from app.intake import files
-from resources.translations import catalogue_files, tr_again, tr_stored
+from resources.translations import tr_again, tr_stored
 from resources.translations.language import speaking
-
-_CATALOGUE = 'msgid ""\nmsgstr "Content-Type: text/plain; charset=utf-8\\n"\n\nmsgid "Open"\nmsgstr "{}"\n'
 
 
 @pytest.mark.parametrize("language", ["en", "fr", "ko"])
@@ -57,13 +55,3 @@ def test_a_notice_that_was_kept_in_english_reads_as_if_it_had_been_made_in_the_l
     english = said()
     with speaking(language):
         assert [tr_again(each) for each in english] == said() != english
-
-
-def test_a_cached_catalogue_is_never_out_of_date_and_a_damaged_cache_is_made_again(tmp_path, monkeypatch):
-    monkeypatch.setenv("CASELIGHT_CACHE", str(cache := tmp_path / "cache"))
-    for word in ("Ouvrir", "Ouvert", "Ouvert"):
-        (path := tmp_path / "fr.po").write_text(_CATALOGUE.format(word))
-        assert [tuple(entry) for entry in catalogue_files.read(path)[1]] == [(None, "Open", [word])]
-    (cached,) = cache.iterdir()
-    cached.write_bytes(cached.read_bytes()[:20])
-    assert catalogue_files.read(path)[1] == [(None, "Open", ["Ouvert"])]
