@@ -6,6 +6,7 @@ from pathlib import Path
 
 from app.operations import case_files, related_cases
 from app.review import links
+from app.review.queue_entry import shown_patient
 from app.store import queue
 from resources.translations import tr, tr_plural
 from ui.commands.actions import Command, Scope

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QLayout, QTableWidget, QTableWidgetItem, QWidget
 
-from app.case.fields import format_value
+from app.case.dates import named_day
+from app.case.fields import display_name, format_age
 from app.operations import related_cases
 from app.review import parting
 from inference.particulars.sentence_owners import EVERYONE, MOST_PATIENTS
@@ -103,8 +104,13 @@ class ChildDialog(_SentenceDialog):
         super().__init__(session, tr("Parent and child"), confirm, parting.proposed_parent_and_child(review), made)
         self.name_people([tr("Both"), tr("Parent"), tr("Child")])
         parent = parting.as_parent(review)
-        values = (parent.initials, parent.age, parent.sex, parent.last_menstrual_period)
-        known = ", ".join(filter(None, map(format_value, values))) or tr("nothing is known yet")
+        values = (
+            parent.initials,
+            format_age(parent.age),
+            display_name(parent.sex or ""),
+            named_day(parent.last_menstrual_period),
+        )
+        known = ", ".join(filter(None, values)) or tr("nothing is known yet")
         hint = (
             tr("Tick whom each sentence is about. This case stays the child's, and the parent gets a linked one.")
             if childs

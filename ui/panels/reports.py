@@ -149,8 +149,8 @@ class ReportsPage(Page):
         self.preview.tools.addWidget(self.explaining)
         for each in (self.empty, self.preview):
             self._stack.addWidget(each)
-        self.setLayout(box := column(theme.styled(container(kinds), "bar"), choices, self._stack, gap=0))
-        box.setStretchFactor(self._stack, 1)
+        self.setLayout(page := column(theme.styled(container(kinds), "bar"), choices, self._stack, gap=0))
+        page.setStretchFactor(self._stack, 1)
 
     def _connect(self) -> None:
         self.kinds.currentChanged.connect(self._kind_changed)
