@@ -109,16 +109,16 @@ def test_the_same_patient_may_have_another_event():
 
 def test_reasons_run_from_the_strongest_for_to_the_strongest_against():
     match = compare(form(birth_date="1949-06-02", onset="2024-02-03"), form(birth_date="1949-06-02", sex="male"))
-    assert match.reasons[0] == "Same date of birth: 1949-06-02."
+    assert match.reasons[0] == "Same date of birth: 2 Jun 1949."
     assert match.reasons[-2:] == ("Different onset: 2024-02-03 and 2024-02-18.", "Different sex: female and male.")
 
 
 @pytest.mark.parametrize(
     ("onset", "reason"),
     [
-        ("2024-02-05", "Close onset: 2024-02-03 and 2024-02-05."),
-        ("2024-02", "Close onset: 2024-02-03 and 2024-02."),
-        ("2024-03-02", "Same onset if day and month were swapped: 2024-02-03 and 2024-03-02."),
+        ("2024-02-05", "Close onset: 3 Feb 2024 and 5 Feb 2024."),
+        ("2024-02", "Close onset: 3 Feb 2024 and Feb 2024."),
+        ("2024-03-02", "Same onset if day and month were swapped: 3 Feb 2024 and 2 Mar 2024."),
     ],
 )
 def test_a_date_may_be_vague_or_slightly_wrong(onset, reason):

@@ -107,7 +107,7 @@ def test_a_line_says_what_was_signed_and_names_nobody(workspace):
         [
             f"{workspace.review(1).case_number}\nX1",
             "5 Mar 2024",
-            "Spontaneous, FR\npharmacist",
+            "Spontaneous, France\npharmacist",
             "75 years\nmale",
             "warfarin: 5 mg once daily, oral, 10 Jan – 1 Mar 2024, lot L7, withdrawn",
             "melena: serious, 29 Feb 2024 (after 50 d), fatal\nnausea: outcome unknown",
