@@ -291,4 +291,4 @@ def test_cases_are_assigned_filtered_and_the_trail_of_it_exported(sit_down, work
     page.export(tmp_path / "trail.jsonl")
     officer.wait()
     assert "Assign to ben" in (tmp_path / "trail.jsonl").read_text()
-    assert workspace.history(audit.AuditFilter())[0].action.startswith("Export 1 entries")
+    assert workspace.history(audit.AuditFilter())[0].action.startswith("Export 1 entry")

@@ -110,7 +110,7 @@ def test_the_same_patient_may_have_another_event():
 def test_reasons_run_from_the_strongest_for_to_the_strongest_against():
     match = compare(form(birth_date="1949-06-02", onset="2024-02-03"), form(birth_date="1949-06-02", sex="male"))
     assert match.reasons[0] == "Same date of birth: 2 Jun 1949."
-    assert match.reasons[-2:] == ("Different onset: 2024-02-03 and 2024-02-18.", "Different sex: female and male.")
+    assert match.reasons[-2:] == ("Different onset: 3 Feb 2024 and 18 Feb 2024.", "Different sex: female and male.")
 
 
 @pytest.mark.parametrize(

@@ -153,7 +153,7 @@ def test_the_trail_is_filtered_and_exported_with_digests_that_anyone_can_check(w
     assert export_trail(workspace, audit.AuditFilter(kinds=("edit",)), tmp_path / "trail.xlsx") == 1
     cells = [cell for row in load_workbook(tmp_path / "trail.xlsx")["Audit"] for cell in row]
     assert {cell.data_type for cell in cells if cell.value == "=1+1"} == {"s"}
-    assert workspace.history(audit.AuditFilter())[0].action == "Export 1 entries of the audit trail to trail.xlsx"
+    assert workspace.history(audit.AuditFilter())[0].action == "Export 1 entry of the audit trail to trail.xlsx"
 
 
 @pytest.mark.parametrize(
