@@ -12,7 +12,7 @@ from resources.translations import tr
 from ui.session import ReviewSession
 from ui.widgets.basic import PlainLabel
 from ui.widgets.dialog import Dialog, form
-from ui.widgets.login import password_field
+from ui.widgets.login import own_secret_label, password_field
 
 
 class CommentDialog(Dialog):

@@ -129,8 +129,8 @@ class AuditPage(Page):
         self.table.setRowCount(len(self._rows))
         for line, each in enumerate(self._rows):
             when = f"{named_time(each.when)}:{each.when:%S}"
-            for place, words in enumerate((str(each.number), when, *each[2 : len(_COLUMNS)])):
-                self.table.setItem(line, place, QTableWidgetItem((words or "")[:500]))
+            for place, words in enumerate((each.number, when, *each[2 : len(_COLUMNS)])):
+                self.table.setItem(line, place, QTableWidgetItem(str(words or "")[:500]))
         count = len({each.number for each in self._rows})
         whole = count < _LATEST and len(rows) <= _ROWS
         self.hint.set_text(

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPen
 
-from app.case.fields import display_name
+from app.case.fields import FIELD_BY_NAME, display_name
 from app.review.reviewed_spans import ReviewedLink, ReviewedSpan
 from resources.translations import tr_context
 from ui import theme
@@ -46,7 +46,8 @@ def label(span: ReviewedSpan, sign: bool = False) -> str:
     if span.aside:
         return tr_context("highlight", "not in case").upper()
     if span.identifies:
-        return _short((entity.fills or "").partition(".")[2]).upper()
+        section, _, name = (entity.fills or "").partition(".")
+        return (_SHORT.get(name) or FIELD_BY_NAME[section][name].label).upper()
     name = entity.role or ("sign" if sign else "bleed" if entity.bleeding and span.type == "ade" else span.type)
     if (
         span.type in ("outcome", "hospitalisation", "action", "causality")
@@ -55,11 +56,7 @@ def label(span: ReviewedSpan, sign: bool = False) -> str:
     ):
         name = entity.value
     words = [name] if entity.occurred else [str(entity.assertion), name]
-    return " ".join(map(_short, words)).upper() + "?" * entity.uncertain
-
-
-def _short(name: str) -> str:
-    return _SHORT.get(name) or display_name(name)
+    return " ".join(_SHORT.get(word) or display_name(word) for word in words).upper() + "?" * entity.uncertain
 
 
 def paint_background(
