@@ -171,10 +171,16 @@ def _listed(table: Table) -> ListedTable | None:
     return ListedTable(layout, table.name, columns, table.rows, tables.date_order(table, dated, layout.date_order))
 
 
+def _has(found: Sequence[ListedTable], target: str) -> bool:
+    """A table of reactions may give their terms only in its own language."""
+    targets = (target, "local_term") if target == "reaction" else (target,)
+    return any(table.place(each) is not None for table in found for each in targets)
+
+
 def _refuse_unnumbered(others: Sequence[Table], listed: Sequence[ListedTable]) -> None:
     """A sheet that a linked listing needs is not missing, but cannot be linked."""
     for layout in dict.fromkeys(each.layout for each in listed):
-        wanted = {target for target in layout.tables if all(each.place(target) is None for each in listed)}
+        wanted = {target for target in layout.tables if not _has(listed, target)}
         for table in others:
             is_wanted = any(layout.column(header).target in wanted for header in table.header.cells)
             if is_wanted and (error := tables.missing_number_of(table)):
@@ -200,7 +206,7 @@ def _linked(found: Sequence[ListedTable], deleted: set[str]) -> Iterator[Report 
     needed = found[0].layout.tables
     listing = next(iter(needed))
     heads = [table for table in found if table.place(listing) is not None]
-    missing = {target: name for target, name in needed.items() if all(table.place(target) is None for table in found)}
+    missing = {target: name for target, name in needed.items() if not _has(found, target)}
     if not heads or {"drug", "reaction"} <= missing.keys():
         cause = tr(
             "It is only a part of a listing. Import it together with these tables: {tables}.",

@@ -299,6 +299,7 @@ def test_a_listing_without_the_table_of_its_deaths_makes_no_cases(read, saved):
     assert [type(item) for item in background.read(saved(quarter(OUTC=None)))] == [Failure]
     (failure,) = read({"k.xlsx": as_workbook({name: rows for name, rows in KAERS.items() if "이상사례" not in name})})
     assert "(EVENT) did not come" in failure.cause
+    assert not [text for item in read({"k.xlsx": as_workbook(KAERS)}) for text in item.warnings if "EVENT" in text]
 
 
 def without_column(rows, at=0):
