@@ -1,7 +1,8 @@
 """Times the analysis against what the published systems need: python -m benchmarks.speed ../shared
 
 The torch side is timed on every tenth report and scaled by its tokens. Speed does not depend on BERT-base's weights,
-so they are random, and it reads the pack's tokens. `--outcomes-only` is so short that the median of five runs counts.
+so they are random. It reads the text in its own tokens, whose list is downloaded.
+`--outcomes-only` is so short that the median of five runs counts.
 """
 
 import os
@@ -103,7 +104,9 @@ def main(shared: Path) -> None:
     print(f"{len(texts)} reports, {sum(map(len, ids)):,} tokens, {torch.get_num_threads()} threads")
     fast = statistics.median(command("analyse", corpus, "--outcomes-only") for _ in range(5))
     whole, proposing = command("analyse", corpus), command("propose", corpus)
-    base = torch_pass({"model_type": "bert", "vocab_size": tokenizer.get_vocab_size()}, ids, 510)
+    bert = Tokenizer.from_pretrained("google-bert/bert-base-uncased")
+    bert_ids = [np.array(found) for text in texts if (found := bert.encode(text, add_special_tokens=False).ids)]
+    base = torch_pass({"model_type": "bert"}, bert_ids, 510)
     same = torch_pass(source.manifest.encoder, ids, 254)
     for name, ours, theirs in (
         ("Whole analysis, against BERT-base", whole, base),

@@ -20,6 +20,7 @@ from inference.scheme import LANGUAGES
 from inference.training import (
     calibration,
     corpora,
+    distillation,
     encoders,
     fit,
     graphs,
@@ -35,6 +36,7 @@ from inference.training.cases import calibration as case_calibration
 from inference.training.cases import corpus, fitting
 from inference.training.coding.__main__ import train as train_coding
 from inference.training.frozen_layers import freeze_below
+from inference.training.site import words
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 VOCABULARY = 40_000
@@ -43,7 +45,7 @@ MIX = {
     "written": 36,
     "fda_vaers": 17,
     "maccrobat": 12,
-    "phee": 12,
+    "phee": 17,
     "quaero": 4,
     "bc5cdr": 7,
     "ade_corpus": 2.5,
@@ -52,9 +54,20 @@ MIX = {
     "tac2017": 2,
 }
 # The share of answered reports while the case model and the encoder are trained together. The rest is the mix above.
-ANSWERED = 70
+ANSWERED = 62
 # With frozen layers, so many passages of that mix are repeated, since a new one must pass through those layers.
 REPEATED_PASSAGES = 12_000
+
+# The most texts of each corpus that new words and distillation read, beside the answered reports.
+UNANSWERED = {
+    "vaers_modern.train": 700,
+    "vaers_more.text": 700,
+    "cases_en_ccby.text": 300,
+    "cases_fr_ccby.text": 200,
+    "phee.train": 1500,
+    "fda_vaers.train": 300,
+    "maccrobat.train": 100,
+}
 
 
 def main(
@@ -67,6 +80,9 @@ def main(
     tokens: Annotated[int, typer.Option(help="For the spans and links alone.")] = 6_000_000,
     rate: float = 2.5e-4,
     width: Annotated[int | None, typer.Option(help="Then narrows each feed-forward layer to so many units.")] = None,
+    new_words: Annotated[int, typer.Option(help="Then gives so many of the domain's words a token each.")] = 0,
+    drop_layer: Annotated[list[int] | None, typer.Option(help="Then removes this layer, counted from 1.")] = None,
+    distil_tokens: Annotated[int, typer.Option(help="For the other layers to make up for those.")] = 2_000_000,
     case_epochs: Annotated[int, typer.Option(help="Then for the case model alone, over the answers.")] = 10,
     case_tokens: Annotated[int, typer.Option(help="Last, for the case model and the encoder together.")] = 0,
     case_layers: Annotated[int | None, typer.Option(help="Only so many top layers then train. For a CPU.")] = None,
@@ -94,12 +110,23 @@ def main(
         fit.fit(network, stream(shared, MIX, tokenizer, seed), fit.Schedule(tokens, rate, seed, device))
         stages.append({"tokens": tokens, "rate": rate, "seed": seed, "mix": MIX})
     answered = corpus.real(shared) + corpus.invented()
+    texts = [each["text"] for each in filterfalse(corpus.is_held_out, answered)]
     if width:
-        texts = [passages.UNLABELLED | {"text": each["text"]} for each in filterfalse(corpus.is_held_out, answered)]
         chance = random.Random(seed)
-        sample = [p for each in chance.sample(texts, 150) for p in passages.passages(each, tokenizer, chance)]
+        bare = [passages.UNLABELLED | {"text": text} for text in chance.sample(texts, 150)]
+        sample = [passage for each in bare for passage in passages.passages(each, tokenizer, chance)]
         pruning.narrow(network, [*sample, *islice(stream(shared, MIX, tokenizer, seed), 250)], width)
         stages.append({"width": width, "seed": seed})
+    if new_words or drop_layer:
+        teacher, texts = distillation.Teacher(network, tokenizer), texts + _unanswered(shared, answered, seed)
+        if new_words:
+            tokenizer = words.extend(network, tokenizer, [{"text": text, "case": text} for text in texts], new_words)
+            taken = teacher.teach_words(network, tokenizer, texts, seed, device)
+            stages.append({"new_words": new_words, "tokens": taken, "seed": seed})
+        if drop_layer:
+            distillation.drop_layers(network, drop_layer)
+            teacher.teach(network, tokenizer, texts, fit.Schedule(distil_tokens, rate, seed, device))
+            stages.append({"dropped_layers": drop_layer, "tokens": distil_tokens, "rate": rate, "seed": seed})
     if case_epochs or case_tokens:
         spans = packing.write(network, tokenizer, out, version, training)
         reports = list(fitting.prepare(spans, list(filterfalse(corpus.is_held_out, answered)), tokenizer))
@@ -157,6 +184,14 @@ def _corpus(shared: Path, name: str, split: str) -> list[Document]:
         if name == "labelled_vaers"
         else corpora.with_coverage(shared, name, split)
     )
+
+
+def _unanswered(shared: Path, answered: list[Document], seed: int) -> list[str]:
+    known, chance, texts = {each["id"] for each in answered}, random.Random(seed), []
+    for name, most in UNANSWERED.items():
+        others = [each["text"] for each in corpora.public(shared, name) if each["id"] not in known]
+        texts += chance.sample(others, min(most, len(others)))
+    return texts
 
 
 def _texts(shared: Path) -> list[str]:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
@@ -23,7 +23,7 @@ from inference.scheme import LABEL_WIDTHS
 from inference.training import TrainingError
 from inference.training.cases.loss import surprise
 from inference.training.network import Network
-from inference.training.passages import Passage
+from inference.training.passages import Passage, Text, Tokenised
 
 BATCH = 1280
 SAVE_EVERY = 60.0  # seconds
@@ -48,8 +48,8 @@ def descend(
     title: str,
     model: nn.Module,
     encoder: Any,
-    loss_of: Callable[[list[Passage]], Tensor],
-    stream: Iterator[Passage],
+    loss_of: Callable[[list[Text]], Tensor],
+    stream: Iterator[Text],
     schedule: Schedule,
 ) -> None:
     """Lowers the loss of a model that is `encoder` with some heads, and leaves it on the CPU."""
@@ -144,12 +144,12 @@ def _optimisers(model: nn.Module, encoder: Any, rate: float) -> list[torch.optim
     ]
 
 
-def _batches(stream: Iterator[Passage]) -> Iterator[list[Passage]]:
+def _batches(stream: Iterator[Text]) -> Iterator[list[Text]]:
     """Batches that nearly fill `BATCH`, made of the first waiting passages that fit. A longer one goes alone."""
-    waiting: list[Passage] = []
+    waiting: list[Text] = []
     while True:
         waiting += [next(stream) for _ in range(60 - len(waiting))]
-        batch: list[Passage] = []
+        batch: list[Text] = []
         rest, room = [], BATCH
         for passage in waiting:
             size = sum(window.read.stop - window.read.start + 2 for window in windows(len(passage.ids), OVERLAP))
@@ -162,7 +162,7 @@ def _batches(stream: Iterator[Passage]) -> Iterator[list[Passage]]:
         yield batch
 
 
-def encode(network: Network, batch: list[Passage]) -> tuple[Tensor, Tensor]:
+def encode(network: Network, batch: Sequence[Tokenised]) -> tuple[Tensor, Tensor]:
     """The last and the early vector of each token of the passages, end to end."""
     ids: list[int] = []
     shapes: list[int] = []

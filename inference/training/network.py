@@ -126,7 +126,7 @@ class Network(nn.Module):
     @property
     def early_layers(self) -> int:
         """The case model also reads the vectors after so many layers, which keep more of what the words mean."""
-        return int(self.encoder.config.num_hidden_layers) // 3
+        return min(4, int(self.encoder.config.num_hidden_layers) // 2)
 
     def add_case_head(self) -> CaseHead:
         self.case = CaseHead(2 * self.encoder.config.hidden_size, PooledDropout(0.25))

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -15,7 +15,19 @@ from inference.training import targets
 from inference.training.cases.loss import Lesson
 from inference.training.targets import Mask
 
+
+class Tokenised(Protocol):
+    """All that the encoder reads."""
+
+    @property
+    def ids(self) -> Ints: ...
+
+    @property
+    def shapes(self) -> Ints: ...
+
+
 Source = TypeVar("Source")
+Text = TypeVar("Text", bound=Tokenised)
 
 LONGEST = 480
 UNLABELLED: Document = {"corpus": "", "entities": [], "relations": [], "complete": [], "complete_relations": []}
@@ -38,8 +50,8 @@ class Passage:
 
 
 def cycle(
-    documents: Sequence[Source], cut: Callable[[Source], Iterable[Passage]], chance: random.Random
-) -> Iterator[Passage]:
+    documents: Sequence[Source], cut: Callable[[Source], Iterable[Text]], chance: random.Random
+) -> Iterator[Text]:
     """The documents' passages without end, in another order each time round."""
     documents = list(documents)
     while True:

@@ -59,3 +59,39 @@ def test_a_narrowed_encoder_trains_its_top_layer_alone_and_finds_the_same(shared
     with Analyser(made, "cpu") as narrowed:
         found = {(entity.words(TEXT), entity.type) for entity in next(narrowed.extract([TEXT])).entities}
     assert {("melena", "ade"), ("warfarin", "drug"), ("5 mg", "dose")} <= found
+
+
+def test_new_words_shorten_the_input_and_only_their_rows_are_trained(analyser):
+    from inference.training import distillation, graphs
+    from inference.training.site import words
+
+    network, tokenizer = graphs.restore(analyser.pack), Tokenizer.from_file(str(resources.PACK / pack.TOKENIZER))
+    texts = [f"On day {day} she had xanthopsia and pseudoporphyria." for day in range(9)]
+    teacher = distillation.Teacher(network, tokenizer)
+    extended = words.extend(network, tokenizer, [{"text": text, "case": text} for text in texts], 10)
+    assert len(extended.encode(texts[0])) < len(tokenizer.encode(texts[0])) - 4
+    known, before = tokenizer.get_vocab_size(), {name: each.clone() for name, each in network.state_dict().items()}
+    teacher.teach_words(network, extended, texts, 1, "cpu")
+    table = "encoder.embeddings.word_embeddings.weight"
+    assert [name for name, each in network.state_dict().items() if not each.equal(before[name])] == [table]
+    moved = (network.state_dict()[table] != before[table]).any(1)
+    assert moved[known:].all() and not moved[:known].any()
+
+
+def test_distillation_makes_up_for_a_dropped_layer(analyser):
+    from inference.encoder.tokens import tokenise
+    from inference.training import distillation, fit, frozen_layers, graphs
+
+    network, tokenizer = graphs.restore(analyser.pack).eval(), Tokenizer.from_file(str(resources.PACK / pack.TOKENIZER))
+    texts, layers = [each["text"] for each in corpora.written("train")[:40]], len(network.encoder.encoder.layer)
+
+    def vectors():
+        return fit.encode(network, [tokenise(tokenizer, TEXT)])[0].detach()
+
+    teacher, wanted = distillation.Teacher(network, tokenizer), vectors()
+    distillation.drop_layers(network, [layers - 1])
+    assert network.encoder.config.num_hidden_layers == layers - 1
+    before = (vectors() - wanted).norm()
+    frozen_layers.freeze_below(network, 1)
+    teacher.teach(network, tokenizer, texts, fit.Schedule(4 * fit.BATCH, 2e-4))
+    assert (vectors() - wanted).norm() < before
