@@ -35,6 +35,13 @@ def test_a_library_that_neither_the_bundle_nor_every_desktop_has_is_missed():
         libraries.needed([("PySide6/Qt/plugins/platforms/libqxcb.so", plugin, "BINARY")])
 
 
+def test_the_manual_goes_in_where_help_looks_for_it():
+    inside = {Path(folder, Path(file).name) for file, folder in contents.data()}
+    wanted = {path.relative_to(resources.FOLDER.parent) for path in resources.DOCS.rglob("*.*")}
+    assert Path("docs/images/review.png") in wanted <= inside
+    assert "markdown_it" not in contents.unwanted_modules()
+
+
 def test_the_models_for_scans_go_in_with_their_notices_and_without_opencv(tmp_path):
     data = [
         (str(Path(folder, Path(file).name)), file, "DATA") for file, folder in contents.data() if "rapidocr" in folder

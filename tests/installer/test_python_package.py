@@ -3,6 +3,7 @@
 `test_bundle.py` drives the window and traces the system calls.
 """
 
+import json
 import os
 import shutil
 import subprocess
@@ -45,18 +46,27 @@ def install(scripts, source):
     assert "torch" not in call(scripts / "pip", "list", cwd=scripts)
 
 
-def test_the_wheel_does_the_main_job_without_torch(scripts, shared, tmp_path):
-    call(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT, cwd=tmp_path)
-    install(scripts, *tmp_path.glob("*.whl"))
+def do_the_main_job(scripts, shared, tmp_path):
     cli = scripts / "caselight-cli"
     assert call(cli, "import", "-w", "w", shared / "intake/1999VAERSDATA.csv", cwd=tmp_path).startswith("19 new")
+    listed = call(cli, "list", "-w", "w", "--json", cwd=tmp_path).splitlines()
+    assert {json.loads(line)["analysis"] for line in listed} == {"analysed"}
     for kind in ("e2b-r3", "xlsx"):
         written = call(cli, "export", "-w", "w", "--format", kind, "--draft", "-o", kind, cwd=tmp_path)
         assert written.startswith("19 written")
+
+
+def test_the_wheel_does_the_main_job_without_torch(scripts, shared, tmp_path):
+    call(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT, cwd=tmp_path)
+    install(scripts, *tmp_path.glob("*.whl"))
+    do_the_main_job(scripts, shared, tmp_path)
     assert "ui.window" in call(scripts / "python", "-c", IMPORT_ALL, cwd=tmp_path).split()
+    manual = "from ui.manual import pages; print(ascii([pages.html(page) for page in pages.all_pages()]))"
+    assert "Getting started" in call(scripts / "python", "-c", manual, cwd=tmp_path)
     assert "--demo" in call(scripts / "caselight", "--help", cwd=tmp_path)
 
 
-def test_an_install_from_git_has_the_models(scripts, tmp_path):
+def test_an_install_from_git_does_the_main_job(scripts, shared, tmp_path):
     install(scripts, f"git+{ROOT.as_uri()}")
     assert "Self-test: passed" in call(scripts / "caselight-cli", "doctor", cwd=tmp_path)
+    do_the_main_job(scripts, shared, tmp_path)

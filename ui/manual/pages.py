@@ -39,6 +39,13 @@ class Section:
     def address(self) -> str:
         return self.page if self.level == 1 else f"{self.page}#{self.anchor}"
 
+    @property
+    def parent(self) -> str:
+        """The title of its page or, for a page's opening, of its part of the contents."""
+        if self.level > 1:
+            return title(self.page)
+        return next(part for part, listed in contents().items() if self.page in listed)
+
     @cached_property
     def text(self) -> str:
         return " ".join(_MARKUP.sub("", _LINK.sub(r"\1", self.markdown.partition("\n")[2])).split())
@@ -101,9 +108,10 @@ def search(query: str) -> list[Section]:
     if not words:
         return []
 
-    def rank(part: int, section: Section) -> tuple[bool, int, bool, int]:
-        in_heading = all(word in f" {fold_words(section.title)}" for word in words)
-        return not in_heading, part, "".join(words) not in section.folded, -min(map(section.folded.count, words))
+    def rank(part: int, section: Section) -> tuple[bool, int, int, bool, int]:
+        not_in_heading = sum(word not in f" {fold_words(section.title)}" for word in words)
+        apart, mentions = "".join(words) not in section.folded, min(map(section.folded.count, words))
+        return bool(not_in_heading), part, not_in_heading, apart, -mentions
 
     found = [
         (part, section)

@@ -130,7 +130,7 @@ class ManualWindow(QWidget):
         found, words = pages.search(query), fold_words(query).split()
         self.results.clear()
         for section in found[:_MOST_RESULTS]:
-            lines = (section.title, pages.title(section.page), section.excerpt(query))
+            lines = (section.title, section.parent, section.excerpt(query))
             QListWidgetItem("\n".join(lines), self.results).setData(_ADDRESS, section.address)
         self._side.setCurrentWidget(self.results if found else self.nothing if words else self.contents)
         self.browser.mark([word for word in words if len(word) > 1])
@@ -145,7 +145,7 @@ class ManualWindow(QWidget):
 
 
 class _ResultPainter(QStyledItemDelegate):
-    """A section's heading, its page, and two lines of its text."""
+    """A section's heading, what it is part of, and two lines of its text."""
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
         return QSize(1, 4 * option.fontMetrics.height() + 2 * theme.GAP)
