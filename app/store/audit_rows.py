@@ -35,6 +35,8 @@ _HIDDEN = (
 )
 
 _CHOICES = ("type", "name", "verdict", "assertion", "role", "kind", "closed_as")
+# The keys whose whole value is a code, or a list of codes.
+_CODED = ("link/", "roles")
 _BLOCKS = {
     "patient": tr_later("the patient"),
     "report": tr_later("the report"),
@@ -85,8 +87,11 @@ def rows(connection: Connection, entries: Iterable[audit.AuditEntry]) -> Iterato
                 if key.startswith("field/") and old is None and new and new.get("over") is not None:
                     old = new["over"]  # an entry of format 0002 has the imported value only here
                 text = text_of(event.case) if _SPAN.search(key) or key.startswith("criterion/") else ""
-                shown = (_quoting(text, key) or None, readable(_worded(text, old)), readable(_worded(text, new)))
-                yield AuditRow(*start, ids.get(event.case), action, *shown, reason, event.pack)
+                coded = key.startswith(_CODED)
+                was, now = (readable(_worded(text, each), coded) for each in (old, new))
+                yield AuditRow(
+                    *start, ids.get(event.case), action, _quoting(text, key) or None, was, now, reason, event.pack
+                )
             for key, old, new in values:
                 field, was, now = _value_row(key, old, new)
                 yield AuditRow(
@@ -142,7 +147,7 @@ def readable(value: Any, choice: bool = False) -> str | None:
             if text
         ) or display_name("unknown")
     if isinstance(value, list):
-        return "; ".join(filter(None, map(readable, value)))
+        return "; ".join(filter(None, (readable(each, choice) for each in value)))
     if isinstance(value, bool):
         return format_value(value)
     return None if value is None else display_name(str(value)) if choice else str(value)

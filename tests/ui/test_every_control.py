@@ -52,6 +52,7 @@ from app.store import audit, code_tables, inbox_preferences, queue
 from app.store.login import Login
 from app.store.workspace import Workspace
 from inference.analysis import Quantity
+from resources.translations import tr
 from tests.app.intake.test_documents import pdf
 from tests.app.terminology.releases import write_release
 from tests.ui import controls, mouse
@@ -502,8 +503,8 @@ def scenes(workspace, suggested, monkeypatch, analyser, qtbot, tmp_path):
         window = on_a_case(tour, "fresh")
         window.analysis_progress.worker.stop()
         mouse.settle()
-        window.analysis_progress.move_to("Analysing", 1, 2)
-        window.work.move_to("Importing", 1, 2)
+        window.analysis_progress.move_to(tr("Analysing"), 1, 2)
+        window.work.move_to(tr("Importing"), 1, 2)
 
     def with_a_watched_folder(tour, name="broken.pdf", text="No PDF.", gone=False):
         window, folder = on_a_case(tour, "fresh"), tour.new_folder()

@@ -96,7 +96,7 @@ class ReviewersDialog(Dialog):
 
     def _approval(self) -> None:
         rule = combo_box(tr("A second person approves"), _RULES, self._workspace.settings.approval)
-        note = PlainLabel(tr("It holds for what is signed from now on."), "quiet")
+        note = PlainLabel(tr("It holds for what is signed from now on."), "quiet", wrap=True)
         rows = {tr("A second person approves"): rule, "": note}
         self._ask(tr("Approval"), rows, lambda: reviewers.set_approval(self._workspace, rule.currentData()))
 
@@ -175,8 +175,7 @@ class _ConfirmIdentityDialog(Dialog):
         self._workspace, self._act, self.own = workspace, act, password_field(own_secret_label(workspace.shared))
         own = {own_secret_label(workspace.shared): self.own} if workspace.database.protected else {}
         self.fields = {**own, **fields}
-        rows = form(*self.fields.items())
-        self.present(rows, size=(max(460, rows.sizeHint().width() + 60), 0))
+        self.present(form(*self.fields.items()))
         next(iter(self.fields.values())).setFocus()
 
     def submit(self) -> None:

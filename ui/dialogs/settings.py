@@ -142,6 +142,7 @@ class SettingsDialog(Dialog):
             ),
         }
         self.tabs = Tabs()
+        self.tabs.setUsesScrollButtons(False)
         for title, parts in pages.items():
             self.tabs.addTab(container(column(*parts, margin=12)), title)
         self.present(self.tabs, size=(980, 560))

@@ -41,7 +41,7 @@ class CausalityDetail(QWidget):
         self._cell: Cell | None = None
         self.title = PlainLabel(bold=True)
         self.take = button(tr("Take the proposal"), take, "check")
-        self.category = combo_box("WHO-UMC category", {None: tr("not assessed")} | _CATEGORIES)
+        self.category = combo_box(tr("WHO-UMC category"), {None: tr("not assessed")} | _CATEGORIES)
         self.expected = combo_box(tr("Expectedness"), {None: tr("not decided")} | _EXPECTED)
         self.rechallenge = combo_box(
             tr("Rechallenge"), {None: tr("not known")} | {n: display_name(n) for n in RECHALLENGES}

@@ -97,7 +97,7 @@ COLUMNS = (
     Column(tr("Suspect drugs"), "drugs", 0, lambda line: Cell(line.drugs or "")),
     Column(tr("Reactions"), "reactions", 0, _reactions),
     Column(tr_context("column", "Due"), "due", 14, due),
-    Column(tr("Status"), "status", 18, status),
+    Column(tr("Status"), "status", 20, status),
     Column(tr("Assignee"), "assignee", 11, lambda line: Cell(line.assignee or "")),
     Column(
         tr_context("column", "Received"),

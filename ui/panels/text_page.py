@@ -91,7 +91,7 @@ class TextPage(CasePage):
                 if count
                 else tr("No suggestion is waiting")
             )
-            self.links.set_text(tr("N selects the next. To add one, select its words and press T."))
+            self.links.set_text(tr("N selects the next. T adds the selected words."))
 
 
 def describe(span: ReviewedSpan, score: float, confident: float, sign: bool) -> str:

@@ -32,10 +32,13 @@ class Dialog(QDialog):
         self.buttons.rejected.connect(self.reject)
 
     def present(self, *parts: QWidget | QLayout | None, size: tuple[int, int] = (460, 0)) -> None:
-        self.setLayout(column(*parts, self.error, self.buttons, margin=14, gap=10))
+        self.setLayout(layout := column(*parts, self.error, self.buttons, margin=14, gap=10))
         self.error.hide()
-        self.setMinimumWidth(min(size[0], 460))
-        self.resize(size[0], max(size[1], self.heightForWidth(size[0])))
+        self.ensurePolished()
+        # A row of buttons or tabs is as wide as its language makes it.
+        self.setMinimumWidth(max(min(size[0], 460), layout.minimumSize().width()))
+        width = max(size[0], self.minimumWidth())
+        self.resize(width, max(size[1], self.heightForWidth(width)))
         self.open()
 
     def submit(self) -> None:
