@@ -10,8 +10,7 @@ import re
 import shutil
 import subprocess
 import sys
-import time
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from importlib.metadata import packages_distributions
 from itertools import count
 from math import dist
@@ -22,10 +21,13 @@ from lxml import etree
 from msgspec.structs import replace
 from openpyxl import load_workbook
 from packaging.utils import canonicalize_name
-from PIL import Image, ImageDraw, ImageGrab
+from PIL import Image, ImageDraw
 
 import resources
 from app.store import queue
+from installer.screen import until, virtual_screen
+from resources.translations import tr
+from resources.translations.language import speaking
 
 ROOT = Path(__file__).parent.parent
 DIST, VULKAN = os.environ.get("CASELIGHT_TEST_BUNDLE"), os.environ.get("CASELIGHT_TEST_VULKAN")
@@ -52,7 +54,9 @@ class Workstation:
             **kept,
             **dict.fromkeys(("HOME", "USERPROFILE"), str(home)),
             **dict.fromkeys(("TMPDIR", "TEMP", "XDG_RUNTIME_DIR"), str(home / "tmp")),
+            "WIN_PD_OVERRIDE_LOCAL_APPDATA": str(home / "AppData"),
             "PATH": str(home / "nothing"),
+            "LANG": "en_US.UTF-8",
             "USER": "officer",
             "CASELIGHT_PASSPHRASE": "clé d'essai du paquet",
         }
@@ -131,27 +135,18 @@ def bill(bundle):
 
 
 @pytest.fixture
-def display():
-    """A real X server with a window manager."""
-    with ExitStack() as stack:
-
-        def start(*command, **options):
-            process = stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL, **options))
-            stack.callback(process.terminate)
-            return process
-
-        server = start("Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1440x900x24", stdout=subprocess.PIPE)
-        name = f":{int(server.stdout.readline())}"
-        start("openbox", env=os.environ | {"DISPLAY": name})
-        yield name
+def screen():
+    with virtual_screen(1440, 900) as made:
+        yield made
 
 
-def until(what, found, seconds=90):
-    limit = time.monotonic() + seconds
-    while not (result := found()):
-        assert time.monotonic() < limit, f"never saw {what}"
-        time.sleep(0.2)
-    return result
+def presser(screen, window):
+    def press(*keys, then):
+        screen.press(*keys)
+        until(then, lambda: window.poll() is not None or then in screen.title())
+        assert window.poll() is None, window.communicate()
+
+    return press
 
 
 def checked(listing):
@@ -199,6 +194,42 @@ def test_the_notices_have_every_component_and_the_licences_that_must_travel(bund
         assert component["name"] in listing and component["name"] in texts
     for words in ("GNU LESSER GENERAL PUBLIC LICENSE", "PYTHON SOFTWARE FOUNDATION LICENSE", "MiniLM", "ZETETIC"):
         assert words in texts
+    assert "Babel Team" in texts and "UNICODE LICENSE" in texts
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="an app's files are spread over two folders")
+def test_the_manual_and_three_languages_are_in_it_and_one_onnx_runtime(bundle):
+    inside = bundle / "_internal"
+    manual = {path.relative_to(resources.DOCS) for path in resources.DOCS.rglob("*") if path.suffix in (".md", ".png")}
+    assert manual <= {path.relative_to(inside / "docs") for path in files_in(inside / "docs")}
+    assert {path.name for path in inside.rglob("*.qm")} == {"qtbase_fr.qm", "qtbase_ko.qm"}
+    locales = {path.stem.partition("_")[0] for path in inside.glob("babel/locale-data/*.dat")}
+    assert locales == {"root", "en", "fr", "ko"}
+    assert len([path for path in files_in(inside / "onnxruntime") if path.stat().st_size > 5e6]) == 1
+
+
+@pytest.mark.parametrize(("language", "country", "code"), [("fr", "Corée du Sud", "KR"), ("ko", "프랑스", "FR")])
+def test_the_command_line_speaks_the_language_and_knows_its_countries(station, language, country, code):
+    (station.home / "sheet.csv").write_text(f"Case id,Country of occurrence,Narrative\n1,{country},A rash.\n", "utf-8")
+    said = station.cli("import", "-w", "w", "--no-analyse", "sheet.csv", LANG=language)
+    assert said.strip() and "new" not in said and (language == "fr" or re.search("[가-힣]", said))
+    station.cli("export", "-w", "w", "--format", "e2b-r2", "--draft", "-o", "r2.xml", LANG=language)
+    assert etree.parse(station.home / "r2.xml").findtext(".//occurcountry") == code
+
+
+@on_linux
+@pytest.mark.parametrize("language", ["fr", "ko"])
+def test_the_window_speaks_the_systems_language_and_opens_the_manual(station, screen, language):
+    with speaking(language):
+        titles = tr("Recovery key"), tr("Manual") + " – Caselight"
+    assert titles[0] != "Recovery key"
+    with station.running("caselight", "w", DISPLAY=screen.display, LANG="C.UTF-8", LANGUAGE=language) as window:
+        press = presser(screen, window)
+        press(then=titles[0])
+        press("F1", then=titles[1])
+        screen.picture().save(station.home / "window.png")
+    brought = {Path(path).name for path in station.opened if "/_internal/" in path}
+    assert {f"{language}.po", f"qtbase_{language}.qm", "README.md"} <= brought
 
 
 @on_linux
@@ -267,27 +298,18 @@ def test_the_window_opens_and_analyses(station):
 
 
 @on_linux
-def test_a_case_is_analysed_signed_off_and_exported_in_the_window(station, display):
-    def xdotool(*arguments):
-        environment = os.environ | {"DISPLAY": display, "LC_ALL": "C.UTF-8"}
-        return subprocess.run(["xdotool", *arguments], env=environment, capture_output=True, text=True).stdout.strip()
-
-    def press(*keys, then):
-        for key in keys:
-            xdotool("key", key)
-        until(then, lambda: window.poll() is not None or then in xdotool("getactivewindow", "getwindowname"))
-        assert window.poll() is None, window.communicate()
-
+def test_a_case_is_analysed_signed_off_and_exported_in_the_window(station, screen):
     def reactions_are_marked():
-        picture = ImageGrab.grab(xdisplay=display)
+        picture = screen.picture()
         picture.save(station.home / "window.png")
         return sum(pixels for pixels, colour in picture.getcolors(1 << 24) if dist(colour, REACTION_FILL) < 5) > 1000
 
     station.cli("import", "-w", "w", "--no-analyse", shutil.copy(resources.DEMO, station.home))
     # This desktop has no fonts at all, so any lettering is the bundle's.
     (station.home / "fonts.conf").write_text("<fontconfig><cachedir prefix='xdg'>fonts</cachedir></fontconfig>")
-    desktop = {"DISPLAY": display, "LANG": "C.UTF-8", "FONTCONFIG_FILE": str(station.home / "fonts.conf")}
+    desktop = {"DISPLAY": screen.display, "LANG": "C.UTF-8", "FONTCONFIG_FILE": str(station.home / "fonts.conf")}
     with station.running("caselight", "w", **desktop) as window:
+        press = presser(screen, window)
         press(then="Recovery key")
         press("Escape", then="Welcome")
         press("Escape", then="– Caselight")
@@ -299,11 +321,11 @@ def test_a_case_is_analysed_signed_off_and_exported_in_the_window(station, displ
         press("a", "a", "s", "ctrl+Return", then="– Caselight")
         until("a signed case", lambda: "signed_off" in {case["status"] for case in station.cases("w")})
         press("ctrl+e", then="Export")
-        xdotool("key", "Down", "Down", "Return")
+        screen.press("Down", "Down", "Return")
         (workbook,) = until("the workbook", lambda: list(station.home.glob("*.xlsx")))
         press(then="Export")
         press("Escape", then="– Caselight")
-        xdotool("key", "ctrl+q")
+        screen.press("ctrl+q")
         _, errors = window.communicate(timeout=60)
     assert window.returncode == 0 and "fault in Caselight" not in errors, errors
     brought = {Path(path).name for path in station.opened if "/_internal/" in path}

@@ -1,0 +1,1 @@
+"""Checks the Windows build on Linux, under Wine: `python -m installer.wine`."""
