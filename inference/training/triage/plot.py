@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from inference.training.triage.examples import Floats
@@ -43,6 +42,8 @@ def reliability(chances: Floats, truth: Floats) -> Curve:
 
 
 def draw(corpora: dict[str, Curves], path: Path) -> None:
+    from matplotlib.figure import Figure  # a site's training loads this package too, and its kit has no matplotlib
+
     figure = Figure(figsize=(9, 6.2), layout="constrained")
     panels = figure.subplots(2, 3, sharex=True, sharey=True).ravel()
     for axes, (name, title) in zip(panels, TITLES.items(), strict=True):
