@@ -13,6 +13,7 @@ from inference.analysis import Quantity
 from tests.app.signals.made_cases import sign
 from tests.ui import mouse
 from ui import jobs
+from ui.dialogs.import_options import ImportDialog
 from ui.dialogs.receipts import export_lines
 from ui.panels.audit import AuditPage
 from ui.panels.queue_cells import COLUMNS
@@ -150,6 +151,18 @@ def test_a_large_workspace_is_searched_beside_the_window(officer, qtbot, monkeyp
     assert page.hint.text() == "Searching…"
     qtbot.waitUntil(lambda: page.hint.text() != "Searching…", timeout=60_000)
     assert "B" in {page.table.item(row, 3).text() for row in range(page.table.rowCount())}
+
+
+def test_a_large_sheet_is_previewed_beside_the_window(officer, qtbot, tmp_path):
+    rows = "".join(f"{at},04/05/2023,A rash came on the day after the first dose of cefaclor.\n" for at in range(900))
+    (sheet := tmp_path / "large.csv").write_text(f"Case id,Date received,Narrative\n{rows}")
+    dialog = ImportDialog(officer.window.session, [sheet], print)
+    confirm = dialog.buttons.buttons()[0]
+    assert (confirm.text(), confirm.isEnabled(), dialog.targets) == ("Import", False, {})
+    qtbot.waitUntil(confirm.isEnabled, timeout=120_000)
+    confirm.click()
+    assert list(dialog.targets) == ["Case id", "Date received", "Narrative"] and "two ways" in dialog.error.text()
+    dialog.reject()
 
 
 def test_the_signed_ones_of_several_cases_are_marked_as_submitted(officer, workspace):

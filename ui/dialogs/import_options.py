@@ -1,13 +1,17 @@
 """What is asked before an import: day zero and, for a sheet, what its columns hold."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QHeaderView, QTableWidgetItem
+from shiboken6 import isValid
 
 from app.errors import UserError
-from app.intake import files
+from app.intake import files, tables
 from app.operations import import_files
 from resources.translations import tr, tr_plural, tr_stored
 from ui.dialogs.day_zero import DayZeroField
@@ -22,6 +26,7 @@ DATE_ORDERS = {
     "ymd": tr("Year first: 23 May 2004"),
 }
 _MOST_NAMED, _MOST_PREVIEWED = 5, 10
+_READ_AT_ONCE = 50_000  # bytes
 
 
 class ImportDialog(Dialog):
@@ -57,7 +62,6 @@ class ImportDialog(Dialog):
         )
         self.present(PlainLabel(names, bold=True, wrap=True), hint, options, self.table)
         self._preview()
-        self.resize(*(800, 600) if self.targets else (520, max(230, self.heightForWidth(520))))
 
     @property
     def choices(self) -> files.ImportOptions:
@@ -87,13 +91,28 @@ class ImportDialog(Dialog):
         }
 
     def _preview(self) -> None:
-        found: list[files.Preview] = []
-        faults = []
-        for path in self._paths[:_MOST_PREVIEWED]:
-            try:
-                found += filter(None, [files.preview(path, replace(self._usual, encoding=self.encoding.currentData()))])
-            except UserError as error:
-                faults.append(str(error))
+        """A sheet is read to its end for its dates, so a large one is read beside the window."""
+        paths, jobs = self._paths[:_MOST_PREVIEWED], self._session.jobs
+        read = partial(_previews, paths, replace(self._usual, encoding=self.encoding.currentData()))
+        if sum(map(_sheet_size, paths)) <= _READ_AT_ONCE:
+            self._show(*read())
+            return
+        self._set_reading(True)
+        self.table.hide()
+        self.error.set_text(tr("One moment…"), "quiet")
+        self.error.show()
+        if jobs.job:
+            QTimer.singleShot(200, self, self._preview)
+        else:
+            jobs.run(tr("Reading"), lambda _: read(), lambda result: isValid(self) and self._show(*result))
+
+    def _set_reading(self, reading: bool) -> None:
+        for part in (self.encoding, self.buttons.buttons()[0]):
+            part.setEnabled(not reading)
+
+    def _show(self, found: list[files.Preview], faults: list[str]) -> None:
+        self._set_reading(False)
+        self.error.set_text("", "danger")
         self.refuse("\n".join(faults))
         self._unsettling = {order for each in found for order in each.unsettling_orders}
         self._guessed = {header: target for each in found for header, target in each.columns.items()}
@@ -117,3 +136,22 @@ class ImportDialog(Dialog):
                 line, 1, QTableWidgetItem(" | ".join(" ".join(value[:120].split()) for value in samples[header]))
             )
             self.table.setCellWidget(line, 2, box)
+        self.resize(*(800, 600) if self.targets else (520, max(230, self.heightForWidth(520))))
+
+
+def _previews(paths: Sequence[Path], choices: files.ImportOptions) -> tuple[list[files.Preview], list[str]]:
+    """Also why any could not be read."""
+    found: list[files.Preview] = []
+    faults = []
+    for path in paths:
+        try:
+            found += filter(None, [files.preview(path, choices)])
+        except UserError as error:
+            faults.append(str(error))
+    return found, faults
+
+
+def _sheet_size(path: Path) -> int:
+    with suppress(OSError):  # the preview names the cause
+        return path.stat().st_size * (path.suffix.lower() in tables.SUFFIXES)
+    return 0
