@@ -2,17 +2,18 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from statistics import median
 from typing import TypeVar
 
+from msgspec.structs import replace
 from PySide6.QtCore import QEventLoop, QThread, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QLabel, QProgressBar
 
 from benchmarks.features.timing import Time, Timing
 from benchmarks.features.workspaces import Site, skip_analysis
-from ui.jobs import AnalysisWorker
+from ui.jobs import JobRunner
 from ui.window import Window
 
 D = TypeVar("D", bound=QDialog)
@@ -30,15 +31,20 @@ class Driver:
         self._worker.paused = True
         window.lock.stop()
         self._turns: list[Timing] = []
+        self._busy: list[JobRunner] = []
         self._faults: list[object] = []
         sys.excepthook = lambda kind, error, trace: self._faults.append(error)
         self.session.message_posted.connect(lambda words, tone: tone == "danger" and self._faults.append(words))
         for runner in (self.session.jobs, self.session.coding, self._worker):
             runner._failed = self._faults.append
 
-    def time(self, act: Callable[[], object], until: Callable[[], object] | None = None) -> None:
-        """Until its work has ended and is painted. Of several turns, the median counts, and the longest block."""
-        self._turns.append(self.wait(act, until))
+    def time(self, act: Callable[[], object], until: Callable[[], object] | None = None, goes_on: bool = False) -> None:
+        """Until its work has ended and is painted. Of several turns, the median counts, and the longest block.
+
+        One that `goes_on` is a further step of the last turn.
+        """
+        turn = self.wait(act, until)
+        self._turns.append(_joined([self._turns.pop(), turn], sum) if goes_on else turn)
 
     def wait(self, act: Callable[[], object] = lambda: None, until: Callable[[], object] | None = None) -> Timing:
         loop, beat = QEventLoop(), QTimer(interval=round(1000 * _BEAT))
@@ -50,7 +56,7 @@ class Driver:
             blocks.append(_since(last, time.thread_time))
             if self._faults or (until or self._is_idle)():
                 loop.quit()
-            elif time.perf_counter() - looked > _LOOK:
+            elif time.perf_counter() - looked > max(_LOOK, (looked - started.wall) / 2):
                 shown.append(self._progress())
                 looked = time.perf_counter()
             last = _now(time.thread_time)
@@ -74,12 +80,7 @@ class Driver:
     def result(self, name: str) -> Timing:
         turns, self._turns = self._turns, []
         self.wait(self.close_dialogs)
-        return Timing(
-            name,
-            Time(median(each.taken.wall for each in turns), median(each.taken.processor for each in turns)),
-            Time(max(each.blocked.wall for each in turns), max(each.blocked.processor for each in turns)),
-            max((each.progress for each in turns), key=PROGRESS.index),
-        )
+        return replace(_joined(turns, median), name=name)
 
     def recover(self) -> None:
         self._faults.clear()
@@ -112,14 +113,26 @@ class Driver:
         skip_analysis(self.workspace)
 
     def _is_idle(self) -> bool:
-        jobs = (each for each in self.window.findChildren(QThread) if each.parent().job is each)
-        return all(isinstance(each.parent(), AnalysisWorker) for each in jobs)
+        """Looking through the window takes time, so it is done only once the jobs that it last had are over."""
+        if not any(each.job for each in self._busy):
+            runners = (each.parent() for each in self.window.findChildren(QThread))
+            self._busy = [each for each in runners if each.job and each is not self._worker]
+        return not self._busy
 
     def _progress(self) -> str:
         paused = self.window.analysis_progress.findChild(QProgressBar) if self._worker.paused else None
         if bars := [each for each in self.window.findChildren(QProgressBar) if each.isVisible() and each is not paused]:
             return "counted" if any(each.maximum() for each in bars) else "busy"
         return "note" * any(each.isVisible() and each.text().endswith("…") for each in self.window.findChildren(QLabel))
+
+
+def _joined(turns: list[Timing], taken: Callable[[Iterable[float]], float]) -> Timing:
+    return Timing(
+        "",
+        Time(taken(each.taken.wall for each in turns), taken(each.taken.processor for each in turns)),
+        Time(max(each.blocked.wall for each in turns), max(each.blocked.processor for each in turns)),
+        max((each.progress for each in turns), key=PROGRESS.index),
+    )
 
 
 def _now(processor: Callable[[], float]) -> Time:

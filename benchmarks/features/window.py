@@ -385,11 +385,8 @@ for title, (name, write, per) in IMPORTS.items():
         path, before = desk.site.file(*file, count), sum(queue.counts(desk.workspace).values())
         desk.session.coding.close()  # it would go on to code the new cases
 
-        def take() -> None:
-            desk.window.files.take([path])
-            desk.confirm()
-
-        desk.time(take)
+        desk.time(partial(desk.window.files.take, [path]))
+        desk.time(desk.confirm, goes_on=True)
         assert sum(queue.counts(desk.workspace).values()) > before + 0.9 * count
         workspaces.skip_analysis(desk.workspace)
 
