@@ -139,3 +139,12 @@ def test_a_late_report_is_never_green_and_gets_its_reason(workspace, at_reports)
     assert cells == [("Submitted late", "danger"), ("Submitted", "good")]
     officer.window.session.open(3)
     assert (header.clock.text(), header.explaining.isVisible()) == ("Submitted on 20 Mar 2024", False)
+
+
+def test_a_report_is_saved_in_the_language_that_is_chosen(workspace, at_reports, tmp_path):
+    signed(workspace, "rash")
+    _, page, settled = at_reports()
+    mouse.choose(page.language, page.language.findData("ko"))
+    page.write(page.preview.report, tmp_path / "a.xlsx")
+    settled()
+    assert openpyxl.load_workbook(tmp_path / "a.xlsx").sheetnames == ["보고서", "사례", "이상사례"]
