@@ -29,6 +29,7 @@ _TESTS = (
     "tests/app/store/server/test_refusal.py",
     "tests/inference/test_values.py",
     "tests/ui/dialogs/test_packs.py",
+    "tests/ui/test_hangul.py",
     "tests/ui/test_import_to_export.py",
     "tests/ui/test_launcher_and_lock.py",
     "tests/ui/test_theme.py",

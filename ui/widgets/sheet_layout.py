@@ -14,7 +14,8 @@ from ui import theme
 
 BUTTON = 24
 _ICON, _PAD, _MARK = 28, theme.TIGHT, 20
-_ALIGNED = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft
+# A line with Hangul is taller than the font says, and reaches into the padding above and below.
+_ALIGNED = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextDontClip
 _BUTTON_TONES = {"check": "good", "x": "danger", "plus": "accent"}
 
 
