@@ -47,6 +47,7 @@ _TOO_MUCH = re.compile(r"postgresql://|ADDRESS|--device (gpu|cuda)|^caselight-cl
 _VALUES = {
     **dict.fromkeys(("DATE", "DAY"), str(date.today())),
     **{"FILE": "marked.txt", "ID": "A-7", "--encoding NAME": "utf-8", "--pack FOLDER": "PACK"},
+    "OLD": "WORKSPACE",
 }
 _LABELLED = '{"id": "1", "text": "Rash on cefaclor.", "entities": [{"start": 0, "end": 4, "type": "ade"}]}\n'
 _FILES = {

@@ -89,9 +89,9 @@ class ManualBrowser(QTextBrowser):
                 selection.cursor, selection.format = cursor, lit
         self.setExtraSelections(found)
 
-    def loadResource(self, kind: int, name: QUrl) -> object:
+    def loadResource(self, kind: int, name: QUrl | str) -> object:
         """A picture is scaled here, since Qt's own scaling would make its words unreadable."""
-        picture, ratio = QImage(str(resources.DOCS / "images" / name.fileName())), self.devicePixelRatioF()
+        picture, ratio = QImage(str(resources.DOCS / "images" / QUrl(name).fileName())), self.devicePixelRatioF()
         if not picture.isNull():
             width = min(_SHRUNK * picture.width(), _WIDEST - 2 * theme.WIDE)
             picture = picture.scaledToWidth(round(width * ratio), Qt.TransformationMode.SmoothTransformation)

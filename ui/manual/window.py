@@ -74,7 +74,7 @@ class ManualWindow(QWidget):
         if event.key() == Qt.Key.Key_Escape:
             self.search.clear() if self.search.text() else self.close()
         elif event.key() == Qt.Key.Key_Down and self.search.hasFocus():
-            self._side.currentWidget().setFocus()
+            (self.results if self.results.count() else self.contents).setFocus()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         buttons = {Qt.MouseButton.BackButton: self.back, Qt.MouseButton.ForwardButton: self.forward}
