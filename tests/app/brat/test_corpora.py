@@ -254,7 +254,7 @@ def test_the_commands_keep_a_corpus_in_its_own_labels_and_overwrite_nothing(corp
 
     assert "1 × severity left out" in run("brat-export", "in.jsonl", "out")
     assert "R1\tDosage-Drug Arg1:T2 Arg2:T1\n" in (tmp_path / "out/a.ann").read_text(encoding="utf-8")
-    assert "1 documents, 4 spans, 3 relations" in run("brat-import", "out", "back.jsonl")
+    assert "1 document, 4 spans, 3 relations" in run("brat-import", "out", "back.jsonl")
     (after,) = jsonl.read(tmp_path / "back.jsonl")
     assert after == before | {"entities": before["entities"][:-1], "complete": ["drug"]}
     with pytest.raises(UserError, match="not an empty folder"):

@@ -223,7 +223,7 @@ def test_one_command_copies_a_workspace_to_the_server_and_another_back(
     add(workspace, analysed("Hémorragie digestive sous warfarine. 흑색변으로 입원함."), "melena")
     assert run("export", "-w", workspace.place, "--format", "xlsx", "--draft", "-o", tmp_path / "a.xlsx")[0] == 0
     monkeypatch.setenv("PGPASSWORD", PASSWORD)
-    assert run("copy", "-w", workspace.place, url(empty_database))[1].startswith("1 cases copied")
+    assert run("copy", "-w", workspace.place, url(empty_database))[1].startswith("1 case copied")
     assert "holds cases already" in run("copy", "-w", workspace.place, url(empty_database))[2]
     assert run("export", "-w", url(empty_database), "--format", "xlsx", "--draft", "-o", tmp_path / "b.xlsx")[0] == 0
     assert run("copy", "-w", url(empty_database), tmp_path / "back")[0] == 0
