@@ -50,11 +50,11 @@ def _codes() -> dict[str, str]:
     from babel.core import get_global
 
     data = merged("countries")
-    current = {code for code in locale_of("en").territories if code.isalpha()} - set(data["no_countries"])
+    current = set(filter(str.isalpha, map(str, locale_of("en").territories))) - set(data["no_countries"])
     aliases = get_global("territory_aliases").items()
     longer = {old: new[0] for old, new in aliases if re.fullmatch("[A-Z]{3}", old) and len(new) == 1}
     known = {code: code for code in sorted(current)} | {old: new for old, new in longer.items() if new in current}
-    return known | data["other_codes"]
+    return {**known, **data["other_codes"]}
 
 
 @cache

@@ -104,7 +104,7 @@ def _catalogue(language: str) -> _Catalogue:
     if language == ENGLISH:
         return _Catalogue({}, lambda n: n != 1)
     plural, entries = catalogue_files.read(FOLDER / f"{language}.po")
-    return _Catalogue({(context, english): forms for context, english, forms in entries}, gettext.c2py(plural))
+    return _Catalogue({(context, english): tuple(forms) for context, english, forms in entries}, gettext.c2py(plural))
 
 
 @lru_cache(4096)
