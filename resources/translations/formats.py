@@ -25,7 +25,7 @@ def number(value: float | Decimal, decimals: int | None = None) -> str:
 
 
 def percent(share: float, decimals: int = 0) -> str:
-    sign = locale_of(current_language()).percent_formats[None].suffix[0]
+    sign: str = locale_of(current_language()).percent_formats[None].suffix[0]
     return number(100 * share, decimals) + sign
 
 
