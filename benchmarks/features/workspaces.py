@@ -13,6 +13,7 @@ import psycopg
 from msgspec.structs import replace as amended
 from sqlalchemy import Connection, Text, cast, column, literal, make_url, select, table
 
+from app.assessment import facts
 from app.case.model import Case, Code, Drug, Patient, Reaction, Report, Reporter
 from app.case.records import Record
 from app.case.states import Stage
@@ -210,6 +211,8 @@ def _sendable(shared: Path, name: str, count: int) -> Iterator[Record]:
             reactions=tuple(reactions),
             drugs=(Drug(report["drug"], "suspect"),),
         )
+        if facts.died(case):  # a death must be on a reaction before the case can be signed
+            case = amended(case, reactions=(amended(reactions[0], outcome="fatal"), *reactions[1:]))
         yield Record(case, name)
 
 
