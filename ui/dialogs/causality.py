@@ -10,7 +10,7 @@ from app.review.verbs import causality as verbs
 from resources.translations import tr, tr_context
 from ui import theme
 from ui.session import ReviewSession
-from ui.widgets.basic import PlainLabel, column, combo_box
+from ui.widgets.basic import PlainLabel, button, column, combo_box
 from ui.widgets.dialog import Dialog, form
 
 _ANSWERS = {None: tr("unknown"), True: tr("yes"), False: tr("no")}
@@ -42,8 +42,8 @@ class NaranjoDialog(Dialog):
         grid.setVerticalSpacing(theme.TIGHT)
         grid.setColumnStretch(0, 1)
         if record:
-            remove = self.buttons.addButton(tr("Remove the score"), QDialogButtonBox.ButtonRole.ResetRole)
-            remove.clicked.connect(lambda: self.attempt(lambda: self._record(None)))
+            remove = button(tr("Remove the score"), lambda: self.attempt(lambda: self._record(None)))
+            self.buttons.addButton(remove, QDialogButtonBox.ButtonRole.ResetRole)
         self._count()
         self.present(_heading(cell), grid, self.score, size=(680, 0))
 

@@ -147,8 +147,11 @@ class FieldEditor(QWidget):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusIn:
             self.entered.emit()
-        elif event.type() == QEvent.Type.FocusOut:
-            popup = QApplication.activePopupWidget()
-            if not popup or popup.parentWidget() is not self.input:  # to open its own list or menu is not to leave it
-                self.finished.emit()
+        elif event.type() == QEvent.Type.FocusOut and not self._shows_its_list():
+            self.finished.emit()
         return False
+
+    def _shows_its_list(self) -> bool:
+        """To open its own list or menu is not to leave it. Half of "Allemagne" would be stored as Albania's code."""
+        popup = QApplication.activePopupWidget()
+        return popup is not None and self.input in (popup.parentWidget(), popup.focusProxy())
