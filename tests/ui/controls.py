@@ -29,7 +29,6 @@ from PySide6.QtWidgets import (
 )
 
 import ui
-from app.case.fields import SECTION_TITLES
 from tests.ui import mouse
 from ui.widgets.outline import Outline
 from ui.widgets.row_list import RowList
@@ -160,16 +159,9 @@ def _ways(widget):
 
 
 def _rows(rows):
-    """Rows are named by their kind, so that one of each is tried."""
-    heading = ""
+    """The rows share a name, so that one of them is tried."""
     for at in range(rows.model().rowCount()):
-        row = rows.row_at(at)
-        heading = row.title if row.heading or row.title in SECTION_TITLES.values() else heading
-        label = f"{rows.accessibleName()}: {heading}{' row' * (row.title != heading)}{' below' * row.indent}"
-        label += " removed" * row.struck
-        yield label, partial(_click_row, rows, at, None, twice=True), {}
-        for symbol in row.buttons:
-            yield f"{label} {symbol}", partial(_fired, rows.pressed_button, partial(_click_row, rows, at, symbol)), {}
+        yield f"{rows.accessibleName()}: row", partial(_click_row, rows, at), {}
 
 
 def _cells(sheet):
@@ -213,8 +205,8 @@ def _follow(outline, at):
     mouse.click(outline.viewport(), mouse.on_link(outline, at))
 
 
-def _click_row(rows, at, symbol, twice=False):
-    mouse.click(rows.viewport(), mouse.in_row(rows, at, symbol), twice=twice)
+def _click_row(rows, at):
+    mouse.click(rows.viewport(), mouse.in_row(rows, at), twice=True)
 
 
 def _click_cell(view, at):

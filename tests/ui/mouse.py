@@ -5,8 +5,6 @@ from PySide6.QtGui import QContextMenuEvent, QTextCursor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox, QScrollArea, QTableWidget
 
-from ui.widgets.row_list import BUTTON
-
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 
 
@@ -57,12 +55,10 @@ def choose(box, index):
     click(view.viewport(), QPoint(5, view.visualRect(wanted).center().y()))
 
 
-def in_row(rows, position, symbol=None):
-    """The point of a row's words, or of one of its buttons."""
+def in_row(rows, position):
+    """The point of a row's words."""
     rows.scrollTo(index := rows.model().index(position, 0))
-    buttons = rows.row_at(position).buttons
-    x = rows.viewport().width() - 4 - BUTTON * (len(buttons) - buttons.index(symbol)) + BUTTON // 2 if symbol else 40
-    return QPoint(x, rows.visualRect(index).center().y())
+    return QPoint(40, rows.visualRect(index).center().y())
 
 
 def place_of(sheet, words, label=None):

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QPainter, QShortcut
 from PySide6.QtWidgets import (
     QFrame,
@@ -25,6 +25,7 @@ from ui.manual import pages
 from ui.manual.browser import ManualBrowser
 from ui.widgets.basic import STRETCH, PlainLabel, column, container, icon_button, row
 from ui.widgets.empty_state import EmptyState
+from ui.widgets.row_list import Index
 
 _ADDRESS = Qt.ItemDataRole.UserRole
 _MOST_RESULTS = 60
@@ -147,12 +148,10 @@ class ManualWindow(QWidget):
 class _ResultPainter(QStyledItemDelegate):
     """A section's heading, what it is part of, and two lines of its text."""
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(1, 4 * option.fontMetrics.height() + 2 * theme.GAP)
 
-    def paint(
-        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         heading, page, excerpt = index.data().split("\n")
         area = option.rect.adjusted(theme.GAP, theme.GAP, -theme.GAP, -theme.GAP)
         painter.save()

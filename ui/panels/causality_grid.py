@@ -3,7 +3,7 @@
 from html import escape
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, QRect, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QEvent, QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPen
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
@@ -12,8 +12,8 @@ from app.review.causality_matrix import FRENCH, NARANJO, WHO_UMC, Cell, Matrix
 from inference.scheme import CATEGORIES
 from resources.translations import tr, tr_context
 from ui import theme
+from ui.widgets.row_list import Index
 
-Index = QModelIndex | QPersistentModelIndex
 # What each key asks of the page.
 KEYS: dict[int, str] = {
     Qt.Key.Key_Return: "take",

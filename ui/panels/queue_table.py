@@ -42,6 +42,7 @@ class QueueTable(LongTable):
     def __init__(self, line_at: Callable[[int], QueueLine | None]) -> None:
         super().__init__(tr("Inbox"))
         self._model = _Model(self, line_at)
+        self._on_a_tick = False  # whether the last click was
         self.setModel(self._model)
         self.setItemDelegate(_Painter(self, self._model))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -119,22 +120,23 @@ class QueueTable(LongTable):
         else:
             super().keyPressEvent(event)
 
-    def keyboardSearch(self, search: str) -> None:
-        """Qt would read every row to find one that begins with the letter."""
-
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index = self.indexAt(event.position().toPoint())
-        self._on_a_button = index.column() == _TICKS and event.button() == Qt.MouseButton.LeftButton
-        self._on_a_button &= not event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        self._on_a_tick = index.column() == _TICKS and event.button() == Qt.MouseButton.LeftButton
+        self._on_a_tick &= not event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         with self.held_still():
-            if self._on_a_button:
+            if self._on_a_tick:
                 self.setCurrentIndex(index)
                 self.selectionModel().select(index, _FLAGS.Toggle | _FLAGS.Rows)
             else:
                 super().mousePressEvent(event)
 
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not (self._on_a_tick and event.buttons()):
+            super().mouseMoveEvent(event)
+
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if not self._on_a_button:
+        if not self._on_a_tick:
             super().mouseReleaseEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:

@@ -1,30 +1,20 @@
 """A list of two-line rows, which are asked for only as they come into view."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from PySide6.QtCore import (
-    QAbstractListModel,
-    QItemSelectionModel,
-    QModelIndex,
-    QPersistentModelIndex,
-    QRect,
-    Qt,
-    Signal,
-)
+from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, QRect, Qt
 from PySide6.QtGui import QFocusEvent, QFontMetrics, QHideEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QFrame, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from ui import theme
 
 Index = QModelIndex | QPersistentModelIndex
-BUTTON = 26
-_GLYPH, _DETAIL_SIZE = 22, 0.93
+_ICON_ROOM, _DETAIL_SIZE = 22, 0.93
 # A pointer that has rested this many seconds is parked, and aims at nothing.
 _AIMING = 5
-_WRAPPED = Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
 
@@ -32,31 +22,26 @@ _MIDDLE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 class Row:
     title: str
     detail: str = ""
-    glyph: str = ""  # the name of an icon
-    tone: str = "quiet"  # of the glyph and the tag
+    icon: str = ""
+    tone: str = "quiet"  # of the icon and the tag
     tag: str = ""
     corner: str = ""
     corner_tone: str = "quiet"
-    buttons: tuple[str, ...] = ()  # the names of their icons
-    indent: int = 0
-    heading: bool = False
-    struck: bool = False
 
 
 class LongTable(QTableView):
-    """What the lists of cases and of a case's parts share. Unlike Qt's list, a table does not lay out every row."""
+    """What the long lists and tables share. Unlike Qt's list, a table does not lay out every row."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
         self._moved = 0.0
-        self._on_a_button = False  # whether the last click was
         self.setMouseTracking(True)
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        # A bar that came and went would push each row's buttons sideways, and one would take the other's place.
+        # A bar that came and went would push every row's cells sideways.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(1)
@@ -77,41 +62,29 @@ class LongTable(QTableView):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._moved = time.monotonic()
-        if not (self._on_a_button and event.buttons()):
-            super().mouseMoveEvent(event)
+        super().mouseMoveEvent(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt would read every row to find one that begins with the letter."""
 
 
 class RowList(LongTable):
-    pressed_button = Signal(int, str)
-
-    def __init__(self, name: str, row_at: Callable[[int], Row], wraps: bool = False) -> None:
-        """With `wraps`, a row's detail is shown whole, on as many lines as `height_for` gives it."""
+    def __init__(self, name: str, row_at: Callable[[int], Row]) -> None:
         super().__init__(name)
-        self.row_at, self.wraps = row_at, wraps
+        self.row_at, self._pressed = row_at, False  # whether it was clicked since it was last shown
         self._model = _Model(self)
         self.setModel(self._model)
         self.setItemDelegate(_Painter(self))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.horizontalHeader().setStretchLastSection(True)
         self.horizontalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.height_of(2))
+        self.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().height() + 8)
 
-    def height_for(self, row: Row) -> int:
-        metrics = QFontMetrics(theme.scaled(self.font(), _DETAIL_SIZE))
-        area = _detail_area(QRect(0, 0, self.viewport().width(), 0), row, 0)
-        detail = metrics.boundingRect(area, _WRAPPED, _one_line(row.detail)).height() if row.detail else 0
-        return self.height_of(bool(row.title)) + detail
-
-    def height_of(self, lines: int) -> int:
-        return lines * self.fontMetrics().height() + 8
-
-    def reset_to(self, count: int, heights: Sequence[int] = ()) -> None:
+    def reset_to(self, count: int) -> None:
         place = self.verticalScrollBar().value()
         self._model.beginResetModel()
         self._model.count = count
         self._model.endResetModel()
-        for position, height in enumerate(heights):
-            self.setRowHeight(position, height)
         self.updateGeometries()
         self.verticalScrollBar().setValue(place)
 
@@ -126,23 +99,17 @@ class RowList(LongTable):
         self.viewport().update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        index = self.indexAt(event.position().toPoint())
-        buttons = self.row_at(index.row()).buttons if index.isValid() else ()
-        place = (self.viewport().width() - 4 - int(event.position().x())) // BUTTON
-        self._on_a_button = 0 <= place < len(buttons) and event.button() == Qt.MouseButton.LeftButton
-        if self._on_a_button:
-            self.pressed_button.emit(index.row(), buttons[-1 - place])
-        else:
-            with self.held_still():
-                super().mousePressEvent(event)
+        self._pressed = True
+        with self.held_still():
+            super().mousePressEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """Only a row that took the first click takes the second. A button here, or in a form, is pressed once."""
-        if not self._on_a_button and self.indexAt(event.position().toPoint()) == self.currentIndex():
+        """Only a row that took the first click takes the second, which may follow one on a form that has just gone."""
+        if self._pressed and self.indexAt(event.position().toPoint()) == self.currentIndex():
             super().mouseDoubleClickEvent(event)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._on_a_button = True
+        self._pressed = False
         super().hideEvent(event)
 
 
@@ -170,59 +137,29 @@ class _Painter(QStyledItemDelegate):
         row, area, font = self._view.row_at(index.row()), option.rect, self._view.font()
         chosen = bool(option.state & QStyle.StateFlag.State_Selected)
         painter.save()
-        painter.fillRect(area, theme.colour("chosen" if chosen else "window" if row.heading else "paper"))
+        painter.fillRect(area, theme.colour("chosen" if chosen else "paper"))
         if chosen:
             painter.fillRect(area.adjusted(0, 0, 3 - area.width(), 0), theme.colour("accent"))
 
         def write(
             where: QRect, words: str, tone: str, bold: bool = False, size: float = 1.0, right: bool = False
         ) -> int:
-            scaled = theme.scaled(font, size, bold)
-            scaled.setStrikeOut(row.struck and words == row.title)
-            painter.setFont(scaled)
+            painter.setFont(theme.scaled(font, size, bold))
             painter.setPen(theme.colour(tone))
             metrics = QFontMetrics(painter.font())
-            shown = metrics.elidedText(_one_line(words[:300]), Qt.TextElideMode.ElideRight, where.width())
+            shown = metrics.elidedText(" ".join(words[:300].split()), Qt.TextElideMode.ElideRight, where.width())
             painter.drawText(
                 where, _MIDDLE | (Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft), shown
             )
             return metrics.horizontalAdvance(shown) + 8 * bool(shown)
 
-        if self._view.wraps:
-            scaled = theme.scaled(font, _DETAIL_SIZE)
-            scaled.setStrikeOut(row.struck)
-            painter.setFont(scaled)
-            painter.setPen(theme.colour("quiet" if row.title or row.struck else "text"))
-            painter.drawText(_detail_area(area, row, QFontMetrics(font).height()), _WRAPPED, _one_line(row.detail))
-        area = _inside(area, row)
-        for symbol in reversed(row.buttons):
-            tone = {"check": "good", "x": "danger"}.get(symbol, "accent")
-            theme.draw_icon(painter, area.adjusted(area.width() - BUTTON + 4, 0, 4, 0), symbol, tone)
-            area.adjust(0, 0, -BUTTON, 0)
-        top = QRect(area.x(), area.y(), area.width(), QFontMetrics(font).height())
-        if not row.heading:
-            if row.glyph:
-                theme.draw_icon(painter, QRect(top.x(), top.y(), theme.ICON, top.height()), row.glyph, row.tone, 14)
-            top.adjust(_GLYPH, 0, 0, 0)
-        if not self._view.wraps:
-            write(top.translated(0, top.height()), row.detail, "quiet", size=_DETAIL_SIZE)
-        top.adjust(0, 0, -write(top, row.corner, row.corner_tone, size=0.93, right=True), 0)
-        room = QFontMetrics(font).horizontalAdvance(row.tag[:12])
-        title = top.adjusted(0, 0, -room, 0)
-        tone = "quiet" if row.heading or row.struck else "text"
-        top.adjust(write(title, row.title, tone, True, 0.9 if row.heading else 1), 0, 0, 0)
-        write(top, row.tag * bool(row.title), row.tone, size=0.93)
+        top = QRect(area.x() + 9, area.y() + 4, area.width() - 17, QFontMetrics(font).height())
+        if row.icon:
+            theme.draw_icon(painter, QRect(top.x(), top.y(), theme.ICON, top.height()), row.icon, row.tone, 14)
+        top.adjust(_ICON_ROOM, 0, 0, 0)
+        write(top.translated(0, top.height()), row.detail, "quiet", size=_DETAIL_SIZE)
+        top.adjust(0, 0, -write(top, row.corner, row.corner_tone, size=_DETAIL_SIZE, right=True), 0)
+        title = top.adjusted(0, 0, -QFontMetrics(font).horizontalAdvance(row.tag[:12]), 0)
+        top.adjust(write(title, row.title, "text", bold=True), 0, 0, 0)
+        write(top, row.tag * bool(row.title), row.tone, size=_DETAIL_SIZE)
         painter.restore()
-
-
-def _inside(area: QRect, row: Row) -> QRect:
-    return area.adjusted(9 + 16 * row.indent, 4, -8, -4)
-
-
-def _detail_area(area: QRect, row: Row, line: int) -> QRect:
-    """It leaves room for two buttons on every row, so that its lines stay the same when they go."""
-    return _inside(area, row).adjusted(_GLYPH, line * bool(row.title), -2 * BUTTON, 4)
-
-
-def _one_line(words: str) -> str:
-    return " ".join(words.split())

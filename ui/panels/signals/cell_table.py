@@ -68,9 +68,6 @@ class CellTable(LongTable):
         else:
             super().keyPressEvent(event)
 
-    def keyboardSearch(self, search: str) -> None:
-        """Qt would read every row to find one that begins with the letter."""
-
     def mousePressEvent(self, event: QMouseEvent) -> None:
         with self.held_still():
             super().mousePressEvent(event)
