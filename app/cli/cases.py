@@ -40,7 +40,7 @@ def import_(
 ) -> None:
     from dataclasses import replace
 
-    from app.case.fields import FIELDS, parse_value
+    from app.case.fields import FIELD_BY_NAME, parse_value
     from app.case.records import located
     from app.cli.workspace_login import open_workspace
     from app.operations import import_files, update_cases
@@ -48,7 +48,7 @@ def import_(
     if missing := [path for path in files if not path.exists()]:
         raise UserError(tr("There is no file {file}. Nothing was imported.", file=missing[0]))
     if day_zero and day_zero != update_cases.AS_RECEIVED:
-        day_zero = str(parse_value(FIELDS["report"][0], day_zero, date_order))
+        day_zero = str(parse_value(FIELD_BY_NAME["report"]["day_zero"], day_zero, date_order))
     with open_workspace(where, create=True, encrypt=encryption) as workspace:
         usual = import_files.default_options(workspace)
         choices = replace(usual, date_order=date_order or usual.date_order, encoding=encoding)

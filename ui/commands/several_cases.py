@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from app.case.fields import FIELDS, REPORT_TYPES, display_name, parse_value
+from app.case.fields import FIELD_BY_NAME, REPORT_TYPES, display_name, parse_value
 from app.errors import UserError
 from app.operations import several_cases
 from app.operations.several_cases import Batch, Task
@@ -84,7 +84,7 @@ class SeveralCasesCommands:
         typed, order = QLineEdit(placeholderText="2024-03-15"), self._session.workspace.settings.date_order
 
         def task(reason: str) -> Task:
-            day = parse_value(FIELDS["report"][0], typed.text(), order)
+            day = parse_value(FIELD_BY_NAME["report"]["day_zero"], typed.text(), order)
             return several_cases.set_report_field("day_zero", day, bool(reason))
 
         hint = tr("Day zero is when anyone in your organisation first held the report.")

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
 
-from app.case.fields import FIELDS, SECTION_TITLES, Field, Value, display_name, format_value, parse_value
+from app.case.fields import FIELD_BY_NAME, FIELDS, SECTION_TITLES, Field, Value, display_name, format_value, parse_value
 from app.case.followup import SINGLE_SECTIONS
+from app.case.problems import labelled
 from app.errors import UserError
 from app.review import site_defaults
 from app.review.decisions import Change
@@ -33,10 +34,10 @@ _VALUES = {
         for spec in FIELDS[section]
         if spec.kind == "quantity"
     },
-    "frequency": FIELDS["dosages"][1],
-    "route": FIELDS["dosages"][2],
-    "sex": FIELDS["patient"][1],
-    "causality": FIELDS["assessments"][0],
+    "frequency": FIELD_BY_NAME["dosages"]["interval"],
+    "route": FIELD_BY_NAME["dosages"]["route"],
+    "sex": FIELD_BY_NAME["patient"]["sex"],
+    "causality": FIELD_BY_NAME["assessments"]["result"],
 }
 # The scheme's labels that only hold or not.
 _FLAGS = {
@@ -311,7 +312,7 @@ class SpanCommands:
         review, part = self._session.current, self._span
         options = [
             (
-                tr("{name}: {value}", name=drug.words, value=", ".join(m.words for m in frame) or tr("a new regimen")),
+                labelled(drug.words, ", ".join(m.words for m in frame) or tr("a new regimen")),
                 partial(links.move_to_frame, review, part, drug, frame),
             )
             for drug in review.spans.tails([part], "attribute_of", *scheme.DATE_RELATIONS)

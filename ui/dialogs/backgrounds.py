@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QListWidget
 from shiboken6 import isValid
 
 from app.case.dates import named_day
+from app.case.problems import labelled
 from app.case.records import Failure
 from app.errors import UserError
 from app.operations import backgrounds
@@ -82,7 +83,7 @@ class BackgroundsDialog(Dialog):
         self._changed(bool(self._numbers))
 
     def _show_progress(self, title: str, done: int, total: int) -> None:
-        self.status.set_text(tr("{name}: {value}", name=title, value=formats.number(done)))
+        self.status.set_text(labelled(title, formats.number(done)))
 
     def _show(self) -> None:
         loaded = backgrounds.loaded(self._session.workspace)

@@ -4,7 +4,7 @@ from datetime import date
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from app.case.fields import FIELDS, parse_value
+from app.case.fields import FIELD_BY_NAME, parse_value
 from app.errors import UserError
 from app.operations.update_cases import AS_RECEIVED
 from inference.analysis import DateOrder
@@ -33,4 +33,4 @@ class DayZeroField(QWidget):
             return str(date.today()) if kind == "today" else kind
         if not self.date.text().strip():
             raise UserError(tr("Type the date of day zero."))
-        return str(parse_value(FIELDS["report"][0], self.date.text(), order))
+        return str(parse_value(FIELD_BY_NAME["report"]["day_zero"], self.date.text(), order))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from app.case.gaps import GapLog
-from app.case.problems import Problem
+from app.case.problems import Problem, labelled
 from app.case.records import Failure
 from app.operations.export_cases import ExportReceipt, ExportRequest
 from app.operations.import_records import ImportSummary
@@ -64,7 +64,7 @@ def gap_lines(gaps: GapLog) -> list[Line]:
         return list(map(Line, gaps.lines()))
     cases: dict[str, dict[str, None]] = {}
     for gap in gaps:
-        said = tr("{name}: {value}", name=gap.element, value=gap.message)
+        said = labelled(gap.element, gap.message)
         cases.setdefault(said, {})[gap.case_id or tr("The batch")] = None
     return [Line(said, note=", ".join(ids)) for said, ids in cases.items()]
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
-from app.case.fields import FIELDS, parse_value
+from app.case.fields import FIELD_BY_NAME, parse_value
 from app.errors import UserError
 from app.review import deadlines
 from resources.translations import tr
@@ -47,7 +47,7 @@ class SignificanceDialog(Dialog):
     def submit(self) -> None:
         order, answers = self._session.current.settings.date_order, []
         for each, box, typed in zip(self._asked, self.boxes, self.days, strict=True):
-            day = parse_value(FIELDS["report"][0], typed.text(), order)
+            day = parse_value(FIELD_BY_NAME["report"]["day_zero"], typed.text(), order)
             if (significant := answer(box)) and not day:
                 raise UserError(tr("Give the day on which your organisation first held the follow-up."))
             answers.append(each._replace(significant=significant, received=str(day) if day else None))

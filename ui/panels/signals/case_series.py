@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.case.dates import named_day
 from app.case.fields import display_title
+from app.case.problems import labelled
 from app.errors import UserError
 from app.signals import series
 from app.signals.measures import Integers
@@ -87,7 +88,7 @@ class CaseSeries(QWidget):
         for name, (by, parts) in _BREAKDOWNS.items():
             found = series.divided([line for line in lines if line.number > 0 or by is series.age_band], by)
             held = [(label, tone, found[key]) for key, (label, tone) in {**parts, **_UNKNOWN}.items() if key in found]
-            totals_of = {label: tr("{name}: {value}", name=name, value=label) for label, _, _ in held}
+            totals_of = {label: labelled(name, label) for label, _, _ in held}
             self._totals |= {totals_of[label]: numbers_of(some) for label, _, some in held}
             self.breakdowns[name].plot([Part(label, len(some), totals_of[label], tone) for label, tone, some in held])
             self.breakdowns[name].setVisible(bool(held))  # a background keeps only the age

@@ -3,6 +3,7 @@
 import math
 from itertools import pairwise
 
+from app.case.problems import labelled
 from app.signals.alerts import Alert
 from app.signals.measures import Estimate, Measure
 from app.signals.population import AGE_BANDS
@@ -40,7 +41,7 @@ SUBGROUPS = {
 
 
 def counted(name: str, count: int) -> str:
-    return tr("{name}: {value}", name=name, value=formats.number(count))
+    return labelled(name, formats.number(count))
 
 
 def figure(value: float) -> str:
