@@ -100,9 +100,9 @@ def styled(widget: _Widget, look: Look) -> _Widget:
 
 
 @cache
-def icon(name: str, tone: str = "quiet", checked_tone: str = "accent") -> QIcon:
+def icon(name: str, tone: str = "quiet") -> QIcon:
     """It takes its colour when it is drawn, and so follows a change between day and night."""
-    return QIcon(_TintedIcon(name, tone, checked_tone))
+    return QIcon(_TintedIcon(name, tone))
 
 
 def draw_icon(painter: QPainter, area: QRect, name: str, tone: str = "quiet", size: int = ICON) -> None:
@@ -182,13 +182,13 @@ def _drawing(name: str, ink: str) -> QSvgRenderer:
 
 
 class _TintedIcon(QIconEngine):
-    def __init__(self, name: str, tone: str, checked_tone: str) -> None:
+    def __init__(self, name: str, tone: str) -> None:
         super().__init__()
-        self._name, self._tone, self._checked_tone = name, tone, checked_tone
+        self._name, self._tone = name, tone
         _drawing(name, colour(tone).name())  # a wrong name fails here, not in the middle of painting
 
     def paint(self, painter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:
-        tone = "faint" if mode == QIcon.Mode.Disabled else self._checked_tone if state == QIcon.State.On else self._tone
+        tone = "faint" if mode == QIcon.Mode.Disabled else "accent" if state == QIcon.State.On else self._tone
         draw_icon(painter, rect, self._name, tone, min(rect.width(), rect.height()))
 
     def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
@@ -199,4 +199,4 @@ class _TintedIcon(QIconEngine):
         return made
 
     def clone(self) -> QIconEngine:
-        return _TintedIcon(self._name, self._tone, self._checked_tone)
+        return _TintedIcon(self._name, self._tone)

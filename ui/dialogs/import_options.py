@@ -99,8 +99,7 @@ class ImportDialog(Dialog):
             return
         self._set_reading(True)
         self.table.hide()
-        self.error.set_text(tr("One moment…"), "quiet")
-        self.error.show()
+        self.ask_to_wait()
         if jobs.job:
             QTimer.singleShot(200, self, self._preview)
         else:
@@ -112,7 +111,6 @@ class ImportDialog(Dialog):
 
     def _show(self, found: list[files.Preview], faults: list[str]) -> None:
         self._set_reading(False)
-        self.error.set_text("", "danger")
         self.refuse("\n".join(faults))
         self._unsettling = {order for each in found for order in each.unsettling_orders}
         self._guessed = {header: target for each in found for header, target in each.columns.items()}

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from app import error_reporting
 from app.errors import UserError
-from resources.translations import tr
 from ui.jobs import JobRunner
 from ui.widgets.dialog import Dialog
 
@@ -30,8 +29,7 @@ class JobDialog(Dialog):
         except UserError as error:
             self.refuse(str(error))
             return
-        self.error.set_text(tr("One moment…"), "quiet")
-        self.error.show()
+        self.ask_to_wait()
         self._focused = QApplication.focusWidget()
         self.setEnabled(False)
         self.jobs.run(self.windowTitle(), lambda _: work(), self._done, self._enable)
@@ -39,11 +37,6 @@ class JobDialog(Dialog):
     def reject(self) -> None:
         if not self.jobs.job:
             super().reject()
-
-    def refuse(self, cause: str) -> None:
-        self.error.set_text(cause, "danger")
-        super().refuse(cause)
-        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 
     def _enable(self) -> None:
         self.setEnabled(True)

@@ -33,8 +33,8 @@ class CellEditor(FieldForm):
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._focus_moved)
 
-    def open_at(self, field: Field, cell: QRect, name: str = "") -> None:
-        fields = self.begin(field.section, list(field.ids), field.names, list(field.drug), name)
+    def open_at(self, field: Field, cell: QRect) -> None:
+        fields = self.begin(field.section, list(field.ids), field.names, list(field.drug))
         fields.setContentsMargins(0, 0, 0, 0)
         box, old, self._fields = self.layout(), self._fields, container(fields)
         assert box

@@ -47,7 +47,9 @@ class FieldForm(QWidget):
     def item(self) -> Item | None:
         return self._session.review.item(self._ids) if self._session.review and self.editors else None
 
-    def begin(self, section: str, ids: list[str], names: Iterable[str], drug: list[str], field: str) -> QFormLayout:
+    def begin(
+        self, section: str, ids: list[str], names: Iterable[str], drug: list[str], field: str = ""
+    ) -> QFormLayout:
         """With no `ids` the block is new, and is added once it has a value."""
         items = self._session.current.items
         self._section, self._ids, self._drug = (

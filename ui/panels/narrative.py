@@ -66,7 +66,7 @@ class NarrativeView(QTextEdit):
         return list(self._boxes(self._offsets.to_qt(start), self._offsets.to_qt(end)))
 
     def span_at(self, point: QPoint) -> ReviewedSpan | None:
-        place = self._offsets.from_qt(self.cursorForPosition(point).position())
+        place = self._place_at(point)
         near = [span for span in self.spans if span.entity.start <= place <= span.entity.end]
         hit = [
             m
@@ -92,9 +92,7 @@ class NarrativeView(QTextEdit):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         first, last = (self._place_at(QPoint(x, y)) for x, y in ((0, -40), (self.width(), self.height() + 40)))
-        every = self._session.review.spans.by_id.values() if self._session.review else ()
-        near = [span for span in every if span.entity.end >= first and span.entity.start <= last]
-        spans = [span for span in near if theme.FAMILY[span.type] not in self.hidden]
+        spans = [span for span in self.spans if span.entity.end >= first and span.entity.start <= last]
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             highlights.paint_background(painter, self.boxes, self._session, spans, (first, last))

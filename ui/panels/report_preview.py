@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QSplitter, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QSplitter, QStackedWidget, QToolButton
 
 from app.case.problems import labelled
 from app.reports.report import Report
@@ -140,8 +140,8 @@ def _remark(count: Count) -> QAbstractButton:
 
 
 class CountTile(QAbstractButton):
-    def __init__(self, count: Count, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, count: Count) -> None:
+        super().__init__()
         self._count = count
         self._large, self._small = theme.scaled(self.font(), theme.TITLE, True), theme.scaled(self.font(), theme.SMALL)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)

@@ -169,7 +169,7 @@ def day_width(widget: QWidget) -> int:
     return max(widget.fontMetrics().horizontalAdvance(named_date(date(2000, month, 28))) for month in range(1, 13))
 
 
-def table(name: str, headers: Sequence[str], editable: bool = False) -> QTableWidget:
+def table(name: str, headers: Sequence[str]) -> QTableWidget:
     made = QTableWidget(0, len(headers))
     made.setAccessibleName(name)
     made.setHorizontalHeaderLabels(list(headers))
@@ -178,8 +178,7 @@ def table(name: str, headers: Sequence[str], editable: bool = False) -> QTableWi
     made.verticalHeader().hide()
     made.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
     made.horizontalHeader().setHighlightSections(False)
-    if not editable:
-        made.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+    made.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
     return made
 
 

@@ -44,8 +44,12 @@ class Dialog(QDialog):
     def submit(self) -> None:
         """Raises UserError to refuse."""
 
+    def ask_to_wait(self) -> None:
+        self.error.set_text(tr("One moment…"), "quiet")
+        self.error.show()
+
     def refuse(self, cause: str) -> None:
-        self.error.set_text(cause)
+        self.error.set_text(cause, "danger")
         self.error.setVisible(bool(cause))
         # Qt leaves wrapped lines out of a window's least height, and would take their room from the fields.
         if layout := self.layout():

@@ -33,10 +33,9 @@ class SpinBox(QSpinBox):
 
 
 class Tabs(QTabWidget):
-    def __init__(self, flat: bool = False) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.setTabBar(TabBar())
-        self.setDocumentMode(flat)
 
 
 class TabBar(QTabBar):

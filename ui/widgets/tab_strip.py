@@ -3,16 +3,16 @@
 from collections.abc import Collection, Mapping
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QPen, QWheelEvent
-from PySide6.QtWidgets import QTabBar
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QPen
 
 from resources.translations import tr_plural
 from ui import theme
+from ui.widgets.no_wheel import TabBar
 
 _PAD, _BADGE = 10, 18
 
 
-class TabStrip(QTabBar):
+class TabStrip(TabBar):
     def __init__(self, name: str, titles: Mapping[str, str], badged: Collection[str] = ()) -> None:
         super().__init__()
         self._names: list[str] = []
@@ -65,9 +65,6 @@ class TabStrip(QTabBar):
 
     def minimumTabSizeHint(self, index: int) -> QSize:
         return self.tabSizeHint(index)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
