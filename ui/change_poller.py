@@ -22,7 +22,7 @@ class ChangePoller(QObject):
         super().__init__(session)
         self._session, self._away = session, False
         session.edited.connect(self._edited)
-        self._mark, self._behind = change_token.current_token(session.workspace), False
+        self._token, self._behind = change_token.current_token(session.workspace), False
         self.others = BackgroundTask(
             self, lambda _: change_token.current_token(session.workspace), self._on_token, self._unreachable, every=3
         )
@@ -40,17 +40,17 @@ class ChangePoller(QObject):
         self._warned = ""
 
     def _edited(self) -> None:
-        self._mark = self._mark._replace(entries=self._mark.entries + 1)
+        self._token = self._token._replace(entries=self._token.entries + 1)
 
-    def _on_token(self, mark: change_token.ChangeToken) -> None:
+    def _on_token(self, token: change_token.ChangeToken) -> None:
         if self._away:
             self._session.message_posted.emit(tr("The workspace can be reached again"), "quiet")
-        if mark != self._mark or self._away:
+        if token != self._token or self._away:
             self._away = False
             self.stored.emit()
-        if mark.unanalysed:
+        if token.unanalysed:
             self.unanalysed.emit()
-        self._mark, self._behind = mark, self._behind or mark != self._mark
+        self._token, self._behind = token, self._behind or token != self._token
         if self._behind and not self._session.busy():
             self._behind = False
             self._session.attempt(self._catch_up)

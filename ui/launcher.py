@@ -62,7 +62,7 @@ class Launcher(QObject):
         super().__init__()
         self.windows: list[Window] = []
         # Without a parent, nothing else holds it.
-        self.door: QDialog | None = None
+        self.dialog: QDialog | None = None
         # A backup on the way to a restore could push out the very one that is wanted.
         self._rewriting = False
         self._help_key = HelpKey(self)
@@ -73,13 +73,13 @@ class Launcher(QObject):
         try:
             workspace = Workspace(place, create=True)
         except CloudFolderError as error:
-            self.door = move = MoveDialog(
+            self.dialog = move = MoveDialog(
                 location.folder(place), self._show_and_remember, error.service, _unused_folder()
             )
             move.offer({tr("Another…"): partial(self.choose, move)})
         except UserError as error:
             new = isinstance(error, Locked) and isinstance(place, Path) and not exists(place)
-            self.door = access_dialog = (
+            self.dialog = access_dialog = (
                 NewWorkspaceDialog(place, opened) if new and isinstance(place, Path) else UnlockDialog(place, opened)
             )
             access_dialog.offer({tr("Another…"): partial(self.choose, access_dialog)})
@@ -97,17 +97,21 @@ class Launcher(QObject):
 
     def show(self, workspace: Workspace, demo: bool = False) -> Window:
         self.windows.append(window := Window(workspace, demo))
-        window.upkeep.another_wanted.connect(partial(self.choose, window))
-        window.upkeep.restore_wanted.connect(partial(self._rewrite, RestoreDialog, workspace.folder, window))
-        window.upkeep.encryption_wanted.connect(partial(self._rewrite, EncryptDialog, workspace.folder, window))
-        window.upkeep.removal_wanted.connect(partial(self._remove_reviewer, window))
+        window.workspace_commands.another_wanted.connect(partial(self.choose, window))
+        window.workspace_commands.restore_wanted.connect(
+            partial(self._rewrite, RestoreDialog, workspace.folder, window)
+        )
+        window.workspace_commands.encryption_wanted.connect(
+            partial(self._rewrite, EncryptDialog, workspace.folder, window)
+        )
+        window.workspace_commands.removal_wanted.connect(partial(self._remove_reviewer, window))
         window.closed.connect(partial(self._leave, window, demo))
         window.guide.offer()
         window.show()
 
         def set_up() -> None:
             if not workspace.set_up and window in self.windows:
-                window.upkeep.open_settings(first=True)
+                window.workspace_commands.open_settings(first=True)
 
         if not demo and reviewers.recovery_key_owed(workspace):
             RecoveryKeyDialog(window, workspace).finished.connect(set_up)
@@ -152,7 +156,7 @@ class Launcher(QObject):
         self._rewriting = True
         closed, self._rewriting = parent.close(), False
         if closed:
-            self.door = access_dialog
+            self.dialog = access_dialog
             access_dialog.rejected.connect(lambda: self.enter(folder))
         else:
             access_dialog.close()
@@ -168,4 +172,4 @@ class Launcher(QObject):
             except UserError as error:
                 trouble = tr("Your work is saved. {error}", error=error)
         if trouble:
-            self.door = NoticeDialog(None, "Caselight", [Line(trouble, "warning")])
+            self.dialog = NoticeDialog(None, "Caselight", [Line(trouble, "warning")])

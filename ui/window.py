@@ -89,7 +89,7 @@ class Window(QMainWindow):
         self.lock = LockScreen(self, session, contents := QWidget(), workspace.database.protected and not demo)
         self.files = ImportExportCommands(session, self.queue, self.refresher.cases_changed)
         self.watch = FolderWatch(session)
-        self.upkeep = WorkspaceCommands(session, self.refresher, self.lock)
+        self.workspace_commands = WorkspaceCommands(session, self.refresher, self.lock)
         self._menus = self._register()
         self._registered = {command.name: command for menu in self._menus.values() for command in menu}
         self.commands = actions.build(self, self.menuBar(), self._menus, self.run)
@@ -111,7 +111,7 @@ class Window(QMainWindow):
         self._name_reviewer()
         self.refresher.cases_changed()
         if not workspace.settings_applied:
-            self.upkeep.save_settings(workspace.settings)
+            self.workspace_commands.save_settings(workspace.settings)
 
     @property
     def topic(self) -> str:
@@ -185,7 +185,7 @@ class Window(QMainWindow):
         return {
             "file": (
                 *self.files.menu,
-                Command("settings", tr("Settings…"), self.upkeep.open_settings, "Ctrl+,", apart=True),
+                Command("settings", tr("Settings…"), self.workspace_commands.open_settings, "Ctrl+,", apart=True),
                 Command("quit", tr("Quit"), self.close, "Ctrl+Q", apart=True),
             ),
             "edit": (
@@ -201,7 +201,7 @@ class Window(QMainWindow):
                 *CaseFileCommands(session, self.refresher.cases_changed).menu,
             ),
             "selection": SeveralCasesCommands(session, self.queue, self.refresher.cases_changed).menu,
-            "workspace": self.upkeep.menu,
+            "workspace": self.workspace_commands.menu,
             "view": (
                 *(
                     Command(name, page.label, partial(self._show_page, name), page.key, icon=page.icon)

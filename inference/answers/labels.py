@@ -110,9 +110,9 @@ class Answers:
         near = [each for each in self.all[max(0, at - 1) : at + 1] if abs(each.mark.start - start) < LONGEST_LABEL]
         return [] if self.around(start, end) else [each for each in near if each.assertion == "negated"]
 
-    def denied(self, standing: Iterable[Span]) -> list[Span]:
-        """The labels that say nothing happened, with their answers. One that holds any of `standing` is left out."""
-        kept = {each.label for span in standing for each in self.around(*span)}
+    def denied(self, affirmed: Iterable[Span]) -> list[Span]:
+        """The labels that say nothing happened, with their answers. One that holds any of `affirmed` is left out."""
+        kept = {each.label for span in affirmed for each in self.around(*span)}
         return [
             each.span
             for each in self.all

@@ -34,7 +34,7 @@ def answer(qtbot, launcher):
     """Types into the dialog before the window, and waits for what comes of it."""
 
     def typed(passphrase=PASSPHRASE, again=""):
-        access_dialog = launcher.door
+        access_dialog = launcher.dialog
         access_dialog.form.passphrase.setText(passphrase)
         access_dialog.form.again.setText(again)
         access_dialog.buttons.accepted.emit()
@@ -54,9 +54,9 @@ def click(dialog, label):
 def test_a_new_workspace_is_encrypted_and_its_printed_key_opens_it(launcher, answer, tmp_path, monkeypatch):
     monkeypatch.delenv("CASELIGHT_PASSPHRASE")
     launcher.enter(folder := tmp_path / "new")
-    launcher.door.form.name.setCurrentText("Ana")
+    launcher.dialog.form.name.setCurrentText("Ana")
     answer(again="a slip")
-    assert "differ" in launcher.door.error.text() and not folder.exists()
+    assert "differ" in launcher.dialog.error.text() and not folder.exists()
     answer(again=PASSPHRASE)
     (recovery,) = shown(window := launcher.windows[0])
     printer = QPrinter()
@@ -70,9 +70,9 @@ def test_a_new_workspace_is_encrypted_and_its_printed_key_opens_it(launcher, ans
 
     launcher.enter(folder)
     answer("not the passphrase")
-    assert "wrong passphrase for Ana" in launcher.door.error.text() and not launcher.windows
-    launcher.door.form.forgotten.setChecked(True)
-    launcher.door.form.key.setText(key)
+    assert "wrong passphrase for Ana" in launcher.dialog.error.text() and not launcher.windows
+    launcher.dialog.form.forgotten.setChecked(True)
+    launcher.dialog.form.key.setText(key)
     answer("a brand new passphrase", "a brand new passphrase")
     assert launcher.windows[0].session.workspace.reviewer == "Ana"
     assert [each.windowTitle() for each in shown(launcher.windows[0])] == ["Welcome to Caselight"]
@@ -81,7 +81,7 @@ def test_a_new_workspace_is_encrypted_and_its_printed_key_opens_it(launcher, ans
 def test_a_site_opts_out_and_encrypts_later(launcher, answer, tmp_path, monkeypatch):
     monkeypatch.delenv("CASELIGHT_PASSPHRASE")
     launcher.enter(tmp_path / "new")
-    launcher.door.plain.setChecked(True)
+    launcher.dialog.plain.setChecked(True)
     answer("")
     window = launcher.windows[0]
     shown(window)[0].reject()
@@ -102,8 +102,8 @@ def test_quitting_backs_up_and_a_damaged_workspace_is_restored_at_the_door(launc
     launcher.windows[0].close()
     (workspace.folder / "cases.sqlite").write_bytes(b"damage" * 1000)
     launcher.enter(workspace.folder)
-    assert "is damaged" in launcher.door.error.text()
-    click(launcher.door, "Restore…")
+    assert "is damaged" in launcher.dialog.error.text()
+    click(launcher.dialog, "Restore…")
     answer()
     assert launcher.windows[0].session.workspace.review(1).imported.narrative == "Rash."
 
@@ -228,7 +228,7 @@ def test_removing_a_reviewer_reopens_the_workspace_under_a_new_key_and_shows_it(
     listing.list.setCurrentRow(1)
     click(listing, "Remove…")
     answer("not the passphrase")
-    assert "wrong passphrase" in launcher.door.error.text() and not launcher.windows
+    assert "wrong passphrase" in launcher.dialog.error.text() and not launcher.windows
     answer()
     (recovery,) = shown(window := launcher.windows[0])
     assert old != recovery.key.text() == reviewers.recovery_key(window.session.workspace)
@@ -239,10 +239,10 @@ def test_a_workspace_in_a_synchronised_folder_is_moved_at_the_door(launcher, ans
     import_records.new_case(workspace, "Rash.")
     workspace.close()
     launcher.enter(old := workspace.folder.rename(tmp_path / "OneDrive"))
-    launcher.door.target.setText(str(tmp_path / "Dropbox/cases"))
+    launcher.dialog.target.setText(str(tmp_path / "Dropbox/cases"))
     answer()
-    assert "Dropbox synchronises" in launcher.door.error.text()
-    launcher.door.target.setText(str(tmp_path / "here"))
+    assert "Dropbox synchronises" in launcher.dialog.error.text()
+    launcher.dialog.target.setText(str(tmp_path / "here"))
     answer()
     assert launcher.windows[0].session.workspace.review(1).imported.narrative == "Rash."
     assert default_location() == str(tmp_path.resolve() / "here") and not old.exists()

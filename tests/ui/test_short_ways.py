@@ -100,7 +100,7 @@ def test_the_only_reaction_shows_the_onset_that_its_export_takes_from_the_event(
 
 
 def test_a_refused_setting_squeezes_no_field(officer):
-    officer.window.upkeep.open_settings(first=True)
+    officer.window.workspace_commands.open_settings(first=True)
     country = officer.dialog.site["country"].input
     height = country.height()
     country.setText("Atlantis")

@@ -34,7 +34,7 @@ class CodeWordingsDialog(Dialog):
             "A choice is stored in each open case that has the wording, and is the site's code for it from now on."
         )
         self.present(
-            row(self.summary, STRETCH, button(tr("The site's codes…"), self._show_standing)),
+            row(self.summary, STRETCH, button(tr("The site's codes…"), self._show_site_codes)),
             row(self.list, self.chooser, gap=12),
             PlainLabel(hint, "quiet", wrap=True),
             PlainLabel(KEYS, "quiet", wrap=True),
@@ -96,7 +96,7 @@ class CodeWordingsDialog(Dialog):
         self.refuse(str(error))
         self.list.viewport().update()
 
-    def _show_standing(self) -> None:
+    def _show_site_codes(self) -> None:
         choices = code_wordings.standing_choices(self._session.workspace)
         options = [(f"{each.wording} → {code.term}", partial(self._forget, each)) for each, code in choices.items()]
         PickerDialog(self, tr("Forget one of the site's codes"), options)

@@ -45,7 +45,7 @@ class ApprovalButtons(QWidget):
         self.setEnabled(allowed)
 
 
-def standing(review: Review) -> tuple[str, str] | None:
+def status_line(review: Review) -> tuple[str, str] | None:
     """The words and tone for a case that awaits approval, has it, or was sent back."""
     status = review.status
     if status.name == CaseStatus.AWAITING_APPROVAL:

@@ -35,13 +35,13 @@ def lines(session: ReviewSession) -> Iterator[Line]:
     for account in session.current.settings.accounts:
         title = RECEIVERS[account.receiver].title
         yield Line(tr("{receiver} (test system)", receiver=title) if account.testing else title, heading=True)
-        yield from _standing(session, account)
+        yield from _delivery_lines(session, account)
         for section, words in _FORMS.items():
             if spec := next((each for each in REGIONAL_FIELDS[section] if each.receiver == account.receiver), None):
                 yield Line("", link=words, follow=partial(session.form_wanted.emit, section, [], spec.name, []))
 
 
-def _standing(session: ReviewSession, account: Account) -> Iterator[Line]:
+def _delivery_lines(session: ReviewSession, account: Account) -> Iterator[Line]:
     review, name = session.current, account.receiver
     sent, state = deliveries.current(review, name), review.status.name
     if sent and sent.state != "refused":

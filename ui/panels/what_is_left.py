@@ -65,8 +65,8 @@ class LeftPanel(QWidget):
         count = len(to_settle(left)) + (len(to_settle(left)) < len(to_settle(self._session.left)))
         if status.name == CaseStatus.SIGNED_OFF and count:
             self.title.set_text(tr("Signed off, but not fit to send"), "warning")
-        elif standing := approval_parts.standing(review):
-            self.title.set_text(*standing)
+        elif status_line := approval_parts.status_line(review):
+            self.title.set_text(*status_line)
         elif not under_review:
             self.title.set_text(_FINISHED[status.name][0].format(by=status.by), "good")
         else:
@@ -151,7 +151,7 @@ def check_lines(session: ReviewSession, checks: Iterable[Problem]) -> list[Line]
 def sign_off_lines(session: ReviewSession) -> Iterator[Line]:
     review, left = session.current, session.left
     if (status := review.status).at:
-        said = tr("Signed by {by} on {day}") if approval_parts.standing(review) else _FINISHED[status.name][1]
+        said = tr("Signed by {by} on {day}") if approval_parts.status_line(review) else _FINISHED[status.name][1]
         yield Line(said.format(by=status.by, day=named_day(status.at[:10])), "good", heading=True)
     yield from approval_parts.lines(session)
     messages = {each.message for each in left}
