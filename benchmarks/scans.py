@@ -1,6 +1,6 @@
 """Text recognition on whole, degraded pages of invented reports: letters, forms and tables, in English and French.
 
-Usage: python benchmarks/scans.py [PAGES] [--seed N] [--show] [--keep FOLDER]
+Usage: python -m benchmarks.scans [PAGES] [--seed N] [--show] [--keep FOLDER]
 It needs the fonts of Debian's fonts-dejavu-core and fonts-urw-base35.
 """
 

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from inference.triage import Triager
+from resources import PACK
 
-PACK = Path(__file__).parents[1] / "resources" / "pack"
 BATCH = 64
 LINES = tomllib.loads(Path(__file__).with_name("wordings.toml").read_text("utf-8"))["lines"]
 

@@ -2,7 +2,6 @@
 
 import tomllib
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from babel.messages.catalog import Catalog
@@ -12,10 +11,10 @@ from babel.messages.pofile import read_po, write_po
 from app.intake.columns import TARGETS
 from app.intake.listings.layout import ORIGINAL_ONLY
 from app.intake.listings.listed_values import label_of
+from installer import ROOT
 from resources.translations import FOLDER, STORED
 from resources.translations.language import ENGLISH, LANGUAGES
 
-ROOT = Path(__file__).resolve().parent.parent
 _PACKAGES = ("app", "inference", "ui")
 _CALLS: dict[str, Any] = {"tr": (1,), "tr_later": (1,), "tr_plural": (1, 2), "tr_context": ((1, "c"), 2)}
 # The data files whose values are shown through `tr`, and the keys of those values. None stands for every key.

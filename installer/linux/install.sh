@@ -62,6 +62,8 @@ cat >"$data/applications/caselight.desktop" <<END
 Type=Application
 Name=Caselight
 Comment=Review adverse-event reports, offline
+Comment[fr]=Évaluer des déclarations d’effets indésirables, hors ligne
+Comment[ko]=이상사례 보고를 오프라인으로 검토합니다
 Exec="$quoted"
 Icon=caselight
 Categories=Science;MedicalSoftware;
