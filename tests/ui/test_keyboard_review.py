@@ -18,6 +18,7 @@ from app.settings import Product
 from inference.analysis import Quantity
 from tests.ui import mouse
 from ui.dialogs.dictionaries import DictionariesEditor
+from ui.dialogs.products import ProductDialog
 from ui.error_display import show_error
 from ui.widgets.offsets import Offsets
 from ui.widgets.sheet_layout import note_area
@@ -325,6 +326,15 @@ def test_redactions_are_previewed_and_changed(sit_down, workspace, suggested, tm
     officer.wait()
     written = (tmp_path / "out.xml").read_text()
     assert "had a rash" in written and "Okafor" not in written and "lighthouse" not in written
+
+
+@pytest.mark.parametrize(("code", "name"), [("FR", "France"), ("NA", "Namibia"), ("EU", "European Union"), (None, "")])
+def test_a_products_country_is_shown_by_name_and_kept_as_its_code(officer, code, name):
+    saved, product = [], Product(("Zorvex",), authorisation_country=code)
+    dialog = ProductDialog(officer.window.session, officer.window, product, saved.append)
+    assert dialog.fields["authorisation_country"].text() == name
+    dialog.accept()
+    assert saved == [product]
 
 
 def test_a_damaged_pack_and_a_bug_are_told_plainly(qtbot, officer):

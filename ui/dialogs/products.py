@@ -13,7 +13,6 @@ from app.case.model import Code
 from app.operations import product_register
 from app.settings import LabelledReaction, Product
 from app.terminology import products as register
-from inference.text.countries import unmistakable
 from resources.translations import formats, tr, tr_context
 from ui.dialogs.file_choosers import choose_file
 from ui.session import ReviewSession
@@ -107,7 +106,6 @@ class ProductDialog(Dialog):
         self.fields = {name: QLineEdit(getattr(product, name) or "") for name in _FIELDS}
         offer_countries(country := self.fields["authorisation_country"])
         country.setText(country_words(country.text()))
-        self.fields["authorisation_country"].setText(unmistakable(product.authorisation_country or ""))
         self.table = _rows_table(tr("Labelled reactions"), [tr("As the label has it"), tr("Coded as")])
         self.table.activated.connect(lambda: self._pick())
         self.typed = QPlainTextEdit(placeholderText=tr("More labelled reactions, one a line"), tabChangesFocus=True)
