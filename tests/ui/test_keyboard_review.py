@@ -12,13 +12,16 @@ from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QTextEdit
 
-from app.case.model import Patient, Reporter
-from app.operations import demo
+from app.case.model import Case, Patient, Reporter
+from app.case.records import Record
+from app.operations import demo, import_records
 from app.settings import Product
 from inference.analysis import Quantity
+from resources.translations.language import speaking
 from tests.ui import mouse
 from ui.dialogs.dictionaries import DictionariesEditor
 from ui.dialogs.products import ProductDialog
+from ui.dialogs.redaction import RedactionDialog
 from ui.error_display import show_error
 from ui.widgets.offsets import Offsets
 from ui.widgets.sheet_layout import note_area
@@ -335,6 +338,14 @@ def test_a_products_country_is_shown_by_name_and_kept_as_its_code(officer, code,
     assert dialog.fields["authorisation_country"].text() == name
     dialog.accept()
     assert saved == [product]
+
+
+def test_the_preview_of_redactions_has_its_headings_in_the_users_language(officer, workspace):
+    case = Case("text", "H1", "She had a rash.", sections={"Other medicines": "None.", "Ward 3": "Quiet."})
+    numbers = import_records.store(workspace, [Record(case, "H1")]).new
+    with speaking("fr"):
+        shown = RedactionDialog(officer.window.session, numbers, lambda _: None).page.toPlainText()
+    assert "Autres médicaments" in shown and "Ward 3" in shown and "Other medicines" not in shown
 
 
 def test_a_damaged_pack_and_a_bug_are_told_plainly(qtbot, officer):

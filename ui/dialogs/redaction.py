@@ -6,9 +6,10 @@ from PySide6.QtGui import QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
 from app.case.fields import FIELD_BY_NAME, REACTION_LISTS, SECTION_TITLES, display_name
+from app.case.problems import labelled
 from app.export.redaction import Redaction, free_texts, identifiers
 from app.review.case_narrative import outgoing
-from resources.translations import formats, tr
+from resources.translations import formats, tr, tr_stored
 from ui import theme
 from ui.session import ReviewSession
 from ui.widgets.basic import STRETCH, PlainLabel, button, row
@@ -53,7 +54,7 @@ class RedactionDialog(Dialog):
         case, text, self._fields = outgoing(review), "", {}
         self.redactions.setdefault(number, identifiers(case))
         for name, words in free_texts(case).items():
-            text += tr("{name}: {value}", name=_title_of(name), value="")
+            text += labelled(_title_of(name), "")
             self._fields[name] = (len(text), len(text) + len(words))
             text += words + "\n" * (1 + (len(words) > 100))
         self._offsets = Offsets(text)
@@ -93,12 +94,12 @@ class RedactionDialog(Dialog):
 
 
 def _title_of(path: str) -> str:
-    """Of a text of `free_texts`, such as "drugs.0.dosages.1.text". A section keeps its report's own heading."""
+    """Of a text of `free_texts`, such as "drugs.0.dosages.1.text". A section of the report has its heading."""
     if path == "narrative":
         return tr("Narrative")
     section, *steps = path.split(".")
     if section not in SECTION_TITLES or not steps:
-        return path.removeprefix("sections.").replace("_", " ")
+        return tr_stored(path.removeprefix("sections.")).replace("_", " ")
     words = [SECTION_TITLES[section]]
     for step in steps:
         if step.isdecimal():
