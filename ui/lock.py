@@ -109,7 +109,7 @@ class LockScreen(QStackedWidget):
         try:
             login = self.form.login
             if not login.passphrase:
-                raise UserError(tr("Type your passphrase."))
+                raise UserError(tr("Type your password.") if self._workspace.shared else tr("Type your passphrase."))
             # What a job writes bears the name of whoever is signed in.
             if (job := self._session.jobs.job) and login.name != before:
                 raise UserError(
