@@ -23,18 +23,7 @@ def serious_signs(review: Review) -> Iterator[str]:
             yield tr("It may be serious: {criterion}.", criterion=display_name(name))
     if any(version.report.serious or facts.criteria(version) for version in review.versions):
         yield tr("The source reported it as serious.")
-    if scans.unread(review.imported.scans):
-        yield tr("Not all of its scanned pages could be read.")
-    if UNREAD_BOXES in review.imported.notes:
-        yield tr("Not all of its tick boxes could be read.")
-    if review.imported.notes.get(UNREAD_FILES) or attachments.attached(review):
-        yield tr("It has attached files that the models have not read.")
-    if not review.imported.narrative.strip():
-        yield tr("It has no narrative to judge it by.")
-    elif review.stage != Stage.ANALYSED or not review.triage:
-        yield tr("Its analysis failed.") if review.stage == Stage.FAILED else tr("Its analysis has not finished.")
-    elif not review.triage.assessed:
-        yield tr("The models do not know its language.")
+    yield from _unread(review)
     for name, criterion in review.criteria.items():
         if criterion.predicted:
             yield tr("The model suspects that it is serious: {criterion}.", criterion=display_name(name))
@@ -51,6 +40,29 @@ def serious_signs(review: Review) -> Iterator[str]:
         yield tr("It tells of an emergency visit.")
     if any(item.value("bleeding") for item in review.items["reactions"]):
         yield tr("It tells of bleeding.")
+
+
+def is_unassessed(review: Review) -> bool:
+    """Whether a death could hide in what no model has read. Then nothing may propose that a criterion does not hold."""
+    case = review.imported
+    answered = bool(case.seriousness) or case.report.serious is not None
+    return any(_unread(review, needs_narrative=not answered))
+
+
+def _unread(review: Review, needs_narrative: bool = True) -> Iterator[str]:
+    if scans.unread(review.imported.scans):
+        yield tr("Not all of its scanned pages could be read.")
+    if UNREAD_BOXES in review.imported.notes:
+        yield tr("Not all of its tick boxes could be read.")
+    if review.imported.notes.get(UNREAD_FILES) or attachments.attached(review):
+        yield tr("It has attached files that the models have not read.")
+    if not review.imported.narrative.strip():
+        if needs_narrative:
+            yield tr("It has no narrative to judge it by.")
+    elif review.stage != Stage.ANALYSED or not review.triage:
+        yield tr("Its analysis failed.") if review.stage == Stage.FAILED else tr("Its analysis has not finished.")
+    elif not review.triage.assessed:
+        yield tr("The models do not know its language.")
 
 
 def _in_the_fields(review: Review) -> Iterator[str]:

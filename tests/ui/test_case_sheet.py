@@ -7,13 +7,15 @@ from PySide6.QtGui import QHelpEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from app.case.fields import FIELD_BY_NAME
-from app.case.model import Code, Patient, Reaction, Report, Reporter
-from app.operations import demo
+from app.case.model import Case, Code, Patient, Reaction, Report, Reporter
+from app.case.records import Record
+from app.operations import analyse_cases, demo, import_records
 from app.operations.export_cases import ExportRequest, export
+from app.review.verbs.whole_case import accept_all
 from app.review.wording import spoken
 from inference.analysis import Quantity
 from tests.ui import mouse
-from ui.panels.case_rows import Field
+from ui.panels.case_rows import Field, _seriousness
 
 DOCTOR = Reporter(qualification="physician", country="FR")
 CODED = (Reaction("rash", code=Code("MedDRA", "10000001", "A term", "27.0")),)
@@ -229,3 +231,20 @@ def test_resting_on_a_value_says_where_it_came_from(officer):
     QApplication.sendEvent(viewport, QHelpEvent(QEvent.Type.ToolTip, point, viewport.mapToGlobal(point)))
     assert QToolTip.text() == "From the imported report"
     QToolTip.hideText()
+
+
+@pytest.mark.parametrize("analysed", [False, True])
+def test_nothing_proposes_not_serious_for_a_text_that_was_not_assessed(sit_down, workspace, analyser, analysed):
+    workspace.change_settings(replace(workspace.settings, report_type="spontaneous"))
+    text = "Die Patientin erhielt wegen einer Entzündung ein Antibiotikum und ist zwei Tage später zu Hause verstorben."
+    import_records.store(workspace, [Record(Case("text", "A", text), "typed")])
+    if analysed:
+        list(analyse_cases.analyse(workspace, analyser))
+    review = workspace.review(1)
+    assert [cell.text for cell in _seriousness(review).cells][1] == "Not known: read the report"
+    assert not review.after(accept_all(review)).seriousness_confirmed
+    officer = sit_down(workspace)
+    officer.press("S")
+    assert "Read it yourself" in officer.dialog.placed.text() and not officer.review.seriousness_confirmed
+    officer.press("Return")
+    assert officer.review.seriousness_confirmed

@@ -14,6 +14,7 @@ from app.operations.readiness import asked_at_sign_off, to_settle, what_is_left
 from app.progress import Progress
 from app.review import site_defaults
 from app.review.checks import blocking_checks, validity_checks
+from app.review.serious_signs import is_unassessed
 from app.review.state import Review
 from app.review.verbs import criteria, status
 from app.store import queue
@@ -94,7 +95,8 @@ class CaseCommands:
         # Confirming a criterion accepts its reactions, so a doubtful one is shown first.
         placed = [item for criterion in review.criteria.values() for item in criterion.reactions]
         doubtful = any(not item.in_case and review.doubt(item) < self._session.confident for item in placed)
-        if doubtful or any(criterion.unplaced for criterion in review.criteria.values()):
+        # Empty boxes are no proposal where the report was not assessed, so one key never confirms them.
+        if doubtful or is_unassessed(review) or any(criterion.unplaced for criterion in review.criteria.values()):
             SeriousnessGrid(self._session)
         else:
             self._session.do(criteria.confirm(review))

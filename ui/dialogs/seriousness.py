@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QGridLayout
 from app.case.fields import display_name, display_title
 from app.case.model import CRITERIA
 from app.review.items import Item
+from app.review.serious_signs import is_unassessed
 from app.review.verbs import criteria
 from inference.text.rule_files import merged
 from resources.translations import tr, tr_plural
@@ -69,7 +70,8 @@ class SeriousnessGrid(Dialog):
         hint = PlainLabel(
             tr("Tick the reactions that each criterion holds for, with the arrows and Space."), "quiet", wrap=True
         )
-        self.placed = PlainLabel(tone="warning", wrap=True)
+        unread = tr("Not all of this report was assessed. Read it yourself before you confirm.")
+        self.placed = PlainLabel(unread if is_unassessed(review) else "", "warning", wrap=True)
         self.placed.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         self.present(hint, headings, area, self.placed, size=(860, min(620, 250 + 26 * len(self._reactions))))
         unplaced = [name for name, criterion in review.criteria.items() if criterion.unplaced or name == wanted]

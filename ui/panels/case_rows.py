@@ -18,6 +18,7 @@ from app.case.fields import (
 )
 from app.case.followup import SINGLE_SECTIONS
 from app.review.items import Item
+from app.review.serious_signs import is_unassessed
 from app.review.seriousness import Criterion
 from app.review.state import Review
 from app.review.summaries import other_wordings
@@ -377,6 +378,10 @@ def _seriousness(review: Review) -> SheetRow:
         verdict = Cell(tr("Serious, to confirm"), Serious(), tone="warning")
     elif scans.unread(review.imported.scans):
         verdict = Cell(tr("Not known: read the original"), Serious(), tone="warning")
+    elif is_unassessed(review):
+        verdict = Cell(tr("Not known: read the report"), Serious(), tone="warning")
+    elif any(each.predicted for each in criteria):
+        verdict = Cell(tr("Seriousness to confirm"), Serious(), tone="warning")
     else:
         verdict = Cell(tr("Not serious, to confirm"), Serious())
     visit = review.triage.outcomes.get("er_visit") if review.triage else None

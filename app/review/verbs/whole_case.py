@@ -1,11 +1,10 @@
 """Accepting a case that has been read and is right, as one command that one Undo takes back."""
 
-from app.case import scans
-from app.case.model import UNREAD_BOXES
 from app.errors import UserError
 from app.review import site_defaults
 from app.review.actions import Action
 from app.review.decisions import Change
+from app.review.serious_signs import is_unassessed
 from app.review.state import Review
 from app.review.verbs import criteria, spans
 from resources.translations import tr
@@ -36,7 +35,7 @@ def accept_all(review: Review) -> Change:
 
 def _is_plain(review: Review) -> bool:
     """Whether the seriousness awaits nothing but a yes. What the model predicts against the proposal needs a look."""
-    if scans.unread(review.imported.scans) or UNREAD_BOXES in review.imported.notes:
+    if is_unassessed(review):
         return False
     return not review.seriousness_confirmed and not any(
         each.name == "death" or each.unplaced or not all(item.in_case for item in each.reactions)
