@@ -27,6 +27,7 @@ class CodeState(Enum):
     OUTDATED = auto()  # its code is no current term of the loaded MedDRA release
     WAITING = auto()  # for its proposal
     NO_DICTIONARY = auto()
+    UNCODED = auto()  # in a finished case, which asks no dictionary
 
 
 @dataclass(frozen=True, slots=True)

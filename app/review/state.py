@@ -15,7 +15,7 @@ from app.case.scans import ScannedText
 from app.case.states import CaseStatus, Stage
 from app.review import brands, coding, seriousness
 from app.review.assembly import Items, assemble
-from app.review.code_slots import Slot
+from app.review.code_slots import CodeState, Slot
 from app.review.decisions import Change, Decisions, Status, Submission, decision_at
 from app.review.items import Item, Overrides
 from app.review.result import resulting_case
@@ -96,7 +96,11 @@ class Review:
 
     @cached_property
     def code_slots(self) -> list[tuple[Item, Slot]]:
-        return list(coding.slots(self.items))
+        unasked = (CodeState.WAITING, CodeState.NO_DICTIONARY) if self.is_finished else ()
+        return [
+            (item, replace(slot, state=CodeState.UNCODED) if slot.state in unasked else slot)
+            for item, slot in coding.slots(self.items)
+        ]
 
     @cached_property
     def questions(self) -> dict[str, Question]:

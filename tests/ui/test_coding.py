@@ -6,11 +6,13 @@ from app.case.model import Case, Reaction
 from app.case.records import Record
 from app.operations import import_records
 from app.operations.coding import Coder
-from app.review.verbs import form
+from app.review.code_slots import CodeState
+from app.review.verbs import form, status
+from app.review.verbs.whole_case import accept_all
 from app.settings import LabelledReaction, Product
 from tests.app.terminology.releases import write_release
 from ui.dialogs.dictionaries import DictionariesEditor
-from ui.panels.coding_page import codes_left
+from ui.panels.coding_page import CodingPage, codes_left
 
 
 @pytest.fixture
@@ -88,3 +90,16 @@ def test_sign_off_says_that_an_uncoded_reaction_cannot_be_sent(workspace, sugges
     officer = sit_down(workspace)
     officer.press("Ctrl+Shift+A", "Return", "Ctrl+Return")
     assert "Code the reaction in MedDRA" in officer.dialog.outline.toPlainText()
+
+
+def test_a_signed_case_asks_for_no_dictionary(workspace, suggested, sit_down, tmp_path):
+    review = suggested("A [woman|sex] had [the wobbles|ade] on [cefaclor|drug suspect].")
+    review = workspace.apply(review, accept_all(review))
+    workspace.apply(review, status.sign_off(review, workspace.reviewer))
+    Coder(workspace).load(write_release(tmp_path / "27.1"))
+    officer = sit_down(workspace)
+    officer.window.session.open(1)
+    page = CodingPage(officer.window.session)
+    page.refresh()
+    assert page.summary.text() == "Reopen the case to change its codes."
+    assert {slot.state for _, slot in officer.review.code_slots} == {CodeState.UNCODED}

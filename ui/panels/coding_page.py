@@ -41,6 +41,7 @@ _LOOKS = {
     CodeState.OUTDATED: ("triangle-alert", "warning", tr("Not in your release")),
     CodeState.WAITING: ("circle-dashed", "quiet", tr("Being looked up")),
     CodeState.NO_DICTIONARY: ("circle-dashed", "quiet", tr("No dictionary")),
+    CodeState.UNCODED: ("circle-dashed", "quiet", tr("No code")),
 }
 
 
@@ -167,7 +168,9 @@ class CodingPage(CasePage):
 
     def _summarise(self) -> None:
         states, left = {slot.state for _, slot in self._slots}, sum(slot.left for _, slot in self._slots)
-        if left:
+        if self._session.review and self._session.review.is_finished:
+            self.summary.set_text(tr("Reopen the case to change its codes."), "quiet")
+        elif left:
             self.summary.set_text(tr("Left to settle: {left} of {count}", left=left, count=len(self._slots)), "text")
         elif CodeState.WAITING in states:
             self.summary.set_text(tr("Preparing the proposals…"), "quiet")
