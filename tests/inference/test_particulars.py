@@ -216,3 +216,26 @@ def test_a_letter_cut_out_of_a_code_is_no_lot(analyser, text, end, kept):
     tokens = tokenise(analyser._extractor._tokenizer, text)
     lot = Span(0, tokens.covering(0, end).stop - 1, TYPES.index("lot"), 0.9)
     assert bool(adjust_borders(text, tokens, [lot])) == kept
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Reported by his pharmacist.", "pharmacist"),
+        ("She had a rash. Reported by her GP on 3 May.", "physician"),
+        ("A rash. This case was reported by the patient's daughter.", "consumer"),
+        ("A rash.\nReport received from their district nurse", "other_health_professional"),
+        ("Une éruption. Déclaré par son pharmacien.", "pharmacist"),
+        ("Cas signalé par son médecin traitant le 3 mai.", "physician"),
+        ("Une éruption. Signalé par l'infirmière.", "other_health_professional"),
+        ("발진이 발생하였다. 담당 약사가 보고함.", "pharmacist"),
+        ("본 사례는 간호사에 의해 보고되었다.", "other_health_professional"),
+        ("Confusion was reported by his wife.", None),
+        ("He fell. Reported by his wife to be confused.", None),
+        ("CT of the head. Reported by the radiologist.", None),
+        ("Une confusion a été signalée par son épouse.", None),
+        ("어지러움을 환자가 보고하였다.", None),
+    ],
+)
+def test_a_sentence_that_only_says_who_reported(text, expected):
+    assert given(text).get("qualification") == expected
