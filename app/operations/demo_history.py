@@ -24,7 +24,7 @@ from app.review.decisions import CriterionDecision, Status
 from app.review.state import Review
 from app.review.timeliness import LATE
 from app.settings import LabelledReaction, Product
-from app.store import audit, queue_rows, sendings, tables
+from app.store import audit, queue_rows, sendings, submissions, tables
 from app.store.case_rows import last_number, load
 from app.store.report_identity import IncomingReport
 from app.store.workspace import Workspace
@@ -63,7 +63,7 @@ def add(workspace: Workspace) -> None:
         connection.execute(tables.cases.update().where(tables.cases.c.number >= first).values(stage=Stage.ANALYSED))
         audit.record(connection, who, events)
         # The inbox shows which were late, and that is read from the trail.
-        sent = sendings.of_cases(connection, [review.number for review, _ in fresh])
+        sent = sendings.of_cases(connection, submissions.replay(connection, [review.number for review, _ in fresh]))
         queue_rows.refresh(connection, load(connection, [number for number in sent if sent[number][0].days_late()]))
 
 

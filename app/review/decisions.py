@@ -101,6 +101,11 @@ class Submission(msgspec.Struct, frozen=True):
     latest_information: str | None
     criteria: frozenset[str]
 
+    @classmethod
+    def of(cls, signed: Case, versions: int) -> "Submission":
+        criteria = frozenset(name for name, holds in signed.seriousness.items() if holds)
+        return cls(versions, signed.report.latest_information or signed.report.day_zero, criteria)
+
 
 class ReasonNeeded(UserError):
     """The change is allowed, but only with a reason for the audit trail."""

@@ -92,16 +92,10 @@ def recorded(
         known = current(review, name)
         before = known.before if known else held_by(review, name)
         day = known.on if known and known.state != "refused" else on.isoformat()
-        held = before if state == "refused" else _as_signed(review)
+        held = before if state == "refused" else Submission.of(review.case, len(review.versions))
         said = reference or (known.reference if known else None)
         values[f"{DELIVERY}/{name}"] = Delivery(state, review.status.at, day, said, reason, held, before)
     return values
-
-
-def _as_signed(review: Review) -> Submission:
-    case = review.case
-    criteria = frozenset(name for name, holds in case.seriousness.items() if holds)
-    return Submission(len(review.versions), case.report.latest_information or case.report.day_zero, criteria)
 
 
 def _has_deliveries(review: Review) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 from sqlalchemy import Connection, bindparam, func, select
 
 from app.case.followup import resolve
@@ -15,7 +14,7 @@ from app.errors import UserError
 from app.review.state import Review
 from app.store import code_tables, codings, sendings, site, tables
 from app.store.database import among
-from app.store.submissions import last_submitted, may_be_sent
+from app.store.submissions import may_be_sent, replay
 from inference.analysis import Extraction, Triage
 from resources.translations import tr
 
@@ -45,11 +44,11 @@ def load(connection: Connection, numbers: Sequence[int]) -> list[Review]:
         latest[row.case, row.kind] = row
     codebooks = codings.codebooks(connection, numbers)
     left = [number for number in stored if may_be_sent(stored[number], decisions[number])]
-    reviews, submitted, sent_out = {}, last_submitted(connection, left), sendings.of_cases(connection, left)
+    histories = replay(connection, left)
+    reviews, sent_out = {}, sendings.of_cases(connection, histories)
     for row in connection.execute(_LINES, wanted):
         triage, found = latest.get((row.number, "triage")), latest.get((row.number, "extraction"))
         versions, places = resolve(stored[row.number])
-        sent = submitted.get(row.number)
         reviews[row.number] = Review(
             row.number,
             tuple(versions),
@@ -60,7 +59,7 @@ def load(connection: Connection, numbers: Sequence[int]) -> list[Review]:
             msgspec.json.decode(found.body, type=Extraction) if found else Extraction(),
             last.pack if (last := found or triage) else None,
             decisions[row.number],
-            sent and replace(sent, versions=max(filter(None, places[: sent.versions]))),
+            histories[row.number].last_submission(places) if row.number in histories else None,
             row.case_number or "",
             codebook=codebooks[row.number],
             code_tables=lists,

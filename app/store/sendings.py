@@ -1,40 +1,28 @@
 """Every report that was sent of a case, read from the audit trail, with the deadline that it had on that day."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import Connection, case, or_, select
+from sqlalchemy import Connection, select
 
 from app.assessment.clock import INITIAL, Clock, Deadline, deadline, profile_for
+from app.case.followup import resolve
 from app.case.model import Case
 from app.case.states import CaseStatus
 from app.receivers import GENERAL, RECEIVERS
 from app.review import deadlines, deliveries
 from app.review.state import Review
-from app.review.timeliness import LATE, Sending
+from app.review.timeliness import Sending
 from app.settings import Account, Settings
-from app.store import past
-from app.store.database import among
-from app.store.tables import audit
+from app.store import originals, past
+from app.store.submissions import SentHistory, may_be_sent, replay
+from app.store.tables import audit, versions
+from app.store.value_changes import of_decisions
 
-_TELLING = past.changing("status", f"{deliveries.DELIVERY}/", f"{LATE}/")
-_TRAIL = (
-    select(audit.c.case, audit.c.number, audit.c.kind, case((_TELLING, audit.c.changes)))
-    .where(among(audit.c.case), or_(audit.c.kind == "import", _TELLING))
-    .order_by(audit.c.case, audit.c.number)
-)
-
-
-class _Sent(NamedTuple):
-    entry: int
-    on: str
-    signed: msgspec.Raw
-    # Nothing had come or gone since the first report, so the clock can only be that of day zero.
-    plain: bool
+_SEALS = ("version/", originals.PREFIX)
 
 
 class Entry(NamedTuple):
@@ -44,65 +32,22 @@ class Entry(NamedTuple):
     reason: str | None
 
 
-@dataclass
-class _History:
-    reports: int = 0
-    status: past.StoredStatus = field(default_factory=past.StoredStatus)
-    # By receiver and signature. A site that has set no receivers names none.
-    sent: dict[tuple[str | None, str | None], _Sent] = field(default_factory=dict)
-    reasons: dict[str, str | None] = field(default_factory=dict)
-
-    def take(self, entry: int, kind: str, stored: str | None) -> None:
-        self.reports += kind == "import"
-        old_status = self.status
-        changes = past.CHANGES.decode(stored) if stored else []
-        for key, old, new in sorted(changes, key=lambda change: change[0] != "status"):
-            group, _, receiver = key.partition("/")
-            if key == "status":
-                self.status = past.status_in(new)
-            elif group == deliveries.DELIVERY:
-                self._deliver(entry, kind, receiver, past.DELIVERY.decode(old), past.DELIVERY.decode(new))
-            elif group == LATE:
-                self.reasons[key] = msgspec.json.decode(new)
-        if self.status.name == CaseStatus.SUBMITTED:
-            if all(signed_at != self.status.at for _, signed_at in self.sent):
-                self._send(entry, None, self.status.submitted_on)
-        elif old_status.name == CaseStatus.SUBMITTED and kind in ("undo", "answer"):  # marked by mistake, or refused
-            self.sent.pop((None, old_status.at), None)
-
-    def _deliver(
-        self, entry: int, kind: str, receiver: str, old: deliveries.Delivery | None, new: deliveries.Delivery | None
-    ) -> None:
-        if old and kind == "undo" and not (new and new.signed_at == old.signed_at):
-            self.sent.pop((receiver, old.signed_at), None)
-        if new and new.state == "refused":
-            self.sent.pop((receiver, new.signed_at), None)
-        elif new and new.signed_at == self.status.at and (None, new.signed_at) not in self.sent:
-            self._send(entry, receiver, new.on)
-
-    def _send(self, entry: int, receiver: str | None, on: str | None) -> None:
-        status = self.status
-        if on and status.signed:
-            plain = self.reports == 1 and all(signed_at == status.at for _, signed_at in self.sent)
-            self.sent.setdefault((receiver, status.at), _Sent(entry, on, status.signed, plain))
-
-
-def of_cases(connection: Connection, numbers: Collection[int]) -> dict[int, list[Sending]]:
+def of_cases(connection: Connection, histories: dict[int, SentHistory]) -> dict[int, list[Sending]]:
     """Oldest first."""
     found = defaultdict(list)
-    if numbers:
-        for each in _sent(connection, _histories(connection, numbers, None), past.PastSettings(connection)):
+    if histories:
+        for each in _sent(connection, histories, past.PastSettings(connection)):
             found[each.number].append(each.sending)
     return found
 
 
 def sent_and_waiting(connection: Connection, numbers: Collection[int], cut_off: int) -> Iterator[Entry]:
     """What had been sent after that entry of the trail, and what was then still to be sent."""
-    histories, settings = _histories(connection, numbers, cut_off), past.PastSettings(connection)
+    histories, settings = replay(connection, numbers, cut_off), past.PastSettings(connection)
     yield from _sent(connection, histories, settings)
     finished = (CaseStatus.SUBMITTED, CaseStatus.CLOSED)
     waiting = [(number, cut_off) for number, each in histories.items() if each.status.name not in finished]
-    for review in past.reviews_after(connection, waiting, settings):
+    for review in _reviews_after(connection, waiting, settings):
         history = histories[review.number]
         for account in deliveries.waiting(review):
             place = 1 + sum((receiver or GENERAL) == account.receiver for receiver, _ in history.sent)
@@ -110,17 +55,9 @@ def sent_and_waiting(connection: Connection, numbers: Collection[int], cut_off: 
             yield Entry(review.number, sending, review.case, history.reasons.get(sending.reason_key))
 
 
-def _histories(connection: Connection, numbers: Collection[int], cut_off: int | None) -> dict[int, _History]:
-    found: dict[int, _History] = defaultdict(_History)
-    for number, entry, kind, changes in connection.execute(_TRAIL, {"among": list(numbers)}):
-        if cut_off is None or entry <= cut_off:
-            found[number].take(entry, kind, changes)
-    return found
-
-
-def _sent(connection: Connection, histories: dict[int, _History], settings: past.PastSettings) -> Iterator[Entry]:
+def _sent(connection: Connection, histories: dict[int, SentHistory], settings: past.PastSettings) -> Iterator[Entry]:
     wanted = [(n, sent.entry - 1) for n, each in histories.items() for sent in each.sent.values() if not sent.plain]
-    before = past.reviews_after(connection, wanted, settings)
+    before = _reviews_after(connection, wanted, settings)
     for number, history in histories.items():
         places = Counter[str]()
         for (receiver, signed_at), sent in history.sent.items():
@@ -152,3 +89,30 @@ def _sending(
     name, unknown = account.receiver, found.lacking == "unknown"
     title = (name == GENERAL and settings.receiver_id) or RECEIVERS[name].title
     return Sending(name, title, place, clock.kind, found.expedited, found.due, unknown, sent, signed_at)
+
+
+def _reviews_after(
+    connection: Connection, wanted: Sequence[tuple[int, int]], settings: past.PastSettings
+) -> Iterator[Review]:
+    """For each case and entry. They have no suggestions, which are not in the trail."""
+    if not (numbers := {number for number, _ in wanted}):
+        return
+    trail, records = defaultdict(list), defaultdict(list)
+    query = select(audit.c.case, audit.c.number, audit.c.kind, audit.c.changes).where(audit.c.case.in_(numbers))
+    for number, *row in connection.execute(query.order_by(audit.c.case, audit.c.number)):
+        trail[number].append(row)
+    held = select(versions.c.case, versions.c.record).where(versions.c.case.in_(numbers))
+    for number, record in connection.execute(held.order_by(versions.c.case, versions.c.number)):
+        records[number].append(record)
+    for number, last in wanted:
+        history, values = SentHistory(), dict[str, Any]()
+        for entry, kind, stored in trail[number]:
+            if entry <= last:
+                history.take(entry, kind, stored)
+                values |= {key: new for key, _, new in of_decisions(msgspec.json.decode(stored))}
+        # An import's entry also seals its version and its originals, which are no decisions.
+        decisions = {k: v for k, v in values.items() if v is not None and not k.startswith(_SEALS)}
+        reports = [msgspec.json.decode(record, type=Case) for record in records[number][: history.reports]]
+        found, places = resolve(reports)
+        sent = history.last_submission(places) if may_be_sent(reports, decisions) else None
+        yield Review(number, tuple(found), settings.after(last), decisions=decisions, submission=sent)

@@ -1,40 +1,90 @@
-"""What the receiver last got of a case. A reopened case no longer says so itself, but its audit trail does."""
+"""What a case's receivers have had of it. A reopened case no longer says so itself, but its audit trail does."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import Connection, or_, select
+from sqlalchemy import Connection, case, or_, select
 
 from app.case.model import Case
 from app.case.states import CaseStatus
 from app.review.decisions import Submission, decisions_under
-from app.review.deliveries import DELIVERY
+from app.review.deliveries import DELIVERY, Delivery
+from app.review.timeliness import LATE
+from app.store import past
 from app.store.database import among
 from app.store.tables import audit
 
-_TELLING = (
-    select(audit.c.case, audit.c.kind, audit.c.changes)
-    .where(among(audit.c.case), or_(audit.c.kind == "import", audit.c.changes.contains('"submitted"')))
-    .order_by(audit.c.number)
+_TELLING = past.changing("status", f"{DELIVERY}/", f"{LATE}/")
+_TRAIL = (
+    select(audit.c.case, audit.c.number, audit.c.kind, case((_TELLING, audit.c.changes)))
+    .where(among(audit.c.case), or_(audit.c.kind == "import", _TELLING))
+    .order_by(audit.c.case, audit.c.number)
 )
 
 
-class _Report(msgspec.Struct):
-    latest_information: str | None = None
-    day_zero: str | None = None
+class _Sent(NamedTuple):
+    entry: int
+    on: str
+    signed: msgspec.Raw
+    # Nothing had come or gone since the first report, so the clock can only be that of day zero.
+    plain: bool
 
 
-class _Signed(msgspec.Struct):
-    report: _Report = msgspec.field(default_factory=_Report)
-    seriousness: dict[str, bool] = {}
+@dataclass
+class SentHistory:
+    """One case, replayed entry by entry."""
 
+    reports: int = 0
+    status: past.StoredStatus = field(default_factory=past.StoredStatus)
+    # By receiver and signature. A site that has set no receivers names none.
+    sent: dict[tuple[str | None, str | None], _Sent] = field(default_factory=dict)
+    reasons: dict[str, str | None] = field(default_factory=dict)
+    # By signature, once every receiver had it: how many reports had come by then, and the signed case.
+    submitted: dict[str | None, tuple[int, msgspec.Raw]] = field(default_factory=dict)
 
-class _Status(msgspec.Struct):
-    name: CaseStatus = CaseStatus.TO_REVIEW
-    at: str | None = None
-    signed: _Signed = msgspec.field(default_factory=_Signed)
+    def last_submission(self, places: Sequence[int | None]) -> Submission | None:
+        """`places` has each stored report's place among the versions, since not every report is one."""
+        if not self.submitted:
+            return None
+        reports, signed = next(reversed(self.submitted.values()))
+        return Submission.of(msgspec.json.decode(signed, type=Case), max(filter(None, places[:reports])))
+
+    def take(self, entry: int, kind: str, stored: str | None) -> None:
+        self.reports += kind == "import"
+        old_status = self.status
+        changes = past.CHANGES.decode(stored) if stored else []
+        for key, old, new in sorted(changes, key=lambda change: change[0] != "status"):
+            group, _, receiver = key.partition("/")
+            if key == "status":
+                self.status = past.status_in(new)
+            elif group == DELIVERY:
+                self._deliver(entry, kind, receiver, past.DELIVERY.decode(old), past.DELIVERY.decode(new))
+            elif group == LATE:
+                self.reasons[key] = msgspec.json.decode(new)
+        if self.status.name == CaseStatus.SUBMITTED:
+            self.submitted.setdefault(self.status.at, (self.reports, self.status.signed))
+            if all(signed_at != self.status.at for _, signed_at in self.sent):
+                self._send(entry, None, self.status.submitted_on)
+        elif old_status.name == CaseStatus.SUBMITTED and kind in ("undo", "answer"):  # marked by mistake, or refused
+            self.submitted.pop(old_status.at, None)
+            self.sent.pop((None, old_status.at), None)
+
+    def _deliver(self, entry: int, kind: str, receiver: str, old: Delivery | None, new: Delivery | None) -> None:
+        if old and kind == "undo" and not (new and new.signed_at == old.signed_at):
+            self.sent.pop((receiver, old.signed_at), None)
+        if new and new.state == "refused":
+            self.sent.pop((receiver, new.signed_at), None)
+        elif new and new.signed_at == self.status.at and (None, new.signed_at) not in self.sent:
+            self._send(entry, receiver, new.on)
+
+    def _send(self, entry: int, receiver: str | None, on: str | None) -> None:
+        status = self.status
+        if on and status.signed:
+            plain = self.reports == 1 and all(signed_at == status.at for _, signed_at in self.sent)
+            self.sent.setdefault((receiver, status.at), _Sent(entry, on, status.signed, plain))
 
 
 def may_be_sent(reports: Sequence[Case], decisions: Mapping[str, Any]) -> bool:
@@ -43,21 +93,9 @@ def may_be_sent(reports: Sequence[Case], decisions: Mapping[str, Any]) -> bool:
     return len(reports) > 1 or "change" in decisions or submitted or any(decisions_under(decisions, DELIVERY))
 
 
-def last_submitted(connection: Connection, numbers: Collection[int], until: int | None = None) -> dict[int, Submission]:
-    """Here `versions` counts every stored report, also those that are no version. `until` is an audit entry."""
-    query = _TELLING if until is None else _TELLING.where(audit.c.number <= until)
-    reports: Counter[int] = Counter()
-    sent: dict[int, dict[str | None, Submission]] = defaultdict(dict)
-    for case, kind, changes in connection.execute(query, {"among": list(numbers)}) if numbers else ():
-        reports[case] += kind == "import"
-        for key, *values in msgspec.json.decode(changes):
-            if key != "status":
-                continue
-            old, new = (msgspec.convert(value or {}, _Status) for value in values)
-            if new.name == CaseStatus.SUBMITTED:
-                report, held = new.signed.report, frozenset(k for k, v in new.signed.seriousness.items() if v)
-                latest = report.latest_information or report.day_zero
-                sent[case].setdefault(new.at, Submission(reports[case], latest, held))
-            elif old.name == CaseStatus.SUBMITTED and kind in ("undo", "answer"):  # marked by mistake, or refused
-                sent[case].pop(old.at, None)
-    return {case: list(each.values())[-1] for case, each in sent.items() if each}
+def replay(connection: Connection, numbers: Collection[int], cut_off: int | None = None) -> dict[int, SentHistory]:
+    found: dict[int, SentHistory] = defaultdict(SentHistory)
+    for number, entry, kind, changes in connection.execute(_TRAIL, {"among": list(numbers)}) if numbers else ():
+        if cut_off is None or entry <= cut_off:
+            found[number].take(entry, kind, changes)
+    return found
