@@ -31,11 +31,12 @@ class Proposal:
 @cache
 def coding_model() -> CodingModel:
     """Always the bundled one, since a site's own pack is not trained for coding."""
-    if pack.CODING not in pack.Pack.open(resources.PACK).manifest.checksums:
+    bundled = pack.Pack.open(resources.PACK)
+    if pack.CODING not in bundled.manifest.checksums:
         raise pack.PackError(
             tr("The model pack in {folder} has no coding model. Install Caselight again.", folder=resources.PACK)
         )
-    return CodingModel.read(resources.PACK / pack.CODING)
+    return CodingModel.of(bundled)
 
 
 class TermIndex:

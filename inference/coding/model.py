@@ -7,15 +7,18 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inference.coding.features import key, parts, units
+from inference.pack import CODING, Pack
 
 Floats = NDArray[np.float32]
 Keys = NDArray[np.uint32]
 _STEP = 2000
+_IN_USE: WeakValueDictionary[str, "CodingModel"] = WeakValueDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,12 @@ class CodingModel:
     def read(cls, path: Path) -> "CodingModel":
         with np.load(path, allow_pickle=False) as arrays:
             return cls(**arrays)
+
+    @classmethod
+    def of(cls, pack: Pack) -> "CodingModel":
+        """One for all who need it, since a site's own pack holds a copy of the bundled one."""
+        checksum = pack.manifest.checksums[CODING]
+        return _IN_USE.get(checksum) or _IN_USE.setdefault(checksum, cls.read(pack.folder / CODING))
 
     def write(self, path: Path) -> None:
         np.savez_compressed(path, **{field.name: getattr(self, field.name) for field in fields(self)})

@@ -28,7 +28,7 @@ MOST_SPANS, MOST_TOKENS = 400, 6000
 class Decider:
     def __init__(self, source: pack.Pack) -> None:
         self._session = cpu_session(source.folder / pack.CASE_GRAPH)
-        self._coding = CodingModel.read(source.folder / pack.CODING)
+        self._coding = CodingModel.of(source)
         self._weights = source.manifest.case_confidence
 
     def decide(
