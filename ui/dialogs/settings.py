@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit
+from PySide6.QtWidgets import QCheckBox, QLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from app.assessment import PROFILES
 from app.case import numbering
@@ -94,7 +94,7 @@ class SettingsDialog(Dialog):
             self.schema, lambda chosen: choose_file(self, tr("ICH schema"), "MCCI_IN200100UV01.xsd (*.xsd)", chosen)
         )
         watched = path_field(self.watched, lambda chosen: choose_folder(self, tr("Watched folder"), chosen))
-        pages = {
+        pages: dict[str, tuple[QWidget | QLayout | None, ...]] = {
             tr("Organisation"): (site, STRETCH, form((tr("My language"), self.language))),
             tr("Contact"): (
                 _hint(tr("Who answers for what you send. FDA needs it all. The EU gets the department and e-mail.")),
