@@ -103,7 +103,7 @@ class ImportDialog(Dialog):
         if jobs.job:
             QTimer.singleShot(200, self, self._preview)
         else:
-            jobs.run(tr("Reading"), lambda _: read(), lambda result: isValid(self) and self._show(*result))
+            jobs.run(tr("Reading"), lambda _: read(), lambda result: self._show(*result) if isValid(self) else None)
 
     def _set_reading(self, reading: bool) -> None:
         for part in (self.encoding, self.buttons.buttons()[0]):
