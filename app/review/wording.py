@@ -5,7 +5,7 @@ from app.case.fields import UNIT_NAMES, Field, Value, every, format_age, format_
 from app.case.model import Code
 from inference.analysis import Quantity
 from inference.text.countries import unmistakable
-from resources.translations import Labels, tr, tr_later
+from resources.translations import Labels, tr, tr_context, tr_later
 from resources.translations.formats import country_name
 
 _FREQUENCIES: Labels[tuple[float, str]] = Labels(
@@ -31,7 +31,14 @@ def spoken(spec: Field, value: Value) -> str:
         return _amount(spec, value)
     if isinstance(value, str) and spec.kind in ("date", "country"):
         return named_day(value) if spec.kind == "date" else country_name(value)
+    if isinstance(value, str) and spec.name in ("by", "method"):
+        return assessor_or_method(value)
     return format_value(value, spec.kind)
+
+
+def assessor_or_method(words: str) -> str:
+    """Those that the rules name, such as "physician", are translated. Any others are a report's own words."""
+    return tr_context("code", words)
 
 
 def editable(spec: Field, value: Value) -> str:

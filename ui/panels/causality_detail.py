@@ -11,6 +11,7 @@ from app.case.fields import RECHALLENGES, display_name
 from app.review.causality_matrix import FRENCH, NARANJO, WHO_UMC, Cell
 from app.review.decisions import Change
 from app.review.verbs import causality as verbs
+from app.review.wording import assessor_or_method
 from inference.scheme import CATEGORIES
 from resources.translations import tr
 from ui import theme
@@ -150,7 +151,7 @@ def _received(cell: Cell) -> str:
     """Every result that came with the report, with whose it is and by which method."""
     lines = []
     for each, _ in cell.reported:
-        details = ", ".join(filter(None, (each.by, each.method)))
+        details = ", ".join(map(assessor_or_method, filter(None, (each.by, each.method))))
         quoted = tr("“{words}”", words=" ".join(each.statement.split())) if each.statement else ""
         lines.append(" ".join(filter(None, (result_name(each.result), details and f"({details})", quoted))))
     return "\n".join(lines) or tr("The report gives no assessment of this pair.")

@@ -13,6 +13,8 @@ from app.review.wording import spoken
 from app.settings import Settings
 from app.store.audit_rows import _quoting
 from inference.analysis import Quantity
+from inference.values import rules
+from resources.translations.language import speaking
 
 SITE = Settings(country="IE", report_type="study", reporter=Reporter(qualification="pharmacist", family_name="Roux"))
 
@@ -46,3 +48,11 @@ def test_a_unit_is_spoken_also_before_a_slash():
 @pytest.mark.parametrize("layer", ["", "s", "p"])
 def test_the_audit_trail_quotes_the_words_of_any_layer(layer):
     assert _quoting("A nurse rang.", f"span/{layer}2-7") == "span “nurse”"
+
+
+def test_the_assessors_that_rules_name_are_translated_and_a_reports_own_words_are_not():
+    field = FIELD_BY_NAME["assessments"]["by"]
+    with speaking("fr"):
+        assert spoken(field, "physician") == "médecin" and spoken(field, "Dr_Roe {x}") == "Dr_Roe {x}"
+    with speaking("ko"):
+        assert not any(spoken(field, rule.value).isascii() for rule in rules.rules("assessor"))
