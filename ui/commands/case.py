@@ -175,7 +175,7 @@ class CaseCommands:
 
         first = session.workspace.review(numbers[0])
 
-        def span(typed: str, reference: str) -> None:
+        def mark_all(typed: str, reference: str) -> None:
             day = parse_day(typed, session.workspace.settings.date_order)
 
             def mark(review: Review) -> None:
@@ -209,7 +209,7 @@ class CaseCommands:
             tr("Mark as submitted"),
             hint,
             {tr("Date"): str(date.today()), tr("Reference"): ""},
-            span,
+            mark_all,
         )
 
     def close(self) -> None:
