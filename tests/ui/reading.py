@@ -154,7 +154,8 @@ def shared_mnemonics(top):
 
 def vocabulary(texts):
     plain = " ".join(_NO_WORDS.sub(" ", text.replace("&", "")) for text in texts)
-    return set(re.findall(r"\b[a-zà-ÿœ]{2,}\b", plain.lower()))
+    # Korean joins its particles to a word, and a run with a digit in it is an id.
+    return {word for word in re.findall(r"[a-zà-ÿœ0-9_]{2,}", plain.lower()) if word.isalpha()}
 
 
 def english_only():
