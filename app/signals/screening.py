@@ -72,6 +72,8 @@ class Screening:
             reactions=stored.reactions.regrouped(lambda each: self._groups_of(self._terms[each])),
         )
         kept = usable & options.restriction.keeps(stored)
+        if options.restriction.serious is False:  # until a case is signed, the lack of a criterion says nothing
+            kept[: len(own.population)] &= own.signed
         self.reports = self._unrestricted.only(kept)
         self.strata = self.reports.strata(options.strata)
         # Why there may be little to show.

@@ -96,6 +96,7 @@ def test_brands_salts_spellings_and_lowest_level_terms_count_once_a_case(workspa
         (Restriction(*period("", "2023-06", None)), [1]),
         (Restriction(since=date(2024, 2, 29)), [2]),
         (Restriction(serious=True), [2]),
+        (Restriction(serious=False), []),
         (Restriction(youngest=18, under=65), [1]),
         (Restriction(sex="male"), [2]),
     ],
