@@ -9,8 +9,8 @@ from app.store.tables import cases, versions
 from app.store.workspace import Workspace
 from resources.translations import tr_stored
 
-# As `with_id` of app/intake/plain_text.py makes it, with the count that a split or a copy adds.
-_MADE_ID = re.compile(r"\b(?:Text|Row)-[0-9A-F]{10}(?:\.\d+)*\b")
+# As `with_id` of app/intake/plain_text.py makes it, with the count that a repeated row, a split or a copy adds.
+_MADE_ID = re.compile(r"\b(?:Text|Row)-[0-9A-F]{10}(?:-\d+)?(?:\.\d+)*\b")
 _AT_ONCE = 500
 # The file that a case's first version came from, as a column of a query on the cases.
 ORIGIN = select(versions.c.origin).where(versions.c.case == cases.c.number, versions.c.number == 1).scalar_subquery()
