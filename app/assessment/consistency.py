@@ -140,7 +140,7 @@ def _reaction_dates(case: Case) -> Iterator[Problem]:
 def _other_dates(case: Case) -> Iterator[Problem]:
     report, death = case.report, case.patient.death_date
     for index, drug in enumerate(case.drugs):
-        for dosage in drug.dosages:
+        for regimen, dosage in enumerate(drug.dosages):
             if is_before(dosage.end, dosage.start):
                 message = tr(
                     "{drug} was stopped on {end}, before it was started on {start}.",
@@ -148,7 +148,7 @@ def _other_dates(case: Case) -> Iterator[Problem]:
                     end=named_day(dosage.end),
                     start=named_day(dosage.start),
                 )
-                yield Problem(message, "dosages", index, "end")
+                yield Problem(message, "dosages", index, "end", dosage=regimen)
             if is_before(death, dosage.start):
                 message = tr(
                     "{drug} was started on {start}, after the death on {death}.",
@@ -156,7 +156,7 @@ def _other_dates(case: Case) -> Iterator[Problem]:
                     start=named_day(dosage.start),
                     death=named_day(death),
                 )
-                yield Problem(message, "dosages", index, "start")
+                yield Problem(message, "dosages", index, "start", dosage=regimen)
     if is_before(report.latest_information, report.day_zero):
         message = tr(
             "The latest information, of {latest_information}, is older than day zero, {day_zero}.",
