@@ -7,7 +7,7 @@ from datetime import date
 
 from sqlalchemy import select
 
-from app.case.fields import FIELD_BY_NAME, display_name
+from app.case.fields import FIELD_BY_NAME, display_title
 from app.case.states import CaseStatus, Stage
 from app.review.queue_entry import KEY_FIELDS
 from app.store import queue
@@ -69,7 +69,7 @@ def overview(workspace: Workspace, meddra: Meddra | None = None) -> Overview:
     counts = queue.counts(workspace)
     statuses = [name for name in CaseStatus if name in counts or name != CaseStatus.AWAITING_APPROVAL]
     return Overview(
-        {display_name(name).capitalize(): counts.get(name, 0) for name in statuses},
+        {display_title(name): counts.get(name, 0) for name in statuses},
         {tr(name): count for name, count in deadlines.items()},
         _commonest(drugs, vocabulary.drugs),
         _commonest(reactions, vocabulary.reactions),
@@ -93,5 +93,5 @@ def _commonest(lists: Counter[str], join: Callable[[Counter[Counted]], dict[Coun
 
 
 def _label(section: str, name: str) -> str:
-    label = FIELD_BY_NAME[section][name].label
-    return tr(_SUBJECTS[section], field=label.lower()) if section in _SUBJECTS and name != "name" else label
+    spec = FIELD_BY_NAME[section][name]
+    return tr(_SUBJECTS[section], field=spec.inner_label) if section in _SUBJECTS and name != "name" else spec.label

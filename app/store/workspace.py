@@ -12,6 +12,7 @@ import msgspec
 from sqlalchemy import Connection, select
 
 from app.case import numbering
+from app.case.dates import named_day
 from app.case.fields import display_name
 from app.case.states import CaseStatus
 from app.errors import UserError, reporting_partial_work
@@ -268,7 +269,7 @@ def _moves_day_zero(seen: Review, values: dict[str, Any]) -> str | None:
         return None
     new = values[_DAY_ZERO]["value"] if values[_DAY_ZERO] else seen.imported.report.day_zero
     return (
-        tr("Day zero is {day}, and the deadline follows from it. Why is it changed?", day=known)
+        tr("Day zero is {day}, and the deadline follows from it. Why is it changed?", day=named_day(known))
         if new != known
         else None
     )

@@ -6,6 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from app.assessment import PROFILES, deadline
+from app.case.dates import named_day
 from app.case.model import Case, Patient, Reaction, Report
 from app.case.records import Record
 from app.errors import UserError
@@ -146,7 +147,7 @@ def test_a_changed_day_zero_needs_a_reason_and_a_first_one_does_not(workspace, n
     review = workspace.review(import_records.new_case(workspace, "Rash."))
     review = workspace.apply(review, form.set_fields(review, review.items["report"][0], {"day_zero": "2024-03-01"}))
     change = form.set_fields(review, review.items["report"][0], {"day_zero": new})
-    with pytest.raises(ReasonNeeded, match="Day zero is 2024-03-01"):
+    with pytest.raises(ReasonNeeded, match=f"Day zero is {named_day('2024-03-01')}"):
         workspace.apply(review, change)
     workspace.apply(review, change, "The stamp was misread")
     assert workspace.history(1)[0][5:9] == ("field Day zero of the report", "2024-03-01", new, "The stamp was misread")
