@@ -29,6 +29,7 @@ PARTICULAR = "particular"
 ASSERTIONS = ("occurred", "negated", "hypothetical", "other_person", "contraindicated")
 ASSERTED = (*FINDINGS, "drug", "outcome", "seriousness", "hospitalisation", "action", "age", "sex")
 ROLES = ("suspect", "interacting", "concomitant", "treatment", "past", "not_administered")
+SUSPECT_ROLES = ROLES[:2]
 KINDS = ("compound", "product", "group")
 CATEGORIES = ("certain", "probable", "possible", "unlikely", "conditional", "unassessable")
 

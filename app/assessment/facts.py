@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from app.case.dates import PartialDate, earliest, latest
 from app.case.model import CRITERIA, Assessment, Case, Drug, Reaction
+from inference.scheme import SUSPECT_ROLES
 from inference.text.folding import fold_key, fold_words
 from inference.text.rule_files import any_word
 
@@ -27,7 +28,7 @@ def names(item: Drug | Reaction) -> set[str]:
 
 
 def is_suspect(drug: Drug) -> bool:
-    return drug.role in ("suspect", "interacting") and bool(drug.name.strip())
+    return drug.role in SUSPECT_ROLES and bool(drug.name.strip())
 
 
 def suspects(case: Case) -> list[Drug]:

@@ -52,6 +52,8 @@ class Step(StrEnum):
 TO_REVIEW, AWAITING_APPROVAL, SIGNED_OFF, SUBMITTED, CLOSED = CaseStatus
 # Signed, and still to be sent.
 SIGNED = (AWAITING_APPROVAL, SIGNED_OFF)
+# Signed, and approved where that is asked for.
+FINAL = (SIGNED_OFF, SUBMITTED)
 _NOT_AWAITED = tr_later("This case does not await approval.")
 _UNSENT = tr_later("Only a case that has been submitted can be amended or nullified.")
 # The statuses that a step may start from, the one that it leads to, and what any other case is told.

@@ -108,7 +108,7 @@ def export(
         request = export_cases.ExportRequest(
             kind, output, draft, queue.with_ids(workspace, case) if case else None, masked, receiver=receiver
         )
-        receipt = export_cases.export(workspace, request, lambda done, total: update_bar(bar, done, total))
+        receipt = export_cases.export(workspace, request, partial(update_bar, bar))
     print_problems(receipt.gaps.lines(), None)
     print_problems(
         [

@@ -1,5 +1,6 @@
 """Commands that load a site's dictionaries and its own products."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -71,4 +72,4 @@ def load_codes(
 
 def propose_codes(coder: "Coder") -> None:
     with progress(tr("Coding")) as bar:
-        coder.catch_up(lambda done, total: update_bar(bar, done, total))
+        coder.catch_up(partial(update_bar, bar))

@@ -135,7 +135,7 @@ def copy(
         theirs = replace(Login.from_environment(), name=source.reviewer) if to_a_folder else Login()
         with open_workspace(target, create=True, login=theirs, offer=False) as made:
             with progress(tr("Copying"), unit=tr_context("unit", "rows")) as bar:
-                count = copy_workspace.copy(source, made, lambda done, total: update_bar(bar, done, total))
+                count = copy_workspace.copy(source, made, partial(update_bar, bar))
             if to_a_folder and made.database.protected:
                 offer_recovery_key(made)
     print(

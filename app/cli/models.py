@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from itertools import tee
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -71,9 +72,9 @@ def code(
         _refuse_same_file(source, output)
     lines, loaded = code_lines.read_wordings(wordings), terminology.load(dictionary, kind)
     with progress(tr("Reading the dictionary"), unit=tr_context("unit", "terms")) as bar:
-        index = terminology.TermIndex([loaded], lambda done, total: update_bar(bar, done, total))
+        index = terminology.TermIndex([loaded], partial(update_bar, bar))
     with progress(tr("Coding"), unit=tr_context("unit", "wordings")) as bar:
-        jsonl.write(output, code_lines.coded(index, lines, lambda done, total: update_bar(bar, done, total)))
+        jsonl.write(output, code_lines.coded(index, lines, partial(update_bar, bar)))
 
 
 @commands.command(help=tr("Score a pack against labelled documents."))

@@ -1,5 +1,6 @@
 """Commands that write periodic reports."""
 
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -54,11 +55,11 @@ def report(
         with progress(tr("Reading"), unit=tr_context("unit", "cases")) as bar:
             if kind:
                 request = Request(kind, product, typed_day(since, order), typed_day(until, order, last=True), by)
-                made = maker.make(request, typed_day(as_of, order, last=True), lambda *far: update_bar(bar, *far))
+                made = maker.make(request, typed_day(as_of, order, last=True), partial(update_bar, bar))
             else:
-                made = maker.again(again or "", lambda *far: update_bar(bar, *far))
+                made = maker.again(again or "", partial(update_bar, bar))
         with progress(tr("Writing"), unit=tr_context("unit", "rows")) as bar:
-            make_report.write(workspace, made, output, lambda *far: update_bar(bar, *far), language)
+            make_report.write(workspace, made, output, partial(update_bar, bar), language)
     tell(made.contents.needs or None)
     print(f"{made.title} {made.id}: {made.subject}")
     for label, figure in (*made.contents.counts, *made.contents.remarks):

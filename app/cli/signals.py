@@ -1,6 +1,7 @@
 """Commands that screen a workspace for signals."""
 
 from enum import StrEnum, auto
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -57,7 +58,7 @@ def signals(
         finder = find_signals.SignalFinder(coder := Coder(opened))
         if include_unreviewed:
             propose_codes(coder)
-        found = finder.screen(options, lambda done, total: update_bar(bar, done, total))
+        found = finder.screen(options, partial(update_bar, bar))
         finder.export(found, found.ranked().tolist(), output)
     own, unsigned = int(found.reports.own.sum()), len(found.unsigned)
     print(

@@ -13,7 +13,7 @@ _TALLEST = 20
 
 
 def write_report(report: Report, out: BinaryIO, progress: Progress) -> None:
-    book, contents = WorkbookWriter(f"{report.title} {report.id}", "1F3A5F"), report.contents
+    book, contents = WorkbookWriter(f"{report.title} {report.id}"), report.contents
     about = SheetWriter(
         book,
         tr_context("periodic", "Report"),

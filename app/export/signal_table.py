@@ -57,7 +57,7 @@ def _inert(content: Content) -> Content:
 def _write_workbook(screening: Screening, rows: Sequence[int], out: BinaryIO, progress: Progress) -> None:
     options, own = screening.options, int(screening.reports.own.sum())
     title = "Caselight signals, with unreviewed cases" if len(screening.unsigned) else "Caselight signals"
-    book = WorkbookWriter(title, "1F3A5F")
+    book = WorkbookWriter(title)
     sheet = SheetWriter(book, "Signals", [Column(name, 34 if name in _WIDE else 12) for name in _HEADINGS], frozen=2)
     for row in _rows(screening, rows, progress):
         sheet.add(row)

@@ -13,6 +13,7 @@ from app.case.outgoing import OutgoingCase
 from app.case.problems import export_gap
 from app.export.xlsx_writer import LONG_TEXT, Column, Content, SheetWriter, WorkbookWriter
 from inference.analysis import Quantity
+from inference.scheme import SUSPECT_ROLES
 from resources.translations import tr
 from resources.translations.language import ENGLISH, speaking
 
@@ -50,7 +51,7 @@ def write_workbook(
     """Reads `cases` once and then `audit` once, whose rows are (number, when, who, case, action, what, old, new,
     reason, pack). Nothing reaches `out` until both have been read. A gap names each text too long for its cell."""
     gaps = GapLog()
-    book = WorkbookWriter(DRAFT if draft else "Caselight cases", "9C1C1C" if draft else "1F3A5F")
+    book = WorkbookWriter(DRAFT, "9C1C1C") if draft else WorkbookWriter("Caselight cases")
     if draft:
         notice = SheetWriter(book, "Draft", (Column(DRAFT, 90, wrap=True),))
         notice.add(("The column “Status” of the sheet “Cases” says which cases a reviewer has signed off.",))
@@ -149,7 +150,7 @@ def _case_row(outgoing: OutgoingCase, case: Case) -> Sequence[Content]:
         seriousness["death"] = True
     return (
         display_name(outgoing.status),
-        "; ".join(drug.name for drug in case.drugs if drug.role in ("suspect", "interacting")),
+        "; ".join(drug.name for drug in case.drugs if drug.role in SUSPECT_ROLES),
         "; ".join(reaction.wording for reaction in case.reactions),
         *(format_value(seriousness.get(criterion)) for criterion in CRITERIA),
         format_value(case.report.serious),

@@ -47,7 +47,7 @@ _LONG_COLUMNS = (
 class WorkbookWriter:
     """A workbook being written. Rows wait compressed in memory, since openpyxl's temporary files outlive a crash."""
 
-    def __init__(self, banner: str, colour: str) -> None:
+    def __init__(self, banner: str, colour: str = "1F3A5F") -> None:
         self.banner = banner
         self.workbook = Workbook(write_only=True)
         self.workbook.properties.creator = "Caselight"

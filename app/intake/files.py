@@ -70,7 +70,7 @@ class Preview:
     rows: list[list[str]]  # the first few, each as long as `headers`
     columns: dict[str, str | None]  # every header's target
     encoding: str | None  # None for a workbook
-    # The values of `Choices.date_order` under which a date stays ambiguous, as 04/05/2023 does under year first.
+    # The values of `ImportOptions.date_order` under which a date stays ambiguous, as 04/05/2023 does under year first.
     unsettling_orders: set[DateOrder | None]
     is_form: bool = False  # its headers are the labels of its fields
 

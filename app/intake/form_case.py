@@ -10,6 +10,7 @@ from app.case.model import Assessment, Case, Drug, Reaction
 from app.intake import cells, columns, joined_cells, row_merging, sheet_case
 from app.intake.layout import Layout
 from inference.analysis import DateOrder
+from inference.scheme import SUSPECT_ROLES
 from inference.text.rule_files import either, merged
 from inference.values.dates import preferences
 from resources.translations import for_storage
@@ -82,7 +83,7 @@ class _Reading:
             seriousness=case.seriousness | seriousness,
             reactions=(*reactions, *case.reactions),
             drugs=row_merging.listed_once(
-                [*sorted(drugs, key=lambda each: each.role not in ("suspect", "interacting")), *case.drugs]
+                [*sorted(drugs, key=lambda each: each.role not in SUSPECT_ROLES), *case.drugs]
             ),
             assessments=(*case.assessments, *assessments),
             notes=dict(sorted((notes | case.notes).items())),

@@ -14,6 +14,7 @@ from app.store import backgrounds
 from app.store.backgrounds import About, Outline
 from app.store.workspace import Workspace
 from app.terminology.counting import Counted, as_lines
+from inference.scheme import SUSPECT_ROLES
 from resources.translations import tr
 
 
@@ -64,7 +65,7 @@ def _outline(item: background.ListedTerms | Record) -> Outline:
         case, facts = item.case, case_facts(item.case)
         identity = f"{case.source}:{case.id.lstrip('0')}"
         return Outline(identity, facts.received, facts.age, facts.sex, facts.serious, facts.drugs, facts.reactions)
-    names = (each.substance or each.name for each in item.drugs if each.role in ("suspect", "interacting"))
+    names = (each.substance or each.name for each in item.drugs if each.role in SUSPECT_ROLES)
     return Outline(
         f"{item.source}:{item.id.lstrip('0')}",
         item.received,

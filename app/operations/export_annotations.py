@@ -5,7 +5,7 @@ from typing import Any, BinaryIO
 
 import msgspec
 
-from app.case.states import CaseStatus
+from app.case.states import FINAL
 from app.operations.event_groups import EventGroups
 from app.progress import Progress, no_progress
 from app.review.state import Review
@@ -36,7 +36,7 @@ def unlabelled_documents(workspace: Workspace) -> Iterator[dict[str, Any]]:
 
 
 def _signed(workspace: Workspace) -> list[int]:
-    return queue.with_status(workspace, CaseStatus.SIGNED_OFF, CaseStatus.SUBMITTED)
+    return queue.with_status(workspace, *FINAL)
 
 
 def _documents(

@@ -48,7 +48,7 @@ def export_trail(
             sealed = ({name: value for name, value in row.items() if value or name != "command"} for row in rows)
             out.writelines(msgspec.json.encode(row) + b"\n" for row in sealed)
         else:
-            sheet = SheetWriter(book := WorkbookWriter("Caselight audit trail", "1F3A5F"), "Audit", AUDIT)
+            sheet = SheetWriter(book := WorkbookWriter("Caselight audit trail"), "Audit", AUDIT)
             with speaking(ENGLISH):
                 for row in audit_rows.rows(connection, map(audit.entry, rows)):
                     sheet.add(row[: len(AUDIT)])

@@ -6,14 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from app.case.dates import PartialDate
-from app.case.fields import parse_date
 from app.errors import UserError
 from app.export import signal_table
 from app.io.atomic_files import atomic_write
 from app.operations.coding import Coder
 from app.operations.export_cases import refuse_workspace_file
 from app.progress import Progress, no_progress
+from app.reports.periods import typed_day
 from app.review.actions import Action
 from app.signals.measures import Integers
 from app.signals.population import SEXES
@@ -97,12 +96,10 @@ class SignalFinder:
 
 def period(since: str, until: str, order: DateOrder | None) -> tuple[date | None, date | None]:
     """From typed days, months or years. Either may be blank."""
-    start, end = (
-        PartialDate.parse(parse_date(each.strip(), order, True)) if each.strip() else None for each in (since, until)
-    )
-    if start and end and end.last < start.first:
+    start, end = typed_day(since, order), typed_day(until, order, last=True)
+    if start and end and end < start:
         raise UserError(tr("The period ends before it begins."))
-    return start.first if start else None, end.last if end else None
+    return start, end
 
 
 def writer_for(target: Path) -> signal_table.Writer:

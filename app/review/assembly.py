@@ -199,7 +199,7 @@ def _relate(items: Items, all_spans: ReviewedSpans) -> None:
         return tuple(dict.fromkeys(name_of.get(span.id, span.words) for span in spans if span.entity.occurred))
 
     # A drug that is only concomitant, or was given as treatment, cannot also be a reaction's suspected drug.
-    cleared = [drug for drug in items["drugs"] if drug.value("role") not in (None, "suspect", "interacting")]
+    cleared = [drug for drug in items["drugs"] if drug.value("role") not in (None, *scheme.SUSPECT_ROLES)]
     unsuspected = {span.id for drug in cleared for span in drug.mentions}
     for item in items["reactions"]:
         item.related = {

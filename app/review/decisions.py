@@ -32,7 +32,7 @@ from typing import Any, Literal, TypeVar
 import msgspec
 
 from app.case.model import Case
-from app.case.states import CaseStatus
+from app.case.states import FINAL, CaseStatus
 from app.errors import UserError
 from app.review.actions import Action
 from app.terminology.codebook import Codebook
@@ -91,7 +91,7 @@ class Status(msgspec.Struct, frozen=True, omit_defaults=True):
     @property
     def is_final(self) -> bool:
         """Whether the case may leave in a final export."""
-        return self.name in (CaseStatus.SIGNED_OFF, CaseStatus.SUBMITTED)
+        return self.name in FINAL
 
 
 class Submission(msgspec.Struct, frozen=True):

@@ -11,6 +11,7 @@ from app.errors import UserError
 from app.review.state import Review
 from inference.particulars import sentence_owners
 from inference.particulars.sentence_owners import CHILD, EVERYONE, PARENT
+from inference.scheme import SUSPECT_ROLES
 from inference.text.sentences import sentences
 from resources.translations import tr
 
@@ -95,7 +96,7 @@ def _listed_suspects(review: Review) -> tuple[Drug, ...]:
     typed = {key: value for key, value in review.decisions.items() if key.startswith(("field/drugs.", "item/drugs."))}
     form = Review(review.number, review.versions, review.settings, decisions=typed)
     listed = (drug for item, drug in zip(form.items["drugs"], form.case.drugs, strict=True) if item.imported)
-    return tuple(drug for drug in listed if drug.role in ("suspect", "interacting"))
+    return tuple(drug for drug in listed if drug.role in SUSPECT_ROLES)
 
 
 def _derived(case: Case) -> str:

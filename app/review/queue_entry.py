@@ -18,6 +18,7 @@ from app.review.reviewed_spans import span_id
 from app.review.state import Review
 from app.terminology.counting import Counted, as_lines
 from inference.analysis import Quantity
+from inference.scheme import SUSPECT_ROLES
 from inference.text.folding import fold_key
 from resources.translations import tr, tr_context, tr_later
 
@@ -52,7 +53,7 @@ def queue_row(review: Review) -> dict[str, Any]:
     waiting = review.status.name in (CaseStatus.TO_REVIEW, *SIGNED)
     due = case_deadline(review).due if waiting else None
     reactions = review.items["reactions"]
-    suspects = [drug for drug in review.items["drugs"] if drug.value("role") in ("suspect", "interacting")]
+    suspects = [drug for drug in review.items["drugs"] if drug.value("role") in SUSPECT_ROLES]
     named = [" ".join(", ".join(item.name for item in items[:4])[:160].split()) for items in (reactions, suspects)]
     summary = " · ".join(filter(None, named))
     return {

@@ -5,7 +5,7 @@ from bisect import bisect_right
 import msgspec
 from sqlalchemy import ColumnElement, Connection, or_, select
 
-from app.case.states import CaseStatus
+from app.case.states import FINAL, CaseStatus
 from app.review.deliveries import Delivery
 from app.settings import Settings
 from app.store import site
@@ -29,7 +29,7 @@ class StoredStatus(msgspec.Struct, gc=False):
 
     @property
     def is_final(self) -> bool:
-        return self.name in (CaseStatus.SIGNED_OFF, CaseStatus.SUBMITTED)
+        return self.name in FINAL
 
 
 _STATUS = msgspec.json.Decoder(StoredStatus | None)

@@ -18,6 +18,7 @@ from app.review.queue_entry import beyond_ticks, patient_line
 from app.review.state import Review
 from app.review.timeliness import Sending
 from app.store import case_names
+from inference.scheme import SUSPECT_ROLES
 from resources.translations import tr, tr_context, tr_stored
 from resources.translations.formats import named_date, number
 from ui import theme
@@ -145,7 +146,7 @@ def _place(place: int, count: int) -> str:
 
 
 def _about(review: Review) -> str:
-    suspects = [drug for drug in review.items["drugs"] if drug.value("role") in ("suspect", "interacting")]
+    suspects = [drug for drug in review.items["drugs"] if drug.value("role") in SUSPECT_ROLES]
     # The gravest reaction names the case.
     reactions = [item for each in review.criteria.values() for item in each.reactions] + review.items["reactions"]
     course = " → ".join(filter(None, (_few(suspects), _few(reactions))))

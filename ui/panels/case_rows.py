@@ -23,6 +23,7 @@ from app.review.seriousness import Criterion
 from app.review.state import Review
 from app.review.summaries import other_wordings
 from app.review.wording import period, spoken
+from inference.scheme import SUSPECT_ROLES
 from resources.translations import tr, tr_context
 from resources.translations.formats import percent
 from ui.widgets.sheet_layout import Cell, SheetRow
@@ -190,7 +191,7 @@ class _Rows:
             shown = {name for each in columns if not each.of_dosage for name in each.names}
             dosing = {name for each in columns if each.of_dosage for name in each.names}
             details = []
-            if section == "drugs" and item.value("role") in ("suspect", "interacting"):
+            if section == "drugs" and item.value("role") in SUSPECT_ROLES:
                 details.append(self._cell(item, ("indication",), item))
                 shown.add("indication")
             details += [*self._rest(item, shown, item), *self._rest(first, dosing, item), *_around(item)]

@@ -13,6 +13,7 @@ from app.intake.listings import listed_values
 from app.intake.listings.listed_values import Values, label_of
 from app.intake.listings.report import Entry
 from inference.analysis import Quantity
+from inference.scheme import SUSPECT_ROLES
 from inference.text.folding import fold_key
 from resources.translations import for_storage
 
@@ -164,4 +165,4 @@ def once_each(drugs: Sequence[tuple[Drug, Entry]]) -> tuple[Drug, ...]:
         entry.notes += [(for_storage("Other indication"), each) for each in indications[1:]]
         dosages = tuple({msgspec.json.encode(dosage): dosage for each in same for dosage in each.dosages}.values())
         found.append(replace(first, indication=next(iter(indications), None), dosages=dosages))
-    return tuple(sorted(found, key=lambda each: each.role not in ("suspect", "interacting")))
+    return tuple(sorted(found, key=lambda each: each.role not in SUSPECT_ROLES))

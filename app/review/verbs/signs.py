@@ -9,7 +9,7 @@ from app.review.items import Item
 from app.review.reviewed_spans import ReviewedLink, ReviewedSpan
 from app.review.state import Review
 from app.review.verbs import spans
-from inference.scheme import FINDINGS
+from inference.scheme import FINDINGS, SUSPECT_ROLES
 from resources.translations import tr
 
 
@@ -56,7 +56,7 @@ def _as_event(review: Review, item: Item) -> dict[str, Any]:
     values = spans.accept_decisions(review, item.spans)
     values |= {} if first.type == "ade" else spans.retype(review, first, "ade").values
     links = (link for span in item.mentions for link in review.spans.links_of(span) if link.head == span.id)
-    suspects = (drug for drug in review.items["drugs"] if drug.value("role") in ("suspect", "interacting"))
+    suspects = (drug for drug in review.items["drugs"] if drug.value("role") in SUSPECT_ROLES)
     blamed = {span.id for drug in suspects for span in drug.mentions if first.type != "ade"}
     wrong = (link for link in links if link.type == "sign_of" or (link.type == "indication_of" and link.tail in blamed))
     return values | {link.key: "rejected" for link in wrong}
