@@ -1,7 +1,7 @@
 """The F1 lost to 8 bits: python -m benchmarks.rounding ../shared [CHECKPOINT]
 
 The shipped graph rounds weights and activations. The float graph has the same rounded weights. CHECKPOINT, the
-`network.pt` that the pack was made from, rounds nothing. The scores are those of the corpora's own `score.py`.
+`--unrounded` file of the pack's training, rounds nothing. The scores are those of the corpora's own `score.py`.
 """
 
 import runpy

@@ -88,7 +88,8 @@ def main(
     case_layers: Annotated[int | None, typer.Option(help="Only so many top layers then train. For a CPU.")] = None,
     seed: int = 1,
     device: Annotated[str, typer.Option(help="cpu or cuda.")] = "cpu",
-    version: str = "1.1",
+    version: str = "rebuilt",
+    unrounded: Annotated[Path | None, typer.Option(help="A file for the weights before their rounding.")] = None,
 ) -> None:
     if out.exists() and any(out.iterdir()):
         raise typer.BadParameter(f"{out} is not empty.")
@@ -141,6 +142,8 @@ def main(
             fit.fit(network, both, fit.Schedule(case_tokens, rate / 2, seed, device))
         stage = {"answers": len(reports), "epochs": case_epochs, "tokens": case_tokens, "layers": case_layers}
         stages.append(stage | {"rate": rate / 2, "seed": seed})
+    if unrounded:
+        torch.save(network.state_dict(), unrounded)
     made = packing.write(network, tokenizer, out, version, training | {"stages": stages})
     made = calibrated(made, shared, list(filter(corpus.is_held_out, answered)))
     print(f"The pack {made.name} is in {out}.")
