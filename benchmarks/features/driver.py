@@ -29,7 +29,8 @@ class Driver:
         self.site, self.window, self.session, self.workspace = site, window, window.session, window.session.workspace
         self._worker = window.analysis_progress.worker
         self._worker.paused = True
-        window.lock.stop()
+        for by_the_clock in (window.lock, window.refresher.poller.backups):
+            by_the_clock.stop()
         self._turns: list[Timing] = []
         self._busy: list[JobRunner] = []
         self._faults: list[object] = []
