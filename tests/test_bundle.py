@@ -56,7 +56,7 @@ class Workstation:
             **dict.fromkeys(("TMPDIR", "TEMP", "XDG_RUNTIME_DIR"), str(home / "tmp")),
             "WIN_PD_OVERRIDE_LOCAL_APPDATA": str(home / "AppData"),
             "PATH": str(home / "nothing"),
-            "LANG": "en_US.UTF-8",
+            "LANGUAGE": "en",  # whatever Windows speaks
             "USER": "officer",
             "CASELIGHT_PASSPHRASE": "clé d'essai du paquet",
         }
@@ -202,7 +202,7 @@ def test_the_manual_and_three_languages_are_in_it_and_one_onnx_runtime(bundle):
     inside = bundle / "_internal"
     manual = {path.relative_to(resources.DOCS) for path in resources.DOCS.rglob("*") if path.suffix in (".md", ".png")}
     assert manual <= {path.relative_to(inside / "docs") for path in files_in(inside / "docs")}
-    assert {path.name for path in inside.rglob("*.qm")} == {"qtbase_fr.qm", "qtbase_ko.qm"}
+    assert {path.name for path in inside.rglob("*.qm")} == {"qtbase_en.qm", "qtbase_fr.qm", "qtbase_ko.qm"}
     locales = {path.stem.partition("_")[0] for path in inside.glob("babel/locale-data/*.dat")}
     assert locales == {"root", "en", "fr", "ko"}
     assert len([path for path in files_in(inside / "onnxruntime") if path.stat().st_size > 5e6]) == 1
@@ -211,9 +211,9 @@ def test_the_manual_and_three_languages_are_in_it_and_one_onnx_runtime(bundle):
 @pytest.mark.parametrize(("language", "country", "code"), [("fr", "Corée du Sud", "KR"), ("ko", "프랑스", "FR")])
 def test_the_command_line_speaks_the_language_and_knows_its_countries(station, language, country, code):
     (station.home / "sheet.csv").write_text(f"Case id,Country of occurrence,Narrative\n1,{country},A rash.\n", "utf-8")
-    said = station.cli("import", "-w", "w", "--no-analyse", "sheet.csv", LANG=language)
+    said = station.cli("import", "-w", "w", "--no-analyse", "sheet.csv", LANGUAGE=language)
     assert said.strip() and "new" not in said and (language == "fr" or re.search("[가-힣]", said))
-    station.cli("export", "-w", "w", "--format", "e2b-r2", "--draft", "-o", "r2.xml", LANG=language)
+    station.cli("export", "-w", "w", "--format", "e2b-r2", "--draft", "-o", "r2.xml", LANGUAGE=language)
     assert etree.parse(station.home / "r2.xml").findtext(".//occurcountry") == code
 
 

@@ -58,7 +58,7 @@ class _Officer:
             self._import()
             self._review()
             self._export()
-            self._press("F1", then=tr("Manual") + " – Caselight", picture="manual")
+            self._press("F1", then=tr("Manual"), picture="manual")
             self._press("alt+F4", then=_MAIN)
         self._cli("verify")
 
@@ -84,7 +84,8 @@ class _Officer:
         _expect(_FAX in [case["narrative"] for case in self._cases()], "the fax's words in a case")
 
     def _review(self) -> None:
-        self._press(then=_MAIN, picture="case")
+        self._press("F2", then=_MAIN, picture="inbox")
+        self._press("F5", then=_MAIN, picture="case")
         self._press("ctrl+shift+a", then=None)
         self._press("Return", then=_MAIN)
         # The fatal reaction and the date of death are never accepted with the rest.
@@ -119,7 +120,7 @@ class _Officer:
         """Waits for the window with that title, or with None for any dialog."""
         self._screen.press(*keys)
         if then:
-            until(then, lambda: self._screen.title() == then)
+            until(then, lambda: self._screen.title().startswith(then))
         else:
             until("a dialog", lambda: self._screen.title() not in ("", _MAIN))
         time.sleep(2)  # a window has its title before it takes keys
@@ -138,7 +139,8 @@ class _Officer:
         self._screen.picture().save(folder / f"{self._language}-{name}.png")
 
     def _cases(self) -> list[dict[str, Any]]:
-        return [json.loads(line) for line in self._cli("list", "--json").splitlines()]
+        # Among them, ONNX Runtime says that Wine has no graphics card.
+        return [json.loads(line) for line in self._cli("list", "--json").splitlines() if line.startswith("{")]
 
     def _cli(self, *words: str) -> str:
         command = (_PROGRAM / "caselight-cli.exe", *words, "-w", _DATA / "Workspace")
