@@ -231,4 +231,5 @@ class CaseCommands:
         def make(reason: str) -> None:
             session.do(status.revise(review, kind, reason, session.workspace.reviewer), self._queue.refresh, reason)
 
-        QuestionDialog(session.window, *_REVISIONS[kind], {tr("Reason"): ""}, make)
+        # In French, “Cancel” and “Nullify” are one word.
+        QuestionDialog(session.window, *_REVISIONS[kind], {tr("Reason"): ""}, make, (tr("Confirm"), tr("Back")))

@@ -24,7 +24,8 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.error = PlainLabel(tone="danger", wrap=True)
-        self.buttons = QDialogButtonBox()
+        # With its parent from the start, or the dialog forgets its default button once that has had the focus.
+        self.buttons = QDialogButtonBox(self)
         if confirm:
             self.buttons.addButton(confirm, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
         self.buttons.addButton(cancel, QDialogButtonBox.ButtonRole.RejectRole)
@@ -83,9 +84,15 @@ class QuestionDialog(Dialog):
     """Asks for a line of text, or for several."""
 
     def __init__(
-        self, parent: QWidget, title: str, question: str, fields: dict[str, str], answered: Callable[..., object]
+        self,
+        parent: QWidget,
+        title: str,
+        question: str,
+        fields: dict[str, str],
+        answered: Callable[..., object],
+        buttons: tuple[str, str] = (tr("OK"), tr("Cancel")),
     ) -> None:
-        super().__init__(parent, title, tr("OK"))
+        super().__init__(parent, title, *buttons)
         self._answered = answered
         self.fields = {label: QLineEdit(value) for label, value in fields.items()}
         self.present(PlainLabel(question, wrap=True), form(*self.fields.items()))
