@@ -8,17 +8,17 @@ from typing import Literal
 
 import msgspec
 
-from app.case.dates import is_before, whole_day
+from app.case.dates import is_before, named_day, whole_day
 from app.case.model import Code
 from app.errors import UserError
 from app.receivers import LISTS, RECEIVERS, Element
 from inference import scheme
 from inference.analysis import DateOrder, Quantity
 from inference.text.countries import country_code
-from inference.values import ROUTES, read_date, read_value
+from inference.values import ORDER_OF_LANGUAGE, ROUTES, read_date, read_value
 from resources.translations import Labels, tr, tr_context, tr_later, tr_plural
 from resources.translations.formats import listed, number
-from resources.translations.language import ENGLISH, speaking
+from resources.translations.language import ENGLISH, current_language, speaking
 
 Value = str | bool | Quantity | Code | None
 Kind = Literal["text", "paragraph", "date", "choice", "flag", "country", "quantity", "code"]
@@ -361,9 +361,10 @@ def parse_day(typed: str, order: DateOrder | None, future: bool = False) -> date
 
 
 def parse_date(typed: str, order: DateOrder | None, future: bool = False) -> str:
-    readings = read_date(typed, order)
+    readings = read_date(typed, order or ORDER_OF_LANGUAGE.get(current_language()))
     if len(readings) > 1:
-        raise UserError(tr("This could be {readings}. Type the one that you mean.", readings=listed(readings, "or")))
+        named = listed(map(named_day, readings), "or")
+        raise UserError(tr("This could be {readings}. Type the one that you mean.", readings=named))
     if not readings:
         raise UserError(tr("This is not a date. Type it as 2024-03-15, 15 Mar 2024, 2024-03 or 2024."))
     if not future and is_before(date.today().isoformat(), readings[0]):

@@ -12,10 +12,12 @@ from app.prose.letter import letter_text
 from app.review.letters import Letter
 from app.review.state import Review
 from app.store.workspace import Workspace
+from resources.translations import tr_context
 
 
 def suggested_name(review: Review, number: int) -> str:
-    return re.sub(r"[^\w.-]+", "-", f"follow-up {_reference(review)} {number}.pdf")
+    name = tr_context("file name", "follow-up {reference} {number}", reference=_reference(review), number=number)
+    return re.sub(r"[^\w.-]+", "-", f"{name}.pdf")
 
 
 def save_letter(

@@ -3,7 +3,7 @@
 They are in no case and no export until the reviewer takes them.
 """
 
-from app.case.fields import FIELDS, Value, format_value
+from app.case.fields import FIELDS, Value
 from app.case.model import Case
 from app.case.problems import Problem
 from app.errors import UserError
@@ -11,6 +11,7 @@ from app.review.actions import Action
 from app.review.decisions import Change
 from app.review.state import Review
 from app.review.verbs import form
+from app.review.wording import spoken
 from app.settings import Settings
 from inference.text.rule_files import by_language
 from resources.translations import tr
@@ -60,7 +61,7 @@ def settles(defaults: Defaults, problem: Problem) -> bool:
 
 def describe(defaults: Defaults) -> str:
     return ", ".join(
-        f"{spec.inner_label} {format_value(values[spec.name], spec.kind)}"
+        f"{spec.inner_label} {spoken(spec, values[spec.name])}"
         for section, values in defaults.items()
         for spec in FIELDS[section]
         if spec.name in values

@@ -36,7 +36,7 @@ _HIDDEN = (
 
 _CHOICES = ("type", "name", "verdict", "assertion", "role", "kind", "closed_as")
 # The keys whose whole value is a code, or a list of codes.
-_CODED = ("link/", "roles")
+_CODED = ("link/", "item/", "roles")
 _BLOCKS = {
     "patient": tr_later("the patient"),
     "report": tr_later("the report"),

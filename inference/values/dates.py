@@ -15,6 +15,8 @@ YEARS = range(1900, 2100)
 # A two-digit date this few years ahead is as likely an expiry date or an appointment as a centenarian's birth.
 DOUBTFUL_YEARS = 2
 ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
+# The languages whose writers all agree on it.
+ORDER_OF_LANGUAGE: dict[str | None, DateOrder] = {"fr": "dmy"}
 YEAR_LAST = ORDERS[:2]
 _LEAP_YEAR = 2000
 # Read with the year last, 25/03/24 is a year older than with the year first, and 26/12/01 a suspicious 25 years.

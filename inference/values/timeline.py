@@ -12,7 +12,7 @@ from inference.analysis import DateOrder, Entity, Relation
 from inference.text.sentences import sentences
 from inference.values import rules
 from inference.values.date_borders import written_around
-from inference.values.dates import YEARS, orders_fitting, preferences, read_date
+from inference.values.dates import ORDER_OF_LANGUAGE, YEARS, orders_fitting, preferences, read_date
 from inference.values.numbers import in_digits
 from inference.values.quantities import value_of
 from inference.values.spans import CONTEXT, LONGEST, ParsedValue, SpanContext, fold, span_of, trimmed
@@ -74,7 +74,7 @@ class Timeline:
         found = {index: day for index, span in self.spans.items() if (day := written_around(span))}
         days = found.values()
         # A text that shows two orders cannot be trusted to follow either.
-        preferred = preferences(days, ("dmy" if lang == "fr" else order) if orders_fitting(days) else None)
+        preferred = preferences(days, ORDER_OF_LANGUAGE.get(lang, order) if orders_fitting(days) else None)
         yearless = {}
         for index in self.dates:
             entity = self.entities[index]

@@ -12,11 +12,13 @@ from app.case.fields import FIELD_BY_NAME, REGIONAL_FIELDS, english_name, format
 from app.case.model import CRITERIA
 from app.case.states import CaseStatus
 from app.errors import UserError
+from app.review import site_defaults
 from app.review.wording import editable, period, spoken
 from app.settings import SENDER_TYPES
 from app.store.roles import Role
 from inference import scheme
 from inference.analysis import Quantity
+from resources.translations.formats import country_name
 from resources.translations.language import LANGUAGES, speaking
 
 SPECS = [*(spec for specs in FIELD_BY_NAME.values() for spec in specs.values()), *REGIONAL_FIELDS["account"]]
@@ -78,6 +80,23 @@ def test_a_shown_value_is_taken_back(language, kind):
 
 def test_each_example_can_be_typed(language):
     assert all(parse_value(spec, spec.hint) for spec in SPECS if spec.example)
+
+
+@pytest.mark.parametrize("language", ["fr"], indirect=True)
+def test_a_date_typed_in_french_has_its_day_first_unless_the_site_says_otherwise(language):
+    assert fields.parse_date("04/12/2024", None) == fields.parse_date("04/12/24", None) == "2024-12-04"
+    assert fields.parse_date("04/12/2024", "mdy") == "2024-04-12"
+    assert fields.parse_date("2024-04-12", None) == "2024-04-12"
+    assert fields.parse_date("mars 2024", None) == "2024-03"
+
+
+def test_both_readings_of_a_typed_date_are_named_by_their_months():
+    with pytest.raises(UserError, match="4 Dec 2024 or 12 Apr 2024"):
+        fields.parse_date("04/12/2024", None)
+
+
+def test_the_usual_country_is_offered_by_its_name(language):
+    assert country_name("DE") in site_defaults.describe({"reporter": {"country": "DE"}})
 
 
 def test_a_decimal_comma_is_never_dropped(language):

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from app.errors import UserError
@@ -12,7 +11,7 @@ from app.operations import export_cases
 from app.operations.export_formats import FORMATS
 from app.receivers import RECEIVERS
 from resources.translations import formats, tr
-from ui.dialogs.file_choosers import choose_target, path_field
+from ui.dialogs.file_choosers import choose_target, documents_folder, path_field
 from ui.dialogs.receivers import TITLES
 from ui.dialogs.redaction import RedactionDialog
 from ui.session import ReviewSession
@@ -122,12 +121,5 @@ class ExportDialog(Dialog):
         if always_masked or not self.masked.isEnabled():
             self.masked.setChecked(always_masked)
         self.masked.setEnabled(bool(receiver) and not always_masked)
-        documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-        folder = (
-            Path(self.target.text()).parent
-            if self.target.text()
-            else Path(documents)
-            if Path(documents).is_dir()
-            else Path.home()
-        )
+        folder = Path(self.target.text()).parent if self.target.text() else documents_folder()
         self.target.setText(str(folder / export_cases.suggested_name(kind, draft, receiver)))

@@ -112,9 +112,12 @@ def paint_foreground(painter: QPainter, boxes: Boxes, session: ReviewSession, sp
         if span.id in named:
             continue
         words = label(span, bool(session.review and session.review.folded_of(span)))
-        room = following.left() - box.left() - 3 if following and abs(following.top() - box.top()) < 4 else 400
+        limit = following.left() if following and abs(following.top() - box.top()) < 4 else painter.device().width()
+        room = limit - box.left() - 3
         while len(words) > 2 and metrics.horizontalAdvance(words) > room:
             words = f"{words[:-2].rstrip()}."
+        if metrics.horizontalAdvance(words) > room + 3:  # it would run into the next label
+            continue
         painter.setPen(theme.colour(theme.FAMILY[span.type]))
         painter.drawText(QPointF(box.left() - 1, box.bottom() + metrics.ascent() + 1), words)
     for span, found in placed:

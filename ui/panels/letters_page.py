@@ -21,7 +21,7 @@ from app.review.letters import Letter
 from resources.translations import tr, tr_context
 from resources.translations.formats import named_date
 from ui import theme
-from ui.dialogs.file_choosers import choose_target
+from ui.dialogs.file_choosers import choose_target, documents_folder
 from ui.panels.case_page import CasePage
 from ui.session import ReviewSession
 from ui.widgets.basic import STRETCH, Chip, PlainLabel, button, column, combo_box, container, icon_button, row, snug
@@ -36,7 +36,7 @@ class LettersPage(CasePage):
         super().__init__()
         self._session, self._number = session, 0
         theme.styled(self, "paper")
-        self._folder = Path.home()
+        self._folder = documents_folder()
         # By case, so that looking at another one loses no question.
         self._own: dict[int, list[str]] = defaultdict(list)
         self._unticked: dict[int, set[OpenQuestion | str]] = defaultdict(set)

@@ -217,9 +217,7 @@ class OriginalsPage(CasePage):
             work = partial(case_files.save_as, session.workspace, review, file, target)
             session.attempt(lambda: session.jobs.run(tr("Saving"), lambda _: work(), lambda _: said()))
 
-        choose_target(
-            session.window, Path.home() / portable_name(originals.with_suffix(file.name, file.media_type)), save
-        )
+        choose_target(session.window, Path(portable_name(originals.with_suffix(file.name, file.media_type))), save)
 
 
 def _view(workspace: Workspace, review: Review, file: CaseFile) -> Pages | str | UserError:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from app.errors import UserError
@@ -70,7 +71,8 @@ def row_menu(session: ReviewSession, parent: QWidget) -> QMenu:
         (tr("Split off"), "split_row", splits(review, item)),
     ):
         if offers:
-            inner = menu.addMenu(f"{title}\t{actions[name].shortcut().toString()}")
+            keys = actions[name].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            inner = menu.addMenu(f"{title}\t{keys}")
             for words, change in offers:
                 inner.addAction(literal(words), partial(do, change))
     if listed:
