@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from app.case.scans import ScannedPage
 from inference.analysis import Quantity
+from inference.text.folding import has_hangul
 
 CRITERIA = ("death", "life_threatening", "hospitalisation", "disability", "congenital_anomaly", "medically_important")
 SECTIONS = ("History", "Current illness", "Tests", "Other medicines", "Allergies", "Reporter's comments")
@@ -85,6 +86,13 @@ class Reporter(Part, frozen=True):
     city: str | None = None
     state: str | None = None
     postcode: str | None = None
+
+    @property
+    def full_name(self) -> str:
+        """A Korean name is one word, which starts with a family name of one or two syllables."""
+        given, family = self.given_name or "", self.family_name or ""
+        is_korean = has_hangul(given) and has_hangul(family) and len(family) <= 2
+        return family + given if is_korean else f"{given} {family}".strip()
 
 
 class Patient(Part, frozen=True):

@@ -144,7 +144,7 @@ def _description(outgoing: OutgoingCase) -> str:
 def _reporter(reporter: Reporter) -> str:
     return _join(
         ", ",
-        _join(" ", reporter.title, reporter.given_name, reporter.family_name),
+        _join(" ", reporter.title, reporter.full_name),
         format_value(reporter.qualification, "choice"),
         *(reporter.department, reporter.organisation, reporter.street, _join(" ", reporter.postcode, reporter.city)),
         *(reporter.state, reporter.country, reporter.telephone, reporter.email),

@@ -44,9 +44,9 @@ def letter_text(
     """It names the patient by initials, age and sex, which the reporter needs to find the record, and by no more."""
     patient = case.patient
     words = Phrases(lang, patient.sex)
-    name = {"title": to.title, "given": to.given_name, "family": to.family_name}
+    name = {"title": to.title, "given": to.given_name, "family": to.family_name, "name": to.full_name}
     town = words.say("letter.town", postcode=to.postcode, city=to.city, state=to.state)
-    addressee = words.say("letter.addressee", **name) if to.given_name or to.family_name else ""
+    addressee = words.say("letter.addressee", **name)
     who = (patient.initials or "", words.amount(patient.age, "ages"), words.word("sexes", patient.sex))
     about = (
         words.say("letter.reference", reference=reference),

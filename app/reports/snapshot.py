@@ -77,7 +77,7 @@ class Condenser:
 
     def condense(self, number: int, entry: int, standing: Standing, case: Case, imported: date) -> SignedCase:
         once, day_zero, reporter = self._once, PartialDate.parse(case.report.day_zero), case.reporter
-        name = " ".join(filter(None, (reporter.given_name, reporter.family_name)))
+        name = reporter.full_name
         serious = facts.serious_reactions(case)
         reactions = ((Counted.of(each.wording, each.code), each in serious) for each in facts.reactions(case))
         return SignedCase(

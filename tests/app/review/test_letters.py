@@ -29,7 +29,7 @@ ASKED = (OpenQuestion("age"), "Any <b>photograph</b>?")
     [
         ("en", 0, ["Dear Dr Brandt,", "4 Mill Lane", "How old was the patient"]),
         ("fr", 0, ["89073 Ulm", "Patiente : QZ", "Quel âge avait la patiente"]),
-        ("ko", 1, ["박지은 님 귀하", "환자의 나이는"]),
+        ("ko", 1, ["박지은 귀하", "환자의 나이는"]),
     ],
 )
 def test_the_pdf_is_in_the_reporters_language(workspace, suggested, tmp_path, lang, to, expected):
@@ -82,3 +82,18 @@ def test_a_signed_case_is_chased_until_it_is_answered(workspace, suggested):
 def test_what_a_suggestion_answers_is_not_asked(suggested):
     asked = {each.name for each in letters.open_questions(suggested("A [woman|sex] had a [rash|ade]."))}
     assert "age" in asked and not asked & {"sex", "reaction"}
+
+
+@pytest.mark.parametrize(
+    ("given", "family", "expected"),
+    [
+        ("서연", "박", "박서연"),
+        ("민", "남궁", "남궁민"),
+        ("Seoyeon", "Park", "Seoyeon Park"),
+        ("존", "스미스", "존 스미스"),
+        (None, "박", "박"),
+        (None, None, ""),
+    ],
+)
+def test_a_korean_name_starts_with_the_family_name(given, family, expected):
+    assert Reporter(given, family).full_name == expected
