@@ -239,3 +239,16 @@ def test_a_letter_cut_out_of_a_code_is_no_lot(analyser, text, end, kept):
 )
 def test_a_sentence_that_only_says_who_reported(text, expected):
     assert given(text).get("qualification") == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        ("보고자: 약사 박서연 (02-555-0134)", "02-555-0134"),
+        ("보고자: 약사 박서연, 02)555-0134", "02)555-0134"),
+        ("Reporter: Dr Eva Lund (020 7946 0123)", "020 7946 0123"),
+        ("Reporter: Dr Eva Lund, (202) 555-0134", "(202) 555-0134"),
+    ],
+)
+def test_a_bracket_belongs_to_a_telephone_number_only_around_its_area_code(text, number):
+    assert given(text)["telephone"] == number
