@@ -74,9 +74,9 @@ def suggested_name(kind: str, draft: bool, receiver: str | None = None) -> str:
 
 
 def was_exported_signed(workspace: Workspace, number: int) -> bool:
-    """Whether any file has held this case as it was signed."""
-    sent = tables.exported
-    query = sent.select().where(sent.c.case == number, sent.c.signed_at.is_not(None))
+    """Whether any final file has held this case as it was signed. A draft is not for sending."""
+    sent, files = tables.exported, tables.exports
+    query = select(sent.c.case).join(files).where(sent.c.case == number, sent.c.signed_at.is_not(None), ~files.c.draft)
     with workspace.database.reading() as connection:
         return connection.execute(query.limit(1)).first() is not None
 

@@ -68,6 +68,8 @@ def test_it_follows_a_pasted_report_to_its_export(guided, tmp_path, marker):
     assert strip.step == "export" and not marker.exists()
     export(officer, tmp_path / "refused.xml", "e2b-r3")
     assert strip.step == "export", "without MedDRA nothing was written"
+    export(officer, tmp_path / "draft.xlsx", "xlsx", draft=True)
+    assert strip.step == "export", "a draft is not the file to send"
     export(officer, tmp_path / "cases.xlsx", "xlsx")
     assert (strip.step, strip.height()) == ("done", height) and marker.exists()
 
