@@ -109,6 +109,14 @@ def test_a_refused_setting_squeezes_no_field(officer):
     assert officer.dialog.error.isVisible() and country.height() == height
 
 
+def test_the_first_settings_take_the_region_of_the_regulator_that_is_chosen(officer):
+    officer.window.workspace_commands.open_settings(first=True)
+    first, region = officer.dialog.recipients.first, officer.dialog.region
+    for receiver, expected in (("faers", "US"), ("ich", "EU"), ("mfds", "Korea")):
+        first.setCurrentIndex(first.findData(receiver))
+        assert region.currentData() == expected
+
+
 def test_an_exports_receipt_says_a_gap_of_several_cases_once():
     gaps = GapLog(Problem("It is not sent.", element="H.4", case_id=each) for each in ("A1", "B2"))
     assert [(line.text, line.note) for line in gap_lines(gaps)] == [("H.4: It is not sent.", "A1, B2")]

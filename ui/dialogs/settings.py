@@ -12,7 +12,7 @@ from app.case import numbering
 from app.case.fields import CONTACT_FIELDS, FIELDS, REPORT_TYPES, Field, display_name
 from app.errors import UserError
 from app.operations import watch_folder
-from app.receivers import GENERAL
+from app.receivers import GENERAL, RECEIVERS
 from app.settings import SENDER_TYPES, Contact, Profile, Settings
 from resources.translations import tr, tr_context
 from ui.dialogs.dictionaries import DictionariesEditor
@@ -160,6 +160,7 @@ class SettingsDialog(Dialog):
             each.used.setChecked(name == chosen)
         for field in (self.site["receiver_id"], self.region):  # a regulator has its own
             field.setEnabled(chosen == GENERAL)
+        self.region.setCurrentIndex(self.region.findData(RECEIVERS[chosen].deadlines or self._old.profile.name))
 
     def submit(self) -> None:
         schema = self.schema.text().strip() or None
