@@ -1,5 +1,6 @@
 """What an audit entry did, as a name with its parts. It is worded only when it is shown."""
 
+import re
 import tomllib
 from pathlib import Path
 from string import Formatter
@@ -8,6 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from app.case.fields import FIELD_BY_NAME, display_name
+from app.case.model import CRITERIA
 from resources.translations import tr, tr_plural, tr_stored
 
 WORDING = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
@@ -33,6 +35,14 @@ class Action(Struct, frozen=True, omit_defaults=True):
         }
         said |= {"origin": tr_stored(str(parts["origin"]))} if "origin" in parts else {}
         return _Wording().format(tr(wording), **parts | said).strip()
+
+
+def names_worded_with(word: str) -> list[str]:
+    """The stored names of the actions, fields and criteria that the current language shows with this word."""
+    # Of a wording with two forms, the catalogue gives the first for its English singular.
+    actions = {name: tr(each if isinstance(each, str) else each["one"]) for name, each in WORDING.items()}
+    shown = actions | {name: spec.label for name, spec in _FIELDS.items()} | {n: display_name(n) for n in CRITERIA}
+    return [name for name, words in shown.items() if word.casefold() in re.sub(r"{.*?}", "", words).casefold()]
 
 
 class _Wording(Formatter):

@@ -10,10 +10,10 @@ from typing import Any, Literal
 import msgspec
 from sqlalchemy import Connection, RowMapping, func, or_, select
 
-from app.review.actions import Action
+from app.review.actions import Action, names_worded_with
 from app.store import site
 from app.store.tables import audit, cases
-from resources.translations.language import ENGLISH, speaking
+from resources.translations.language import ENGLISH, current_language, speaking
 
 # A `link` changes two cases at once, so neither can undo it alone. An `approval` or a `comment` is never undone.
 Kind = Literal["import", "edit", "undo", "redo", "link", "approval", "comment", "export", "answer", "signal", "site"]
@@ -53,6 +53,8 @@ class AuditFilter:
     kinds: tuple[str, ...] = ()
     since: date | None = None
     until: date | None = None
+    # The searcher's, which still holds while an export words the rows in English.
+    language: str = field(default_factory=current_language)
 
 
 def differences(old: Mapping[str, Any], values: Mapping[str, Any]) -> list[Difference]:
@@ -111,7 +113,11 @@ def stored_rows(connection: Connection, wanted: AuditFilter, latest: int | None 
             select(cases.c.number).where(or_(cases.c.source_id == word, cases.c.case_number == word))
         )
         columns = (audit.c[name] for name in ("who", "action", "reason", "pack"))
-        query = query.where(or_(named, *(column.icontains(word[:500], autoescape=True) for column in columns)))
+        written = (column.icontains(word[:500], autoescape=True) for column in columns)
+        with speaking(wanted.language):  # the stored sentence is English, which is not what a reader sees
+            names = names_worded_with(word) if wanted.language != ENGLISH else []
+        shown = (audit.c.command.contains(f'"{name}"', autoescape=True) for name in names)
+        query = query.where(or_(named, *written, *shown))
     if wanted.case is not None:
         query = query.where(audit.c.case == wanted.case)
     if wanted.kinds:

@@ -21,6 +21,7 @@ from app.store import audit, queue, tables
 from app.store.overview import overview
 from app.store.workspace import Workspace
 from inference.analysis import Quantity
+from resources.translations.language import speaking
 
 pytestmark = pytest.mark.both_databases
 
@@ -131,6 +132,17 @@ def test_each_order_is_the_one_that_it_names(workspace, order):
         assert queue.matching(workspace, wanted) == [line.number for line in expected]
     backwards = queue.matching(workspace, queue.QueueFilter(order=order, reverse=True))
     assert backwards[::-1] == queue.matching(workspace, queue.QueueFilter(order=order))
+
+
+@pytest.mark.parametrize(("lang", "adding", "importing"), [("ko", "추가", "가져오기"), ("fr", "ajouter", "importer")])
+def test_the_trail_is_searched_by_the_words_that_it_shows(workspace, tmp_path, lang, adding, importing):
+    seen = workspace.review(stored(workspace, "Rash.").new[0])
+    workspace.apply(seen, form.add_item(seen, "reactions", {"name": "rash"}))
+    with speaking(lang):
+        added = workspace.history(audit.AuditFilter(seen.number, adding))
+        imported = workspace.history(audit.AuditFilter(seen.number, importing))
+        assert ({row.number for row in added}, {row.number for row in imported}) == ({3}, {2})
+        assert export_trail(workspace, audit.AuditFilter(seen.number, adding), tmp_path / "trail.xlsx") == 1
 
 
 def test_the_trail_is_filtered_and_exported_with_digests_that_anyone_can_check(workspace, tmp_path):
