@@ -27,7 +27,7 @@ _DEADLINES = {
     tr_later("Overdue"): -1,
     tr_later("Within 3 days"): 3,
     tr_later("Within 15 days"): 15,
-    tr_later("Later"): 10**6,
+    tr_later("After 15 days"): 10**6,
 }
 _NO_CLOCK = tr_later("Clock unknown")
 _OF_DRUG = tr_later("Drug {field}")
