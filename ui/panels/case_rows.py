@@ -116,7 +116,7 @@ _SHORT_CRITERIA = {
     "congenital_anomaly": tr_context("criterion", "anomaly"),
     "medically_important": tr_context("criterion", "important"),
 }
-_LABELS = {"report_type": tr("Type"), "interval": tr("Frequency")}
+_LABELS = {"report_type": tr_context("of a report", "Type"), "interval": tr("Frequency")}
 _RELATED = {
     "suspected_drugs": tr("Suspected drug"),
     "evidence": tr("Evidence"),

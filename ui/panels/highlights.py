@@ -21,6 +21,11 @@ _SHORT = {
     "bleed": tr_context("highlight", "bleed"),
     "sign": tr_context("highlight", "sign"),
     "disease": tr_context("highlight", "history"),
+    "suspect": tr_context("highlight", "suspect"),
+    "concomitant": tr_context("highlight", "concomitant"),
+    "dose": tr_context("highlight", "dose"),
+    "route": tr_context("highlight", "route"),
+    "withdrawn": tr_context("highlight", "withdrawn"),
     "frequency": tr_context("highlight", "freq"),
     "test_name": tr_context("highlight", "test"),
     "test_result": tr_context("highlight", "result"),
@@ -116,6 +121,8 @@ def paint_foreground(painter: QPainter, boxes: Boxes, session: ReviewSession, sp
         room = limit - box.left() - 3
         while len(words) > 2 and metrics.horizontalAdvance(words) > room:
             words = f"{words[:-2].rstrip()}."
+        if box.left() + metrics.horizontalAdvance(words) > limit + 2:  # two syllables of Hangul can be too wide
+            continue
         if metrics.horizontalAdvance(words) > room + 3:  # it would run into the next label
             continue
         painter.setPen(theme.colour(theme.FAMILY[span.type]))

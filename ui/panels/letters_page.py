@@ -203,7 +203,7 @@ class LetterDatesDialog(Dialog):
 
 
 def _who(reporter: Reporter) -> str:
-    name = " ".join(filter(None, (reporter.title, reporter.given_name, reporter.family_name)))
+    name = " ".join(filter(None, (reporter.title, reporter.full_name)))
     known = (name, reporter.organisation, display_name(reporter.qualification or ""))
     return ", ".join(filter(None, known)) or tr("The reporter, who is not named")
 
