@@ -21,6 +21,12 @@ DIST = os.environ.get("CASELIGHT_TEST_KIT")
 pytestmark = pytest.mark.skipif(not DIST, reason="build the training kit, and set CASELIGHT_TEST_KIT=dist-kit")
 
 
+class TrainingStation(Workstation):
+    def _check(self, calls):
+        # libuuid asks this socket for the network card's address. Any use of it with an address is still found.
+        super()._check(calls.replace("socket(AF_INET, SOCK_DGRAM, IPPROTO_IP)", ""))
+
+
 @pytest.fixture(scope="module")
 def kit(tmp_path_factory):
     (archive,) = (path for path in Path(DIST).resolve().iterdir() if path.name.endswith((".tar.gz", ".zip")))
@@ -59,7 +65,7 @@ def test_signed_cases_become_a_pack_that_the_product_takes(kit, workspace, analy
         review = workspace.apply(review, criteria.decide(review, dict.fromkeys(review.criteria)), "A reason")
         with suppress(UserError):  # a death cannot be signed off as not serious
             workspace.apply(review, status.sign_off(review, workspace.reviewer), "A reason")
-    station, login = Workstation(kit, tmp_path / "Hélène Martin"), os.environ["CASELIGHT_PASSPHRASE"]
+    station, login = TrainingStation(kit, tmp_path / "Hélène Martin"), os.environ["CASELIGHT_PASSPHRASE"]
     arguments = ("-w", workspace.folder, "-o", "nouveau pack", "--epochs", "1")
     with station.running(kit / "caselight-train", *arguments, CASELIGHT_PASSPHRASE=login) as process:
         output, errors = process.communicate()
