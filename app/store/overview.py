@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
+from itertools import compress
 
 from sqlalchemy import select
 
@@ -29,6 +30,7 @@ _DEADLINES = {
     tr_later("Within 15 days"): 15,
     tr_later("After 15 days"): 10**6,
 }
+_AT_ONCE = 2000
 _NO_CLOCK = tr_later("Clock unknown")
 _OF_DRUG = tr_later("Drug {field}")
 _SUBJECTS = {"reactions": tr_later("Reaction {field}"), "dosages": _OF_DRUG, "drugs": _OF_DRUG}
@@ -50,18 +52,24 @@ def overview(workspace: Workspace, meddra: Meddra | None = None) -> Overview:
     vocabulary = Vocabulary(meddra, workspace.settings.products)
     filled: Counter[tuple[int, int]] = Counter()
     deadlines = dict.fromkeys([*_DEADLINES, _NO_CLOCK], 0)
-    query = select(cases.c.status, cases.c.stage, cases.c.due, cases.c.serious, findings).join(findings)
+    days = Counter[str]()
+    names = ("drug_terms", "reaction_terms", "filled_before", "filled_after", *_FATES)
+    query = select(*cases.c["status", "stage", "due", "serious"], *findings.c[names]).join_from(cases, findings)
+    query = query.where(cases.c.status != CaseStatus.CLOSED).execution_options(yield_per=_AT_ONCE)
     with workspace.database.reading() as connection:
-        for row in connection.execute(query.where(cases.c.status != CaseStatus.CLOSED)):
-            drugs[row.drug_terms or ""] += 1
-            reactions[row.reaction_terms or ""] += 1
-            fates.update({fate: getattr(row, fate) for fate in _FATES})
-            filled[row.filled_before, row.filled_after] += row.stage == Stage.ANALYSED
-            if row.due:
-                days = (date.fromisoformat(row.due) - date.today()).days
-                deadlines[next(name for name, most in _DEADLINES.items() if days <= most)] += 1
-            elif row.serious and row.status != CaseStatus.SUBMITTED:
-                deadlines[_NO_CLOCK] += 1
+        # Column by column, which leaves the counting to compiled code.
+        for rows in connection.execute(query).partitions():
+            status, stage, due, serious, drug_terms, reaction_terms, before, after, *decided = zip(*rows, strict=True)
+            drugs.update(filter(None, drug_terms))
+            reactions.update(filter(None, reaction_terms))
+            fates.update(dict(zip(_FATES, map(sum, decided), strict=True)))
+            filled.update(compress(zip(before, after, strict=True), map(Stage.ANALYSED.__eq__, stage)))
+            days.update(filter(None, due))
+            unclocked = compress(zip(status, due, strict=True), serious)
+            deadlines[_NO_CLOCK] += sum(not day and name != CaseStatus.SUBMITTED for name, day in unclocked)
+    for day, count in days.items():
+        left = (date.fromisoformat(day) - date.today()).days
+        deadlines[next(name for name, most in _DEADLINES.items() if left <= most)] += count
 
     def share(bit: int, side: int) -> float:
         return sum(count for masks, count in filled.items() if masks[side] >> bit & 1) / max(filled.total(), 1)
