@@ -29,7 +29,7 @@ _SYMBOL_FIELD = re.compile(r'SYMBOL (\d{2,3}) \\f "(?:Symbol|Wingdings)"')
 _ANSWER = "\uffff"
 _SIGNS = dict.fromkeys(range(32), "") | {9: "\t", 7: CELL_END, 11: "\n", 12: "\n", 13: "\n", 28: ROW_END, 30: "-"}
 _SIGNS |= dict.fromkeys((1, 8), picture_boxes.PICTURE)
-_SIGNS |= {int(code, 16): sign for code, sign in plain_text.SYMBOLS.items()}
+_SIGNS |= plain_text.SYMBOL_TRANSLATION
 
 
 def text(content: bytes) -> str:

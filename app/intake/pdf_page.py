@@ -11,10 +11,10 @@ import pypdfium2
 from pypdfium2 import raw
 
 from app.case.scans import GRID, ScannedWord
-from app.intake.plain_text import SYMBOLS
+from app.intake.plain_text import SYMBOL_TRANSLATION
 
 # PDFium marks a hyphen at a line's end with one of the first two. It gives a symbol font's own codes.
-_CHARACTERS = {0xFFFE: "-", 0x02: "-"} | {int(code, 16): sign for code, sign in SYMBOLS.items()}
+_CHARACTERS = {0xFFFE: "-", 0x02: "-"} | SYMBOL_TRANSLATION
 _TYPED_BOXES = {"☐": False, "□": False, "☒": True, "☑": True}
 # A program may write all the boxes of a line before its words, since they are in another font.
 _BOXES_IN_A_RUN = re.compile(f"[{''.join(_TYPED_BOXES)}]\\s*" * 2)

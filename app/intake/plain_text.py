@@ -28,6 +28,7 @@ SYMBOLS = {
     "F06F": EMPTY_BOX,
     "F071": EMPTY_BOX,
 }
+SYMBOL_TRANSLATION = {int(code, 16): sign for code, sign in SYMBOLS.items()}
 
 
 def box_line(label: str, ticked: bool) -> str:

@@ -20,7 +20,6 @@ _STRUCK_OUT = re.compile(r"\{(?=[^{}]{0,400}?\\deleted\b(?!0))[^{}]*+\}")
 _ASIDES = re.compile(r"\\shptxt\b|\\footnote\b")
 _PICTURE = re.compile(r"(?=\{(?:\\\*\\shppict|\\pict|\\object)\b)")
 _UNSET = 25
-_SIGNS = {int(code, 16): sign for code, sign in plain_text.SYMBOLS.items()}
 
 
 def is_in(content: bytes) -> bool:
@@ -40,7 +39,7 @@ def text(content: bytes) -> str:
         parts = [rtf_to_text(source, errors="replace"), *map(str.strip, asides)]
     except (ValueError, LookupError, TypeError, OverflowError) as error:
         raise UserError(tr("It is damaged.")) from error
-    said = "\n\n".join(dict.fromkeys(parts)).translate(_SIGNS)
+    said = "\n\n".join(dict.fromkeys(parts)).translate(plain_text.SYMBOL_TRANSLATION)
     # The library ends each cell with a bar.
     return said.replace("|\n", ROW_END).replace("|", CELL_END) if "\\cell" in source else said
 
