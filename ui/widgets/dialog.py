@@ -24,16 +24,17 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.error = PlainLabel(tone="danger", wrap=True)
-        # With its parent from the start, or the dialog forgets its default button once that has had the focus.
-        self.buttons = QDialogButtonBox(self)
-        if confirm:
-            self.buttons.addButton(confirm, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+        # Without a parent until it is laid out, since the focus goes through widgets in the order of their adoption.
+        self.buttons = QDialogButtonBox()
+        self._default = self.buttons.addButton(confirm, QDialogButtonBox.ButtonRole.AcceptRole) if confirm else None
         self.buttons.addButton(cancel, QDialogButtonBox.ButtonRole.RejectRole)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
 
     def present(self, *parts: QWidget | QLayout | None, size: tuple[int, int] = (460, 0)) -> None:
         self.setLayout(layout := column(*parts, self.error, self.buttons, margin=14, gap=10))
+        if self._default:  # Only now, or the dialog forgets it once the button has had the focus.
+            self._default.setDefault(True)
         self.error.hide()
         self.ensurePolished()
         # A row of buttons or tabs is as wide as its language makes it.
