@@ -10,6 +10,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from importlib.metadata import packages_distributions
 from itertools import count
@@ -145,6 +146,7 @@ def presser(screen, window):
         screen.press(*keys)
         until(then, lambda: window.poll() is not None or then in screen.title())
         assert window.poll() is None, window.communicate()
+        time.sleep(1)  # a window has its title before it takes keys
 
     return press
 
@@ -210,7 +212,7 @@ def test_the_manual_and_three_languages_are_in_it_and_one_onnx_runtime(bundle):
 
 @pytest.mark.parametrize(("language", "country", "code"), [("fr", "Corée du Sud", "KR"), ("ko", "프랑스", "FR")])
 def test_the_command_line_speaks_the_language_and_knows_its_countries(station, language, country, code):
-    (station.home / "sheet.csv").write_text(f"Case id,Country of occurrence,Narrative\n1,{country},A rash.\n", "utf-8")
+    (station.home / "sheet.csv").write_text(f"Case id,Country,Reaction,Narrative\n1,{country},rash,A rash.\n", "utf-8")
     said = station.cli("import", "-w", "w", "--no-analyse", "sheet.csv", LANGUAGE=language)
     assert said.strip() and "new" not in said and (language == "fr" or re.search("[가-힣]", said))
     station.cli("export", "-w", "w", "--format", "e2b-r2", "--draft", "-o", "r2.xml", LANGUAGE=language)

@@ -1,5 +1,6 @@
 """Folders that a cloud service synchronises, and moving a workspace out of one."""
 
+import sys
 import unicodedata
 
 import pytest
@@ -40,9 +41,11 @@ def test_a_folder_of_another_name_is_known_by_its_marks(tmp_path, monkeypatch):
         (tmp_path / folder).mkdir(parents=True)
     (tmp_path / "a/.dropbox").touch()
     monkeypatch.setenv("OneDriveCommercial", str(tmp_path / "c"))
-    (tmp_path / "link").symlink_to(tmp_path / "a")
-    (tmp_path / "Library/Mobile Documents/com~apple~CloudDocs/Documents").symlink_to(tmp_path / "Documents")
-    expected = {"a": "Dropbox", "b": "Google Drive", "c": "OneDrive", "link": "Dropbox", "Documents": "iCloud"}
+    expected = {"a": "Dropbox", "b": "Google Drive", "c": "OneDrive"}
+    if sys.platform != "win32":  # where only an administrator makes a link
+        (tmp_path / "link").symlink_to(tmp_path / "a")
+        (tmp_path / "Library/Mobile Documents/com~apple~CloudDocs/Documents").symlink_to(tmp_path / "Documents")
+        expected |= {"link": "Dropbox", "Documents": "iCloud"}
     expected |= dict.fromkeys(("home", "Desktop", "OneDrive notes", "dropboxes"))
     assert {name: cloud_folders.service_of(tmp_path / name / "x/cases") for name in expected} == expected
 
