@@ -21,7 +21,12 @@ _OTHER_BODIES = ("company", "centre")
 
 
 def assemble(
-    case: Case, all_spans: ReviewedSpans, overrides: Overrides, apart: set[str], twins: dict[str, str]
+    case: Case,
+    all_spans: ReviewedSpans,
+    overrides: Overrides,
+    apart: set[str],
+    twins: dict[str, str],
+    signed: Case | None,
 ) -> Items:
     items: Items = {section: [Item(section, [section], getattr(case, section))] for section in SINGLE_SECTIONS}
     items |= {section: group_mentions(section, case, all_spans, overrides, apart, twins) for section in LIST_SECTIONS}
@@ -34,8 +39,9 @@ def assemble(
             item.parts = [span for span in attributes if span.entity.occurred]
             found = _READERS[section](item, all_spans) if section in _READERS else {}
             overrides.fill(item, found | _particulars(item, all_spans) if section in SINGLE_SECTIONS else found)
+    signed_texts = {row.text for drug in signed.drugs for row in drug.dosages} if signed else ()
     for drug in items["drugs"]:
-        drug.dosages = dosages(drug, all_spans, overrides)
+        drug.dosages = dosages(drug, all_spans, overrides, signed_texts)
     nest_items(items, all_spans)
     _follow_names(items)
     items["assessments"] = [each for each in items["assessments"] if not _has_lapsed(each, items)]

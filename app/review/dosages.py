@@ -1,9 +1,11 @@
 """A drug's dosage rows: its imported dosages, its frames in the narrative, and those that the reviewer typed."""
 
 from collections import Counter
+from collections.abc import Collection
 from itertools import islice
 
 from app.case.fields import FIELD_BY_NAME, Value
+from app.review.corrected_text import follow_corrections
 from app.review.dosage_text import dosage_text
 from app.review.items import Entry, Found, Item, Overrides, concatenated, from_spans, preferred, values_agree
 from app.review.reviewed_spans import ReviewedSpan, ReviewedSpans
@@ -17,7 +19,8 @@ _BEGINS = ("start_of", "increase_of", "decrease_of")
 _STRENGTH_UNITS = ("g", "mg", "ug", "[iU]", "meq", "mmol")
 
 
-def dosages(drug: Item, all_spans: ReviewedSpans, overrides: Overrides) -> list[Item]:
+def dosages(drug: Item, all_spans: ReviewedSpans, overrides: Overrides, signed: Collection[str | None]) -> list[Item]:
+    """A dosage text that the case was `signed` with is shown as it was signed."""
     imported = getattr(drug.imported, "dosages", ())
     rows: list[tuple[Item, Found]] = [
         (Item("dosages", [f"{drug.ids[0]}+{n}"], part), {}) for n, part in enumerate(imported)
@@ -48,6 +51,9 @@ def dosages(drug: Item, all_spans: ReviewedSpans, overrides: Overrides) -> list[
             known |= {name: preferred(filter(None, (known.get(name), entry))) for name, entry in found.items()}
             known["text"] = dosage_text(all_spans.text, item.parts)
     shown = [overrides.fill(item, found) for item, found in rows if overrides.items.get(item.ids[0]) != "removed"]
+    for item, found in rows:
+        if item.value("text") not in signed:
+            follow_corrections(item, found)
     # What was typed outlives the spans that it was typed over.
     taken = {name for item, _ in rows for name in item.ids}
     for name in sorted(overrides):

@@ -245,6 +245,16 @@ class Review:
 
     def doubt(self, item: Item) -> float:
         """The lowest score among the item's open spans, and among the unsure links that give it a value."""
+        if (known := self._doubts.get(id(item))) is None:
+            known = self._doubts[id(item)] = item, self._doubt(item)
+        return known[1]
+
+    @cached_property
+    def _doubts(self) -> dict[int, tuple[Item, float]]:
+        """Each holds on to its item, so that no other takes its id."""
+        return {}
+
+    def _doubt(self, item: Item) -> float:
         if item.contradicted or item.ids[0] in self._inconsistent:
             return 0.0
         # A sign that should be a reaction stays in sight, and becomes one as easily once it is accepted.
@@ -326,7 +336,8 @@ class Review:
 
     def _assemble(self, all_spans: ReviewedSpans) -> Items:
         apart = {link.head for link, state in self.spans.links.items() if (link.type, state) == ("same_as", "rejected")}
-        items = assemble(self.imported, all_spans, overrides := Overrides(self.decisions), apart, self.twin_drugs)
+        overrides = Overrides(self.decisions)
+        items = assemble(self.imported, all_spans, overrides, apart, self.twin_drugs, self.status.signed)
         coding.code_items(items, self._codes_in_force, overrides)
         return items
 
