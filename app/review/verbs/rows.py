@@ -15,6 +15,7 @@ from app.review.items import Item, Overrides
 from app.review.reviewed_spans import ReviewedLink, ReviewedSpan
 from app.review.state import Review
 from app.review.verbs import form, signs, spans
+from app.review.verbs.split_parts import shared_out
 from resources.translations import tr
 
 _NAMED = ("reactions", "drugs", "history")
@@ -95,7 +96,8 @@ def split(review: Review, item: Item, leaving: Sequence[ReviewedSpan]) -> Change
     """These mentions become a row of their own. What was typed or confirmed for the row stays with the others."""
     gone, first = {span.id for span in leaving}, leaving[0]
     staying = [span for span in item.mentions if span.id not in gone]
-    values = spans.accept_decisions(review, item.mentions, item.parts) | _joined(leaving) | _joined(staying)
+    # Its parts were read for one row, so nobody has yet said whose they are.
+    values = spans.accept_decisions(review, item.mentions) | _joined(leaving) | _joined(staying)
     for span in item.mentions:
         named_so = (span.entity.name or "").casefold() == first.words.casefold()
         entity = replace(span.entity, name=None) if span.id in gone or named_so else span.entity
@@ -108,6 +110,8 @@ def split(review: Review, item: Item, leaving: Sequence[ReviewedSpan]) -> Change
         earlier, later = sorted((first, staying[0]), key=lambda span: span.entity.start)
         values[ReviewedLink("same_as", later.id, earlier.id).key] = "rejected"
     values |= _left_to_the_row(review, gone, [each for each in item.ids if each not in gone])
+    if item.section == "drugs":
+        values |= shared_out(review, item, gone)
     return Change(Action.of("split_row", what=first.words, row=item.title), values)
 
 
