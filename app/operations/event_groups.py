@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from sqlalchemy import select
 
-from app.operations.find_duplicates import likely_duplicates
+from app.operations.find_duplicates import DuplicateSearch
 from app.progress import Progress, no_progress
 from app.review.state import Review
 from app.store import queue
@@ -27,10 +27,11 @@ class EventGroups:
         for pair in (copies := _copies(workspace)):
             self._join(*pair)
         numbers = sorted({*labelled, *(copy for copy, _ in copies)})
+        search = DuplicateSearch(workspace)
         for done, review in enumerate(queue.reviews(workspace, numbers)):
             progress(done, len(numbers))
-            for other, _ in likely_duplicates(workspace, review):
-                self._join(review.number, other.number)
+            for other in search.numbers(review):
+                self._join(review.number, other)
             # The same words leak even where they tell of two patients.
             for words in _wordings(review):
                 self._join(review.number, self._first_with.setdefault(words, review.number))

@@ -2,8 +2,10 @@ import pytest
 from lxml import etree
 
 from app import duplicates
+from app.case.model import Case, Patient
+from app.case.records import Record
 from app.errors import UserError
-from app.operations import analyse_cases, case_files, related_cases, verify_workspace
+from app.operations import analyse_cases, case_files, find_duplicates, import_records, related_cases, verify_workspace
 from app.operations.export_cases import ExportRequest, export, outgoing_case
 from app.operations.find_duplicates import likely_duplicates
 from app.operations.import_files import import_paths
@@ -185,3 +187,15 @@ def test_a_file_that_an_e2b_report_embeds_reaches_its_other_patient(workspace, a
         other = receiver.review(2)
         _, attached = case_files.files_of(receiver, other)
         assert (attached.kind, case_files.content(receiver, other, attached)) == ("attached", b"results")
+
+
+def test_a_search_over_many_cases_finds_what_each_case_finds_and_loads_none_twice(workspace, monkeypatch):
+    told = "A woman of 61 took cefaclor for otitis on 3 May 2024, and had hives and a swollen face on 5 May 2024."
+    cases = [Case("sheet", f"{letter}7", told, patient=Patient("A.B.", birth_date="1963-01-02")) for letter in "ABCD"]
+    reviews = [workspace.review(n) for n in import_records.store(workspace, [Record(c, "test") for c in cases]).new]
+    expected = [[other.number for other, _ in likely_duplicates(workspace, review)] for review in reviews]
+    loaded, load = [], find_duplicates.load
+    monkeypatch.setattr(find_duplicates, "load", lambda connection, n: loaded.extend(n) or load(connection, n))
+    search = find_duplicates.DuplicateSearch(workspace)
+    assert [search.numbers(review) for review in reviews] == expected and all(expected)
+    assert sorted(loaded) == [2, 3, 4]
