@@ -6,6 +6,8 @@ from app.errors import UserError
 from resources.translations import tr
 
 USUAL = "{YYYY}-#####"
+# The id of a report that came without one, or was typed in, with the count that a repeated row, a split or a copy adds.
+MADE_ID = re.compile(r"\b(?:(?:Text|Row)-[0-9A-F]{10}|New-[0-9A-F]{6})(?:-\d+)?(?:\.\d+)*\b")
 _COUNTER = re.compile("#+")
 _LONGEST = 40
 

@@ -8,6 +8,7 @@ from app.assessment import facts, time_course
 from app.case.dates import named_day, whole_day
 from app.case.fields import FIELD_BY_NAME, display_name, display_title, format_age, format_value
 from app.case.model import Case, Dosage, Drug, Reaction
+from app.case.numbering import MADE_ID
 from app.case.problems import labelled
 from app.reports.selection import METHOD, Selection
 from app.reports.snapshot import criteria_of, source_of
@@ -61,7 +62,7 @@ def _cells(selection: Selection, label: str, case: Case) -> Sequence[Cell]:
     patient, serious = case.patient, facts.serious_reactions(case)
     country = country_name(case.report.country or case.reporter.country or "")
     return (
-        _lines(label, case.report.worldwide_id or case.id),
+        _lines(label, case.report.worldwide_id or (None if MADE_ID.fullmatch(case.id) else case.id)),
         _date(case.report.day_zero),
         _lines(", ".join(filter(None, (_source(case), country))), display_name(case.reporter.qualification or "")),
         _lines(

@@ -1,16 +1,14 @@
 """A report without an id is given one made of its content. People know it by its case number and where it came from."""
 
-import re
 from collections.abc import Callable, Iterable
 
 from sqlalchemy import func, select
 
+from app.case.numbering import MADE_ID
 from app.store.tables import cases, versions
 from app.store.workspace import Workspace
 from resources.translations import tr_stored
 
-# As `with_id` of app/intake/plain_text.py makes it, with the count that a repeated row, a split or a copy adds.
-_MADE_ID = re.compile(r"\b(?:Text|Row)-[0-9A-F]{10}(?:-\d+)?(?:\.\d+)*\b")
 _AT_ONCE = 500
 # The file that a case's first version came from, as a column of a query on the cases.
 ORIGIN = select(versions.c.origin).where(versions.c.case == cases.c.number, versions.c.number == 1).scalar_subquery()
@@ -18,7 +16,7 @@ ORIGIN = select(versions.c.origin).where(versions.c.case == cases.c.number, vers
 
 def source_name(source_id: str, origin: str) -> str:
     """The source's own id, or else its file's name."""
-    return tr_stored(origin.rpartition("/")[2]) if _MADE_ID.fullmatch(source_id) else source_id
+    return tr_stored(origin.rpartition("/")[2]) if MADE_ID.fullmatch(source_id) else source_id
 
 
 def source_of(workspace: Workspace, number: int) -> str:
@@ -28,7 +26,7 @@ def source_of(workspace: Workspace, number: int) -> str:
 
 def renaming(workspace: Workspace, texts: Iterable[str | None]) -> Callable[[str], str]:
     """For showing these texts: it puts the case number and the file's name in place of each id that was made."""
-    ids, names = sorted({found for text in texts for found in _MADE_ID.findall(text or "")}), dict[str, str]()
+    ids, names = sorted({found for text in texts for found in MADE_ID.findall(text or "")}), dict[str, str]()
     for start in range(0, len(ids), _AT_ONCE):
         some = ids[start : start + _AT_ONCE]
         # The index of the ids begins with their length.
@@ -38,4 +36,4 @@ def renaming(workspace: Workspace, texts: Iterable[str | None]) -> Callable[[str
         for made, number, origin in rows:
             # An id that several cases share does not say which is meant.
             names[made] = made if made in names else f"{number} · {source_name(made, origin)}"
-    return lambda text: _MADE_ID.sub(lambda found: names.get(found[0], found[0]), text)
+    return lambda text: MADE_ID.sub(lambda found: names.get(found[0], found[0]), text)

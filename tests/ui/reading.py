@@ -38,7 +38,7 @@ OTHER_DATA = (
 # Paths, file names, tags, the parts of messages, and names that are the same in every language.
 _NO_WORDS = re.compile(
     r"\S*[/\\]\S*[/\\]\S*|\S+\.[a-z]{3,4}\b|\{\w*\}|<[^>]*>"
-    r"|English|Return|RECEIVER|New-\w+|train -w"
+    r"|English|Return|RECEIVER|train -w"
 )
 _TERMS = {"warfarin", "melena", "nausea", "abacavir", "cefaclor", "ramipril"}
 _CELLS_READ = 40

@@ -121,6 +121,12 @@ def test_a_line_says_what_was_signed_and_names_nobody(workspace):
     ]
 
 
+@pytest.mark.parametrize("made_id", ["Text-0A1B2C3D4E", "Row-0A1B2C3D4E-2", "New-6F243B"])
+def test_a_case_that_came_without_an_id_is_listed_by_its_number_alone(workspace, made_id):
+    signed(workspace, "nausea", id=made_id)
+    assert grid(made(workspace, "listing"))[0][0] == workspace.review(1).case_number
+
+
 def test_the_summary_joins_spellings_of_a_ward_and_counts_a_case_once(workspace):
     signed(workspace, serious("bleed", "death"), "rash", drugs=("warfarin", "aspirin"), ward="Cardiology")
     signed(workspace, "rash", ward="CARDIOLOGY ")

@@ -1,4 +1,5 @@
 from app.operations.import_files import import_paths
+from app.operations.import_records import new_case
 from app.store import case_names, queue
 
 
@@ -9,3 +10,8 @@ def test_equal_rows_are_each_named_by_their_own_case_number(workspace, tmp_path)
     assert [rename(line.source_id) for line in lines] == [
         f"{line.case_number} · ward.csv, row {line.number + 1}" for line in lines
     ]
+
+
+def test_a_typed_case_shows_where_it_came_from_and_no_made_id(workspace):
+    (line,) = queue.lines(workspace, [new_case(workspace)]).values()
+    assert line.source == case_names.source_of(workspace, line.number) == "the keyboard"
