@@ -65,7 +65,9 @@ class People:
             read = contact(text, "common.signature.last_lines", line.end(), len(text))
             rest = text[read.end :].strip()
             at_end = rest.count("\n") < 3 and not pattern("{END_OF_CONTACT}|{LABEL}").search(rest)
-            if read.surname and at_end and (read.professional or read.go_between):
+            # "Dr X, general practitioner" withholds the name.
+            named = read.surname or (read.qualification and pattern("{TITLE}{INITIAL}").match(text, line.end()))
+            if named and at_end and (read.professional or read.go_between):
                 yield read
                 return
 

@@ -62,6 +62,13 @@ def test_a_letter_gives_its_patient_and_its_writer_however_it_was_saved(form, li
         ),
         # A doctor's title does not tell a physician from a pharmacist.
         ("A rash.\nRegards,\nDr Eva Lund", {"given_name": "Eva", "family_name": "Lund"}),
+        ("Une éruption.\nDr X, médecin généraliste", {"qualification": "physician"}),
+        ("Une éruption. Dr Roy, médecin généraliste.", {"family_name": "Roy", "qualification": "physician"}),
+        ("Une éruption. Déclaré par le Dr Roy, pharmacien.", {"family_name": "Roy", "qualification": "pharmacist"}),
+        ("Le Dr X, médecin généraliste à Lyon, nous signale une éruption.", {"qualification": "physician"}),
+        ("Appel du Dr X, médecin généraliste : une éruption.", {"qualification": "physician"}),
+        ("Dr Lund, general practitioner, reports a rash.", {"family_name": "Lund", "qualification": "physician"}),
+        ("A rash. Reported by Dr X (GP).", {"qualification": "physician"}),
         # The writer only passes the report on.
         (
             "Case received from a physician. A rash.\nRegards,\nEva Lund\neva@example.org",
@@ -78,6 +85,10 @@ def test_particulars(text, expected):
     [
         "She received mRNA-1273 and had a spontaneous abortion.",
         "Seen by Dr Eva Lund, cardiologist, at Northfield Hospital.",
+        "Elle a consulté le Dr Roy, médecin généraliste.",
+        "Une éruption. Le Dr Roy, dermatologue, signale une biopsie normale.",
+        "Un souffle a été signalé par le Dr Roy, cardiologue.",
+        "A rash. Dr Lund, dermatologist, saw her today.",
         "Husband's DOB: 12 May 1950",
         "DOB: 12 May 1950\nDOB: 13 May 1951",
         "DOB: 00/00/0000\nPatient initials: UNK",
