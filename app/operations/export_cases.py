@@ -31,9 +31,10 @@ from app.review import attachments, case_narrative, deliveries, links, timelines
 from app.review.actions import Action
 from app.review.state import Review
 from app.settings import Settings
-from app.store import audit, audit_rows, originals, queue, tables
+from app.store import audit, audit_rows, codings, originals, queue, tables
 from app.store.local.disk import OWN_FILES
 from app.store.workspace import Workspace
+from app.terminology.codebook import MEDDRA_CODE
 from resources.translations import formats, tr
 from resources.translations.language import ENGLISH, speaking
 
@@ -71,6 +72,14 @@ def suggested_name(kind: str, draft: bool, receiver: str | None = None) -> str:
     return (
         f"{'DRAFT-' * draft}{'cases' if receiver in (None, GENERAL) else receiver}-{date.today()}{FORMATS[kind].suffix}"
     )
+
+
+def usual_format(workspace: Workspace) -> str:
+    """E2B refuses a case without MedDRA codes, so it is offered first only where MedDRA is loaded or E2B was sent."""
+    files, e2b_names = tables.exports.c, [name for name, kind in FORMATS.items() if kind.is_e2b]
+    sent = select(files.number).where(~files.draft, files.format.in_(e2b_names)).limit(1)
+    with workspace.database.reading() as connection:
+        return "e2b-r3" if MEDDRA_CODE in codings.edition(connection).kinds or connection.scalar(sent) else "xlsx"
 
 
 def was_exported_signed(workspace: Workspace, number: int) -> bool:

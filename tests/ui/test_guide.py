@@ -70,7 +70,11 @@ def test_it_follows_a_pasted_report_to_its_export(guided, tmp_path, marker):
     assert strip.step == "export", "without MedDRA nothing was written"
     export(officer, tmp_path / "draft.xlsx", "xlsx", draft=True)
     assert strip.step == "export", "a draft is not the file to send"
-    export(officer, tmp_path / "cases.xlsx", "xlsx")
+    strip.act.click()
+    officer.dialog.target.setText(str(tmp_path / "cases.xlsx"))
+    officer.dialog.accept()
+    officer.wait()
+    officer.dialog.reject()
     assert (strip.step, strip.height()) == ("done", height) and marker.exists()
 
 

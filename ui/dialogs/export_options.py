@@ -31,7 +31,8 @@ class ExportDialog(Dialog):
         self._session, self._start = session, start
         self._chosen = {"selected": list(selected), "listed": list(listed)}
         self._to_replace: Path | None = None
-        self.format = combo_box(tr("Format"), {name: kind.title for name, kind in FORMATS.items()})
+        titles = {name: kind.title for name, kind in FORMATS.items()}
+        self.format = combo_box(tr("Format"), titles, export_cases.usual_format(session.workspace))
         self._settings = session.workspace.settings
         self.receiver = combo_box(tr("Receiver"), TITLES, self._settings.account().receiver)
         self.cases = combo_box(
