@@ -40,6 +40,8 @@ def mentions(subject: str, text: str) -> Iterator[Mention]:
             yield Mention(" ".join(text[start:end].split()), parts, _assertion(folded.text, *match.span()))
 
 
+# Every edit of a case asks the same of its narrative.
+@lru_cache(maxsize=256)
 def stated(subject: str, text: str) -> str | None:
     """The words of a mention that is neither negated nor hypothetical."""
     return next((each.words for each in mentions(subject, text) if each.assertion == "stated"), None)

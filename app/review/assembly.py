@@ -199,7 +199,8 @@ _READERS: dict[str, Callable[[Item, ReviewedSpans], Found]] = {
 
 
 def _relate(items: Items, all_spans: ReviewedSpans) -> None:
-    name_of = {span.id: item.name for members in items.values() for item in members for span in item.mentions}
+    named = ((item.name, item.mentions) for members in items.values() for item in members)
+    name_of = {span.id: name for name, mentions in named for span in mentions}
 
     def names(spans: list[ReviewedSpan]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(name_of.get(span.id, span.words) for span in spans if span.entity.occurred))

@@ -2,7 +2,9 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 
 from app.case.model import Case
 from app.review.items import Item, Overrides
@@ -49,6 +51,18 @@ def group_mentions(
             named[_folded(name)].append(item)
     listed = {name: found[0] for name, found in named.items()} if section == "drugs" else {}
     imported = {equivalents(name): item for item in items[::-1] if (name := getattr(item.imported, "name", ""))}
+    listed_words = [(set(name.split()), item) for name, item in listed.items()]
+
+    def alike(span: ReviewedSpan, name: str) -> Iterator[Item]:
+        """The likeliest first. Most mentions are settled by a link, and never ask."""
+        wordings = [] if span.entity.episode else dict.fromkeys([name, *_other_wordings(span, all_spans)])
+        for each in wordings:
+            yield from named[each] + _containing(each, listed_words)
+        if twins:
+            yield from (item for item in named[_folded(twins.get(fold_words(span.words), ""))] if item.imported)
+        # A coded term such as "Pyrexia" and the narrative's "fever" are one reaction.
+        yield from (imported[key] for key in map(equivalents, wordings if imported else ()) if key in imported)
+
     item_of: dict[str, Item] = {}
     for span in mentions:
         name = _folded(typed([span.id], "name") or span.name)
@@ -58,12 +72,7 @@ def group_mentions(
         same = [
             item_of[m.id] for m in all_spans.tails([span], "same_as") if m.id in item_of and _holds(all_spans, span, m)
         ]
-        wordings = [] if span.entity.episode else [name, *_other_wordings(span, all_spans)]
-        alike = [item for each in wordings for item in named[each] + _containing(each, listed)]
-        alike += [item for item in named[_folded(twins.get(fold_words(span.words), ""))] if twins and item.imported]
-        # A coded term such as "Pyrexia" and the narrative's "fever" are one reaction.
-        alike += [imported[key] for key in map(equivalents, wordings if imported else ()) if key in imported]
-        options = same + [item for item in alike if not (span.id in apart and item.mentions)]
+        options = chain(same, (item for item in alike(span, name) if not (span.id in apart and item.mentions)))
         # Bleeding from the nose and from the stomach are two reactions.
         item = next((o for o in options if not site or sites.get(o.ids[0], site) == site), None) or Item(section)
         if not item.ids:
@@ -94,10 +103,10 @@ def _holds(all_spans: ReviewedSpans, later: ReviewedSpan, earlier: ReviewedSpan)
     )
 
 
-def _containing(name: str, listed: dict[str, Item]) -> list[Item]:
+def _containing(name: str, listed: list[tuple[set[str], Item]]) -> list[Item]:
     """The one imported drug whose name holds all these words, as "COVID19 (MODERNA)" holds "Moderna vaccine"."""
-    words = set(name.split()) - _GENERIC
-    found = [item for full, item in listed.items() if words and words <= set(full.split())]
+    words = set(name.split()) - _GENERIC if listed else None
+    found = [item for full, item in listed if words and words <= full]
     return found if len(found) == 1 else []
 
 

@@ -19,6 +19,8 @@ from inference.particulars.fields import BIRTH_DATE
 from inference.values.timeline import Sent
 
 State = Literal["suggested", "accepted", "rejected"]
+# For each span, the type and the other end of each link.
+_Ends = dict[str, list[tuple[str, str]]]
 _may_link = cache(scheme.may_link)
 _START = attrgetter("entity.start")
 
@@ -143,16 +145,28 @@ class ReviewedSpans:
 
     def heads(self, tails: Iterable[ReviewedSpan], *relations: str) -> list[ReviewedSpan]:
         """The spans that point at these by one of the relations, in the text's order."""
-        links = self._touching
-        ends = {k.head for span in tails for k in links.get(span.id, ()) if k.tail == span.id and k.type in relations}
-        return self._in_order(ends)
+        return self._far_ends(self._directed[0], tails, relations)
 
     def tails(self, heads: Iterable[ReviewedSpan], *relations: str) -> list[ReviewedSpan]:
-        links = self._touching
-        ends = {k.tail for span in heads for k in links.get(span.id, ()) if k.head == span.id and k.type in relations}
-        return self._in_order(ends)
+        return self._far_ends(self._directed[1], heads, relations)
 
-    def _in_order(self, ids: set[str]) -> list[ReviewedSpan]:
+    @cached_property
+    def _directed(self) -> tuple[_Ends, _Ends]:
+        """The links that come to each span, and those that leave it."""
+        coming: _Ends = defaultdict(list)
+        leaving: _Ends = defaultdict(list)
+        for (kind, head, tail), state in self.links.items():
+            if state != "rejected":
+                coming[tail].append((kind, head))
+                leaving[head].append((kind, tail))
+        return coming, leaving
+
+    def _far_ends(self, links: _Ends, spans: Iterable[ReviewedSpan], relations: tuple[str, ...]) -> list[ReviewedSpan]:
+        ids = set()
+        for span in spans:
+            for kind, end in links.get(span.id, ()):
+                if kind in relations:
+                    ids.add(end)
         return sorted(map(self.by_id.__getitem__, ids), key=_START) if ids else []
 
     @cached_property

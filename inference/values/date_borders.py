@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from inference.text.folding import bare_letters
 from inference.values import rules
@@ -12,6 +13,8 @@ _LAST_DAY = 31
 _DAY = re.compile(r"\d\d?")
 
 
+# An edit of a long narrative reads its timeline anew, and nearly all of its dates are as they were.
+@lru_cache(maxsize=4096)
 def written_around(span: SpanContext) -> WrittenDate | None:
     """The span's date, with the month and the year that stand beside it or at the other end of its range."""
     own = written(span.words, span.lang)

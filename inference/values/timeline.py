@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from inference.analysis import DateOrder, Entity, Relation
@@ -146,7 +146,7 @@ class Timeline:
             self.readings[index] = ParsedValue(day, rule.name)
 
     def _read_relative(self) -> None:
-        starts = [start for start, _ in sentences(self.text)] if self.dates else []
+        starts = _sentence_starts(self.text) if self.dates else ()
         durations = [self.entities[index].start for index in self.of_type("duration")]
         events = _Events(self)
         latest = ""
@@ -312,6 +312,12 @@ def _is_within_day(span: SpanContext | None) -> bool:
     return named or _is_clock(span) or rules.has("hour", span.words, "whole")
 
 
+@lru_cache(maxsize=4)
+def _sentence_starts(text: str) -> tuple[int, ...]:
+    return tuple(start for start, _ in sentences(text))
+
+
+@lru_cache(maxsize=4096)
 def _is_aside(span: SpanContext) -> bool:
     return rules.has("aside", span.before, "end") or rules.has("aside_after", span.after, "start")
 

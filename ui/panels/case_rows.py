@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from app.case import scans
 from app.case.fields import (
@@ -31,8 +33,7 @@ from ui.widgets.sheet_layout import Cell, SheetRow
 SERIOUSNESS, ASIDE = "seriousness", "aside"
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Struct, frozen=True):
     """A cell that shows and edits these fields. With no ids its block is new, and a new dosage needs its `drug`."""
 
     section: str
@@ -41,23 +42,20 @@ class Field:
     drug: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(Struct, frozen=True):
     """One side of a disagreement."""
 
     field: Field
     value: Value
 
 
-@dataclass(frozen=True)
-class Mention:
+class Mention(Struct, frozen=True):
     """A sign, another wording, or something that the text names and the case does not hold."""
 
     span: str
 
 
-@dataclass(frozen=True)
-class Serious:
+class Serious(Struct, frozen=True):
     """A criterion of the case, the criteria of the reaction with these ids or, with neither, the verdict."""
 
     criterion: str = ""
@@ -167,6 +165,7 @@ class _Rows:
         self._review, self._confident = review, confident
         self._waiting = set(map(id, review.open_items))
         self._receivers = {each.receiver for each in review.settings.accounts}
+        self._places = {id(item): at for at, item in enumerate(review.items["reactions"])}
         self._criteria: dict[int, list[str]] = {}
         for name, criterion in review.criteria.items():
             for item in criterion.reactions:
@@ -239,9 +238,7 @@ class _Rows:
         if name not in _IMPLIED:
             return cell
         case = self._review.proposed
-        reaction = next(
-            r for r, each in zip(case.reactions, self._review.items["reactions"], strict=True) if each is item
-        )
+        reaction = case.reactions[self._places[id(item)]]
         of_the_event = getattr(case.report, _IMPLIED[name]) if len(case.reactions) == 1 else None
         if not (value := getattr(reaction, name) or of_the_event):
             return cell
@@ -266,7 +263,7 @@ class _Rows:
             tone="warning" if any(entry.conflict for entry in entries) else "text",
             strong=names[0] == "name",
             # In a row that is all suggestion, its icon says so.
-            suggested=_partly_settled(owner) and any(entry.origin == "suggested" for entry in entries),
+            suggested=any(entry.origin == "suggested" for entry in entries) and _partly_settled(owner),
             hint=_ORIGINS[entries[0].origin] if entries else "",
         )
 

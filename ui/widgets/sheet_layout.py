@@ -1,11 +1,11 @@
 """The rows of a sheet, where their cells lie, and how they are drawn."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Callable, Hashable
+from functools import cache, lru_cache
 from math import ceil
 from typing import Literal, NamedTuple
 
+from msgspec import Struct
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPen
 
@@ -19,8 +19,7 @@ _ALIGNED = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft | Qt.TextF
 _BUTTON_TONES = {"check": "good", "x": "danger", "plus": "accent"}
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(Struct, frozen=True):
     text: str
     # What the sheet's owner knows it by. A cell without one cannot be chosen.
     key: Hashable = None
@@ -41,8 +40,7 @@ class Cell:
         return " ".join(filter(None, (self.label, self.text or tr("empty"), self.note, state)))
 
 
-@dataclass(frozen=True)
-class SheetRow:
+class SheetRow(Struct, frozen=True, cache_hash=True):
     """A line of columns, and details that run on under it or, with `beside`, to the right of the first."""
 
     key: Hashable
@@ -79,10 +77,19 @@ class RowLayout(NamedTuple):
     height: int
 
 
+class _Metrics:
+    """Shaping a text is most of a layout's time, and a long case repeats its labels and words many times."""
+
+    def __init__(self, font: QFont) -> None:
+        self.qt = QFontMetrics(font)
+        self.height: int = self.qt.height()
+        self.advance: Callable[[str], int] = lru_cache(maxsize=8192)(self.qt.horizontalAdvance)
+
+
 @cache
-def _font(base: QFont, small: bool, strong: bool) -> tuple[QFont, QFontMetrics]:
+def _font(base: QFont, small: bool, strong: bool) -> tuple[QFont, _Metrics]:
     font = theme.scaled(base, theme.SMALL if small else 0.96, strong)
-    return font, QFontMetrics(font)
+    return font, _Metrics(font)
 
 
 def lay_out(row: SheetRow, width: int, font: QFont) -> RowLayout:
@@ -107,7 +114,7 @@ def lay_out(row: SheetRow, width: int, font: QFont) -> RowLayout:
             x, y = left, line_end
         placed.append(_place(cell, x, y, wanted, font, small, True))
         x, line_end = x + wanted + (0 if row.grid else _PAD), max(line_end, placed[-1].area.bottom() + 1)
-    line = _font(font, False, False)[1].height() + 6
+    line = _font(font, False, False)[1].height + 6
     buttons = {
         name: QRect(width - _PAD - BUTTON * (len(row.buttons) - at), top, BUTTON, line)
         for at, name in enumerate(row.buttons)
@@ -117,44 +124,46 @@ def lay_out(row: SheetRow, width: int, font: QFont) -> RowLayout:
 
 def _grid_columns(row: SheetRow, room: int, font: QFont) -> int:
     """As few as need no further line, so that the lines are equally full."""
-    most = max(room // (row.grid * _font(font, False, False)[1].averageCharWidth()), 1)
+    most = max(room // (row.grid * _font(font, False, False)[1].qt.averageCharWidth()), 1)
     return ceil(len(row.details) / ceil(len(row.details) / most)) if row.details else 1
 
 
 def _before(cell: Cell, font: QFont, labelled: bool) -> int:
-    label = _font(font, True, False)[1].horizontalAdvance(cell.label) + 5 if labelled and cell.label else 0
+    label = _font(font, True, False)[1].advance(cell.label) + 5 if labelled and cell.label else 0
     return _PAD + _MARK * bool(cell.icon) + label + (_PAD + _PAD * bool(label)) * (cell.kind in ("chip", "button"))
 
 
 def _after(cell: Cell, font: QFont) -> int:
-    note = _font(font, True, False)[1].horizontalAdvance(cell.note) + 6 if cell.note else 0
+    note = _font(font, True, False)[1].advance(cell.note) + 6 if cell.note else 0
     return _PAD + note + _PAD * (cell.kind in ("chip", "button"))
 
 
 def _natural_width(cell: Cell, font: QFont, small: bool) -> int:
-    words = _font(font, small, cell.strong)[1].horizontalAdvance(cell.text or "–")
+    words = _font(font, small, cell.strong)[1].advance(cell.text or "–")
     return _before(cell, font, True) + words + 2 + _after(cell, font)
 
 
 def _place(cell: Cell, x: int, y: int, width: int, font: QFont, small: bool, labelled: bool) -> Placed:
     metrics, before = _font(font, small, cell.strong)[1], _before(cell, font, labelled)
     pad = 2 if small and labelled else 3
-    words = QRect(x + before, y + pad, max(width - before - _after(cell, font), 12), metrics.height())
-    if metrics.horizontalAdvance(cell.text) > words.width():
-        words.setHeight(metrics.boundingRect(words, _wrapping(cell.text, metrics, words.width()), cell.text).height())
+    words = QRect(x + before, y + pad, max(width - before - _after(cell, font), 12), metrics.height)
+    if metrics.advance(cell.text) > words.width():
+        words.setHeight(
+            metrics.qt.boundingRect(words, _wrapping(cell.text, metrics, words.width()), cell.text).height()
+        )
     return Placed(cell, QRect(x, y, width, words.height() + 2 * pad), words, small, labelled)
 
 
-def _wrapping(text: str, metrics: QFontMetrics, width: int) -> int:
+def _wrapping(text: str, metrics: _Metrics, width: int) -> int:
     """No value is cut off, so a word that is wider than its cell is broken."""
-    fits = all(metrics.horizontalAdvance(word) <= width for word in text.replace("-", "- ").split())
+    fits = all(metrics.advance(word) <= width for word in text.replace("-", "- ").split())
     return _ALIGNED | (Qt.TextFlag.TextWordWrap if fits else Qt.TextFlag.TextWrapAnywhere)
 
 
 def note_area(placed: Placed, font: QFont) -> QRect:
-    words = _font(font, placed.small, placed.cell.strong)[1].horizontalAdvance(placed.cell.text)
+    words = _font(font, placed.small, placed.cell.strong)[1].advance(placed.cell.text)
     left = placed.words.left() + min(words, placed.words.width()) + 6
-    width = _font(font, True, False)[1].horizontalAdvance(placed.cell.note)
+    width = _font(font, True, False)[1].advance(placed.cell.note)
     return QRect(left, placed.area.top(), width + 2 * bool(width), placed.area.height())
 
 
@@ -164,7 +173,7 @@ def paint_row(
     """From the row's own corner. `hovered` is a cell's place or a button's name."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     if row.icon:
-        line = _font(font, False, False)[1].height() + 6
+        line = _font(font, False, False)[1].height + 6
         theme.draw_icon(painter, QRect(_PAD, 3, _ICON - _PAD, line), row.icon, row.tone, 15)
     for at, placed in enumerate(layout.cells):
         _paint_cell(painter, row, placed, font, at == current, at == hovered)
@@ -188,14 +197,14 @@ def _paint_cell(painter: QPainter, row: SheetRow, placed: Placed, base: QFont, c
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRoundedRect(QRectF(area).adjusted(0.6, 0.6, -0.6, -0.6), 4, 4)
     if cell.icon:
-        mark = QRect(area.left() + _PAD, words.top(), _MARK - _PAD, metrics.height())
+        mark = QRect(area.left() + _PAD, words.top(), _MARK - _PAD, metrics.height)
         theme.draw_icon(painter, mark, cell.icon, "quiet" if cell.tone == "text" else cell.tone, 15)
     painter.setFont(_font(base, True, False)[0])
     painter.setPen(theme.colour("quiet"))
     if placed.labelled and cell.label:
-        painter.drawText(placed.area.left() + _PAD, words.top() + metrics.ascent(), cell.label)
+        painter.drawText(placed.area.left() + _PAD, words.top() + metrics.qt.ascent(), cell.label)
     if cell.note:
-        painter.drawText(note_area(placed, base).left(), words.top() + metrics.ascent(), cell.note)
+        painter.drawText(note_area(placed, base).left(), words.top() + metrics.qt.ascent(), cell.note)
     if row.struck:
         font = QFont(font)
         font.setStrikeOut(bool(cell.text))
@@ -206,10 +215,10 @@ def _paint_cell(painter: QPainter, row: SheetRow, placed: Placed, base: QFont, c
     painter.drawText(words, _wrapping(shown, metrics, words.width()), shown)
     if cell.suggested and not row.struck:
         painter.setPen(QPen(theme.colour("accent"), 1, Qt.PenStyle.DashLine))
-        end = words.left() + min(metrics.horizontalAdvance(shown), words.width())
+        end = words.left() + min(metrics.advance(shown), words.width())
         painter.drawLine(words.left(), words.bottom() + 1, end, words.bottom() + 1)
-    if hovered and cell.kind == "choice" and metrics.horizontalAdvance(shown) < words.width() - 12:
-        arrow = QRect(area.right() - 15, area.top() + 2, 14, metrics.height() + 2)
+    if hovered and cell.kind == "choice" and metrics.advance(shown) < words.width() - 12:
+        arrow = QRect(area.right() - 15, area.top() + 2, 14, metrics.height + 2)
         painter.fillRect(arrow, theme.colour("hover"))
         theme.draw_icon(painter, arrow, "chevron-down", "quiet", 13)
 
