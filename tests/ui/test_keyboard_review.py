@@ -287,6 +287,7 @@ def test_settings_a_dictionary_and_a_final_export(officer, tmp_path):
     assert (officer.review.case.reactions[0].code.term, officer.review.case.reactions[0].code.code) == ("Melaena", "X1")
     sign(officer)
     officer.press("Ctrl+E")
+    officer.dialog.format.setCurrentIndex(officer.dialog.format.findData("e2b-r3"))
     officer.dialog.target.setText(str(tmp_path / "out.xml"))
     officer.press("Return")
     officer.wait()
@@ -319,6 +320,7 @@ def test_redactions_are_previewed_and_changed(sit_down, workspace, suggested, tm
     suggested("Mrs Okafor, the lighthouse keeper, had a [rash|ade].")
     officer = sit_down(workspace)
     officer.press("Ctrl+E")
+    officer.dialog.format.setCurrentIndex(officer.dialog.format.findData("e2b-r3"))
     for tick in (officer.dialog.draft, officer.dialog.bare):
         tick.setChecked(True)
     officer.dialog.target.setText(str(tmp_path / "out.xml"))

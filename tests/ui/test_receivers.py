@@ -75,6 +75,7 @@ def test_a_letter_becomes_a_final_file_for_each_regulator(sit_down, workspace, t
     files = {}
     for name, address in ADDRESSES.items():
         officer.press("Ctrl+E")
+        officer.dialog.format.setCurrentIndex(officer.dialog.format.findData("e2b-r3"))
         officer.dialog.receiver.setCurrentIndex(officer.dialog.receiver.findData(name))
         officer.dialog.target.setText(str(target := tmp_path / f"{name}.xml"))
         save()

@@ -10,7 +10,7 @@ from sqlalchemy import select
 
 from app.case.model import Assessment, Code, Dosage, Drug, Patient, Reaction, Report, Reporter
 from app.errors import UserError
-from app.operations import make_report, verify_workspace
+from app.operations import export_cases, make_report, verify_workspace
 from app.operations.coding import Coder
 from app.operations.make_report import ReportMaker
 from app.reports import periods
@@ -125,6 +125,12 @@ def test_a_line_says_what_was_signed_and_names_nobody(workspace):
 def test_a_case_that_came_without_an_id_is_listed_by_its_number_alone(workspace, made_id):
     signed(workspace, "nausea", id=made_id)
     assert grid(made(workspace, "listing"))[0][0] == workspace.review(1).case_number
+
+
+def test_e2b_is_the_usual_format_once_meddra_is_loaded(workspace, request):
+    assert export_cases.usual_format(workspace) == "xlsx"
+    request.getfixturevalue("with_meddra")
+    assert export_cases.usual_format(workspace) == "e2b-r3"
 
 
 def test_the_summary_joins_spellings_of_a_ward_and_counts_a_case_once(workspace):
