@@ -323,7 +323,7 @@ def test_a_case_is_analysed_signed_off_and_exported_in_the_window(station, scree
         press("a", "a", "s", "ctrl+Return", then="– Caselight")
         until("a signed case", lambda: "signed_off" in {case["status"] for case in station.cases("w")})
         press("ctrl+e", then="Export")
-        screen.press("Down", "Down", "Return")
+        screen.press("Home", "Down", "Down", "Return")
         (workbook,) = until("the workbook", lambda: list(station.home.glob("*.xlsx")))
         press(then="Export")
         press("Escape", then="– Caselight")

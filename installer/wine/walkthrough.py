@@ -95,7 +95,7 @@ class _Officer:
 
     def _export(self) -> None:
         self._press("ctrl+e", then=tr("Export"))
-        self._press("Down", "Down", then=tr("Export"), picture="export")
+        self._press("Home", "Down", "Down", then=tr("Export"), picture="export")
         self._submit(tr("Export"), picture="exported")
         self._press("Escape", then=_MAIN)
         _expect(workbooks := list(self._documents.glob("*.xlsx")), "a workbook in Documents")
