@@ -19,6 +19,8 @@ from inference.values.terms import sex_cues
 # Chosen on answers that were held out of training.
 THRESHOLDS = {
     "same": 0.55,
+    "same_drug": 0.8,
+    "unlinked_action": 0.7,
     "drug": 0.45,
     "reaction": 0.15,
     "only_reaction": 0.05,
@@ -122,7 +124,9 @@ class Settlement:
         entities = self.entities
         held = [k for k in self.links.to(thing.mentions, ["attribute_of"]) if entities[k.head].type == question]
         stating = [at for at, e in enumerate(entities) if e.type == question and e.occurred and e.value == value]
-        if value == "fatal" and not stating:
+        # What was done with one drug is easily taken for what was done with all.
+        borrowed = question == "action" and not any(link.head in stating for link in held)
+        if (value == "fatal" and not stating) or (borrowed and chance < THRESHOLDS["unlinked_action"]):
             value = None
         if value:
             thing.chances[question], thing.labels[question] = chance, value

@@ -36,7 +36,7 @@ class Thing:
 
 
 def things(reading: Reading, thresholds: dict[str, float]) -> list[Thing]:
-    found = [_thing(reading, mentions, thresholds) for mentions in _clusters(reading, thresholds["same"])]
+    found = [_thing(reading, mentions, thresholds) for mentions in _clusters(reading, thresholds)]
     _merge_namesakes(found)
     # Signs need a reaction to stand under, and a report that tells of findings nearly always tells of one.
     if not any(thing.part == "reaction" for thing in found):
@@ -51,7 +51,7 @@ def things(reading: Reading, thresholds: dict[str, float]) -> list[Thing]:
     return [episode for thing in found for episode in _episodes(reading, thing, thresholds["episode"])]
 
 
-def _clusters(reading: Reading, least: float) -> list[list[int]]:
+def _clusters(reading: Reading, thresholds: dict[str, float]) -> list[list[int]]:
     """Joins the two most alike clusters, again and again. Alike is halfway from their mean pair to their best."""
     clusters = [
         [at]
@@ -64,10 +64,15 @@ def _clusters(reading: Reading, least: float) -> list[list[int]]:
         )
     ]
     members = [at for (at,) in clusters]
-    best = reading.same[np.ix_(members, members)].copy()
+    # Joining two drugs would hide one of them and give its doses to the other, so drugs ask for more. A class does not.
+    drug = np.array(
+        [(each := reading.entities[at]).type == "drug" and each.kind != "group" for at in members], np.bool_
+    )
+    least = np.where(drug[:, None] & drug, thresholds["same_drug"], thresholds["same"])
+    best = reading.same[np.ix_(members, members)] - least
     np.fill_diagonal(best, -np.inf)
     mean = best.copy()
-    while len(clusters) > 1 and (alike := mean + best).max() > 2 * least:
+    while len(clusters) > 1 and (alike := mean + best).max() > 0:
         kept, gone = sorted(divmod(int(alike.argmax()), len(clusters)))
         share = len(clusters[kept]) / (len(clusters[kept]) + len(clusters[gone]))
         mean[kept] = mean[:, kept] = share * mean[kept] + (1 - share) * mean[gone]

@@ -11,7 +11,9 @@ from inference.encoder.tokens import Tokens
 from inference.extraction.tags import Span
 from inference.particulars.headings import span_breaks
 from inference.scheme import TYPES
+from inference.text.folding import fold
 from inference.text.rule_files import any_word
+from inference.values import rules
 from inference.values.date_borders import day_ranges
 from inference.values.numbers import decimal_start
 
@@ -27,6 +29,7 @@ _LOOSE = set(',;:/()[]"')
 _GRAMMAR = re.compile(rf"(?:{any_word('no_body_site')}\b\s*)+", re.IGNORECASE)
 # A letter or two cut out of a longer code, such as the "G" of "G2P1", is no lot.
 _SCRAP, _SHORTEST_LOT = re.compile(r"(?<=[A-Za-z\d])|[A-Za-z\d]{3}"), 3
+_SURVIVAL, _REACH = re.compile(any_word("survival")), 20
 _PARAGRAPH = re.compile(r"\n[ \t\r]*\n")
 _PARTNERS = {")": "(", "]": "[", "(": ")", "[": "]"}
 
@@ -102,6 +105,10 @@ def _trimmed(text: str, tokens: Tokens, spans: Iterable[Span]) -> Iterator[Span]
         words = text[tokens.starts[first] : tokens.ends[last]]
         if not any(map(str.isalnum, words)) or (TYPES[span.type] == "body_site" and _GRAMMAR.fullmatch(words)):
             continue
+        if TYPES[span.type] == "outcome" and _only_survival(text, int(tokens.starts[first]), words):
+            continue
+        if TYPES[span.type] == "age" and rules.has("catheter_size", _from(text, tokens, first), "start"):
+            continue
         if TYPES[span.type] == "lot" and _SCRAP.match(text, tokens.starts[first]) and len(words) < _SHORTEST_LOT:
             continue
         while _is_loose(text[tokens.starts[first] : tokens.ends[first]], words):
@@ -111,6 +118,16 @@ def _trimmed(text: str, tokens: Tokens, spans: Iterable[Span]) -> Iterator[Span]
         while (piece := text[tokens.starts[last] : tokens.ends[last]]) == hyphen != "" or _is_loose(piece, words):
             last -= 1
         yield span._replace(first=first, last=last)
+
+
+def _from(text: str, tokens: Tokens, first: int) -> str:
+    return fold(text[tokens.starts[first] : tokens.starts[first] + _REACH]).text
+
+
+def _only_survival(text: str, start: int, words: str) -> bool:
+    """The tagger knows "survived" mostly from "did not survive", and so can take it for a death."""
+    around = fold(text[max(start - _REACH, 0) : start + len(words) + _REACH]).text
+    return bool(_SURVIVAL.fullmatch(fold(words).text)) and not rules.has("negation", around)
 
 
 def _is_loose(piece: str, words: str) -> bool:

@@ -55,7 +55,7 @@ class Extractor:
         vectors, scores, *early = self._encode(tokens)
         tagged = form.outside_answers(scores[:, : tags.TAGS], tokens)
         spans = adjust_borders(text, tokens, tags.decode(tagged, tokens, self._manifest.thresholds.get("split", 1)))
-        spans = [span for span in spans if span.confidence >= self._manifest.thresholds.get("span", 0)]
+        spans = [span for span in spans if span.confidence >= self._least(scheme.TYPES[span.type])]
         spans = with_whole_findings(text, tokens, spans)
         labels, linked = self._link(vectors, tokens, spans)
         entities = with_stated_assertions(form, with_decimal_points(text, self._entities(spans, tokens, labels)))
@@ -66,6 +66,11 @@ class Extractor:
         return Encoded(
             tokens, [*early, vectors], Extraction(tuple(entities), relations, build_frames(entities, relations))
         )
+
+    def _least(self, kind: str) -> float:
+        """A doubtful finding is better shown than hidden, but a doubtful dose is better left out."""
+        least = self._manifest.thresholds.get("span", 0)
+        return self._manifest.thresholds.get("drug_attribute", least) if kind in scheme.DRUG_ATTRIBUTES else least
 
     def _encode(self, tokens: Tokens) -> list[Floats]:
         cut = windows(len(tokens), OVERLAP)

@@ -86,6 +86,7 @@ def main(
     case_epochs: Annotated[int, typer.Option(help="Then for the case model alone, over the answers.")] = 10,
     case_tokens: Annotated[int, typer.Option(help="Last, for the case model and the encoder together.")] = 0,
     case_layers: Annotated[int | None, typer.Option(help="Only so many top layers then train. For a CPU.")] = None,
+    blend: Annotated[float, typer.Option(help="The share of the weights before that last stage to keep.")] = 0.3,
     seed: int = 1,
     device: Annotated[str, typer.Option(help="cpu or cuda.")] = "cpu",
     version: str = "rebuilt",
@@ -139,9 +140,12 @@ def main(
                 freeze_below(network, case_layers)
                 marked = fitting.stream(list(islice(marked, REPEATED_PASSAGES)), random.Random(seed))
             both = passages.mixed([(cases, ANSWERED), (marked, 100 - ANSWERED)])
+            before = {name: weights.clone() for name, weights in network.state_dict().items()}
             fit.fit(network, both, fit.Schedule(case_tokens, rate / 2, seed, device))
+            # The mean of two sets of weights along one run does better on unseen reports than either.
+            network.load_state_dict({name: now.lerp(before[name], blend) for name, now in network.state_dict().items()})
         stage = {"answers": len(reports), "epochs": case_epochs, "tokens": case_tokens, "layers": case_layers}
-        stages.append(stage | {"rate": rate / 2, "seed": seed})
+        stages.append(stage | {"rate": rate / 2, "seed": seed, "blend": {"before": blend}})
     if unrounded:
         torch.save(network.state_dict(), unrounded)
     made = packing.write(network, tokenizer, out, version, training | {"stages": stages})

@@ -11,11 +11,12 @@ from inference.training.network import Network
 
 # Chosen on dev. Every other decision is made at even odds.
 THRESHOLDS = {
-    "span": 0.5,
+    "span": 0.35,
+    "drug_attribute": 0.5,
     "split": 4,
     "causality": 0.75,
     "attribute_of": 0.6,
-    "caused_by": 0.6,
+    "caused_by": 0.85,
     "dated": 0.35,
     "same_frame": 0.65,
 }

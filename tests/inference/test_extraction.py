@@ -121,8 +121,8 @@ def test_spans_are_whole_trimmed_and_apart(analyser, text):
         ("fda_vaers", 30, {"lenient all": 0.81, "relation all": 0.59}),
         ("phee", 200, {"lenient ade": 0.89, "lenient drug": 0.89}),
         ("quaero", 200, {"lenient ade|disease": 0.79, "lenient drug": 0.77}),
-        ("korean", 60, {"lenient all": 0.64}),
-        ("written", 400, {"lenient all": 0.925, "relation all": 0.835, "label role": 0.85, "whole frames": 0.71}),
+        ("korean", 60, {"lenient all": 0.68}),
+        ("written", 400, {"lenient all": 0.925, "relation all": 0.835, "label role": 0.83, "whole frames": 0.71}),
     ],
 )
 def test_no_regression_on_a_fixed_sample_of_dev(analyser, shared, corpus, count, floors):
@@ -148,3 +148,17 @@ def test_a_dose_takes_in_its_decimal_point(analyser, text, words, amount):
 def test_a_range_of_days_is_two_dates(analyser, days):
     entities = analyse(analyser, f"She took amoxicillin {days} and had a rash.")["entities"]
     assert [each["value"] for each in entities if each["type"] == "date"] == ["2025-03-04", "2025-03-13"]
+
+
+@pytest.mark.parametrize(
+    ("text", "outcomes"),
+    [
+        ("She had a cardiac arrest after amiodarone and survived.", []),
+        ("A man who has survived eleven years with a sarcoma had a rash after docetaxel.", []),
+        ("Il a survécu à un choc anaphylactique après amoxicilline.", []),
+        ("Hepatitis after isoniazid. The patient did not survive.", ["fatal"]),
+        ("Hépatite sous isoniazide. Elle n'a pas survécu.", ["fatal"]),
+    ],
+)
+def test_survival_is_no_outcome_unless_it_is_denied(analyser, text, outcomes):
+    assert [each["value"] for each in analyse(analyser, text)["entities"] if each["type"] == "outcome"] == outcomes

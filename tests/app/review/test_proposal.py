@@ -210,3 +210,12 @@ def test_the_sites_country_is_not_proposed_for_a_report_in_a_foreign_language(an
     review = analysed("Une éruption est apparue chez la patiente après la prise d'amoxicilline.")
     for country, proposed in (("BE", {"reporter": {"country": "BE"}}), ("KR", {})):
         assert site_defaults.proposed(replace(review, settings=Settings(country=country))) == proposed
+
+
+def test_two_drugs_with_like_names_stay_two_and_keep_their_own_doses(analysed):
+    text = (
+        "Elle prenait de la colchicine 1 mg par jour pour une goutte. La clarithromycine 500 mg deux fois par jour "
+        "a été ajoutée pour une bronchite. Une pancytopénie est apparue, et la colchicine a été arrêtée."
+    )
+    doses = {d["name"]: [row["dose"] for row in d["dosages"]] for d in proposed_case(analysed(text), 1)["drugs"]}
+    assert doses == {"colchicine": ["1 mg"], "clarithromycine": ["500 mg"]}
