@@ -165,8 +165,10 @@ def test_the_trail_has_the_imported_or_accepted_value_that_a_first_edit_replaced
     assert latest() == [("field Age of the patient", "61 years", "16 years")]
     (row,) = review.items["drugs"][0].dosages
     review = workspace.apply(review, form.set_fields(review, row, {"dose": Quantity(25, "mg")}))
-    assert latest() == [("field Dose of atenolol", "50 mg", "25 mg")]
+    corrected = [("field Dose of atenolol", "50 mg", "25 mg"), ("field Dosage text of atenolol", "50 mg", None)]
+    assert latest() == corrected
     review, _ = workspace.undo(review)
     assert latest() == [("field Dose of atenolol", "25 mg", "50 mg")]
+    assert review.case.drugs[0].dosages[0].text == "50 mg"
     review, _ = workspace.redo(review)
-    assert (latest(), verify_workspace.verify(workspace)) == ([("field Dose of atenolol", "50 mg", "25 mg")], [])
+    assert (latest(), verify_workspace.verify(workspace)) == (corrected, [])
