@@ -24,6 +24,8 @@ from ui.jobs import JobRunner
 from ui.widgets.dialog import QuestionDialog
 
 Callback = Callable[[], object]
+# From so many characters on, laying a case out takes long enough to be noticed.
+_LONG_TEXT = 40_000
 
 
 class ReviewSession(QObject):
@@ -103,6 +105,8 @@ class ReviewSession(QObject):
         with self.workspace.foreground:
             self.review = None if number is None else self.workspace.review(number)
             self._span, self._ids, self.highlighted, self.just_left = None, [], (), None
+            if self.review and len(self.review.text.text) > _LONG_TEXT:
+                self.message_posted.emit(tr("Opening a long report…"), "quiet")
             self.opened.emit()
             self.changed.emit()
             self.selected.emit()

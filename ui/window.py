@@ -247,6 +247,8 @@ class Window(QMainWindow):
 
     def _connect(self) -> None:
         self.session.message_posted.connect(self.message.set_text)
+        # At once, since a message may announce work that holds up the event loop.
+        self.session.message_posted.connect(lambda: self.statusBar().repaint())
         self.session.opened.connect(self._opened)
         self.queue.search.textEdited.connect(self._show_matches)
         self.side.form_closed.connect(self.narrative.setFocus)
