@@ -105,11 +105,13 @@ class ReviewSession(QObject):
         with self.workspace.foreground:
             self.review = None if number is None else self.workspace.review(number)
             self._span, self._ids, self.highlighted, self.just_left = None, [], (), None
-            if self.review and len(self.review.text.text) > _LONG_TEXT:
+            if long := self.review is not None and len(self.review.text.text) > _LONG_TEXT:
                 self.message_posted.emit(tr("Opening a long report…"), "quiet")
             self.opened.emit()
             self.changed.emit()
             self.selected.emit()
+            if long:
+                self.message_posted.emit("", "quiet")
         return True
 
     def begin(self, place: int = 0) -> None:

@@ -146,8 +146,8 @@ def test_one_key_goes_to_each_doubtful_row_and_passes_over_the_confident(sit_dow
 
 def test_a_long_report_is_announced_while_it_opens(officer, suggested):
     window, said = officer.window, []
-    long = suggested("A [rash|ade] came. " + "Nothing more was noted on that day. " * 1200)
+    long = suggested("A [rash|ade] came. " + "Nothing more was noted on that day. " * 1200, id="R2")
     window.session.message_posted.connect(lambda *_: said.append(window.message.text()))
     window.session.open(1)
     window.session.open(long.number)
-    assert (said, window.message.text()) == (["Opening a long report…"], "")
+    assert (said, window.message.text()) == (["Opening a long report…", ""], "")
