@@ -102,15 +102,14 @@ class Workstation:
         assert not [path for path in self.opened if path.startswith(outside) and not path.startswith(drivers)]
 
 
-@pytest.fixture(scope="module")
-def archive():
-    (found,) = (path for path in Path(DIST).resolve().iterdir() if path.name.endswith((".tar.gz", ".zip")))
+def archive_in(dist):
+    (found,) = (path for path in Path(dist).resolve().iterdir() if path.name.endswith((".tar.gz", ".zip")))
     return found
 
 
-@pytest.fixture(scope="module")
-def bundle(archive, tmp_path_factory):
-    place = tmp_path_factory.mktemp("bundle") / "Hôpital général 병원"
+def unpacked(archive, parent):
+    """For a fixture: the archive's folder, under a name with spaces and Hangul, and on Linux read-only."""
+    place = parent / "Hôpital général 병원"
     place.mkdir()
     if archive.suffix == ".zip":
         shutil.unpack_archive(archive, place)
@@ -123,6 +122,16 @@ def bundle(archive, tmp_path_factory):
     if LINUX:
         subprocess.run(["chmod", "-R", "u+w", folder], check=True)
     shutil.rmtree(place, ignore_errors=True)
+
+
+@pytest.fixture(scope="module")
+def archive():
+    return archive_in(DIST)
+
+
+@pytest.fixture(scope="module")
+def bundle(archive, tmp_path_factory):
+    yield from unpacked(archive, tmp_path_factory.mktemp("bundle"))
 
 
 @pytest.fixture

@@ -2,10 +2,7 @@
 
 import json
 import os
-import shutil
-import subprocess
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 
@@ -14,7 +11,7 @@ from app.operations import packs
 from app.review.verbs import criteria, spans, status
 from inference import pack
 from inference.training.cases import corpus
-from tests.test_bundle import LINUX, Workstation, checked, files_in
+from tests.test_bundle import Workstation, archive_in, checked, files_in, unpacked
 
 DIST = os.environ.get("CASELIGHT_TEST_KIT")
 
@@ -29,20 +26,7 @@ class TrainingStation(Workstation):
 
 @pytest.fixture(scope="module")
 def kit(tmp_path_factory):
-    (archive,) = (path for path in Path(DIST).resolve().iterdir() if path.name.endswith((".tar.gz", ".zip")))
-    place = tmp_path_factory.mktemp("kit") / "Hôpital général 병원"
-    place.mkdir()
-    if archive.suffix == ".zip":
-        shutil.unpack_archive(archive, place)
-    else:
-        subprocess.run(["tar", "-xf", archive], cwd=place, check=True)
-    (folder,) = place.iterdir()
-    if LINUX:
-        subprocess.run(["chmod", "-R", "a-w", folder], check=True)
-    yield folder
-    if LINUX:
-        subprocess.run(["chmod", "-R", "u+w", folder], check=True)
-    shutil.rmtree(place, ignore_errors=True)
+    yield from unpacked(archive_in(DIST), tmp_path_factory.mktemp("kit"))
 
 
 def test_every_file_has_its_checksum_and_its_owner_whose_licence_is_there(kit):
