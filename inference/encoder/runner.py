@@ -41,7 +41,7 @@ class Encoder:
 
         Windows are never batched, so no report can change another's result.
         """
-        inputs = _inputs(ids, shapes)
+        inputs = window_inputs(ids, shapes)
         outputs = None
         if gpu := self._gpu:
             try:
@@ -66,7 +66,7 @@ class Encoder:
         """The first adapter and precision that pass. One that runs in software is only for tests."""
         found = adapters()
         fault = GpuError(for_storage("only a software adapter was found") if found else for_storage("no GPU was found"))
-        windows = [_inputs(ids, np.zeros_like(ids)) for ids in (test_ids, np.resize(test_ids, WINDOW))]
+        windows = [window_inputs(ids, np.zeros_like(ids)) for ids in (test_ids, np.resize(test_ids, WINDOW))]
         test = gpu_self_test.GpuSelfTest(self._source.folder / pack.FLOAT_ENCODER, windows)
         for adapter in (each for each in found if self._required or not each.software):
             self.gpu_tried = True
@@ -123,5 +123,5 @@ class Encoder:
         self.without_gpu, self.description = cause, tr("CPU: {cause}", cause=cause)
 
 
-def _inputs(ids: Ints, shapes: Ints) -> dict[str, Ints]:
+def window_inputs(ids: Ints, shapes: Ints) -> dict[str, Ints]:
     return {"ids": np.concatenate([[START], ids, [END]])[None], "shapes": np.pad(shapes, 1)[None]}

@@ -12,7 +12,8 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
 
-from inference.encoder.tokens import END, START, WINDOW, Ints, Tokens, tokenise
+from inference.encoder.runner import window_inputs
+from inference.encoder.tokens import WINDOW, Ints, Tokens, tokenise
 from inference.extraction.tags import TAGS
 from inference.runtime import cpu_session
 from inference.text.sentences import sentences
@@ -89,7 +90,7 @@ class Teacher:
         return tags + _unexplained(last, wanted_last) + _unexplained(early, wanted_early)
 
     def _read(self, piece: _Piece) -> list[np.typing.NDArray[np.float32]]:
-        inputs = {"ids": np.r_[START, piece.taught.ids, END][None], "shapes": np.pad(piece.taught.shapes, 1)[None]}
+        inputs = window_inputs(piece.taught.ids, piece.taught.shapes)
         return [output[0, 1 + piece.counterparts] for output in self._session.run(None, inputs)]
 
 
