@@ -103,13 +103,7 @@ def _trimmed(text: str, tokens: Tokens, spans: Iterable[Span]) -> Iterator[Span]
         if gap := _PARAGRAPH.search(text, tokens.starts[first], tokens.ends[last]):
             last = tokens.covering(tokens.starts[first], gap.start()).stop - 1
         words = text[tokens.starts[first] : tokens.ends[last]]
-        if not any(map(str.isalnum, words)) or (TYPES[span.type] == "body_site" and _GRAMMAR.fullmatch(words)):
-            continue
-        if TYPES[span.type] == "outcome" and _only_survival(text, int(tokens.starts[first]), words):
-            continue
-        if TYPES[span.type] == "age" and rules.has("catheter_size", _from(text, tokens, first), "start"):
-            continue
-        if TYPES[span.type] == "lot" and _SCRAP.match(text, tokens.starts[first]) and len(words) < _SHORTEST_LOT:
+        if not any(map(str.isalnum, words)) or _is_misread(TYPES[span.type], words, text, int(tokens.starts[first])):
             continue
         while _is_loose(text[tokens.starts[first] : tokens.ends[first]], words):
             first += 1
@@ -120,14 +114,18 @@ def _trimmed(text: str, tokens: Tokens, spans: Iterable[Span]) -> Iterator[Span]
         yield span._replace(first=first, last=last)
 
 
-def _from(text: str, tokens: Tokens, first: int) -> str:
-    return fold(text[tokens.starts[first] : tokens.starts[first] + _REACH]).text
-
-
-def _only_survival(text: str, start: int, words: str) -> bool:
-    """The tagger knows "survived" mostly from "did not survive", and so can take it for a death."""
-    around = fold(text[max(start - _REACH, 0) : start + len(words) + _REACH]).text
-    return bool(_SURVIVAL.fullmatch(fold(words).text)) and not rules.has("negation", around)
+def _is_misread(kind: str, words: str, text: str, start: int) -> bool:
+    """Whether these words, which stand at `start`, cannot be of the type that the tagger gave them."""
+    if kind == "body_site":
+        return bool(_GRAMMAR.fullmatch(words))
+    if kind == "lot":
+        return bool(_SCRAP.match(text, start)) and len(words) < _SHORTEST_LOT
+    if kind == "age":
+        return rules.has("catheter_size", fold(text[start : start + _REACH]).text, "start")
+    # The tagger knows "survived" mostly from "did not survive", and so can take it for a death.
+    if kind == "outcome" and _SURVIVAL.fullmatch(fold(words).text):
+        return not rules.has("negation", fold(text[max(start - _REACH, 0) : start + len(words) + _REACH]).text)
+    return False
 
 
 def _is_loose(piece: str, words: str) -> bool:
